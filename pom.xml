@@ -57,6 +57,18 @@
       <artifactId>vertx-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+      <classifier>linux-x86_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-tcnative-boringssl-static</artifactId>
+      <classifier>linux-aarch_64</classifier>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client</artifactId>
     </dependency>
@@ -266,18 +278,37 @@
         <groupId>com.google.cloud.tools</groupId>
         <artifactId>jib-maven-plugin</artifactId>
         <version>3.5.2</version>
+        <dependencies>
+          <dependency>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-layer-filter-extension-maven</artifactId>
+            <version>0.3.0</version>
+          </dependency>
+        </dependencies>
         <configuration>
+          <pluginExtensions>
+            <!-- Drops Jib's own copies of the jars. -->
+            <pluginExtension>
+              <implementation>com.google.cloud.tools.jib.maven.extension.layerfilter.JibLayerFilterExtension</implementation>
+              <configuration implementation="com.google.cloud.tools.jib.maven.extension.layerfilter.Configuration">
+                <filters>
+                  <filter>
+                    <glob>/app/**</glob>
+                  </filter>
+                </filters>
+              </configuration>
+            </pluginExtension>
+          </pluginExtensions>
           <from>
             <image>scratch</image>
           </from>
           <containerizingMode>packaged</containerizingMode>
           <container>
-            <appRoot>/opt/podwright/app</appRoot>
             <user>65532:65532</user>
             <entrypoint>
               <arg>/opt/podwright/java/bin/java</arg>
               <arg>@/opt/podwright/jvm.options</arg>
-              <arg>@/opt/podwright/cache.options</arg>
+              <arg>@/opt/podwright/server.options</arg>
               <arg>-cp</arg>
               <arg>@/opt/podwright/classpath</arg>
               <arg>dev.podwright.cli.Main</arg>

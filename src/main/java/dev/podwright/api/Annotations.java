@@ -1,6 +1,7 @@
 package dev.podwright.api;
 
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** What a workload asks for, on itself or on its pod template. */
 public final class Annotations {
@@ -39,5 +40,12 @@ public final class Annotations {
   /** On a SourceBundle: each new value has its copy verified, and staged again if need be. */
   public static final String RESTAGE = Api.GROUP + "/restage";
 
+  private static final Pattern LEADING_DOTS = Pattern.compile("^(\\./)++");
+
   private Annotations() {}
+
+  /** The file that a value of {@link #ENTRYPOINT} names, from the bundle's top. */
+  public static String entrypoint(String value) {
+    return value.isEmpty() ? value : LEADING_DOTS.matcher(value.strip()).replaceFirst("");
+  }
 }

@@ -48,7 +48,7 @@ public record BundleRef(String digest, String claimName, JsonNode source) {
   /** The well-formed entries of {@link Annotations#SOURCE_RECORDS}, which submitters can write. */
   public static Map<String, BundleRef> records(String annotation) {
     Map<String, BundleRef> records = new TreeMap<>();
-    Json.objectOrEmpty(annotation)
+    Json.record(annotation)
         .properties()
         .forEach(
             entry -> {

@@ -1,9 +1,8 @@
 package dev.podwright.audit;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Queue;
@@ -19,9 +18,9 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class AuditLog implements AutoCloseable {
   /** Room for a burst of some ten thousand denials. */
-  static final int MAX_PENDING_CHARS = 8_000_000;
+  static final int MAX_PENDING_BYTES = 8_000_000;
 
-  private static final int BATCH_CHARS = 32_768;
+  private static final int BATCH_BYTES = 32_768;
 
   /**
    * Lines are written together, since waking a thread for each would cost as much as its review.
@@ -29,11 +28,11 @@ public final class AuditLog implements AutoCloseable {
   private static final Duration GATHER_FOR = Duration.ofMillis(20);
 
   private final ScheduledExecutorService writer;
-  private final Queue<String> pending = new ConcurrentLinkedQueue<>();
+  private final Queue<byte[]> pending = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean writeIsDue = new AtomicBoolean();
   private final PrintStream out;
   private final Counter dropped;
-  private final AtomicLong pendingChars = new AtomicLong();
+  private final AtomicLong pendingBytes = new AtomicLong();
 
   public AuditLog(PrintStream out, MeterRegistry metrics) {
     this.out = out;
@@ -48,12 +47,12 @@ public final class AuditLog implements AutoCloseable {
   }
 
   public void add(Verdict verdict) {
-    String line = verdict.toLogLine();
-    if (pendingChars.get() > MAX_PENDING_CHARS || writer.isShutdown()) {
+    byte[] line = verdict.toLogLine();
+    if (pendingBytes.get() > MAX_PENDING_BYTES || writer.isShutdown()) {
       dropped.increment();
       return;
     }
-    pendingChars.addAndGet(line.length());
+    pendingBytes.addAndGet(line.length);
     pending.add(line);
     if (writeIsDue.compareAndSet(false, true)) {
       var unused = writer.schedule(this::write, GATHER_FOR.toMillis(), TimeUnit.MILLISECONDS);
@@ -62,13 +61,14 @@ public final class AuditLog implements AutoCloseable {
 
   private void write() {
     writeIsDue.set(false);
-    var lines = new StringBuilder();
-    for (String line = pending.poll(); line != null; line = pending.poll()) {
-      lines.append(line).append('\n');
-      pendingChars.addAndGet(-line.length());
-      if (lines.length() > BATCH_CHARS || pending.isEmpty()) {
-        out.writeBytes(lines.toString().getBytes(UTF_8));
-        lines.setLength(0);
+    var lines = new ByteArrayOutputStream();
+    for (byte[] line = pending.poll(); line != null; line = pending.poll()) {
+      lines.writeBytes(line);
+      lines.write('\n');
+      pendingBytes.addAndGet(-line.length);
+      if (lines.size() > BATCH_BYTES || pending.isEmpty()) {
+        out.writeBytes(lines.toByteArray());
+        lines.reset();
       }
     }
     out.flush();

@@ -1,8 +1,8 @@
 package dev.podwright.audit;
 
 import dev.podwright.api.Api;
-import dev.podwright.json.Json;
 import dev.podwright.text.Text;
+import dev.podwright.workload.Resource;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -22,7 +22,7 @@ public final class EventJson {
 
   public static ObjectNode of(
       String name, String namespace, String component, String instance, Instant time) {
-    ObjectNode event = Json.object().put("apiVersion", "events.k8s.io/v1").put("kind", "Event");
+    ObjectNode event = Resource.EVENTS.newObject();
     event.putObject("metadata").put("name", name).put("namespace", namespace);
     return event
         .put("eventTime", MICRO_TIME.format(time))

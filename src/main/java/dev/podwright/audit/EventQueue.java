@@ -59,9 +59,9 @@ public final class EventQueue {
     this.dropped = metrics.counter("podwright.events.dropped");
   }
 
-  /** A dry run makes no Event. */
+  /** A dry run makes no Event, and nor does a mere change. */
   public void add(Verdict verdict) {
-    if (!verdict.dryRun()) {
+    if (!verdict.dryRun() && verdict.level() != Finding.Level.CHANGED) {
       VerdictEvent.of(verdict)
           .forEach(event -> enqueue(event, new Pending(verdict.time(), verdict.time(), 1, 0)));
     }

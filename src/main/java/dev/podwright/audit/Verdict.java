@@ -8,6 +8,8 @@ import dev.podwright.json.Json;
 import dev.podwright.text.Text;
 import dev.podwright.workload.Owner;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -46,10 +48,9 @@ public record Verdict(
 
   /** The gravest level among the findings. */
   public Finding.Level level() {
-    return findings.stream()
-        .map(Finding::level)
-        .min(Comparator.naturalOrder())
-        .orElse(Finding.Level.AUDIT);
+    return findings.isEmpty()
+        ? Finding.Level.AUDIT
+        : Collections.min(findings, Comparator.comparing(Finding::level)).level();
   }
 
   public String decision() {
@@ -77,7 +78,7 @@ public record Verdict(
     return findings.stream().map(Finding::policy).distinct().collect(joining(", "));
   }
 
-  String toLogLine() {
+  byte[] toLogLine() {
     ObjectNode line =
         Json.object()
             .put("schema", SCHEMA)
@@ -95,14 +96,15 @@ public record Verdict(
             line.putObject("owner").put("kind", cut(found.kind())).put("name", cut(found.name())));
     line.put("dryRun", dryRun).put("request", cut(request));
     ArrayNode list = line.putArray("findings");
-    findings.stream()
-        .sorted(Comparator.comparing(Finding::level))
-        .limit(MAX_FINDINGS)
+    List<Finding> gravestFirst = new ArrayList<>(findings);
+    gravestFirst.sort(Comparator.comparing(Finding::level));
+    gravestFirst
+        .subList(0, Math.min(MAX_FINDINGS, findings.size()))
         .forEach(finding -> list.add(finding.toJson()));
     if (findings.size() > MAX_FINDINGS) {
       line.put("omittedFindings", findings.size() - MAX_FINDINGS);
     }
-    return line.toString();
+    return Json.bytes(line);
   }
 
   private static String cut(String value) {

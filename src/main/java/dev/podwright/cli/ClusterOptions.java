@@ -22,8 +22,20 @@ final class ClusterOptions {
       description = "The kubeconfig's context. Default: the current one.")
   private @Nullable String context;
 
+  Optional<Path> kubeconfig() {
+    return Optional.ofNullable(kubeconfig);
+  }
+
+  Optional<String> context() {
+    return Optional.ofNullable(context);
+  }
+
   Cluster connect(Vertx vertx) {
-    return Cluster.connect(vertx, Optional.ofNullable(kubeconfig), Optional.ofNullable(context));
+    return Cluster.connect(vertx, kubeconfig(), context());
+  }
+
+  Cluster connectToWatch(Vertx vertx) {
+    return Cluster.connectToWatch(vertx, kubeconfig(), context());
   }
 
   /** Runs a command's work, and closes the connection. */

@@ -23,13 +23,10 @@ import dev.podwright.review.Reviewer;
 import dev.podwright.shell.BashSyntax;
 import dev.podwright.text.BadInputException;
 import dev.podwright.text.Durations;
-import dev.podwright.webhook.HealthServer;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +36,6 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -54,11 +50,7 @@ final class ControllerCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger(ControllerCommand.class);
   private static final String NAME = "podwright-controller";
 
-  @Option(
-      names = "--kubeconfig",
-      paramLabel = "FILE",
-      description = "The cluster. Default: as kubectl finds it.")
-  private @Nullable Path kubeconfig;
+  @Mixin private final ClusterOptions clusterOptions = new ClusterOptions();
 
   @Option(
       names = {"-n", "--namespace"},
@@ -67,17 +59,7 @@ final class ControllerCommand implements Callable<Integer> {
           "Podwright's own namespace, which holds the leader's Lease. Default: podwright-system.")
   private String namespace = "podwright-system";
 
-  @Option(
-      names = "--host",
-      paramLabel = "ADDRESS",
-      description = "The address to listen on. Default: all.")
-  private String host = "0.0.0.0";
-
-  @Option(
-      names = "--health-port",
-      paramLabel = "PORT",
-      description = "For /healthz, /readyz and /metrics, over plain HTTP. Default: 8080.")
-  private int healthPort = 8080;
+  @Mixin private final ListenOptions listening = new ListenOptions();
 
   @Option(
       names = "--collect-after",
@@ -109,12 +91,14 @@ final class ControllerCommand implements Callable<Integer> {
 
   @Mixin private final ReviewOptions options = new ReviewOptions();
 
+  private final PrometheusMeterRegistry metrics =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final String identity =
+      requireNonNullElse(System.getenv("HOSTNAME"), "podwright") + "_" + UUID.randomUUID();
+
   @Override
   public Integer call() throws InterruptedException {
-    if (healthPort < 0 || healthPort > 65_535) {
-      throw new BadInputException(
-          "--health-port must lie between 1 and 65535. Give 0 for a free port.");
-    }
+    listening.validate();
     if (maxPrepulls < 0) {
       throw new BadInputException("--max-prepulls is negative. Give a number of images, or 0.");
     }
@@ -129,13 +113,40 @@ final class ControllerCommand implements Callable<Integer> {
             Optional.of(collectAfter)
                 .filter(text -> !text.isEmpty())
                 .map(text -> Durations.ofFlag("--collect-after", text)));
-    var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    new JvmMemoryMetrics().bindTo(metrics);
+
     Vertx vertx = Runtimes.vertx();
-    Cluster cluster =
-        Cluster.connectToWatch(vertx, Optional.ofNullable(kubeconfig), Optional.empty());
-    String identity =
-        requireNonNullElse(System.getenv("HOSTNAME"), "podwright") + "_" + UUID.randomUUID();
+    Cluster cluster = clusterOptions.connectToWatch(vertx);
+    List<Controller> controllers = controllers(vertx, cluster, registries, settings);
+    BooleanSupplier synced = () -> controllers.stream().allMatch(Controller::isSynced);
+    int port =
+        listening.serveHealth(
+            vertx,
+            () ->
+                synced.getAsBoolean()
+                    ? Optional.empty()
+                    : Optional.of("its watches are not loaded yet"),
+            metrics);
+    LOG.info(
+        "Podwright {} is starting its controller, with health checks on port {}",
+        Bundled.version(),
+        port);
+    while (!synced.getAsBoolean()) {
+      TimeUnit.MILLISECONDS.sleep(50);
+    }
+    String cause = lead(cluster, controllers);
+    throw new FailureException(
+        "The Lease "
+            + namespace
+            + "/"
+            + NAME
+            + " was lost: "
+            + cause
+            + ". Stopping, so that only one replica writes.",
+        null);
+  }
+
+  private List<Controller> controllers(
+      Vertx vertx, Cluster cluster, RegistriesFile registries, StagingSettings settings) {
     var events = new Events(cluster, identity);
     var policies =
         ClusterPolicies.readOnly(
@@ -177,25 +188,11 @@ final class ControllerCommand implements Callable<Integer> {
               metrics,
               Runtimes.thread("scan")));
     }
-    BooleanSupplier synced = () -> controllers.stream().allMatch(Controller::isSynced);
-    int port =
-        Runtimes.awaitListening(
-            new HealthServer(
-                    () ->
-                        synced.getAsBoolean()
-                            ? Optional.empty()
-                            : Optional.of("its watches are not loaded yet"),
-                    metrics::scrape)
-                .listen(vertx, host, healthPort),
-            host + ":" + healthPort,
-            "--health-port");
-    LOG.info(
-        "Podwright {} is starting its controller, with health checks on port {}",
-        Bundled.version(),
-        port);
-    while (!synced.getAsBoolean()) {
-      TimeUnit.MILLISECONDS.sleep(50);
-    }
+    return controllers;
+  }
+
+  /** Stands for election, and returns why the lease was lost. */
+  private String lead(Cluster cluster, List<Controller> controllers) {
     var leading = new AtomicBoolean();
     Gauge.builder("podwright.controller.leader", () -> leading.get() ? 1 : 0)
         .description("Whether this replica is the leader")
@@ -211,24 +208,9 @@ final class ControllerCommand implements Callable<Integer> {
               leading.set(true);
               controllers.forEach(Controller::start);
             });
-    var stop =
-        new Thread(
-            () -> {
-              leadership.resign();
-              // Being asked to stop is no failure, though the JVM's own status for it would be 143.
-              Runtime.getRuntime().halt(Main.FINE);
-            });
-    Runtime.getRuntime().addShutdownHook(stop);
+    Thread stop = Runtimes.onStop(leadership::resign);
     String cause = leadership.awaitLoss();
     Runtime.getRuntime().removeShutdownHook(stop);
-    throw new FailureException(
-        "The Lease "
-            + namespace
-            + "/"
-            + NAME
-            + " was lost: "
-            + cause
-            + ". Stopping, so that only one replica writes.",
-        null);
+    return cause;
   }
 }

@@ -3,7 +3,6 @@ package dev.podwright.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.engine.Helper;
-import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
@@ -20,9 +19,7 @@ import dev.podwright.tls.CertificateFiles;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;
-import dev.podwright.webhook.HealthServer;
 import dev.podwright.workload.WorkloadKinds;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
@@ -34,11 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -63,17 +56,7 @@ final class ProxyCommand implements Callable<Integer> {
           "Read policies from this file or folder, and follow changes. May repeat. With --shared, the default is the cluster's policy objects.")
   private List<Path> policyPaths = new ArrayList<>();
 
-  @Option(
-      names = "--kubeconfig",
-      paramLabel = "FILE",
-      description = "The cluster, and who you are there. Default: as kubectl finds it.")
-  private @Nullable Path kubeconfig;
-
-  @Option(
-      names = "--context",
-      paramLabel = "NAME",
-      description = "The kubeconfig's context. Default: the current one.")
-  private @Nullable String context;
+  @Mixin private final ClusterOptions cluster = new ClusterOptions();
 
   @Option(
       names = "--port",
@@ -86,7 +69,7 @@ final class ProxyCommand implements Callable<Integer> {
   @CommandLine.ArgGroup(exclusive = false, heading = "%nShared mode:%n")
   private @Nullable Shared shared;
 
-  static final class Shared {
+  static final class Shared extends ServiceOptions {
     @Option(
         names = "--shared",
         required = true,
@@ -106,25 +89,6 @@ final class ProxyCommand implements Callable<Integer> {
         paramLabel = "FILE",
         description = "Its private key, as PEM.")
     Path key = Path.of("");
-
-    @Option(
-        names = "--host",
-        paramLabel = "ADDRESS",
-        description = "The address to listen on. Default: all.")
-    String host = "0.0.0.0";
-
-    @Option(
-        names = "--health-port",
-        paramLabel = "PORT",
-        description = "For /healthz, /readyz and /metrics, over plain HTTP. Default: 8080.")
-    int healthPort = 8080;
-
-    @Option(
-        names = "--shutdown-delay",
-        paramLabel = "SECONDS",
-        description =
-            "How long to go on serving after SIGTERM, while callers move away. Default: 5.")
-    int shutdownDelay = 5;
   }
 
   private final Terminal terminal;
@@ -156,22 +120,13 @@ final class ProxyCommand implements Callable<Integer> {
             policies,
             recorder::record,
             metrics);
-    Runnable stop =
+    Runtimes.Stop stop =
         shared == null ? servePersonally(vertx, reviews) : serveMany(vertx, reviews, shared);
-    Runtime.getRuntime()
-        .addShutdownHook(
-            new Thread(
-                () -> {
-                  try {
-                    stop.run();
-                    recorder.close();
-                  } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                  } finally {
-                    // Being asked to stop is no failure.
-                    Runtime.getRuntime().halt(Main.FINE);
-                  }
-                }));
+    Runtimes.onStop(
+        () -> {
+          stop.run();
+          recorder.close();
+        });
     if (helper.image().startsWith(ReviewOptions.PLACEHOLDER_REPOSITORY + ":")) {
       LOG.warn(
           "Pods that get a hook or a source bundle will not start. Give --helper-image an image of Podwright that the cluster can pull.");
@@ -185,52 +140,37 @@ final class ProxyCommand implements Callable<Integer> {
       throw new BadInputException(
           "--policies is required. Give a file or a folder, such as policies/starter.");
     }
-    if (IntStream.of(requireNonNullElse(port, 0), shared == null ? 0 : shared.healthPort)
-        .anyMatch(number -> number < 0 || number > 65_535)) {
-      throw new BadInputException(
-          "--port and --health-port must lie between 1 and 65535. Give 0 for a free port.");
+    if (shared == null) {
+      ListenOptions.checkPort("--port", port());
+    } else {
+      shared.validate(port());
     }
+  }
+
+  private int port() {
+    return requireNonNullElse(port, shared == null ? 0 : 8443);
   }
 
   private Supplier<Optional<Policies>> follow(Vertx vertx) {
     var compiler = new PolicyCompiler(new BashSyntax());
     return policyPaths.isEmpty()
         ? PolicySources.cluster(
-            thread ->
-                ClusterPolicies.readOnly(
-                    Cluster.connectToWatch(
-                        vertx, Optional.ofNullable(kubeconfig), Optional.ofNullable(context)),
-                    compiler,
-                    thread))
+            thread -> ClusterPolicies.readOnly(cluster.connectToWatch(vertx), compiler, thread))
         : PolicySources.files(policyPaths, compiler);
   }
 
   /** Returns the way to stop. */
-  private Runnable servePersonally(Vertx vertx, Reviewing reviews) {
-    Login login =
-        Login.asUser(vertx, Optional.ofNullable(kubeconfig), Optional.ofNullable(context));
+  private Runtimes.Stop servePersonally(Vertx vertx, Reviewing reviews) {
+    Login login = Login.asUser(vertx, cluster.kubeconfig(), cluster.context());
     Access access = Access.personal();
     Identity authority = Issuer.authority(Instant.now());
     keys.serve(Issuer.serving(authority, List.of(LOOPBACK), Instant.now()));
     var server = new ProxyServer(vertx, login, access, keys, reviews);
-    int wanted = requireNonNullElse(port, 0);
-    String address;
-    try {
-      address =
-          LOOPBACK
-              + ":"
-              + server.listen(LOOPBACK, wanted).toCompletionStage().toCompletableFuture().join();
-    } catch (CompletionException e) {
-      throw new FailureException(
-          "Cannot listen on "
-              + LOOPBACK
-              + ":"
-              + wanted
-              + ": "
-              + Text.reason(e)
-              + ". Choose another --port, or leave it out.",
-          e);
-    }
+    String address =
+        LOOPBACK
+            + ":"
+            + Runtimes.awaitListening(
+                server.listen(LOOPBACK, port()), LOOPBACK + ":" + port(), "--port");
     PrivateKubeconfig file;
     try {
       file = PrivateKubeconfig.write("https://" + address, authority.certificate(), access, login);
@@ -256,40 +196,31 @@ final class ProxyCommand implements Callable<Integer> {
     };
   }
 
-  private Runnable serveMany(Vertx vertx, Reviewing reviews, Shared settings) {
-    Login login =
-        Login.asNobody(vertx, Optional.ofNullable(kubeconfig), Optional.ofNullable(context));
+  private Runtimes.Stop serveMany(Vertx vertx, Reviewing reviews, Shared settings) {
+    Login login = Login.asNobody(vertx, cluster.kubeconfig(), cluster.context());
     Runtimes.repeat(
         Runtimes.thread("certificate"),
         Duration.ofSeconds(1),
         new CertificateFiles(settings.certificate, settings.key, keys)::poll);
     var server = new ProxyServer(vertx, login, Access.shared(), keys, reviews);
-    new JvmMemoryMetrics().bindTo(metrics);
-    int wanted = requireNonNullElse(port, 8443);
     int listening =
         Runtimes.awaitListening(
-            server.listen(settings.host, wanted), settings.host + ":" + wanted, "--port");
-    var health =
-        new HealthServer(
+            server.listen(settings.host, port()), settings.host + ":" + port(), "--host or --port");
+    int probes =
+        settings.serveHealth(
+            vertx,
             () ->
                 leaving
                     ? Optional.of("shutting down")
                     : reviews.policies().get().isEmpty()
                         ? Optional.of("the policies are not loaded yet")
                         : Optional.empty(),
-            metrics::scrape);
-    int probes =
-        Runtimes.awaitListening(
-            health.listen(vertx, settings.host, settings.healthPort),
-            settings.host + ":" + settings.healthPort,
-            "--health-port");
+            metrics);
     LOG.info(
         "Proxying {} on port {}, with health checks on port {}", login.server(), listening, probes);
     return () -> {
       leaving = true;
-      CompletableFuture.runAsync(
-              () -> {}, CompletableFuture.delayedExecutor(settings.shutdownDelay, TimeUnit.SECONDS))
-          .join();
+      settings.waitForCallersToLeave();
       server.drain(Duration.ofSeconds(5)).await();
     };
   }

@@ -12,7 +12,10 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +27,9 @@ final class Recorder {
   /** Policies come and go, and their series stay until a restart. */
   private static final int MAX_POLICY_LABELS = 1000;
 
+  private record Series(String policy, Finding.Level level) {}
+
+  private final Map<Series, Counter> counters = new ConcurrentHashMap<>();
   private final Set<String> labelled = ConcurrentHashMap.newKeySet();
   private final MeterRegistry metrics;
   private final AuditLog log;
@@ -43,10 +49,9 @@ final class Recorder {
   void record(Verdict verdict) {
     log.add(verdict);
     if (!verdict.dryRun()) {
-      verdict.findings().stream()
-          .map(finding -> count(finding.policy(), finding.level()))
-          .distinct()
-          .forEach(Counter::increment);
+      Set<Counter> counted = Collections.newSetFromMap(new IdentityHashMap<>(4));
+      verdict.findings().forEach(finding -> counted.add(count(finding.policy(), finding.level())));
+      counted.forEach(Counter::increment);
     }
     events.ifPresent(queue -> queue.add(verdict));
   }
@@ -63,11 +68,14 @@ final class Recorder {
     if (labelled.size() < MAX_POLICY_LABELS) {
       labelled.add(policy);
     }
-    return metrics.counter(
-        "podwright.decisions",
-        "policy",
-        labelled.contains(policy) ? policy : "other",
-        "level",
-        level.name().toLowerCase(Locale.ROOT));
+    return counters.computeIfAbsent(
+        new Series(labelled.contains(policy) ? policy : "other", level),
+        series ->
+            metrics.counter(
+                "podwright.decisions",
+                "policy",
+                series.policy(),
+                "level",
+                level.name().toLowerCase(Locale.ROOT)));
   }
 }

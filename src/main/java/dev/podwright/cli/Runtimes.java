@@ -54,8 +54,33 @@ final class Runtimes {
             TimeUnit.MILLISECONDS);
   }
 
+  /** A server's last steps. */
+  interface Stop {
+    void run() throws InterruptedException;
+  }
+
+  /**
+   * Has SIGTERM run these steps and exit with 0, where the JVM's own status would be 143. Returns
+   * the hook.
+   */
+  static Thread onStop(Stop steps) {
+    var hook =
+        new Thread(
+            () -> {
+              try {
+                steps.run();
+              } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+              } finally {
+                Runtime.getRuntime().halt(Main.FINE);
+              }
+            });
+    Runtime.getRuntime().addShutdownHook(hook);
+    return hook;
+  }
+
   /** Waits for a server to listen, and gives its port. */
-  static int awaitListening(Future<Integer> listening, String address, String flag) {
+  static int awaitListening(Future<Integer> listening, String address, String flags) {
     try {
       return listening.toCompletionStage().toCompletableFuture().join();
     } catch (CompletionException e) {
@@ -64,8 +89,8 @@ final class Runtimes {
               + address
               + ": "
               + Text.reason(e)
-              + ". Choose another address with --host or "
-              + flag
+              + ". Choose another address with "
+              + flags
               + ".",
           e);
     }

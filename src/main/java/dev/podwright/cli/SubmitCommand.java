@@ -165,11 +165,7 @@ final class SubmitCommand implements Callable<Integer> {
 
   private void requireEntrypoints(Document workload, Push push) {
     annotated(workload)
-        .map(
-            place ->
-                Meta.annotation(place, Annotations.ENTRYPOINT)
-                    .strip()
-                    .replaceFirst("^(\\./)++", ""))
+        .map(place -> Annotations.entrypoint(Meta.annotation(place, Annotations.ENTRYPOINT)))
         .filter(file -> !file.isEmpty() && !push.holds(file))
         .findFirst()
         .ifPresent(

@@ -2,7 +2,6 @@ package dev.podwright.controller;
 
 import dev.podwright.json.Edits;
 import dev.podwright.workload.Quantities;
-import dev.podwright.workload.Resource;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
@@ -13,7 +12,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Resources for a pod of Podwright's own, which quotas and LimitRanges accept. */
 public final class Allowance {
-  public static final Resource LIMIT_RANGES = new Resource("v1", "LimitRange", "limitranges");
 
   private Allowance() {}
 

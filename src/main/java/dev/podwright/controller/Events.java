@@ -22,10 +22,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** The controller's Events. The same news about the same object is told once, by any leader. */
 public final class Events {
   private static final Logger LOG = LoggerFactory.getLogger(Events.class);
-  private static final Resource EVENTS = new Resource("events.k8s.io/v1", "Event", "events");
-
-  /** The same Events, in the form that older programs write. */
-  public static final Resource CORE = new Resource("v1", "Event", "events");
 
   /** Spelled as the API spells them. */
   public enum Type {
@@ -43,7 +39,7 @@ public final class Events {
     this.instance = instance;
   }
 
-  /** The name of the object that an Event of {@link #CORE} is about. */
+  /** The name of the object that an Event of {@link Resource#CORE_EVENTS} is about. */
   public static String subject(JsonNode event) {
     return Json.text(event, "involvedObject", "name");
   }
@@ -71,7 +67,7 @@ public final class Events {
         .put("uid", Meta.uid(object));
     var unused =
         cluster
-            .create(Cluster.path(EVENTS, namespace), event)
+            .create(Cluster.path(Resource.EVENTS, namespace), event)
             .whenComplete(
                 (created, error) -> {
                   if (error != null && ApiException.statusOf(error) != 409) {

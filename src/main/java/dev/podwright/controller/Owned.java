@@ -2,8 +2,9 @@ package dev.podwright.controller;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.json.Json;
+import dev.podwright.json.Edits;
 import dev.podwright.workload.Meta;
+import dev.podwright.workload.Owner;
 import dev.podwright.workload.Resource;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
@@ -11,13 +12,15 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The marks of an object that the controller makes. */
 public final class Owned {
+  public static final String COMPONENT = "app.kubernetes.io/component";
+  public static final String STAGING = "staging";
+
   private Owned() {}
 
   /** Kubernetes deletes it with its owner, even while the controller is down. */
   public static ObjectNode object(
       Resource resource, String name, Resource ownerResource, JsonNode owner) {
-    ObjectNode object =
-        Json.object().put("apiVersion", resource.apiVersion()).put("kind", resource.kind());
+    ObjectNode object = resource.newObject();
     ObjectNode metadata = object.putObject("metadata").put("name", name);
     metadata
         .putArray("ownerReferences")
@@ -33,9 +36,31 @@ public final class Owned {
   /** Labels a pod as Podwright's, and keeps a mesh's sidecar out of it. */
   public static void markPod(ObjectNode pod, String component) {
     Meta.setLabel(pod, "app.kubernetes.io/managed-by", "podwright");
-    Meta.setLabel(pod, "app.kubernetes.io/component", component);
+    Meta.setLabel(pod, COMPONENT, component);
     Meta.setLabel(pod, "sidecar.istio.io/inject", "false");
     Meta.setAnnotation(pod, "linkerd.io/inject", "disabled");
+  }
+
+  /** As the pod itself says. */
+  public static boolean isStagingPod(JsonNode pod) {
+    return Meta.label(pod, COMPONENT).equals(STAGING)
+        && Owner.of(pod)
+            .filter(owner -> owner.kind().equals(Resource.SOURCE_BUNDLES.kind()))
+            .isPresent();
+  }
+
+  /** Through the scheduler, which waits for the room that a kubelet would refuse it at once. */
+  public static void sendTo(ObjectNode podSpec, String node) {
+    Edits.objectAt(Edits.objectAt(podSpec, "affinity"), "nodeAffinity")
+        .putObject("requiredDuringSchedulingIgnoredDuringExecution")
+        .putArray("nodeSelectorTerms")
+        .addObject()
+        .putArray("matchFields")
+        .addObject()
+        .put("key", "metadata.name")
+        .put("operator", "In")
+        .putArray("values")
+        .add(node);
   }
 
   /** Ten characters that stand for a text in a name. */

@@ -1,7 +1,6 @@
 package dev.podwright.controller;
 
 import dev.podwright.json.Json;
-import dev.podwright.text.Problem;
 import dev.podwright.text.Text;
 import dev.podwright.workload.Meta;
 import java.util.Optional;
@@ -23,8 +22,8 @@ public final class Pods {
     return pod.path("status").path("containerStatuses").path(0).path("state");
   }
 
-  /** What keeps it from starting: a reason in one word, and a message. */
-  public static Optional<Problem> whyItWaits(JsonNode pod) {
+  /** What keeps it from starting. */
+  public static Optional<Cause> whyItWaits(JsonNode pod) {
     JsonNode status = pod.path("status");
     return Stream.concat(
             status
@@ -38,7 +37,7 @@ public final class Pods {
                 .flatMap(field -> status.path(field).valueStream())
                 .map(container -> container.path("state").path("waiting")))
         .filter(cause -> !ON_ITS_WAY.contains(Json.text(cause, "reason")))
-        .map(cause -> new Problem(Json.text(cause, "reason"), Json.text(cause, "message")))
+        .map(Cause::of)
         .findFirst();
   }
 

@@ -8,8 +8,10 @@ import dev.podwright.api.Api;
 import dev.podwright.api.PolicyKind;
 import dev.podwright.json.Json;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.Right;
 import dev.podwright.kube.Secrets;
 import dev.podwright.text.Text;
+import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
 import dev.podwright.workload.Meta;
 import dev.podwright.workload.Resource;
@@ -23,7 +25,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** The checks that only read. */
 record Installation(Cluster cluster, String namespace) {
@@ -31,8 +32,6 @@ record Installation(Cluster cluster, String namespace) {
   private static final Duration SOON = Duration.ofDays(7);
   private static final Resource DEPLOYMENTS = new Resource("apps/v1", "Deployment", "deployments");
   private static final Resource LEASES = new Resource("coordination.k8s.io/v1", "Lease", "leases");
-  private static final Resource ACCESS_REVIEWS =
-      new Resource("authorization.k8s.io/v1", "SubjectAccessReview", "subjectaccessreviews");
 
   Optional<JsonNode> get(Resource resource, String in, String name) {
     return Cluster.await(cluster.get(Cluster.path(resource, in, name)));
@@ -163,16 +162,8 @@ record Installation(Cluster cluster, String namespace) {
 
   private static boolean trusts(String bundle, X509Certificate serving) {
     try {
-      return Pem.certificates(bundle).stream().anyMatch(authority -> signed(authority, serving));
-    } catch (GeneralSecurityException e) {
-      return false;
-    }
-  }
-
-  private static boolean signed(X509Certificate authority, X509Certificate serving) {
-    try {
-      serving.verify(authority.getPublicKey());
-      return true;
+      return Pem.certificates(bundle).stream()
+          .anyMatch(authority -> Issuer.isSignedBy(serving, authority));
     } catch (GeneralSecurityException e) {
       return false;
     }
@@ -194,21 +185,8 @@ record Installation(Cluster cluster, String namespace) {
     List<String> lacking = new ArrayList<>();
     for (String right : needed) {
       String[] parts = right.split(" ", -1);
-      ObjectNode review =
-          Json.object()
-              .put("apiVersion", ACCESS_REVIEWS.apiVersion())
-              .put("kind", ACCESS_REVIEWS.kind());
-      review
-          .putObject("spec")
-          .put("user", "system:serviceaccount:" + namespace + ":podwright-" + parts[0])
-          .putObject("resourceAttributes")
-          .put("verb", parts[1])
-          .put("group", parts[2])
-          .put("resource", parts[3]);
-      if (!Cluster.await(cluster.create(Cluster.path(ACCESS_REVIEWS, ""), review))
-          .path("status")
-          .path("allowed")
-          .booleanValue(false)) {
+      if (!new Right(parts[1], parts[2], parts[3], "")
+          .isHeldBy("system:serviceaccount:" + namespace + ":podwright-" + parts[0], cluster)) {
         lacking.add("podwright-" + parts[0] + " may not " + parts[1] + " " + parts[3]);
       }
     }

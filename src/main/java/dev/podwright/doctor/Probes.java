@@ -6,12 +6,12 @@ import static dev.podwright.doctor.Diagnosis.warning;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.controller.Allowance;
+import dev.podwright.controller.Cause;
 import dev.podwright.controller.Pods;
 import dev.podwright.engine.Helper;
 import dev.podwright.json.Json;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.Problem;
 import dev.podwright.text.Text;
 import dev.podwright.workload.Meta;
 import dev.podwright.workload.Resource;
@@ -71,12 +71,12 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
           LockSupport.parkNanos(300_000_000)) {
         JsonNode pod =
             installation.get(Resource.PODS, namespace, Meta.name(created)).orElse(created);
-        Optional<Problem> obstacle = Pods.whyItWaits(pod);
+        Optional<Cause> obstacle = Pods.whyItWaits(pod);
         if (!Json.text(pod.at("/status/containerStatuses/0"), "imageID").isEmpty()) {
           return ok(
               check, "A node pulled " + image + " for namespace " + Text.quote(namespace) + ".");
         }
-        if (obstacle.filter(why -> why.field().contains("Image")).isPresent()) {
+        if (obstacle.filter(why -> why.reason().contains("Image")).isPresent()) {
           return failed(
               check,
               obstacle.get().message(),
@@ -88,7 +88,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
           return warning(
               check,
               "The pod to pull it did not start: "
-                  + obstacle.map(Problem::toString).orElse("an init container failed"),
+                  + obstacle.map(Cause::toString).orElse("an init container failed"),
               "Give another namespace with -n.");
         }
       }
@@ -102,7 +102,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
   }
 
   private ObjectNode pod() {
-    ObjectNode pod = Json.object().put("apiVersion", "v1").put("kind", "Pod");
+    ObjectNode pod = Resource.PODS.newObject();
     pod.putObject("metadata").put("generateName", "podwright-doctor-");
     ObjectNode spec =
         pod.putObject("spec")
@@ -125,10 +125,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
     container.set("command", Json.array(List.of("/opt/podwright/bin/busybox", "true")));
     container.set("securityContext", Helper.securityContext());
     List<JsonNode> ranges =
-        Cluster.await(
-            cluster.list(
-                Cluster.path(new Resource("v1", "LimitRange", "limitranges"), namespace),
-                any -> true));
+        Cluster.await(cluster.list(Cluster.path(Resource.LIMIT_RANGES, namespace), any -> true));
     Allowance.set(container, "cpu", "10m", "100m", ranges);
     Allowance.set(container, "memory", "16Mi", "64Mi", ranges);
     return pod;

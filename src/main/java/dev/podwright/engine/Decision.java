@@ -27,6 +27,8 @@ public record Decision(
   }
 
   public List<Finding> findings(Finding.Level level) {
-    return findings.stream().filter(finding -> finding.level() == level).toList();
+    return findings.isEmpty()
+        ? findings
+        : findings.stream().filter(finding -> finding.level() == level).toList();
   }
 }

@@ -1,6 +1,6 @@
 package dev.podwright.engine;
 
-import dev.podwright.policy.Exemption;
+import dev.podwright.policy.ExceptionRule;
 import dev.podwright.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,7 +36,7 @@ public record Explanation(String policy, String template, boolean applied, Strin
   }
 
   private static String outcome(Policy policy, PodReview review, List<Finding> findings) {
-    if (policy instanceof Exemption exception) {
+    if (policy instanceof ExceptionRule exception) {
       return "it lifts " + String.join(" and ", new TreeSet<>(exception.lifts()));
     }
     List<String> effects =

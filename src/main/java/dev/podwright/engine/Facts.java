@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** The answers that one review has gathered so far. Safe to fill from several threads. */
 public final class Facts {
@@ -11,9 +12,17 @@ public final class Facts {
 
   private final Instant now;
 
-  /** {@code now} decides which exceptions have expired. */
-  public Facts(Instant now) {
+  private final Consumer<Question<?>> whenLacking;
+
+  /**
+   * Starts with no answer.
+   *
+   * @param now decides which exceptions have expired
+   * @param whenLacking must not wait. An answer that it adds at once saves a run of the engine
+   */
+  public Facts(Instant now, Consumer<Question<?>> whenLacking) {
     this.now = now;
+    this.whenLacking = whenLacking;
   }
 
   Instant now() {
@@ -27,6 +36,9 @@ public final class Facts {
 
   @SuppressWarnings("unchecked") // add() pairs only matching types.
   <T> Optional<Answer<T>> answer(Question<T> question) {
+    if (!answers.containsKey(question)) {
+      whenLacking.accept(question);
+    }
     return Optional.ofNullable((Answer<T>) answers.get(question));
   }
 }

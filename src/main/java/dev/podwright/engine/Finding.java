@@ -1,7 +1,7 @@
 package dev.podwright.engine;
 
 import dev.podwright.json.Json;
-import dev.podwright.policy.Exemption;
+import dev.podwright.policy.ExceptionRule;
 import dev.podwright.policy.Policy;
 import dev.podwright.text.Text;
 import java.util.Locale;
@@ -49,6 +49,8 @@ public record Finding(
     CHANGED,
     NOT_CHECKED;
 
+    private final String word = name().toLowerCase(Locale.ROOT).replace('_', '-');
+
     public static Level of(Policy policy) {
       return switch (policy.header().mode()) {
         case Enforce -> DENY;
@@ -74,7 +76,7 @@ public record Finding(
   public ObjectNode toJson() {
     ObjectNode json =
         Json.object()
-            .put("level", level.name().toLowerCase(Locale.ROOT).replace('_', '-'))
+            .put("level", level.word)
             .put("policy", policy)
             .put("field", field)
             .put("value", Text.cut(value, 1024))
@@ -87,7 +89,7 @@ public record Finding(
   }
 
   /** It tells of the exception in place of what to do. */
-  Finding liftedBy(Exemption by) {
+  Finding liftedBy(ExceptionRule by) {
     return new Finding(
         level,
         policy,

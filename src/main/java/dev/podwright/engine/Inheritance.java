@@ -26,9 +26,9 @@ final class Inheritance {
     Submission submission = review.submission;
     if (stored != null && submission.kind().immutable()) {
       keepStored(submission, pod, stored, review.inquiry);
-    } else if (!fromOwners || !review.lineage().isAuxiliary(pod) || submission.kind().isBuiltIn()) {
+    } else if (!fromOwners || submission.kind().isBuiltIn() || !review.lineage().isAuxiliary(pod)) {
       fromWorkload(review, pod);
-      if (fromOwners && !review.lineage().isAuxiliary(pod)) {
+      if (fromOwners && review.lineage().hasAncestors() && !review.lineage().isAuxiliary(pod)) {
         Annotations.INHERITED.stream()
             .filter(key -> pod.annotation(key).isEmpty())
             .forEach(key -> pod.setAnnotation(key, review.lineage().inherited(key)));

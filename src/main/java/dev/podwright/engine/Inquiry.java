@@ -19,6 +19,8 @@ final class Inquiry {
 
   private final Map<String, String> renamed = new HashMap<>();
 
+  private int denials;
+
   Inquiry(Facts facts) {
     this.facts = facts;
   }
@@ -35,12 +37,14 @@ final class Inquiry {
   }
 
   void report(Finding finding) {
-    findings.add(finding);
+    if (findings.add(finding) && finding.level() == Finding.Level.DENY) {
+      denials++;
+    }
   }
 
   /** How many open questions and denials there are. */
   int obstacles() {
-    return questions.size() + denials();
+    return questions.size() + denials;
   }
 
   /** Findings about a field, or about a part of it, name another in its place. */
@@ -61,14 +65,11 @@ final class Inquiry {
 
   void withdrawDenials() {
     findings.removeIf(finding -> finding.level() == Finding.Level.DENY);
+    denials = 0;
   }
 
   boolean denies() {
-    return denials() > 0;
-  }
-
-  private int denials() {
-    return (int) findings.stream().filter(finding -> finding.level() == Finding.Level.DENY).count();
+    return denials > 0;
   }
 
   Instant now() {

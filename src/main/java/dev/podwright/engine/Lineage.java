@@ -12,8 +12,6 @@ import dev.podwright.workload.WorkloadKinds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -51,6 +49,11 @@ public final class Lineage {
                 runtime =
                     fetch(Trainer.runtimeKind(job), Trainer.runtimeName(job), "", "spec.runtimeRef")
                         .map(Link::object));
+  }
+
+  /** Whether there is anything to inherit from. */
+  boolean hasAncestors() {
+    return !owners.isEmpty() || runtime.isPresent();
   }
 
   /** The submission itself, or the one behind it. */
@@ -91,25 +94,32 @@ public final class Lineage {
    * do.
    */
   public boolean isAuxiliary(PodTemplate pod) {
-    return !Set.of("", Trainer.TRAINER_STEP).contains(step(pod))
+    String step = step(pod);
+    return !(step.isEmpty() || step.equals(Trainer.TRAINER_STEP))
         || (nearest(WorkloadKinds.RAY_JOB).isPresent() && !KubeRay.isNode(pod));
   }
 
   /** An annotation of the nearest owner that has it, or else of the runtime. */
   String inherited(String key) {
-    return Stream.concat(
-            owners.stream().filter(owner -> !owner.kind().isBuiltIn()).map(Link::object),
-            runtime.stream())
-        .map(object -> Meta.annotation(object, key))
-        .filter(value -> !value.isEmpty())
-        .findFirst()
-        .orElse("");
+    for (Link owner : owners) {
+      String value = owner.kind().isBuiltIn() ? "" : Meta.annotation(owner.object(), key);
+      if (!value.isEmpty()) {
+        return value;
+      }
+    }
+    return runtime.map(object -> Meta.annotation(object, key)).orElse("");
   }
 
   private Optional<JsonNode> nearest(WorkloadKind kind) {
-    return submission.kind().equals(kind)
-        ? Optional.of(submission.object())
-        : owners.stream().filter(owner -> owner.kind().equals(kind)).map(Link::object).findFirst();
+    if (submission.kind().equals(kind)) {
+      return Optional.of(submission.object());
+    }
+    for (Link owner : owners) {
+      if (owner.kind().equals(kind)) {
+        return Optional.of(owner.object());
+      }
+    }
+    return Optional.empty();
   }
 
   private Optional<Link> ownerOf(JsonNode object) {

@@ -23,14 +23,14 @@ final class MutatedBy {
   static void record(PodReview review) {
     PodTemplate pod = review.pod();
     Set<String> names = new TreeSet<>(review.changers());
-    review.stored().stream().flatMap(stored -> listed(stored).stream()).forEach(names::add);
+    review.stored().ifPresent(stored -> names.addAll(listed(stored)));
     List<String> earlier = listed(pod);
-    review.policies(Policy.class).stream()
-        .filter(
-            policy -> policy.enforced() && !(policy instanceof Hook || policy instanceof Defaults))
-        .map(Policy::id)
-        .filter(earlier::contains)
-        .forEach(names::add);
+    for (Policy policy : review.enforced(Policy.class)) {
+      if (!(policy instanceof Hook || policy instanceof Defaults)
+          && earlier.contains(policy.id())) {
+        names.add(policy.id());
+      }
+    }
     pod.setAnnotation(Annotations.MUTATED_BY, String.join(",", names));
   }
 

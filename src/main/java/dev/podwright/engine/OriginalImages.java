@@ -1,5 +1,7 @@
 package dev.podwright.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.podwright.api.Annotations;
 import dev.podwright.json.Json;
 import dev.podwright.workload.Container;
@@ -7,9 +9,7 @@ import dev.podwright.workload.ImageField;
 import dev.podwright.workload.PodTemplate;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -21,14 +21,23 @@ final class OriginalImages {
   private static final String SUBMITTED = "submitted";
   private static final String ADMITTED = "admitted";
 
+  static final OriginalImages NONE = new OriginalImages("");
+
+  private final String text;
   private final ObjectNode entries;
 
-  private OriginalImages(ObjectNode entries) {
-    this.entries = entries;
+  private OriginalImages(String text) {
+    this.text = text;
+    this.entries = Json.record(text);
   }
 
   static OriginalImages read(PodTemplate pod) {
-    return new OriginalImages(Json.objectOrEmpty(pod.annotation(Annotations.ORIGINAL_IMAGES)));
+    return new OriginalImages(pod.annotation(Annotations.ORIGINAL_IMAGES));
+  }
+
+  /** It grows with the pod, so it must not be parsed for each container. */
+  OriginalImages rereadIfChanged(PodTemplate pod) {
+    return text.equals(pod.annotation(Annotations.ORIGINAL_IMAGES)) ? this : read(pod);
   }
 
   /** What was submitted for an image, as long as the record is about its present value. */
@@ -67,24 +76,23 @@ final class OriginalImages {
   static void record(PodTemplate pod, Map<String, String> before) {
     OriginalImages earlier = read(pod);
     // An update that adds a debug container cannot change annotations.
-    Set<String> debug =
-        pod.containers(Container.Role.DEBUG).stream()
-            .map(Container::name)
-            .collect(Collectors.toSet());
+    Map<String, String> images = new TreeMap<>(pod.imagesByKey());
+    pod.containers(Container.Role.DEBUG).forEach(container -> images.remove(container.name()));
     ObjectNode entries = Json.object();
-    new TreeMap<>(pod.imagesByKey())
-        .forEach(
-            (key, admitted) -> {
-              String incoming = before.getOrDefault(key, admitted);
-              String submitted = earlier.submitted(key, incoming).orElse(incoming);
-              if (!submitted.equals(admitted) && !debug.contains(key)) {
-                entries.putObject(key).put(SUBMITTED, submitted).put(ADMITTED, admitted);
-              }
-            });
+    images.forEach(
+        (key, admitted) -> {
+          String incoming = before.getOrDefault(key, admitted);
+          String submitted = earlier.submitted(key, incoming).orElse(incoming);
+          if (!submitted.equals(admitted)) {
+            entries.putObject(key).put(SUBMITTED, submitted).put(ADMITTED, admitted);
+          }
+        });
     write(pod, entries);
   }
 
   private static void write(PodTemplate pod, ObjectNode entries) {
-    pod.setAnnotation(Annotations.ORIGINAL_IMAGES, entries.isEmpty() ? "" : entries.toString());
+    pod.setAnnotation(
+        Annotations.ORIGINAL_IMAGES,
+        entries.isEmpty() ? "" : new String(Json.bytes(entries), UTF_8));
   }
 }

@@ -1,7 +1,7 @@
 package dev.podwright.engine;
 
 import dev.podwright.image.ImageReference;
-import dev.podwright.policy.Exemption;
+import dev.podwright.policy.ExceptionRule;
 import dev.podwright.policy.ImageRules;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -35,6 +34,7 @@ public final class PodReview {
   private List<ImageRules> enforcedImageRules = List.of();
   private final Set<String> changers = new HashSet<>();
   private final Map<String, String> idle = new HashMap<>();
+  private OriginalImages originals = OriginalImages.NONE;
   private boolean selectionIsOpen;
   private @Nullable Code code;
 
@@ -53,8 +53,7 @@ public final class PodReview {
   public void selectAgain() {
     int earlier = inquiry.obstacles();
     policies = new Selector(workload).covering(pod);
-    enforcedImageRules =
-        policies.ofType(ImageRules.class).stream().filter(Policy::enforced).toList();
+    enforcedImageRules = policies.enforced(ImageRules.class);
     selectionIsOpen |= inquiry.obstacles() > earlier;
   }
 
@@ -83,6 +82,11 @@ public final class PodReview {
   /** The policies of one type that apply to this pod, in order. */
   public <P extends Policy> List<P> policies(Class<P> type) {
     return policies.ofType(type);
+  }
+
+  /** Those of them whose mode is Enforce. */
+  public <P extends Policy> List<P> enforced(Class<P> type) {
+    return policies.enforced(type);
   }
 
   public List<ImageRules> enforcedImageRules() {
@@ -126,30 +130,28 @@ public final class PodReview {
   /** The submitter's images, less those that an update leaves as they are stored. */
   public List<ImageField> submittedImages() {
     Map<String, String> unchanged = stored == null ? Map.of() : stored.imagesByKey();
-    Set<String> reserved =
-        pod.containers(Container.Role.INIT).stream()
-            .filter(Helper::isReserved)
-            .map(container -> container.image().path())
-            .collect(Collectors.toSet());
-    return pod.images().stream()
-        .filter(
-            image ->
-                !reserved.contains(image.path())
-                    && !image.value().equals(unchanged.get(image.key())))
-        .toList();
+    List<ImageField> images = pod.images();
+    for (Container container : pod.containers(Container.Role.INIT)) {
+      if (Helper.isReserved(container)) {
+        images.removeIf(image -> image.isOf(container));
+      }
+    }
+    images.removeIf(image -> image.value().equals(unchanged.get(image.key())));
+    return images;
   }
 
   /** What the pod says an image was before it was rewritten. Good for messages only. */
   public Optional<String> claimedOriginal(ImageField image) {
-    return replacedImages.contains(image.path())
+    originals = originals.rereadIfChanged(pod);
+    return replacedImages.contains(image.key())
         ? Optional.empty()
-        : OriginalImages.read(pod).submitted(image.key(), image.value());
+        : originals.submitted(image.key(), image.value());
   }
 
   /** Puts in another image altogether, which later steps treat as if it had been submitted. */
   public void replaceImage(ImageField field, String image) {
     field.set(image);
-    replacedImages.add(field.path());
+    replacedImages.add(field.key());
   }
 
   /** Whether an image is {@code wanted}, as that is or as it is after rewriting and pinning. */
@@ -174,7 +176,12 @@ public final class PodReview {
 
   /** Whether an enforced policy refuses the image. Its registry is then never contacted. */
   public boolean forbids(ImageReference image) {
-    return enforcedImageRules.stream().anyMatch(rules -> !rules.refusals(image).isEmpty());
+    for (ImageRules rules : enforcedImageRules) {
+      if (!rules.refusals(image).isEmpty()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public Answer<String> digestOf(ImageReference image) {
@@ -199,11 +206,11 @@ public final class PodReview {
 
   /** Notes that a look-up has yet to decide the image's name, so that nothing is built on it. */
   public void markUnsettled(ImageField image) {
-    unsettledImages.add(image.path());
+    unsettledImages.add(image.key());
   }
 
   public boolean isUnsettled(ImageField image) {
-    return unsettledImages.contains(image.path());
+    return unsettledImages.contains(image.key());
   }
 
   /** Notes that the pod has this policy's changes. */
@@ -221,7 +228,7 @@ public final class PodReview {
   }
 
   Optional<String> whyIdle(Policy policy) {
-    return policy instanceof Exemption exception && exception.hasExpired(inquiry.now())
+    return policy instanceof ExceptionRule exception && exception.hasExpired(inquiry.now())
         ? Optional.of("it expired at " + exception.expiresAt().orElseThrow())
         : Optional.ofNullable(idle.get(policy.id()));
   }
@@ -234,7 +241,7 @@ public final class PodReview {
             ? ImageReference.tryParse(finding.value())
             : Optional.empty();
     inquiry.report(
-        policies.ofType(Exemption.class).stream()
+        policies.ofType(ExceptionRule.class).stream()
             .filter(
                 exception ->
                     exception.lifts().contains(finding.policy())

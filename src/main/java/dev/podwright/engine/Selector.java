@@ -1,6 +1,6 @@
 package dev.podwright.engine;
 
-import dev.podwright.policy.Exemption;
+import dev.podwright.policy.ExceptionRule;
 import dev.podwright.policy.ImageRules;
 import dev.podwright.policy.Lifting;
 import dev.podwright.policy.Policies;
@@ -22,7 +22,7 @@ record Selector(WorkloadReview workload) {
     Submission submission = workload.submission;
     Policies covering =
         workload.policies.covering(submission.namespace(), this::namespaceLabels, pod);
-    List<Exemption> exceptions = covering.ofType(Exemption.class);
+    List<ExceptionRule> exceptions = covering.ofType(ExceptionRule.class);
     if (!exceptions.isEmpty()) {
       covering =
           Policies.of(

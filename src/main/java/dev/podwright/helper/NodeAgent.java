@@ -1,13 +1,11 @@
 package dev.podwright.helper;
 
-import dev.podwright.api.Api;
 import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.api.PolicyKind;
-import dev.podwright.controller.Events;
 import dev.podwright.controller.WorkQueue;
-import dev.podwright.json.Json;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.Watch;
 import dev.podwright.policy.HealthRules;
 import dev.podwright.policy.Policies;
@@ -48,9 +46,9 @@ public final class NodeAgent {
   private NodeAgent(Cluster cluster, String node) {
     this.cluster = cluster;
     this.node = node;
-    PolicyKind kind = PolicyKind.NODE_HEALTH_POLICY;
+
     this.policies =
-        new Watch(cluster, new Resource(Api.API_VERSION, kind.kind(), kind.plural()), Meta::name)
+        new Watch(cluster, ClusterPolicies.resource(PolicyKind.NODE_HEALTH_POLICY), Meta::name)
             .keeping(Watch::specOnly);
   }
 
@@ -115,9 +113,8 @@ public final class NodeAgent {
   /** Tries until it is stored. Meanwhile, later lines wait in the log. */
   private void report(String line) throws InterruptedException {
     ObjectNode event =
-        Json.object()
-            .put("apiVersion", "v1")
-            .put("kind", "Event")
+        Resource.CORE_EVENTS
+            .newObject()
             .put("type", "Warning")
             .put("reason", NodeHealthPolicy.KERNEL_FAULT)
             .put("message", Text.cut(line, 1024))
@@ -132,7 +129,8 @@ public final class NodeAgent {
     event.putObject("source").put("component", "podwright-node-agent").put("host", node);
     for (int failures = 1; ; failures++) {
       try {
-        Cluster.await(cluster.create(Cluster.path(Events.CORE, NodeHealthPolicy.NAMESPACE), event));
+        Cluster.await(
+            cluster.create(Cluster.path(Resource.CORE_EVENTS, NodeHealthPolicy.NAMESPACE), event));
         return;
       } catch (ApiException e) {
         if (ApiException.statusOf(e) == 409) {

@@ -81,7 +81,9 @@ public record ImagePattern(
     int length;
     if (repository.equals(path) || repository.equals(officialPath)) {
       length = repository.length();
-    } else if (!namesVersion() && (path.isEmpty() || repository.startsWith(path + "/"))) {
+    } else if (!namesVersion()
+        && (path.isEmpty()
+            || (repository.startsWith(path) && repository.charAt(path.length()) == '/'))) {
       length = path.length();
     } else {
       return -1;

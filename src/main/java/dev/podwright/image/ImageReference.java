@@ -22,7 +22,9 @@ public record ImageReference(
    * @throws InvalidReferenceException when containerd would refuse it
    */
   public static ImageReference parse(String text) {
-    Grammar.require(!IMAGE_ID.matcher(text).matches(), "it is an image ID, with no repository");
+    Grammar.require(
+        text.length() != 64 || !IMAGE_ID.matcher(text).matches(),
+        "it is an image ID, with no repository");
     Grammar.Parts parts = Grammar.split(text);
     String name = parts.name();
     int slash = name.indexOf('/');

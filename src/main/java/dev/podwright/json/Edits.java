@@ -18,9 +18,11 @@ public final class Edits {
 
   /** The position of the first item with this name, or -1. */
   public static int indexOfNamed(JsonNode list, String name) {
-    for (int i = 0; i < list.size(); i++) {
-      if (Json.text(list.path(i), "name").equals(name)) {
-        return i;
+    if (list instanceof ArrayNode items) {
+      for (int i = 0; i < items.size(); i++) {
+        if (Json.text(items.get(i), "name").equals(name)) {
+          return i;
+        }
       }
     }
     return -1;

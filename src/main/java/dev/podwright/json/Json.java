@@ -8,26 +8,43 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.TokenStreamFactory;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.NullNode;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.node.StringNode;
 
 /** The one JSON mapper, and forgiving ways to read a tree. */
 public final class Json {
   /** A pod with its managed fields nests about 15 deep. */
   public static final int MAX_DEPTH = 200;
 
+  /**
+   * The API server's limit for all of an object's annotations, which it applies only after the
+   * mutating webhooks.
+   */
+  private static final int MAX_ANNOTATION_BYTES = 256 << 10;
+
   public static final JsonMapper MAPPER =
       JsonMapper.builder(
               JsonFactory.builder()
                   .streamReadConstraints(
                       StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+                  // Fields then finds a name that is spelled out in the code without comparing its
+                  // characters.
+                  .enable(TokenStreamFactory.Feature.INTERN_PROPERTY_NAMES)
+                  .recyclerPool(JsonRecyclerPools.threadLocalPool())
                   .build())
+          .nodeFactory(MapNode.FACTORY)
           .enable(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .build();
 
@@ -43,20 +60,33 @@ public final class Json {
     return array;
   }
 
+  /** The string that it is, or "". */
+  public static String text(@Nullable JsonNode node) {
+    return node instanceof StringNode text ? text.stringValue() : "";
+  }
+
+  /** The string in a field, or "" when there is none. */
+  public static String text(JsonNode node, String field) {
+    return node instanceof ObjectNode map ? text(map.get(field)) : "";
+  }
+
   /** The string at a path of fields, or "" when there is none. */
   public static String text(JsonNode node, String... fields) {
     JsonNode value = node;
     for (String field : fields) {
-      value = value.path(field);
+      value = value instanceof ObjectNode map ? map.get(field) : null;
     }
-    return value.isString() ? value.stringValue() : "";
+    return text(value);
   }
 
   /** The strings of a list; empty for anything else. */
   public static List<String> strings(JsonNode list) {
-    List<String> values = new ArrayList<>();
-    if (list.isArray()) {
-      list.forEach(item -> values.add(text(item)));
+    if (!(list instanceof ArrayNode items)) {
+      return List.of();
+    }
+    List<String> values = new ArrayList<>(items.size());
+    for (int i = 0; i < items.size(); i++) {
+      values.add(text(items.get(i)));
     }
     return values;
   }
@@ -70,12 +100,17 @@ public final class Json {
 
   /** Kubernetes reads an explicit null as an unset field. */
   public static boolean isUnset(JsonNode node) {
-    return node.isMissingNode() || node.isNull();
+    return node instanceof MissingNode || node instanceof NullNode;
   }
 
   /** The JSON Patch from one tree to the other, of add, remove and replace operations only. */
   public static JsonNode patch(JsonNode before, JsonNode after) {
     return Patch.between(before, after);
+  }
+
+  /** As compact UTF-8. */
+  public static byte[] bytes(JsonNode tree) {
+    return TreeWriter.write(tree);
   }
 
   /** For JSON that a user may have written, where anything but an object counts as an empty one. */
@@ -87,6 +122,11 @@ public final class Json {
     } catch (JacksonException e) {
       return object();
     }
+  }
+
+  /** The same for an annotation that Podwright writes, and a submitter may have forged. */
+  public static ObjectNode record(String annotation) {
+    return objectOrEmpty(annotation.length() > MAX_ANNOTATION_BYTES ? "" : annotation);
   }
 
   /** Empty for anything but a time as Kubernetes writes one. */

@@ -27,16 +27,20 @@ final class Patch {
   }
 
   private void compare(JsonNode before, JsonNode after) {
-    if (before.isObject() && after.isObject()) {
-      compareMaps(before, after);
-    } else if (before.isArray() && after.isArray()) {
-      compareLists(before, after);
+    if (before instanceof ObjectNode from && after instanceof ObjectNode to) {
+      compareMaps(from, to);
+    } else if (before instanceof ArrayNode from
+        && after instanceof ArrayNode to
+        && !from.path(0).isString()) {
+      compareLists(from, to);
     } else if (!before.equals(after)) {
+      // A list of words goes whole, since the API server pays for each operation.
+
       emit("replace", after);
     }
   }
 
-  private void compareMaps(JsonNode before, JsonNode after) {
+  private void compareMaps(ObjectNode before, ObjectNode after) {
     int kept = 0;
     for (Map.Entry<String, JsonNode> entry : before.properties()) {
       JsonNode value = after.get(entry.getKey());
@@ -44,9 +48,11 @@ final class Patch {
       at(entry.getKey(), entry.getValue(), value);
     }
     if (kept < after.size()) {
-      after.properties().stream()
-          .filter(entry -> !before.has(entry.getKey()))
-          .forEach(entry -> at(entry.getKey(), null, entry.getValue()));
+      for (Map.Entry<String, JsonNode> entry : after.properties()) {
+        if (!before.has(entry.getKey())) {
+          at(entry.getKey(), null, entry.getValue());
+        }
+      }
     }
   }
 
@@ -54,7 +60,7 @@ final class Patch {
    * Items are paired in order. Where the lengths differ, one whose name does not match has come or
    * gone.
    */
-  private void compareLists(JsonNode before, JsonNode after) {
+  private void compareLists(ArrayNode before, ArrayNode after) {
     int from = 0;
     int to = 0;
     while (from < before.size() || to < after.size()) {
@@ -90,9 +96,18 @@ final class Patch {
   }
 
   private void emit(String operation, @Nullable JsonNode value) {
-    var pointer = new StringBuilder();
-    path.forEach(
-        step -> pointer.append('/').append(step.toString().replace("~", "~0").replace("/", "~1")));
+    var pointer = new StringBuilder(64);
+    for (Object step : path) {
+      pointer.append('/');
+      if (step instanceof String key) {
+        pointer.append(
+            key.indexOf('~') < 0 && key.indexOf('/') < 0
+                ? key
+                : key.replace("~", "~0").replace("/", "~1"));
+      } else {
+        pointer.append((int) step);
+      }
+    }
     ObjectNode entry = operations.addObject().put("op", operation).put("path", pointer.toString());
     if (value != null) {
       entry.set("value", value);

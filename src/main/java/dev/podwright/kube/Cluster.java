@@ -11,15 +11,12 @@ import dev.podwright.text.Text;
 import dev.podwright.workload.Meta;
 import dev.podwright.workload.Resource;
 import io.fabric8.kubernetes.client.KubernetesClient;
-import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.HttpRequest;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import io.vertx.core.Vertx;
 import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -28,8 +25,6 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -37,7 +32,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A connection to the API server. Objects go through it as raw JSON, so no field is lost. */
 public final class Cluster implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
   private static final int TIMEOUT_SECONDS = 10;
   private static final int LONGEST_SILENCE_SECONDS = 20;
   private static final String JSON = "application/json";
@@ -208,29 +202,6 @@ public final class Cluster implements AutoCloseable {
 
   KubernetesClient client() {
     return requireNonNull(client, "this connection makes single requests only");
-  }
-
-  /** Starts an informer that never gives up, and keeps what it last saw while it tries again. */
-  static CompletableFuture<Void> start(SharedIndexInformer<?> informer, String what) {
-    return informer
-        .exceptionHandler(
-            (started, error) -> {
-              boolean absent =
-                  Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-                      .anyMatch(
-                          cause ->
-                              cause instanceof KubernetesClientException refusal
-                                  && refusal.getCode() == 404);
-              LOG.warn(
-                  "Cannot watch {}, and will try again: {}",
-                  what,
-                  absent
-                      ? "its CRD is not installed. Apply charts/podwright/crds"
-                      : Text.reason(error));
-              return true;
-            })
-        .start()
-        .toCompletableFuture();
   }
 
   String url(String path) {

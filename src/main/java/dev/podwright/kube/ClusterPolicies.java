@@ -1,5 +1,7 @@
 package dev.podwright.kube;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.podwright.api.Api;
 import dev.podwright.api.PolicyKind;
 import dev.podwright.engine.Helper;
@@ -8,11 +10,10 @@ import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.text.Text;
+import dev.podwright.workload.Meta;
+import dev.podwright.workload.Resource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.WatchEvent;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.fabric8.kubernetes.client.informers.ResourceEventHandler;
-import io.fabric8.kubernetes.client.informers.SharedIndexInformer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -44,9 +44,7 @@ public final class ClusterPolicies {
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final Executor worker;
 
-  /** Untyped, so that one object that does not fit the model cannot stop the watch. */
-  private final Map<PolicyKind, SharedIndexInformer<GenericKubernetesResource>> informers =
-      new EnumMap<>(PolicyKind.class);
+  private final Map<PolicyKind, Watch> watches = new EnumMap<>(PolicyKind.class);
 
   private final AtomicBoolean refreshIsQueued = new AtomicBoolean();
 
@@ -58,7 +56,7 @@ public final class ClusterPolicies {
 
   private Map<String, SavedPolicy> savedByUid = Map.of();
   private Map<String, String> versionsByUid = Map.of();
-  private volatile boolean synced;
+
   private volatile @Nullable Policies policies;
 
   /** {@code worker} must run one task at a time. */
@@ -69,17 +67,15 @@ public final class ClusterPolicies {
     this.helper = helper;
     this.worker = worker;
     for (PolicyKind kind : EnumSet.complementOf(EnumSet.of(PolicyKind.NODE_HEALTH_POLICY))) {
-      var resource =
-          new ResourceDefinitionContext.Builder()
-              .withGroup(Api.GROUP)
-              .withVersion(Api.VERSION)
-              .withKind(kind.kind())
-              .withPlural(kind.plural())
-              .withNamespaced(false)
-              .build();
-      informers.put(
-          kind, cluster.client().genericKubernetesResources(resource).runnableInformer(0));
+      watches.put(
+          kind,
+          new Watch(cluster, resource(kind), Meta::name)
+              .keeping(object -> object.setAll(resource(kind).newObject())));
     }
+  }
+
+  public static Resource resource(PolicyKind kind) {
+    return new Resource(Api.API_VERSION, kind.kind(), kind.plural());
   }
 
   /** One that writes no status. */
@@ -93,10 +89,7 @@ public final class ClusterPolicies {
     return Stream.of(PolicyKind.values())
         .flatMap(
             kind ->
-                Cluster.await(
-                    cluster.list(
-                        Cluster.path("apis", Api.GROUP, Api.VERSION, kind.plural()), any -> true))
-                    .stream())
+                Cluster.await(cluster.list(Cluster.path(resource(kind), ""), any -> true)).stream())
         .flatMap(object -> SavedPolicy.of((ObjectNode) object, null, compiler).inForce().stream())
         .toList();
   }
@@ -107,38 +100,10 @@ public final class ClusterPolicies {
   }
 
   public void start() {
-    var handler =
-        new ResourceEventHandler<GenericKubernetesResource>() {
-          @Override
-          public void onAdd(GenericKubernetesResource added) {
-            refreshSoon();
-          }
-
-          @Override
-          public void onUpdate(GenericKubernetesResource before, GenericKubernetesResource after) {
-            refreshSoon();
-          }
-
-          @Override
-          public void onDelete(GenericKubernetesResource deleted, boolean finalStateUnknown) {
-            refreshSoon();
-          }
-        };
     worker.execute(this::warmUp);
-    var listed =
-        informers.entrySet().stream()
-            .map(
-                entry ->
-                    Cluster.start(
-                        entry.getValue().addEventHandler(handler), entry.getKey().plural()))
-            .toArray(CompletableFuture<?>[]::new);
-    var unused =
-        CompletableFuture.allOf(listed)
-            .thenRun(
-                () -> {
-                  synced = true;
-                  refreshSoon();
-                });
+    watches
+        .values()
+        .forEach(watch -> watch.start(name -> refreshSoon()).whenSynced(this::refreshSoon));
   }
 
   /**
@@ -147,7 +112,7 @@ public final class ClusterPolicies {
    */
   private void warmUp() {
     for (PolicyKind kind : PolicyKind.values()) {
-      ObjectNode object = Json.object().put("apiVersion", Api.API_VERSION).put("kind", kind.kind());
+      ObjectNode object = resource(kind).newObject();
       ObjectNode metadata =
           object.putObject("metadata").put("name", "warm-up").put("generation", 1);
       metadata.putArray("managedFields").addObject().putObject("fieldsV1").putObject("f:spec");
@@ -167,8 +132,9 @@ public final class ClusterPolicies {
               Json.object().put("type", "ADDED").set("object", object).toString(),
               WatchEvent.class);
       SavedPolicy.of(
-          toJson(
-              kind, serialization.convertValue(event.getObject(), GenericKubernetesResource.class)),
+          Watch.toJson(
+              cluster,
+              serialization.convertValue(event.getObject(), GenericKubernetesResource.class)),
           null,
           compiler);
     }
@@ -181,7 +147,8 @@ public final class ClusterPolicies {
 
   /** Also tries again any status that could not be written. */
   public void refreshSoon() {
-    if (synced && refreshIsQueued.compareAndSet(false, true)) {
+    if (watches.values().stream().allMatch(Watch::isSynced)
+        && refreshIsQueued.compareAndSet(false, true)) {
       worker.execute(this::refresh);
     }
   }
@@ -191,46 +158,33 @@ public final class ClusterPolicies {
     Map<String, SavedPolicy> saved = new HashMap<>();
     Map<String, String> versions = new HashMap<>();
     List<Runnable> reports = new ArrayList<>();
-    informers.forEach(
-        (kind, informer) ->
-            informer
-                .getStore()
-                .list()
-                .forEach(
-                    resource -> {
-                      String uid = resource.getMetadata().getUid();
-                      SavedPolicy earlier = savedByUid.get(uid);
-                      if (kind.hasController()) {
-                        // What it pins is in its status, which changes within a generation.
-                        String version = resource.getMetadata().getResourceVersion();
-                        versions.put(uid, version);
-                        saved.put(
-                            uid,
-                            earlier != null && version.equals(versionsByUid.get(uid))
-                                ? earlier
-                                : SavedPolicy.of(toJson(kind, resource), null, compiler));
-                        return;
-                      }
-                      if (earlier != null
-                          && new Edition(
-                                  resource.getMetadata().getGeneration(),
-                                  earlier.hasExpired(Instant.now()))
-                              .equals(reported.get(uid))) {
-                        saved.put(uid, earlier);
-                        return;
-                      }
-                      ObjectNode object = toJson(kind, resource);
-                      SavedPolicy policy = SavedPolicy.of(object, earlier, compiler);
-                      if (!policy.equals(earlier) && !policy.problems().isEmpty()) {
-                        LOG.error(
-                            "{}/{} cannot be used: {}",
-                            kind.kind(),
-                            resource.getMetadata().getName(),
-                            policy.problems());
-                      }
-                      saved.put(uid, policy);
-                      reports.add(() -> report(kind, object, policy));
-                    }));
+    for (PolicyKind kind : watches.keySet()) {
+      for (JsonNode found : requireNonNull(watches.get(kind)).all()) {
+        var object = (ObjectNode) found;
+        String uid = Meta.uid(object);
+        SavedPolicy earlier = savedByUid.get(uid);
+        if (kind.hasController()) {
+          // What it pins is in its status, which changes within a generation.
+          String version = Json.text(object, "metadata", "resourceVersion");
+          versions.put(uid, version);
+          saved.put(
+              uid,
+              earlier != null && version.equals(versionsByUid.get(uid))
+                  ? earlier
+                  : SavedPolicy.of(object, null, compiler));
+          continue;
+        }
+        SavedPolicy policy = SavedPolicy.of(object, earlier, compiler);
+        saved.put(uid, policy);
+        if (!policy.equals(earlier) && !policy.problems().isEmpty()) {
+          LOG.error("{}/{} cannot be used: {}", kind.kind(), Meta.name(object), policy.problems());
+        }
+        if (!new Edition(policy.generation(), policy.hasExpired(Instant.now()))
+            .equals(reported.get(uid))) {
+          reports.add(() -> report(kind, object, policy));
+        }
+      }
+    }
     if (policies == null || !saved.equals(savedByUid)) {
       Policies loaded =
           Policies.of(
@@ -243,13 +197,6 @@ public final class ClusterPolicies {
     versionsByUid = versions;
     reported.keySet().retainAll(saved.keySet());
     reports.forEach(Runnable::run);
-  }
-
-  private ObjectNode toJson(PolicyKind kind, GenericKubernetesResource resource) {
-    ObjectNode object =
-        (ObjectNode)
-            Json.MAPPER.readTree(cluster.client().getKubernetesSerialization().asJson(resource));
-    return object.put("apiVersion", Api.API_VERSION).put("kind", kind.kind());
   }
 
   private void report(PolicyKind kind, ObjectNode object, SavedPolicy policy) {
@@ -269,8 +216,7 @@ public final class ClusterPolicies {
         .put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
     var unused =
         cluster
-            .patch(
-                Cluster.path("apis", Api.GROUP, Api.VERSION, kind.plural(), name, "status"), patch)
+            .patch(Cluster.path(resource(kind), "", name, "status"), patch)
             .whenComplete(
                 (written, error) -> {
                   if (error != null) {

@@ -6,7 +6,7 @@ import dev.podwright.api.PolicyStatus;
 import dev.podwright.engine.Helper;
 import dev.podwright.image.ImageReference;
 import dev.podwright.json.Json;
-import dev.podwright.policy.Exemption;
+import dev.podwright.policy.ExceptionRule;
 import dev.podwright.policy.ImageRules;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
@@ -125,6 +125,6 @@ record SavedPolicy(
   }
 
   boolean hasExpired(Instant now) {
-    return inForce.orElse(null) instanceof Exemption exception && exception.hasExpired(now);
+    return inForce.orElse(null) instanceof ExceptionRule exception && exception.hasExpired(now);
   }
 }

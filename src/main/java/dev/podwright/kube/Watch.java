@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.json.Edits;
 import dev.podwright.json.Json;
+import dev.podwright.text.Text;
 import dev.podwright.workload.Resource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
 import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,13 +26,18 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The objects of one resource, grouped by a key. They must not be edited. */
 public final class Watch {
   private record Entry(String key, JsonNode object) {}
+
+  private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
   private final Cluster cluster;
   private final Resource resource;
@@ -111,12 +119,7 @@ public final class Watch {
           @Override
           public @Nullable GenericKubernetesResource put(
               String name, GenericKubernetesResource object) {
-            ObjectNode json =
-                (ObjectNode)
-                    Json.MAPPER.readTree(
-                        cluster.client().getKubernetesSerialization().asJson(object));
-            Edits.objectAt(json, "metadata").remove("managedFields");
-            update(name, trim.apply(json)).forEach(changed);
+            update(name, trim.apply(toJson(cluster, object))).forEach(changed);
             var stub = new GenericKubernetesResource();
             stub.setMetadata(
                 new ObjectMetaBuilder()
@@ -133,8 +136,39 @@ public final class Watch {
             return super.remove(name);
           }
         });
-    synced = Cluster.start(informer, resource.plural());
+    synced =
+        informer
+            .exceptionHandler((started, error) -> tryAgain(error))
+            .start()
+            .toCompletableFuture();
     return this;
+  }
+
+  static ObjectNode toJson(Cluster cluster, GenericKubernetesResource object) {
+    var json =
+        (ObjectNode)
+            Json.MAPPER.readTree(cluster.client().getKubernetesSerialization().asJson(object));
+    Edits.objectAt(json, "metadata").remove("managedFields");
+    return json;
+  }
+
+  /** It never gives up, and keeps what it last saw meanwhile. */
+  private boolean tryAgain(Throwable error) {
+    boolean absent =
+        Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+            .anyMatch(
+                cause ->
+                    cause instanceof KubernetesClientException refusal && refusal.getCode() == 404);
+    LOG.warn(
+        "Cannot watch {}, and will try again: {}",
+        resource.plural(),
+        absent ? "its CRD is not installed. Apply charts/podwright/crds" : Text.reason(error));
+    return true;
+  }
+
+  /** Call it after {@link #start}. */
+  void whenSynced(Runnable listener) {
+    var unused = synced.thenRun(listener);
   }
 
   public boolean isSynced() {

@@ -34,6 +34,10 @@ public final class Defaults implements Policy {
     return settings;
   }
 
+  public boolean hasLocks() {
+    return locksAllOthers || !patterns.isEmpty();
+  }
+
   /** Whether submitters may not set it to something else. */
   public boolean locks(Setting setting) {
     return locksAllOthers != patterns.stream().anyMatch(pattern -> pattern.covers(setting));

@@ -45,7 +45,7 @@ public record ImageRules(
       return List.of();
     }
     List<Refusal> refusals = new ArrayList<>();
-    if (!allow.isEmpty() && allow.stream().noneMatch(pattern -> pattern.matches(image))) {
+    if (!allow.isEmpty() && firstMatch(allow, image).isEmpty()) {
       refusals.add(
           new Refusal(
               "is not from an allowed source",
@@ -53,9 +53,7 @@ public record ImageRules(
                   + allowed()
                   + ", or ask your platform team to mirror this one."));
     }
-    deny.stream()
-        .filter(pattern -> pattern.matches(image))
-        .findFirst()
+    firstMatch(deny, image)
         .ifPresent(
             pattern ->
                 refusals.add(
@@ -72,6 +70,16 @@ public record ImageRules(
           new Refusal(problem + Text.quote(tag), "Name a fixed version, or a digest alone."));
     }
     return refusals;
+  }
+
+  private static Optional<ImagePattern> firstMatch(
+      List<ImagePattern> patterns, ImageReference image) {
+    for (ImagePattern pattern : patterns) {
+      if (pattern.matches(image)) {
+        return Optional.of(pattern);
+      }
+    }
+    return Optional.empty();
   }
 
   public boolean pins(ImageReference image) {

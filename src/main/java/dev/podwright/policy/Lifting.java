@@ -13,20 +13,20 @@ import java.util.Optional;
  * @param by the exception that lifts this part of the policy
  * @param but exceptions that take their images out of this part
  */
-public record Lifting(Optional<Exemption> by, List<Exemption> but) {
+public record Lifting(Optional<ExceptionRule> by, List<ExceptionRule> but) {
   public static final Lifting NONE = new Lifting(Optional.empty(), List.of());
 
   public boolean covers(ImageReference image) {
-    return by.map(exception -> exception.covers(image)).orElse(true)
-        && but.stream().noneMatch(exception -> exception.covers(image));
+    return (by.isEmpty() || by.get().covers(image))
+        && (but.isEmpty() || but.stream().noneMatch(exception -> exception.covers(image)));
   }
 
   /** Splits each policy into what stays in force and what each exception lifts. */
-  public static List<Policy> apply(List<Policy> policies, List<Exemption> exceptions) {
+  public static List<Policy> apply(List<Policy> policies, List<ExceptionRule> exceptions) {
     List<Policy> parts = new ArrayList<>();
     for (Policy policy : policies) {
-      List<Exemption> earlier = new ArrayList<>();
-      for (Exemption exception : exceptions) {
+      List<ExceptionRule> earlier = new ArrayList<>();
+      for (ExceptionRule exception : exceptions) {
         if (exception.lifts().contains(policy.id())
             && earlier.stream().noneMatch(Lifting::isWhole)) {
           parts.add(part(policy, new Lifting(Optional.of(exception), List.copyOf(earlier))));
@@ -41,7 +41,7 @@ public record Lifting(Optional<Exemption> by, List<Exemption> but) {
     return parts;
   }
 
-  private static boolean isWhole(Exemption exception) {
+  private static boolean isWhole(ExceptionRule exception) {
     return exception.images().isEmpty();
   }
 

@@ -3,13 +3,13 @@ package dev.podwright.policy;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.json.Edits;
+import dev.podwright.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -27,17 +27,18 @@ public record PodField(List<Step> steps) {
   private static final String AND = "\n";
 
   private static final Set<String> CONTAINERS = Set.of("containers", "initContainers");
+  private static final List<String> BY_NAME = List.of("/name");
   private static final Map<String, List<String>> KEYS =
       Map.ofEntries(
-          Map.entry("containers", List.of("/name")),
-          Map.entry("initContainers", List.of("/name")),
-          Map.entry("env", List.of("/name")),
-          Map.entry("volumes", List.of("/name")),
-          Map.entry("imagePullSecrets", List.of("/name")),
-          Map.entry("resourceClaims", List.of("/name")),
-          Map.entry("claims", List.of("/name")),
-          Map.entry("sysctls", List.of("/name")),
-          Map.entry("options", List.of("/name")),
+          Map.entry("containers", BY_NAME),
+          Map.entry("initContainers", BY_NAME),
+          Map.entry("env", BY_NAME),
+          Map.entry("volumes", BY_NAME),
+          Map.entry("imagePullSecrets", BY_NAME),
+          Map.entry("resourceClaims", BY_NAME),
+          Map.entry("claims", BY_NAME),
+          Map.entry("sysctls", BY_NAME),
+          Map.entry("options", BY_NAME),
           Map.entry("volumeMounts", List.of("/mountPath")),
           Map.entry("volumeDevices", List.of("/devicePath")),
           Map.entry("ports", List.of("/containerPort", "/protocol")),
@@ -82,7 +83,11 @@ public record PodField(List<Step> steps) {
   }
 
   public static String keyOf(String field, JsonNode item) {
-    return KEYS.getOrDefault(field, List.of()).stream()
+    List<String> pointers = KEYS.getOrDefault(field, List.of());
+    if (pointers.equals(BY_NAME) && item.path("name").isString()) {
+      return Json.text(item, "name");
+    }
+    return pointers.stream()
         .map(
             pointer -> {
               String part =
@@ -102,7 +107,9 @@ public record PodField(List<Step> steps) {
   }
 
   PodField then(String field, @Nullable String key) {
-    return new PodField(Stream.concat(steps.stream(), Stream.of(new Step(field, key))).toList());
+    List<Step> longer = new ArrayList<>(steps);
+    longer.add(new Step(field, key));
+    return new PodField(longer);
   }
 
   public Step last() {
@@ -168,21 +175,6 @@ public record PodField(List<Step> steps) {
       list.insert(Math.min(index, list.size()), value.deepCopy());
     } else {
       list.set(present, value.deepCopy());
-    }
-  }
-
-  /** Leaves no empty parent behind. */
-  public void remove(ObjectNode pod) {
-    if (parent().in(pod) instanceof ObjectNode parent) {
-      if (last().key() != null && parent.get(last().field()) instanceof ArrayNode list) {
-        list.remove(last().indexIn(list));
-      }
-      if (last().key() == null || parent.path(last().field()).isEmpty()) {
-        parent.remove(last().field());
-      }
-      if (parent.isEmpty() && steps.size() > 2) {
-        parent().remove(pod);
-      }
     }
   }
 

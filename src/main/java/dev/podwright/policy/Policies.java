@@ -65,4 +65,11 @@ public final class Policies {
     }
     return found;
   }
+
+  /** Those of one type whose mode is Enforce. */
+  public <P extends Policy> List<P> enforced(Class<P> type) {
+    List<P> found = ofType(type);
+    found.removeIf(policy -> !policy.enforced());
+    return found;
+  }
 }

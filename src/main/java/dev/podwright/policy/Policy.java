@@ -5,7 +5,7 @@ import dev.podwright.api.PolicyKind;
 
 /** A policy that has been checked and is ready to apply. */
 public sealed interface Policy
-    permits ImageRules, Hook, TrainerRule, Defaults, Exemption, Curated, HealthRules {
+    permits ImageRules, Hook, TrainerRule, Defaults, ExceptionRule, Curated, HealthRules {
   Header header();
 
   default String name() {

@@ -119,7 +119,8 @@ public final class PolicyCompiler {
                 case POD_DEFAULTS ->
                     Optional.of(Defaults.compile(header, (PodDefaultsSpec) spec, problems));
                 case POLICY_EXCEPTION ->
-                    Optional.of(Exemption.compile(header, (PolicyExceptionSpec) spec, problems));
+                    Optional.of(
+                        ExceptionRule.compile(header, (PolicyExceptionSpec) spec, problems));
                 case CURATED_IMAGE ->
                     Curated.compile(
                         header, (CuratedImageSpec) spec, document.path("status"), problems);

@@ -5,6 +5,7 @@ import dev.podwright.audit.EventSink;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.review.ClusterEvents;
+import dev.podwright.workload.Resource;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -30,7 +31,9 @@ record CallerEvents(Cluster cluster) implements EventSink {
               "reportingController",
               "reportingComponent")
           .forEach((now, formerly) -> event.set(formerly, event.remove(now)));
-      var unused = isForbidden(() -> cluster.create(older(namespace), event).join());
+      var unused =
+          isForbidden(
+              () -> cluster.create(Cluster.path(Resource.CORE_EVENTS, namespace), event).join());
     }
   }
 
@@ -39,15 +42,11 @@ record CallerEvents(Cluster cluster) implements EventSink {
     var patched = new AtomicBoolean();
     if (isForbidden(() -> patched.set(new ClusterEvents(cluster).patch(namespace, name, patch)))) {
       return cluster
-          .patch(older(namespace) + "/" + Cluster.path(name), patch)
+          .patch(Cluster.path(Resource.CORE_EVENTS, namespace, name), patch)
           .handle((event, error) -> error == null)
           .join();
     }
     return patched.get();
-  }
-
-  private static String older(String namespace) {
-    return Cluster.path("api", "v1", "namespaces", namespace, "events");
   }
 
   private static boolean isForbidden(Runnable request) {

@@ -1,7 +1,5 @@
 package dev.podwright.proxy;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
@@ -10,6 +8,7 @@ import dev.podwright.kube.PullSecrets;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
+import dev.podwright.text.Text;
 import dev.podwright.workload.WorkloadKind;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -24,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reviews what one write would leave, and remembers what there is to tell. */
 final class Judge {
   private static final Duration LOOKUP_TIME = Duration.ofSeconds(10);
-  private static final int MAX_LISTED = 200;
+
   private static final int MAX_WARNINGS = 30;
 
   private final Write write;
@@ -85,20 +84,7 @@ final class Judge {
     if (!decision.allowed()) {
       List<String> denials =
           decision.findings(Finding.Level.DENY).stream().map(Finding::message).toList();
-      throw new Refusal(
-          403,
-          "Podwright's proxy denied the request: "
-              + (denials.size() == 1
-                  ? denials.get(0)
-                  : denials.stream()
-                      .limit(MAX_LISTED)
-                      .collect(
-                          joining(
-                              "\n- ",
-                              denials.size() + " problems:\n- ",
-                              denials.size() > MAX_LISTED
-                                  ? "\n- and " + (denials.size() - MAX_LISTED) + " more"
-                                  : ""))));
+      throw new Refusal(403, "Podwright's proxy denied the request: " + Text.problems(denials));
     }
     decision.changedBy().forEach(policy -> findings.add(Finding.changeBy(policy)));
   }

@@ -1,6 +1,7 @@
 package dev.podwright.proxy;
 
-import dev.podwright.json.Json;
+import dev.podwright.kube.Cluster;
+import dev.podwright.kube.Right;
 import dev.podwright.text.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -95,29 +96,25 @@ final class WriteQueue {
     String verb =
         Map.of("POST", "create", "PUT", "update").getOrDefault(exchange.method().name(), "patch");
     ObjectNode question =
-        Json.object()
-            .put("apiVersion", "authorization.k8s.io/v1")
-            .put("kind", "SelfSubjectAccessReview");
-    question
-        .putObject("spec")
-        .putObject("resourceAttributes")
-        .put("verb", verb)
-        .put("group", target.resource().group())
-        .put("resource", target.resource().plural())
-        .put("subresource", target.subresource())
-        .put("namespace", target.namespace())
-        .put("name", target.name());
+        new Right(
+                verb,
+                target.resource().group(),
+                target.resource().plural(),
+                target.subresource(),
+                target.namespace(),
+                target.name())
+            .review(Right.SELF_REVIEWS);
     return Future.fromCompletionStage(
             upstream.call(
                 caller,
                 HttpMethod.POST,
-                "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+                "/" + Cluster.path(Right.SELF_REVIEWS, ""),
                 HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, Format.JSON.type),
                 Buffer.buffer(question.toString())),
             Vertx.currentContext())
         .compose(
             reply ->
-                reply.object().path("status").path("allowed").booleanValue(false)
+                Right.isGranted(reply.object())
                     ? Future.succeededFuture()
                     : Future.failedFuture(
                         new Refusal(

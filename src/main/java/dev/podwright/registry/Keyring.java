@@ -62,6 +62,15 @@ public final class Keyring {
         : new Credential(owner, Json.text(entry, "username"), Json.text(entry, "password"), token);
   }
 
+  /** From each configuration in turn. One that cannot be read has none. */
+  public static List<Credential> credentialsIn(
+      List<String> configs, String owner, ImageReference image) {
+    return configs.stream()
+        .flatMap(config -> parse(config, owner).stream())
+        .flatMap(keyring -> keyring.credentialsFor(image).stream())
+        .toList();
+  }
+
   /** The most specific first. */
   public List<Credential> credentialsFor(ImageReference image) {
     return entries.stream()

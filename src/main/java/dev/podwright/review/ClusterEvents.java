@@ -3,6 +3,7 @@ package dev.podwright.review;
 import dev.podwright.audit.EventSink;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.workload.Resource;
 import java.util.concurrent.CompletionException;
 import tools.jackson.databind.JsonNode;
 
@@ -16,13 +17,13 @@ public final class ClusterEvents implements EventSink {
 
   @Override
   public void create(String namespace, JsonNode event) {
-    cluster.create(events(namespace), event).join();
+    cluster.create(Cluster.path(Resource.EVENTS, namespace), event).join();
   }
 
   @Override
   public boolean patch(String namespace, String name, JsonNode patch) {
     try {
-      cluster.patch(events(namespace) + "/" + Cluster.path(name), patch).join();
+      cluster.patch(Cluster.path(Resource.EVENTS, namespace, name), patch).join();
       return true;
     } catch (CompletionException e) {
       if (ApiException.statusOf(e) == 404) {
@@ -30,9 +31,5 @@ public final class ClusterEvents implements EventSink {
       }
       throw e;
     }
-  }
-
-  private static String events(String namespace) {
-    return Cluster.path("apis", "events.k8s.io", "v1", "namespaces", namespace, "events");
   }
 }

@@ -125,10 +125,7 @@ public final class Lookups {
         .thenCompose(
             secrets -> {
               List<Credential> credentials =
-                  secrets.dockerConfigs().stream()
-                      .flatMap(config -> Keyring.parse(config, access.namespace()).stream())
-                      .flatMap(keyring -> keyring.credentialsFor(image).stream())
-                      .toList();
+                  Keyring.credentialsIn(secrets.dockerConfigs(), access.namespace(), image);
               return ask.apply(registry.get(), credentials)
                   .thenApply(
                       answer ->

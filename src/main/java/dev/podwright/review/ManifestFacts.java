@@ -52,7 +52,9 @@ public final class ManifestFacts implements ClusterFacts {
   }
 
   private Optional<JsonNode> named(Resource resource, String namespace, String name) {
-    return all(resource, namespace).filter(object -> Meta.name(object).equals(name)).findFirst();
+    return byKind.containsKey(resource.kind())
+        ? all(resource, namespace).filter(object -> Meta.name(object).equals(name)).findFirst()
+        : Optional.empty();
   }
 
   private Stream<JsonNode> all(Resource resource, String namespace) {

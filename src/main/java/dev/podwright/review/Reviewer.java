@@ -22,7 +22,9 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 
@@ -88,8 +90,13 @@ public final class Reviewer {
     private final Policies policies;
     private final long deadlineNanos;
     private final Executor resume;
-    private final Facts facts = new Facts(clock.instant());
-    private int asked;
+    private final Facts facts =
+        new Facts(
+            clock.instant(),
+            question -> {
+              var unused = lookUp(question);
+            });
+    private final Map<Question<?>, CompletableFuture<Void>> asked = new HashMap<>();
 
     Run(
         Stage stage,
@@ -114,7 +121,7 @@ public final class Reviewer {
           CompletableFuture<Void> answered =
               CompletableFuture.allOf(
                   decision.questions().stream()
-                      .map(this::answer)
+                      .map(this::lookUp)
                       .toArray(CompletableFuture<?>[]::new));
           if (!answered.isDone()) {
             return answered.thenComposeAsync(done -> next(), resume);
@@ -126,8 +133,12 @@ public final class Reviewer {
       }
     }
 
-    private <T> CompletableFuture<Void> answer(Question<T> question) {
-      if (++asked > MAX_QUESTIONS) {
+    private CompletableFuture<Void> lookUp(Question<?> question) {
+      return asked.computeIfAbsent(question, this::start);
+    }
+
+    private <T> CompletableFuture<Void> start(Question<T> question) {
+      if (asked.size() >= MAX_QUESTIONS) {
         facts.add(
             question,
             new Answer.Failed<>(

@@ -21,6 +21,9 @@ public final class Globs {
     if (glob.indexOf('*') < 0) {
       return glob.equals(name);
     }
+    if (glob.equals("*")) {
+      return true;
+    }
     String[] parts = glob.split("\\*", -1);
     if (!name.startsWith(parts[0])) {
       return false;

@@ -2,9 +2,11 @@ package dev.podwright.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -12,6 +14,10 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 /** Helpers for the wording of messages. */
 public final class Text {
   private static final int MAX_QUOTED_BYTES = 400;
+
+  /** Every violation of any real workload fits; the limit is for one built to flood the answer. */
+  private static final int MAX_PROBLEMS = 200;
+
   private static final String ELLIPSIS = "...";
 
   private Text() {}
@@ -76,6 +82,18 @@ public final class Text {
         .min(Comparator.comparing(distance))
         .map(choice -> "Did you mean " + quote(choice) + "?")
         .orElseGet(() -> "Use one of: " + String.join(", ", choices) + ".");
+  }
+
+  /** One as it is, and several as a list. */
+  public static String problems(List<String> lines) {
+    if (lines.size() == 1) {
+      return lines.get(0);
+    }
+    String more =
+        lines.size() > MAX_PROBLEMS ? "\n- and " + (lines.size() - MAX_PROBLEMS) + " more" : "";
+    return lines.stream()
+        .limit(MAX_PROBLEMS)
+        .collect(joining("\n- ", lines.size() + " problems:\n- ", more));
   }
 
   /** "1 policy", "2 policies". */

@@ -47,7 +47,7 @@ public record CertificateSet(Identity authority, Identity serving) {
             .filter(
                 identity ->
                     !signerIsTrusted
-                        || (isSignedBy(identity.certificate(), signer.certificate())
+                        || (Issuer.isSignedBy(identity.certificate(), signer.certificate())
                             && !isDue(identity.certificate(), now)))
             .orElseGet(() -> Issuer.serving(authority, names, now));
     return new CertificateSet(authority, serving);
@@ -99,16 +99,7 @@ public record CertificateSet(Identity authority, Identity serving) {
               .map(name -> String.valueOf(name.get(1)))
               .toList()
               .containsAll(names)
-          && bundle.stream().anyMatch(authority -> isSignedBy(certificate, authority));
-    } catch (GeneralSecurityException e) {
-      return false;
-    }
-  }
-
-  private static boolean isSignedBy(X509Certificate certificate, X509Certificate authority) {
-    try {
-      certificate.verify(authority.getPublicKey());
-      return true;
+          && bundle.stream().anyMatch(authority -> Issuer.isSignedBy(certificate, authority));
     } catch (GeneralSecurityException e) {
       return false;
     }

@@ -7,6 +7,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.PrivateKey;
 import java.security.SecureRandom;
+import java.security.cert.X509Certificate;
 import java.security.spec.ECGenParameterSpec;
 import java.time.Duration;
 import java.time.Instant;
@@ -48,6 +49,15 @@ public final class Issuer {
   /** A certificate for these host names and IP addresses. */
   public static Identity serving(Identity authority, List<String> names, Instant now) {
     return issue("podwright", authority, names, now, SERVING_LIFE);
+  }
+
+  public static boolean isSignedBy(X509Certificate certificate, X509Certificate authority) {
+    try {
+      certificate.verify(authority.getPublicKey());
+      return true;
+    } catch (GeneralSecurityException e) {
+      return false;
+    }
   }
 
   private static Identity issue(

@@ -1,5 +1,6 @@
 package dev.podwright.tls;
 
+import io.netty.handler.ssl.ReferenceCountedOpenSslEngine;
 import java.net.Socket;
 import java.security.Principal;
 import java.security.PrivateKey;
@@ -56,7 +57,12 @@ public final class ServingKeys extends X509ExtendedKeyManager {
   @Override
   public @Nullable String chooseEngineServerAlias(
       String keyType, Principal @Nullable [] issuers, SSLEngine engine) {
-    return aliasFor(keyType);
+    // BoringSSL can sign with an Ed25519 key, but Netty never asks for one.
+    return engine instanceof ReferenceCountedOpenSslEngine
+            && keyType.equals("EC")
+            && aliasFor(keyType) == null
+        ? aliasFor("EdDSA")
+        : aliasFor(keyType);
   }
 
   @Override

@@ -21,6 +21,7 @@ import dev.podwright.workload.WorkloadKind;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -33,7 +34,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -52,7 +52,7 @@ public final class Admission {
   private final PolicyCompiler compiler;
   private final Consumer<Verdict> recorder;
   private final MeterRegistry metrics;
-  private final Map<String, Timer> timers = new ConcurrentHashMap<>();
+  private final Map<List<Object>, Timer> timers = new ConcurrentHashMap<>();
 
   /**
    * Wires the webhook's decisions.
@@ -164,17 +164,18 @@ public final class Admission {
     // Validating any kind but a Pod goes through the changes again, and would record their findings
     // twice.
     List<Finding> findings =
-        stage == Stage.VALIDATE || kind.isPod() || !decision.allowed()
-            ? decision.findings().stream()
-                .filter(finding -> finding.level() != Finding.Level.NOT_CHECKED)
-                .toList()
-            : List.of();
-    List<Finding> changes =
-        patch.isEmpty() ? List.of() : decision.changedBy().stream().map(Finding::changeBy).toList();
-    if (!findings.isEmpty() || !changes.isEmpty()) {
-      Verdict verdict =
-          request.verdict(stage, Stream.concat(findings.stream(), changes.stream()).toList());
-      if (!findings.isEmpty()) {
+        new ArrayList<>(
+            stage == Stage.VALIDATE || kind.isPod() || !decision.allowed()
+                ? decision.findings()
+                : List.of());
+    findings.removeIf(finding -> finding.level() == Finding.Level.NOT_CHECKED);
+    boolean onlyChanges = findings.isEmpty();
+    if (!patch.isEmpty()) {
+      decision.changedBy().forEach(policy -> findings.add(Finding.changeBy(policy)));
+    }
+    if (!findings.isEmpty()) {
+      Verdict verdict = request.verdict(stage, findings);
+      if (!onlyChanges) {
         response.withAuditAnnotations(verdict.auditAnnotations());
       }
       recorder.accept(verdict);
@@ -183,7 +184,9 @@ public final class Admission {
   }
 
   private static List<String> messages(Decision decision, Finding.Level level) {
-    return decision.findings(level).stream().map(Finding::message).toList();
+    List<String> messages = new ArrayList<>();
+    decision.findings(level).forEach(finding -> messages.add(finding.message()));
+    return messages;
   }
 
   /** A policy that is already unusable can still be relabelled, or have its finalizer removed. */
@@ -214,7 +217,7 @@ public final class Admission {
 
   private Timer timer(Stage stage, String outcome) {
     return timers.computeIfAbsent(
-        stage + outcome,
+        List.of(stage, outcome),
         key ->
             Timer.builder("podwright.review.duration")
                 .description("Time to answer an admission review")

@@ -12,7 +12,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -91,11 +90,9 @@ record AdmissionRequest(JsonNode node) {
 
   /** The request's. The object's own may be absent. */
   String namespace() {
-    return Stream.of(
-            Json.text(node, "namespace"), Json.text(node, "object", "metadata", "namespace"))
-        .filter(name -> !name.isEmpty())
-        .findFirst()
-        .orElse("default");
+    String named = Json.text(node, "namespace");
+    String own = named.isEmpty() ? Json.text(node, "object", "metadata", "namespace") : named;
+    return own.isEmpty() ? "default" : own;
   }
 
   Submission submission(WorkloadKind kind, String controllerUser) {

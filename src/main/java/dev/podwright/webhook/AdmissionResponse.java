@@ -1,9 +1,8 @@
 package dev.podwright.webhook;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.podwright.json.Json;
 import dev.podwright.text.Problem;
+import dev.podwright.text.Text;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -11,8 +10,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The answer to an AdmissionReview. */
 final class AdmissionResponse {
-  /** Every violation of any real workload fits; the limit is for one built to flood the answer. */
-  private static final int MAX_LISTED = 200;
 
   private static final int MAX_WARNINGS = 30;
 
@@ -33,14 +30,15 @@ final class AdmissionResponse {
   /** A policy said no. */
   static AdmissionResponse denied(AdmissionRequest request, List<String> violations) {
     return new AdmissionResponse(request, false, "denied")
-        .withStatus(403, "Forbidden", list(violations));
+        .withStatus(403, "Forbidden", Text.problems(violations));
   }
 
   /** The object itself is at fault. */
   static AdmissionResponse invalid(AdmissionRequest request, List<Problem> problems) {
     // Not "Invalid": for that reason kubectl prints a list of causes in place of the message.
     return new AdmissionResponse(request, false, "invalid")
-        .withStatus(400, "BadRequest", list(problems.stream().map(Problem::toString).toList()));
+        .withStatus(
+            400, "BadRequest", Text.problems(problems.stream().map(Problem::toString).toList()));
   }
 
   /** Podwright could not decide, and so does not admit. */
@@ -51,7 +49,7 @@ final class AdmissionResponse {
 
   AdmissionResponse withPatch(JsonNode patch) {
     if (!patch.isEmpty()) {
-      response.put("patchType", "JSONPatch").put("patch", Json.MAPPER.writeValueAsBytes(patch));
+      response.put("patchType", "JSONPatch").put("patch", Json.bytes(patch));
     }
     return this;
   }
@@ -74,7 +72,7 @@ final class AdmissionResponse {
   }
 
   byte[] encode() {
-    return Json.MAPPER.writeValueAsBytes(review);
+    return Json.bytes(review);
   }
 
   private AdmissionResponse withStatus(int code, String reason, String message) {
@@ -85,16 +83,5 @@ final class AdmissionResponse {
         .put("reason", reason)
         .put("message", message);
     return this;
-  }
-
-  private static String list(List<String> lines) {
-    if (lines.size() == 1) {
-      return lines.get(0);
-    }
-    String more =
-        lines.size() > MAX_LISTED ? "\n- and " + (lines.size() - MAX_LISTED) + " more" : "";
-    return lines.stream()
-        .limit(MAX_LISTED)
-        .collect(joining("\n- ", lines.size() + " problems:\n- ", more));
   }
 }

@@ -5,11 +5,11 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Closes connections that send no request, however many bytes they trickle, and bounds their
- * number.
+ * Gives each connection a time for its next request or body, however many bytes it trickles, and
+ * bounds their number.
  */
 final class Connections {
   /** An API server opens one for each review that it is waiting for. */
@@ -20,32 +20,50 @@ final class Connections {
   /** Above the API server's 90 s, so that it is never this side that closes an idle connection. */
   static final Duration NEXT_REQUEST_WITHIN = Duration.ofMinutes(2);
 
-  private final Map<HttpConnection, AtomicLong> deadlines = new ConcurrentHashMap<>();
+  static final Duration BODY_WITHIN = Duration.ofSeconds(10);
+
+  /** Without {@code overdue}, the connection is closed. */
+  private record Deadline(long nanos, @Nullable Runnable overdue) {
+    static Deadline after(Duration time, @Nullable Runnable overdue) {
+      return new Deadline(System.nanoTime() + time.toNanos(), overdue);
+    }
+  }
+
+  private final Map<HttpConnection, Deadline> deadlines = new ConcurrentHashMap<>();
 
   /** When all places are taken, the connection that is nearest to its deadline makes room. */
   void opened(HttpConnection connection) {
     if (deadlines.size() >= MAX_OPEN) {
       deadlines.entrySet().stream()
-          .min(Comparator.comparingLong(entry -> entry.getValue().get()))
+          .min(Comparator.comparingLong(entry -> entry.getValue().nanos()))
           .ifPresent(entry -> close(entry.getKey()));
     }
-    deadlines.put(connection, new AtomicLong(System.nanoTime() + FIRST_REQUEST_WITHIN.toNanos()));
+    deadlines.put(connection, Deadline.after(FIRST_REQUEST_WITHIN, null));
     connection.closeHandler(closed -> deadlines.remove(connection));
   }
 
-  void requested(HttpConnection connection) {
-    AtomicLong deadline = deadlines.get(connection);
-    if (deadline != null) {
-      deadline.set(System.nanoTime() + NEXT_REQUEST_WITHIN.toNanos());
-    }
+  /** {@code overdue} runs on any thread. */
+  void awaitBody(HttpConnection connection, Runnable overdue) {
+    deadlines.replace(connection, Deadline.after(BODY_WITHIN, overdue));
   }
 
-  void closeOverdue() {
+  void awaitRequest(HttpConnection connection) {
+    deadlines.replace(connection, Deadline.after(NEXT_REQUEST_WITHIN, null));
+  }
+
+  void enforceDeadlines() {
     long now = System.nanoTime();
     deadlines.forEach(
         (connection, deadline) -> {
-          if (deadline.get() - now < 0) {
+          Runnable overdue = deadline.overdue();
+          if (deadline.nanos() - now >= 0) {
+            return;
+          }
+          if (overdue == null) {
             close(connection);
+          } else {
+            awaitRequest(connection);
+            overdue.run();
           }
         });
   }

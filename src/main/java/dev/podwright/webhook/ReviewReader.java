@@ -21,7 +21,7 @@ final class ReviewReader {
    */
   static final int MAX_VALUES = 200_000;
 
-  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+  private static final JsonNodeFactory NODES = Json.MAPPER.getNodeFactory();
 
   private final JsonParser parser;
   private int values;

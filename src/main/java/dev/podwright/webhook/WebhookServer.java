@@ -17,14 +17,13 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.OpenSSLEngineOptions;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,7 +39,7 @@ public final class WebhookServer {
   static final Duration MAX_LOOKUP_TIME = Duration.ofSeconds(5);
 
   private static final Logger LOG = LoggerFactory.getLogger(WebhookServer.class);
-  private static final Duration MAX_UPLOAD_TIME = Duration.ofSeconds(10);
+
   private static final int MAX_EVENT_LOOPS = 4;
 
   private static final Map<String, Stage> ROUTES =
@@ -53,6 +52,7 @@ public final class WebhookServer {
   private final Connections connections = new Connections();
   private final Capacity capacity = new Capacity(Runtime.getRuntime().maxMemory());
   private Callers callers = Callers.ANYONE;
+  private volatile long sweeper = -1;
   private volatile boolean leaving;
 
   public WebhookServer(Vertx vertx, Admission admission) {
@@ -72,14 +72,21 @@ public final class WebhookServer {
         new HttpServerOptions()
             .setSsl(true)
             .setKeyCertOptions(KeyCertOptions.wrap(keys))
+            .setPerMessageWebSocketCompressionSupported(false)
+            .setPerFrameWebSocketCompressionSupported(false)
             .setHandle100ContinueAutomatically(true);
+    // The JDK's own TLS takes several times as long as a review, until it has been compiled.
+    if (OpenSSLEngineOptions.isAvailable()) {
+      options.setSslEngineOptions(new OpenSSLEngineOptions());
+    }
     callers.configure(options);
-    vertx.setPeriodic(
-        1000,
-        id -> {
-          connections.closeOverdue();
-          admission.notePolicies();
-        });
+    sweeper =
+        vertx.setPeriodic(
+            1000,
+            id -> {
+              connections.enforceDeadlines();
+              admission.notePolicies();
+            });
     Supplier<Deployable> listener =
         () ->
             context -> {
@@ -115,6 +122,7 @@ public final class WebhookServer {
 
   /** Stops listening, and lets the reviews that are under way finish. */
   public Future<?> drain() {
+    vertx.cancelTimer(sweeper);
     return Future.join(
         servers.stream()
             .map(server -> server.shutdown(MAX_LOOKUP_TIME.toSeconds() + 2, TimeUnit.SECONDS))
@@ -139,62 +147,54 @@ public final class WebhookServer {
   }
 
   private void read(HttpServerRequest request, Stage stage) {
-    connections.requested(request.connection());
-    List<Buffer> chunks = new ArrayList<>();
-    var length = new AtomicInteger();
-    Capacity.Share share = capacity.new Share();
-    Runnable drop =
-        () -> {
-          chunks.clear();
-          share.release();
-        };
-    long timer =
-        vertx.setTimer(
-            MAX_UPLOAD_TIME.toMillis(),
-            id -> {
-              drop.run();
-              refuse(
-                  request,
-                  408,
-                  "The body did not arrive within " + MAX_UPLOAD_TIME.toSeconds() + " s.");
-            });
+    Context context = vertx.getOrCreateContext();
+    var upload = new Upload(capacity.new Share());
+
+    connections.awaitBody(
+        request.connection(),
+        () ->
+            context.runOnContext(
+                run -> {
+                  if (!request.isEnded()) {
+                    upload.release();
+                    refuse(
+                        request,
+                        408,
+                        "The body did not arrive within "
+                            + Connections.BODY_WITHIN.toSeconds()
+                            + " s.");
+                  }
+                }));
     request.exceptionHandler(
         error -> {
-          if (vertx.cancelTimer(timer)) {
-            drop.run();
-          }
-        });
-    request.endHandler(
-        end -> {
-          vertx.cancelTimer(timer);
-          if (!request.response().ended()) {
-            byte[] body = new byte[length.get()];
-            int offset = 0;
-            for (Buffer chunk : chunks) {
-              chunk.getBytes(body, offset);
-              offset += chunk.length();
-            }
-            chunks.clear();
-            review(request, stage, body).onComplete(answered -> share.release());
+          if (!request.isEnded()) {
+            upload.release();
           }
         });
     request.handler(
         chunk -> {
-          chunks.add(chunk);
-          if (length.addAndGet(chunk.length()) > MAX_BODY_BYTES) {
-            drop.run();
+          boolean hasRoom = upload.add(chunk);
+          if (upload.length() > MAX_BODY_BYTES) {
+            upload.release();
             refuseAsTooLarge(request);
-          } else if (!share.growTo(length.get())) {
-            drop.run();
+          } else if (!hasRoom) {
+            upload.release();
             // The API server's client waits and tries again.
             request.response().putHeader("Retry-After", "1");
             refuse(request, 429, "Too many reviews are under way. Try again.");
           }
         });
+    request.endHandler(
+        end -> {
+          connections.awaitRequest(request.connection());
+          if (!request.response().ended()) {
+            review(request, stage, upload.takeBytes(), context)
+                .onComplete(answered -> upload.release());
+          }
+        });
   }
 
-  private Future<?> review(HttpServerRequest request, Stage stage, byte[] body) {
-    Context context = vertx.getOrCreateContext();
+  private Future<?> review(HttpServerRequest request, Stage stage, byte[] body, Context context) {
     try {
       return Future.fromCompletionStage(
               admission.answer(

@@ -8,9 +8,9 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * A live view of one container.
  *
- * @param path its field path in the workload, for messages
+ * @param prefix that of its {@link PodTemplate}
  */
-public record Container(ObjectNode node, Role role, String path) {
+public record Container(ObjectNode node, Role role, String prefix, int index) {
   /** Which list of the pod spec it is in. */
   public enum Role {
     INIT("initContainers"),
@@ -32,8 +32,13 @@ public record Container(ObjectNode node, Role role, String path) {
     return Json.text(node, "name");
   }
 
+  /** Its field path in the workload, for messages. */
+  public String path() {
+    return prefix + "spec." + role.field() + "[" + index + "]";
+  }
+
   public ImageField image() {
-    return new ImageField(node, "image", path + ".image", name());
+    return new ImageField(node, "image", name(), this::path);
   }
 
   public List<String> command() {
@@ -54,6 +59,11 @@ public record Container(ObjectNode node, Role role, String path) {
 
   /** Whether it has exactly this volume mount. */
   public boolean mounts(JsonNode mount) {
-    return node.path("volumeMounts").valueStream().anyMatch(mount::equals);
+    for (JsonNode own : node.path("volumeMounts")) {
+      if (mount.equals(own)) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -1,20 +1,31 @@
 package dev.podwright.workload;
 
 import dev.podwright.json.Json;
+import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A live view of one place where a pod names an image.
  *
- * @param path its field path in the workload, for messages
  * @param key names it across versions of the pod: the container's name, or {@code volume/NAME}
+ * @param parentPath worked out only for a message
  */
-public record ImageField(ObjectNode parent, String field, String path, String key) {
+public record ImageField(ObjectNode parent, String field, String key, Supplier<String> parentPath) {
+  /** Its field path in the workload. */
+  public String path() {
+    return parentPath.get() + "." + field;
+  }
+
   public String value() {
     return Json.text(parent, field);
   }
 
   public void set(String image) {
     parent.put(field, image);
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Two containers may be alike.
+  public boolean isOf(Container container) {
+    return parent == container.node();
   }
 }

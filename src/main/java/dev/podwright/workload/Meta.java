@@ -8,6 +8,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the metadata of any object. What is absent reads as "". */
 public final class Meta {
+
   private Meta() {}
 
   public static String name(JsonNode object) {

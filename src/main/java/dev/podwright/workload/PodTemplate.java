@@ -1,5 +1,7 @@
 package dev.podwright.workload;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.podwright.json.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -7,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -21,7 +24,7 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
   private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 
   public ObjectNode spec() {
-    return (ObjectNode) node.required("spec");
+    return (ObjectNode) requireNonNull(node.get("spec"));
   }
 
   public Map<String, String> labels() {
@@ -43,22 +46,25 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
   }
 
   public List<Container> containers(Container.Role role) {
-    JsonNode list = spec().path(role.field());
-    List<Container> containers = new ArrayList<>(list.size());
-    for (int i = 0; i < list.size(); i++) {
-      containers.add(
-          new Container(
-              (ObjectNode) list.get(i), role, prefix + "spec." + role.field() + "[" + i + "]"));
-    }
+    List<Container> containers = new ArrayList<>();
+    collect(role, containers);
     return containers;
   }
 
   public List<Container> allContainers() {
     List<Container> containers = new ArrayList<>();
     for (Container.Role role : Container.Role.values()) {
-      containers.addAll(containers(role));
+      collect(role, containers);
     }
     return containers;
+  }
+
+  private void collect(Container.Role role, List<Container> containers) {
+    if (spec().get(role.field()) instanceof ArrayNode list) {
+      for (int i = 0; i < list.size(); i++) {
+        containers.add(new Container((ObjectNode) list.get(i), role, prefix, i));
+      }
+    }
   }
 
   public Map<String, Container> containersByName() {
@@ -74,10 +80,10 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
     JsonNode volumes = spec().path("volumes");
     for (int i = 0; i < volumes.size(); i++) {
       if (volumes.get(i).get("image") instanceof ObjectNode source) {
-        String path = prefix + "spec.volumes[" + i + "].image.reference";
+        String path = prefix + "spec.volumes[" + i + "].image";
         images.add(
             new ImageField(
-                source, "reference", path, "volume/" + Json.text(volumes.get(i), "name")));
+                source, "reference", "volume/" + Json.text(volumes.get(i), "name"), () -> path));
       }
     }
     // A template may leave an image for a later step to fill in. Its pods are reviewed with it.
@@ -116,6 +122,9 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
     JsonNode selected = spec().path("nodeSelector").path(key);
     if (selected.isString()) {
       return Optional.of(selected.stringValue());
+    }
+    if (!spec().has("affinity")) {
+      return Optional.empty();
     }
     List<Optional<String>> byTerm =
         spec()

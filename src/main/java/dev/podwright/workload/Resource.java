@@ -2,6 +2,7 @@ package dev.podwright.workload;
 
 import dev.podwright.json.Json;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A kind of object, and where the API serves it. */
 public record Resource(String apiVersion, String kind, String plural) {
@@ -9,6 +10,12 @@ public record Resource(String apiVersion, String kind, String plural) {
   public static final Resource PODS = new Resource("v1", "Pod", "pods");
   public static final Resource CLAIMS =
       new Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
+  public static final Resource LIMIT_RANGES = new Resource("v1", "LimitRange", "limitranges");
+  public static final Resource EVENTS = new Resource("events.k8s.io/v1", "Event", "events");
+
+  /** The same Events, in their older form. */
+  public static final Resource CORE_EVENTS = new Resource("v1", "Event", "events");
+
   public static final Resource SOURCE_BUNDLES =
       new Resource("podwright.dev/v1", "SourceBundle", "sourcebundles");
 
@@ -26,6 +33,11 @@ public record Resource(String apiVersion, String kind, String plural) {
   /** Empty for the core group. */
   public static String groupOf(String apiVersion) {
     return apiVersion.substring(0, Math.max(0, apiVersion.indexOf('/')));
+  }
+
+  /** An object of this kind, with nothing else in it. */
+  public ObjectNode newObject() {
+    return Json.object().put("apiVersion", apiVersion).put("kind", kind);
   }
 
   public String group() {

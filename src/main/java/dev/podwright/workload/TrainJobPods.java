@@ -34,9 +34,9 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
 
   public static TrainJobPods of(ObjectNode trainJob, Optional<JsonNode> found) {
     JsonNode trainer = trainJob.path("spec").path("trainer");
-    Shape.checkMetadata(trainJob, "");
+    Shape.checkMetadata(trainJob);
     if (!Json.isUnset(trainer)) {
-      Shape.container(trainer, "spec.trainer");
+      Shape.checkContainer(trainer, "spec.trainer");
     }
     ObjectNode runtime =
         found

@@ -73,12 +73,13 @@ public record WorkloadKind(Resource resource, Nature nature, List<String> templa
    * @throws MalformedWorkloadException when a field that Podwright reads has the wrong type
    */
   public List<PodTemplate> templates(ObjectNode object) {
-    Shape.checkMetadata(object, "");
-    List<PodTemplate> found = new ArrayList<>();
+
     if (isPod()) {
       Shape.checkTemplate(object, "");
       return List.of(new PodTemplate(object, "", List.of()));
     }
+    Shape.checkMetadata(object);
+    List<PodTemplate> found = new ArrayList<>();
     for (String path : templatePaths) {
       walk(object, List.of(path.split("\\.", -1)), "", List.of(), found);
     }
@@ -116,7 +117,10 @@ public record WorkloadKind(Resource resource, Nature nature, List<String> templa
       node.properties().forEach(entry -> enter.accept(entry.getValue(), prefix + entry.getKey()));
     } else if (step.endsWith("[]")) {
       String field = step.substring(0, step.length() - 2);
-      Shape.list(node.path(field), prefix + field, enter);
+      JsonNode list = Shape.requireList(node.path(field), prefix + field);
+      for (int i = 0; i < list.size(); i++) {
+        enter.accept(list.get(i), prefix + field + "[" + i + "]");
+      }
     } else {
       enter.accept(node.path(step), prefix + step);
     }

@@ -76,9 +76,12 @@ public record WorkloadKinds(List<WorkloadKind> all) {
   }
 
   public Optional<WorkloadKind> find(String group, String kind) {
-    return all.stream()
-        .filter(row -> row.kind().equals(kind) && row.group().equals(group))
-        .findFirst();
+    for (WorkloadKind row : all) {
+      if (row.kind().equals(kind) && row.group().equals(group)) {
+        return Optional.of(row);
+      }
+    }
+    return Optional.empty();
   }
 
   /** The kind that a manifest declares, when it is a workload. */

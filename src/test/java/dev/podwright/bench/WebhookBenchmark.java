@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.podwright.api.Annotations;
 import dev.podwright.engine.Stage;
 import dev.podwright.files.Source;
 import dev.podwright.json.Edits;
@@ -16,6 +17,7 @@ import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
+import dev.podwright.workload.Meta;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -25,10 +27,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -45,8 +45,11 @@ import tools.jackson.databind.node.ObjectNode;
 class WebhookBenchmark {
   private static final Path REVIEW = Path.of("src/test/bench/review.json");
   private static final int WARM_UP_SECONDS = Integer.getInteger("bench.warmUp", 40);
-  private static final int SECONDS = 5;
-  private static final int ROUNDS = 3;
+  private static final int SECONDS = 3;
+  private static final int ROUNDS = 7;
+
+  /** As peer.rego has it. */
+  private static final String HELPER = "registry.example.com/podwright:bench";
 
   private final Path root = Path.of("target/bench").toAbsolutePath();
   private final Identity authority = Issuer.authority(Instant.now());
@@ -57,11 +60,29 @@ class WebhookBenchmark {
       return new Load("https://127.0.0.1:" + port + route, body, List.of());
     }
 
-    double residentMebibytes() throws IOException {
+    double mebibytes(String field) throws IOException {
       return Files.readAllLines(Path.of("/proc/" + process.pid() + "/status")).stream()
-          .filter(line -> line.startsWith("VmHWM"))
+          .filter(line -> line.startsWith(field))
           .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")) / 1024)
           .sum();
+    }
+  }
+
+  private record Side(
+      String name, Server server, Path review, List<Double> rates, List<Double> resident) {
+    Side(String name, Server server, Path review) {
+      this(name, server, review, new ArrayList<>(), new ArrayList<>());
+    }
+
+    void measure() throws IOException {
+      rates.add(server.load(review).rate(SECONDS));
+      resident.add(server.mebibytes("VmRSS"));
+    }
+
+    /** The median of the rounds' ratios. */
+    double over(Side other) {
+      return Load.median(
+          IntStream.range(0, ROUNDS).mapToObj(i -> rates.get(i) / other.rates.get(i)).toList());
     }
   }
 
@@ -79,6 +100,7 @@ class WebhookBenchmark {
                 List.of(
                     root + "/opt/podwright/java/bin/java",
                     "-XX:+UseSerialGC",
+                    "-XX:MaxRAM=512m",
                     "-cp",
                     "target/test-classes:target/lib/*",
                     Floor.class.getName(),
@@ -87,7 +109,7 @@ class WebhookBenchmark {
                     "" + port,
                     "127.0.0.1"),
             "/");
-    assertThat(ask(floor, REVIEW).get("allowed").booleanValue()).isTrue();
+    assertThat(ask(floor, Json.MAPPER.readTree(REVIEW)).get("allowed").booleanValue()).isTrue();
     Server opa =
         start(
             port ->
@@ -102,43 +124,48 @@ class WebhookBenchmark {
                     "--tls-private-key-file=" + root + "/tls.key",
                     "src/test/bench/peer.rego"),
             "/v0/data/peer/mutate");
-    assertCorrect(opa, REVIEW);
     Server podwright = startUp();
+    assertThat(assertCorrect(opa, REVIEW)).isEqualTo(assertCorrect(podwright, REVIEW));
     Server many = podwright("many");
     assertCorrect(many, REVIEW);
-
-    Map<String, Server> sides = new LinkedHashMap<>();
-    sides.put("floor", floor);
-    sides.put("OPA", opa);
-    sides.put("Podwright", podwright);
-    sides.put("Podwright, 1,000 policies", many);
-    sides
-        .values()
-        .forEach(side -> side.load(REVIEW).rate(side.equals(opa) ? SECONDS : WARM_UP_SECONDS));
-    Map<String, List<Double>> rates = new HashMap<>();
-    for (int round = 0; round < ROUNDS; round++) {
-      sides.forEach(
-          (name, side) ->
-              rates
-                  .computeIfAbsent(name, key -> new ArrayList<>())
-                  .add(side.load(REVIEW).rate(SECONDS)));
-    }
-    for (var side : sides.entrySet()) {
-      System.out.printf(
-          "%-26s %6.0f reviews/s %s, p99 at 500/s %.2f ms, peak resident %.0f MiB%n",
-          side.getKey(),
-          Load.median(rates.get(side.getKey())),
-          rates.get(side.getKey()),
-          side.getValue().load(REVIEW).p99(500, 16, root.resolve("latencies")),
-          side.getValue().residentMebibytes());
-    }
-    assertCorrect(podwright, REVIEW);
     Path large = tenTimesThePod();
     assertCorrect(podwright, large);
-    podwright.load(large).rate(SECONDS);
+    List<Side> sides =
+        List.of(
+            new Side("floor", floor, REVIEW),
+            new Side("OPA", opa, REVIEW),
+            new Side("Podwright", podwright, REVIEW),
+            new Side("Podwright, 1,000 policies", many, REVIEW));
+    sides.forEach(
+        side -> side.server.load(REVIEW).rate(side.server.equals(opa) ? SECONDS : WARM_UP_SECONDS));
+    // In turns, since a shared machine's speed drifts.
+    for (int round = 0; round < ROUNDS; round++) {
+      for (Side side : sides) {
+        side.measure();
+      }
+    }
+    for (Side side : sides) {
+      System.out.printf(
+          "%-26s %6.0f reviews/s (%.0f to %.0f), %.1f times OPA; p99 at 500/s %.2f ms; resident %.0f MiB, at its peak %.0f%n",
+          side.name,
+          Load.median(side.rates),
+          Collections.min(side.rates),
+          Collections.max(side.rates),
+          side.over(sides.get(1)),
+          side.server.load(REVIEW).p99(500, 16, root.resolve("latencies")),
+          Load.median(side.resident),
+          side.server.mebibytes("VmHWM"));
+    }
+    System.out.printf("1,000 policies cost %.2f times as much%n", sides.get(2).over(sides.get(3)));
+    assertCorrect(podwright, REVIEW);
+    var usual = new Side("usual", podwright, REVIEW);
+    var tenfold = new Side("tenfold", podwright, large);
+    for (int round = 0; round < ROUNDS; round++) {
+      usual.measure();
+      tenfold.measure();
+    }
     System.out.printf(
-        "Ten times the containers and variables cost %.1f times as much%n",
-        Load.median(rates.get("Podwright")) / podwright.load(large).rate(SECONDS));
+        "Ten times the containers and variables cost %.1f times as much%n", usual.over(tenfold));
   }
 
   private void unpackImage() throws IOException {
@@ -188,13 +215,14 @@ class WebhookBenchmark {
                 root.toString(),
                 "/opt/podwright/java/bin/java",
                 "@/opt/podwright/jvm.options",
-                "@/opt/podwright/cache.options",
+                "@/opt/podwright/server.options",
                 "-XX:MaxRAM=512m",
                 "-cp",
                 "@/opt/podwright/classpath",
                 "dev.podwright.cli.Main",
                 "serve",
                 "--policies=/" + policies,
+                "--helper-image=" + HELPER,
                 "--host=127.0.0.1",
                 "--port=" + port,
                 "--health-port=" + (port + 1),
@@ -258,22 +286,30 @@ class WebhookBenchmark {
     return new Server(process, port, route);
   }
 
-  private JsonNode ask(Server server, Path review) throws IOException {
-    return new WebhookClient(server.port(), authority.certificate())
-        .ask(server.route(), Json.MAPPER.readTree(Files.readString(review)));
+  private JsonNode ask(Server server, JsonNode review) {
+    return new WebhookClient(server.port(), authority.certificate()).ask(server.route(), review);
+  }
+
+  private ObjectNode patched(Server server, JsonNode review) {
+    JsonNode response = ask(server, review);
+    JsonNode pod = review.at("/request/object");
+    assertThat(response.get("allowed").booleanValue()).isTrue();
+    return (ObjectNode)
+        (response.has("patch")
+            ? JsonPatch.apply(Json.MAPPER.readTree(response.get("patch").binaryValue()), pod)
+            : pod);
   }
 
   /**
-   * The patched pod must be one that Podwright's validating webhook admits, which the submitted one
-   * is not.
+   * The patched pod must be one that the validating webhook admits, which the submitted one is not,
+   * and a second review must leave it alone. Returns it.
    */
-  private void assertCorrect(Server server, Path review) throws IOException {
-    ObjectNode submitted =
-        (ObjectNode) Json.MAPPER.readTree(Files.readString(review)).at("/request/object");
-    ObjectNode patched =
-        (ObjectNode)
-            JsonPatch.apply(
-                Json.MAPPER.readTree(ask(server, review).get("patch").binaryValue()), submitted);
+  private JsonNode assertCorrect(Server server, Path file) {
+    JsonNode review = Json.MAPPER.readTree(file);
+    var submitted = (ObjectNode) review.at("/request/object");
+    ObjectNode patched = patched(server, review);
+    review.withObject("/request").set("object", patched);
+    assertThat(patched(server, review)).isEqualTo(patched);
     Reviews validator =
         Reviews.under(
             Source.readAll(Path.of("policies/starter")).stream()
@@ -283,6 +319,13 @@ class WebhookBenchmark {
     ((ObjectNode) Edits.named(patched.at("/spec/initContainers"), "podwright-init"))
         .put("image", Reviews.HELPER);
     assertThat(validator.review(Stage.VALIDATE, null, patched).denials()).isEmpty();
+    // The two order the keys of this JSON differently.
+    patched
+        .withObject("/metadata/annotations")
+        .set(
+            Annotations.ORIGINAL_IMAGES,
+            Json.record(Meta.annotation(patched, Annotations.ORIGINAL_IMAGES)));
+    return patched;
   }
 
   private Path tenTimesThePod() throws IOException {

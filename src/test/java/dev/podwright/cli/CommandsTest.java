@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import static dev.podwright.cli.InProcess.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,7 +12,6 @@ import dev.podwright.registry.Credential;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -35,21 +35,6 @@ class CommandsTest {
 
   @AutoClose private static final FakeRegistry REGISTRY = new FakeRegistry();
   @TempDir Path folder;
-
-  private static Shell.Result run(String input, String... arguments) {
-    var out = new ByteArrayOutputStream();
-    var err = new ByteArrayOutputStream();
-    int status =
-        Main.run(
-            new Terminal(
-                new ByteArrayInputStream(input.getBytes(UTF_8)),
-                new PrintStream(out, true, UTF_8),
-                new PrintStream(err, true, UTF_8),
-                false,
-                false),
-            arguments);
-    return new Shell.Result(status, out.toString(UTF_8), err.toString(UTF_8));
-  }
 
   private String file(String name, String text) throws IOException {
     return Files.writeString(folder.resolve(name), text).toString();
@@ -163,7 +148,7 @@ class CommandsTest {
   @Test
   void registriesAreContactedOnlyWithLookup() throws IOException {
     String digest = REGISTRY.serveImage("library/busybox", "1.35", "/sh");
-    String[] check = {
+    Object[] check = {
       "check",
       "-p",
       "-",
@@ -185,11 +170,7 @@ class CommandsTest {
     JsonNode result =
         Json.MAPPER
             .readTree(
-                run(
-                        pin,
-                        Stream.concat(Stream.of(check), Stream.of("--lookup"))
-                            .toArray(String[]::new))
-                    .ok())
+                run(pin, Stream.concat(Stream.of(check), Stream.of("--lookup")).toArray()).ok())
             .at("/results/0");
     assertThat(Yaml.image(result.get("object"))).isEqualTo("busybox:1.35@" + digest);
   }
@@ -233,13 +214,15 @@ class CommandsTest {
         "check -p policies/starter -f policies/examples --helper-image A||--helper-image: \"A\" is not an image reference",
         "check -f x||Missing required option: '--policies=PATH'",
         "serve -p policies/starter --tls-cert x||--tls-cert and --tls-key go together.",
-        "serve -p policies/starter --port 70000||--port and --health-port must differ",
+        "serve -p policies/starter --port 70000||--port must lie between",
+        "serve -p policies/starter --port 8080||--port and --health-port must differ",
+        "proxy --shared --tls-cert=a --tls-key=b --shutdown-delay=-1||--shutdown-delay is negative",
         "serve --kubeconfig absent||absent: cannot be read.",
         "serve --kubeconfig pom.xml||pom.xml: is not a usable kubeconfig.",
         "chek||Unmatched argument"
       })
   void badInputExitsWith2AndNoTrace(String arguments, String input, String message) {
-    Shell.Result result = run(input == null ? "" : input, arguments.split(" ", -1));
+    Shell.Result result = run(input == null ? "" : input, (Object[]) arguments.split(" ", -1));
     assertThat(List.of(result.status(), result.out())).containsExactly(2, "");
     assertThat(result.err()).startsWith("podwright: " + message).doesNotContain("Exception");
   }

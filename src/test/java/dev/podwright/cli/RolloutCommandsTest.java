@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import static dev.podwright.cli.InProcess.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,7 +13,6 @@ import dev.podwright.json.Json;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -32,21 +32,6 @@ import tools.jackson.databind.JsonNode;
 /** {@code test}, {@code audit}, and what {@code check} offers for a rollout. */
 class RolloutCommandsTest {
   @TempDir Path folder;
-
-  private static Shell.Result run(String input, Object... arguments) {
-    var out = new ByteArrayOutputStream();
-    var err = new ByteArrayOutputStream();
-    int status =
-        Main.run(
-            new Terminal(
-                new ByteArrayInputStream(input.getBytes(UTF_8)),
-                new PrintStream(out, true, UTF_8),
-                new PrintStream(err, true, UTF_8),
-                false,
-                false),
-            Stream.of(arguments).map(Object::toString).toArray(String[]::new));
-    return new Shell.Result(status, out.toString(UTF_8), err.toString(UTF_8));
-  }
 
   private Path suite(String cases) throws IOException {
     Files.writeString(

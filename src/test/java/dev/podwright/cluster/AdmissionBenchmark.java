@@ -115,12 +115,12 @@ class AdmissionBenchmark extends OnInstallation {
           "Dry-run creates a second: %.0f with no admission, %.0f %s with a trivial pair, %.0f %s with Podwright%n",
           none, Load.median(trivial), trivial, Load.median(podwright), podwright);
       System.out.println(
-          "The replicas' peak resident memory: "
+          "The replicas' resident memory, at its peak and now: "
               + cluster
                   .onNode(
                       "bash",
                       "-c",
-                      "for pid in $(pgrep -f '[c]li.Main serve'); do grep VmHWM /proc/$pid/status; done")
+                      "for pid in $(pgrep -f '[c]li.Main serve'); do grep -E 'VmHWM|VmRSS' /proc/$pid/status; done")
                   .ok()
                   .replaceAll("\\s+", " "));
     } finally {

@@ -269,6 +269,8 @@ class ChartIT extends OnInstallation {
                           (double)
                               renewed.certificate().getNotAfter().toInstant().getEpochSecond());
                 });
+            assertThat(inParallel(80, i -> submit(Yaml.podOf("old.test/x")).toString()))
+                .allMatch(pod -> pod.contains("--run=" + policyName("h")));
           });
     } finally {
       install();

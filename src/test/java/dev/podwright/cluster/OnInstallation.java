@@ -13,9 +13,13 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.parallel.Isolated;
@@ -116,15 +120,34 @@ abstract class OnInstallation extends InNamespace {
             },
             task -> new Thread(task).start());
     try {
+      TestCluster.eventually(() -> assertThat(stream.isDone() || admitted.get() > 0).isTrue());
       change.run();
+      int before = admitted.get();
+      TestCluster.eventually(
+          () -> assertThat(stream.isDone() || admitted.get() > before + 10).isTrue());
     } finally {
       running.set(false);
     }
     stream.join();
     System.out.println(
         admitted + " pods were admitted meanwhile, and " + failures.size() + " requests failed");
-    assertThat(admitted).hasPositiveValue();
+
     return failures;
+  }
+
+  /** Calls that overlap make the API server open new connections to the webhook. */
+  static List<String> inParallel(int count, IntFunction<String> task) {
+    ExecutorService threads = Executors.newFixedThreadPool(40);
+    try {
+      return IntStream.range(0, count)
+          .mapToObj(i -> CompletableFuture.supplyAsync(() -> task.apply(i), threads))
+          .toList()
+          .stream()
+          .map(CompletableFuture::join)
+          .toList();
+    } finally {
+      threads.shutdown();
+    }
   }
 
   /** A dry run. */

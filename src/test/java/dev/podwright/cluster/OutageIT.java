@@ -13,16 +13,10 @@ import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.Resource;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -167,20 +161,6 @@ class OutageIT extends OnInstallation {
         .stream()
         .mapToInt(JsonNode::intValue)
         .sum();
-  }
-
-  private static List<String> inParallel(int count, IntFunction<String> task) {
-    ExecutorService threads = Executors.newFixedThreadPool(40);
-    try {
-      return IntStream.range(0, count)
-          .mapToObj(i -> CompletableFuture.supplyAsync(() -> task.apply(i), threads))
-          .toList()
-          .stream()
-          .map(CompletableFuture::join)
-          .toList();
-    } finally {
-      threads.shutdown();
-    }
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.podwright.files.Document;
 import dev.podwright.files.Source;
 import dev.podwright.json.Json;
 import dev.podwright.support.Needs;
+import dev.podwright.support.Yaml;
 import dev.podwright.workload.Meta;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.ArrayList;
@@ -31,6 +32,8 @@ class RightsIT extends InNamespace {
   void eachVerbOfEachRuleWasUsed() {
     cluster.requireTestbed();
     Needs.corpus();
+    assertThat(send(Yaml.annotated(Yaml.podOf("x"), "source-bundle", "absent"), "create").refused())
+        .contains("is not the name of a SourceBundle");
 
     Map<String, Set<String>> used = new HashMap<>();
     cluster
@@ -85,15 +88,9 @@ class RightsIT extends InNamespace {
       }
     }
     assertThat(checked).isGreaterThan(30);
-    // These are asked for only when a watch lacks the object, or a pod and a default both name a
-    // priority class.
+    // A namespace is asked for only in the moment before its watch has it.
     assertThat(unused)
-        .isSubsetOf(
-            "podwright-webhook get [namespaces]",
-            "podwright-controller get [namespaces]",
-            "podwright-webhook get [sourcebundles]",
-            "podwright-webhook get [priorityclasses]",
-            "podwright-controller get [priorityclasses]");
+        .isSubsetOf("podwright-webhook get [namespaces]", "podwright-controller get [namespaces]");
   }
 
   @ParameterizedTest

@@ -3,6 +3,7 @@ package dev.podwright.project;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -106,12 +107,18 @@ class ArchitectureTest {
         .orShould()
         .dependOnClassesThat()
         .belongToAnyOf(
-            System.class,
             Thread.class,
             ProcessBuilder.class,
             Clock.class,
             CompletableFuture.class,
             KubernetesClient.class)
+        .orShould()
+        .callMethodWhere(
+            DescribedPredicate.describe(
+                "is System's, and no copy of an array",
+                call ->
+                    call.getTargetOwner().isEquivalentTo(System.class)
+                        && !call.getName().equals("arraycopy")))
         .orShould()
         .callMethod(Instant.class, "now")
         .check(CLASSES);

@@ -159,7 +159,7 @@ public final class Reviews {
     var submission =
         new Submission(
             WorkloadKinds.STANDARD.of(object).orElseThrow(), namespace, object, stored, sender);
-    var facts = new Facts(NOW);
+    var facts = new Facts(NOW, question -> {});
     while (true) {
       Decision decision = engine.review(stage, submission, policies, facts);
       if (decision.questions().isEmpty()) {

@@ -55,6 +55,7 @@ class CertificateFilesTest {
         List.of(
             "ecparam -genkey -name prime256v1 -out tls.key",
             "genrsa -traditional -out tls.key 2048",
+            "genpkey -algorithm ed25519 -out tls.key",
             "genpkey -algorithm EC -pkeyopt ec_paramgen_curve:P-384 -out tls.key")) {
       openssl(keyCommand);
       files.poll();

@@ -59,17 +59,7 @@ final class CheckJob {
         .addObject()
         .put("operator", "Exists")
         .put("effect", "NoSchedule");
-    // Through the scheduler, which waits for the GPUs that the kubelet would refuse it at once.
-    Edits.objectAt(Edits.objectAt(spec, "affinity"), "nodeAffinity")
-        .putObject("requiredDuringSchedulingIgnoredDuringExecution")
-        .putArray("nodeSelectorTerms")
-        .addObject()
-        .putArray("matchFields")
-        .addObject()
-        .put("key", "metadata.name")
-        .put("operator", "In")
-        .putArray("values")
-        .add(node);
+    Owned.sendTo(spec, node);
     spec.path("containers")
         .forEach(
             container ->

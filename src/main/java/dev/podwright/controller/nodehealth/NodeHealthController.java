@@ -2,15 +2,15 @@ package dev.podwright.controller.nodehealth;
 
 import dev.podwright.api.Api;
 import dev.podwright.api.NodeHealthPolicy;
+import dev.podwright.api.PolicyKind;
 import dev.podwright.controller.Controller;
 import dev.podwright.controller.Events;
-import dev.podwright.controller.Pods;
 import dev.podwright.controller.Statuses;
 import dev.podwright.controller.WorkQueue;
 import dev.podwright.controller.nodehealth.NodeState.Phase;
 import dev.podwright.json.Json;
-import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.Watch;
 import dev.podwright.policy.HealthRules;
 import dev.podwright.policy.PolicyCompiler;
@@ -44,9 +44,8 @@ public final class NodeHealthController implements Controller {
   private static final Logger LOG = LoggerFactory.getLogger(NodeHealthController.class);
 
   static final String NAMESPACE = NodeHealthPolicy.NAMESPACE;
-  static final Resource POLICIES =
-      new Resource(Api.API_VERSION, "NodeHealthPolicy", "nodehealthpolicies");
-  private static final Resource NODES = new Resource("v1", "Node", "nodes");
+  static final Resource POLICIES = ClusterPolicies.resource(PolicyKind.NODE_HEALTH_POLICY);
+  static final Resource NODES = new Resource("v1", "Node", "nodes");
 
   /** Keys that no node can have. */
   private static final String SPECS = "(policies)";
@@ -64,8 +63,7 @@ public final class NodeHealthController implements Controller {
   private final Watch nodes;
   private final Watch reports;
   private final Watch detected;
-  private final Watch jobs;
-  private final Watch checkPods;
+  private final CheckRunner checks;
 
   /** In order of name. */
   private volatile List<SavedRules> usable = List.of();
@@ -87,23 +85,21 @@ public final class NodeHealthController implements Controller {
     this.cluster = cluster;
     this.events = events;
     this.metrics = metrics;
-    Function<JsonNode, String> nodeOf = object -> Meta.annotation(object, CheckJob.NODE);
+
     this.policies = new Watch(cluster, POLICIES, policy -> SPECS).keeping(Watch::specOnly);
     this.nodes = new Watch(cluster, NODES, Meta::name).keeping(NodeState::trim);
     this.reports =
-        new Watch(cluster, Events.CORE, Events::subject)
+        new Watch(cluster, Resource.CORE_EVENTS, Events::subject)
             .in(NAMESPACE)
             .where("reason=" + NodeHealthPolicy.KERNEL_FAULT);
     this.detected =
-        new Watch(cluster, Events.CORE, Events::subject)
+        new Watch(cluster, Resource.CORE_EVENTS, Events::subject)
             .in(detectorNamespace)
             .where(
                 "involvedObject.kind=Node,type=Warning,reportingComponent!="
                     + Api.GROUP
                     + "/controller");
-    this.jobs = new Watch(cluster, CheckJob.JOBS, nodeOf).in(NAMESPACE).selecting(CheckJob.LABEL);
-    this.checkPods =
-        new Watch(cluster, Resource.PODS, nodeOf).in(NAMESPACE).selecting(CheckJob.LABEL);
+    this.checks = new CheckRunner(cluster, events);
     this.queue = new WorkQueue(threads.apply("node-health"), this::reconcile);
     this.failedPods =
         new FailedPods(
@@ -122,7 +118,7 @@ public final class NodeHealthController implements Controller {
   }
 
   private Stream<Watch> watches() {
-    return Stream.of(policies, nodes, reports, detected, jobs, checkPods);
+    return Stream.concat(Stream.of(policies, nodes, reports, detected), checks.watches());
   }
 
   @Override
@@ -142,24 +138,20 @@ public final class NodeHealthController implements Controller {
     switch (key) {
       case "" -> {}
       case SPECS -> loadPolicies();
-      case STATUSES ->
-          policies
-              .all()
-              .forEach(
-                  policy ->
-                      Cluster.await(cluster.get(Cluster.path(POLICIES, "", Meta.name(policy))))
-                          .ifPresent(
-                              fresh ->
-                                  Statuses.write(
-                                      cluster,
-                                      POLICIES,
-                                      fresh,
-                                      ledger.status(
-                                          fresh,
-                                          compiler.compileSaved(fresh).problems(),
-                                          Instant.now()))));
+      case STATUSES -> policies.all().forEach(policy -> writeStatus(Meta.name(policy)));
       default -> reconcileNode(key);
     }
+  }
+
+  private void writeStatus(String policy) {
+    Cluster.await(cluster.get(Cluster.path(POLICIES, "", policy)))
+        .ifPresent(
+            fresh ->
+                Statuses.write(
+                    cluster,
+                    POLICIES,
+                    fresh,
+                    ledger.status(fresh, compiler.compileSaved(fresh).problems(), Instant.now())));
   }
 
   private void loadPolicies() {
@@ -188,7 +180,7 @@ public final class NodeHealthController implements Controller {
 
   private void reconcileNode(String name) {
     if (!ledger.has(name)
-        && jobs.withKey(name).isEmpty()
+        && !checks.hasJobs(name)
         && nodes
             .get("", name)
             .filter(
@@ -206,16 +198,14 @@ public final class NodeHealthController implements Controller {
       return;
     }
     if (node != null) {
-      Optional<JsonNode> job =
-          state.isBeingChecked()
-              ? Cluster.await(cluster.get(Cluster.path(CheckJob.JOBS, NAMESPACE, state.job())))
-              : Optional.empty();
-      Planner.Plan plan =
-          plan(node, job.flatMap(found -> CheckJob.result(found, () -> podsOf(found))));
+      Optional<JsonNode> job = state.isBeingChecked() ? checks.job(state.job()) : Optional.empty();
+      Planner.Plan plan = plan(node, job.flatMap(checks::result));
       write(node, plan);
       state = plan.state();
-      if (state.isBeingChecked()) {
-        runCheck(node, state.job(), job.map(Meta::name).filter(state.job()::equals).isPresent());
+      if (state.isBeingChecked() && job.map(Meta::name).filter(state.job()::equals).isPresent()) {
+        checks.tellWhyItWaits(node, state.job());
+      } else if (state.isBeingChecked()) {
+        checks.create(node, state.job(), policyOf(node).orElseThrow());
       } else if (state.phase() == Phase.Tainted) {
         state
             .nextCheck()
@@ -223,11 +213,7 @@ public final class NodeHealthController implements Controller {
                 due -> queue.addAfter(name, Duration.between(Instant.now(), due).plusMillis(10)));
       }
     }
-    for (JsonNode job : jobs.withKey(name)) {
-      if (!Meta.name(job).equals(state.job()) && !Meta.isBeingDeleted(job)) {
-        Cluster.await(cluster.delete(CheckJob.JOBS, job, "uid"));
-      }
-    }
+    checks.removeAllBut(name, state.job());
   }
 
   private Planner.Plan plan(JsonNode node, Optional<CheckJob.Result> result) {
@@ -289,62 +275,5 @@ public final class NodeHealthController implements Controller {
         failedPods.suspectedNodes().forEach(queue::add);
       }
     }
-  }
-
-  private void runCheck(JsonNode node, String job, boolean exists) {
-    if (exists) {
-      checkPods.withKey(Meta.name(node)).stream()
-          .filter(pod -> Meta.label(pod, CheckJob.LABEL).equals(job))
-          .flatMap(pod -> Pods.whyItWaits(pod).stream())
-          .forEach(
-              why ->
-                  events.tell(
-                      NODES,
-                      node,
-                      Events.Type.Warning,
-                      "CheckWaiting",
-                      "The check " + job + " has not started. " + why));
-      return;
-    }
-    SavedRules policy = policyOf(node).orElseThrow();
-    try {
-      Cluster.await(
-          cluster.create(
-              Cluster.path(CheckJob.JOBS, NAMESPACE),
-              CheckJob.build(
-                  job, Meta.name(node), policy.object(), policy.rules().check().orElseThrow()),
-              warning ->
-                  events.tell(
-                      POLICIES,
-                      policy.object(),
-                      Events.Type.Warning,
-                      "CheckTemplate",
-                      "spec.check.template: " + warning)));
-    } catch (ApiException e) {
-      if (Set.of(400, 403, 422).contains(ApiException.statusOf(e))) {
-        events.tell(
-            NODES,
-            node,
-            Events.Type.Warning,
-            "CheckNotRun",
-            "The check "
-                + job
-                + " was refused: "
-                + e.words()
-                + ". Mend spec.check.template of "
-                + policy.rules().id()
-                + ".");
-      }
-      throw e;
-    }
-  }
-
-  private List<JsonNode> podsOf(JsonNode job) {
-    return Cluster.await(
-        cluster.list(
-            Cluster.path(Resource.PODS, NAMESPACE)
-                + "?labelSelector="
-                + Cluster.path(CheckJob.LABEL + "=" + Meta.name(job)),
-            any -> true));
   }
 }

@@ -24,6 +24,7 @@ import dev.podwright.registry.Keyring;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.review.Reviewer;
 import dev.podwright.text.Text;
+import dev.podwright.workload.Resource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -146,7 +147,7 @@ public final class Inspector {
      * What the webhook would do with a pod of this image: the name it would give it, or its denial.
      */
     CompletableFuture<Standing> judge(ImageReference image) {
-      ObjectNode pod = Json.object().put("apiVersion", "v1").put("kind", "Pod");
+      ObjectNode pod = Resource.PODS.newObject();
       pod.putObject("metadata").put("name", "prepull");
       ObjectNode spec = pod.putObject("spec");
       spec.putArray("containers").addObject().put("name", "image").put("image", image.toString());
@@ -197,11 +198,7 @@ public final class Inspector {
           .thenCompose(
               found -> {
                 List<Credential> credentials =
-                    found.dockerConfigs().stream()
-                        .flatMap(
-                            config -> Keyring.parse(config, PrepullSettings.NAMESPACE).stream())
-                        .flatMap(keyring -> keyring.credentialsFor(image).stream())
-                        .toList();
+                    Keyring.credentialsIn(found.dockerConfigs(), PrepullSettings.NAMESPACE, image);
                 return registry
                     .inspect(image, credentials)
                     .thenCompose(
@@ -221,7 +218,7 @@ public final class Inspector {
                   !verdict.passed()
                       ? none.failed(verdict.reason(), verdict.message())
                       : Requirements.unmet(curated.spec(), found)
-                          .map(unmet -> none.failed(unmet.field(), unmet.message()))
+                          .map(unmet -> none.failed(unmet.reason(), unmet.message()))
                           .orElseGet(
                               () ->
                                   new Standing(

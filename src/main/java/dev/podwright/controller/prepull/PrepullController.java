@@ -1,6 +1,5 @@
 package dev.podwright.controller.prepull;
 
-import dev.podwright.controller.Allowance;
 import dev.podwright.controller.Controller;
 import dev.podwright.controller.Events;
 import dev.podwright.controller.Statuses;
@@ -101,9 +100,11 @@ public final class PrepullController implements Controller {
             .where("status.phase!=Running")
             .keeping(Rollout::trim);
     this.refusals =
-        new Watch(cluster, Events.CORE, Events::subject).in(NAMESPACE).where("reason=FailedCreate");
+        new Watch(cluster, Resource.CORE_EVENTS, Events::subject)
+            .in(NAMESPACE)
+            .where("reason=FailedCreate");
     this.limitRanges =
-        new Watch(cluster, Allowance.LIMIT_RANGES, range -> EVERY_IMAGE).in(NAMESPACE);
+        new Watch(cluster, Resource.LIMIT_RANGES, range -> EVERY_IMAGE).in(NAMESPACE);
     this.queue = new WorkQueue(thread, this::reconcile);
     this.checks = new Checks(inspector, queue, metrics);
     Consumer<String> soon = key -> queue.addAfter(key, GATHER);

@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.Api;
 import dev.podwright.api.CuratedImageSpec;
+import dev.podwright.api.PolicyKind;
 import dev.podwright.controller.Allowance;
 import dev.podwright.controller.Owned;
 import dev.podwright.engine.Helper;
 import dev.podwright.image.ImageReference;
 import dev.podwright.json.Edits;
 import dev.podwright.json.Json;
+import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.workload.Meta;
 import dev.podwright.workload.Resource;
 import java.util.List;
@@ -28,8 +30,7 @@ record PrepullSet(
     CuratedImageSpec spec,
     ImageReference image,
     List<JsonNode> limitRanges) {
-  static final Resource CURATED_IMAGES =
-      new Resource(Api.API_VERSION, "CuratedImage", "curatedimages");
+  static final Resource CURATED_IMAGES = ClusterPolicies.resource(PolicyKind.CURATED_IMAGE);
   static final Resource DAEMON_SETS = new Resource("apps/v1", "DaemonSet", "daemonsets");
 
   /** On a DaemonSet and its pods. The value is the DaemonSet's name. */

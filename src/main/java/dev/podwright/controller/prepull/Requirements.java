@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.CuratedImageSpec;
+import dev.podwright.controller.Cause;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.registry.Inspection;
-import dev.podwright.text.Problem;
 import dev.podwright.text.Text;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -21,8 +21,8 @@ final class Requirements {
 
   private Requirements() {}
 
-  /** The reason in one word, and a message. Every architecture must pass. */
-  static Optional<Problem> unmet(CuratedImageSpec spec, Inspection image) {
+  /** Every architecture must pass. */
+  static Optional<Cause> unmet(CuratedImageSpec spec, Inspection image) {
     for (Inspection.Build build : image.builds()) {
       String subject =
           image.digest()
@@ -38,7 +38,7 @@ final class Requirements {
               .matcher(command)
               .find()) {
         return Optional.of(
-            new Problem(
+            new Cause(
                 "WrongCommand",
                 subject
                     + " starts with "
@@ -50,7 +50,7 @@ final class Requirements {
       if (requireNonNullElse(spec.requireNonRoot(), false)
           && !NON_ROOT.matcher(build.user()).matches()) {
         return Optional.of(
-            new Problem(
+            new Cause(
                 "MayRunAsRoot",
                 subject
                     + (build.user().isEmpty()

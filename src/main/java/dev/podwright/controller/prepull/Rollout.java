@@ -3,9 +3,9 @@ package dev.podwright.controller.prepull;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.CuratedImageStatus;
+import dev.podwright.controller.Cause;
 import dev.podwright.controller.Pods;
 import dev.podwright.json.Json;
-import dev.podwright.text.Problem;
 import dev.podwright.text.Text;
 import dev.podwright.workload.Meta;
 import java.util.Comparator;
@@ -155,9 +155,9 @@ record Rollout(
   static ObjectNode trim(ObjectNode pod) {
     ObjectNode kept = Json.object();
     JsonNode status = pod.path("status");
-    Optional<Problem> trouble =
+    Optional<Cause> trouble =
         status.has("reason")
-            ? Optional.of(new Problem(Json.text(status, "reason"), Json.text(status, "message")))
+            ? Optional.of(Cause.of(status))
             : status
                 .path("initContainerStatuses")
                 .valueStream()
@@ -170,7 +170,7 @@ record Rollout(
                 .findFirst()
                 .map(
                     ended ->
-                        new Problem(
+                        new Cause(
                             "CannotStart",
                             (Json.text(ended, "reason") + " " + Json.text(ended, "message"))
                                 .strip()))
@@ -190,9 +190,9 @@ record Rollout(
                   .put("image", Json.text(pod.at("/spec/containers/0/image")))
                   .put(
                       "reason",
-                      Set.of("ErrImagePull", "ImagePullBackOff").contains(found.field())
+                      Set.of("ErrImagePull", "ImagePullBackOff").contains(found.reason())
                           ? "PullFailed"
-                          : found.field())
+                          : found.reason())
                   .put("message", Text.printable(Text.cut(found.message(), 800)));
             });
     return kept;

@@ -39,11 +39,7 @@ final class Reports {
             .put("kind", workload.kind())
             .put("name", workload.name())
             .put("uid", workload.uid());
-    ObjectNode report =
-        Json.object()
-            .put("apiVersion", RESOURCE.apiVersion())
-            .put("kind", RESOURCE.kind())
-            .put("source", "podwright");
+    ObjectNode report = RESOURCE.newObject().put("source", "podwright");
     // A pod can claim any text as its owner's UID.
     ObjectNode metadata =
         report

@@ -2,20 +2,20 @@ package dev.podwright.controller.scan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.api.Api;
 import dev.podwright.api.PolicyKind;
 import dev.podwright.controller.Controller;
+import dev.podwright.controller.Owned;
 import dev.podwright.controller.WorkQueue;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.json.Json;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.Reviewer;
 import dev.podwright.review.Survey;
 import dev.podwright.workload.Meta;
-import dev.podwright.workload.Owner;
 import dev.podwright.workload.Resource;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
@@ -114,12 +114,7 @@ public final class ScanController implements Controller {
                     Stage.VALIDATE,
                     current,
                     (object, decision) ->
-                        Meta.label(object, "app.kubernetes.io/component").equals("staging")
-                                && Owner.of(object)
-                                    .filter(
-                                        owner ->
-                                            owner.kind().equals(Resource.SOURCE_BUNDLES.kind()))
-                                    .isPresent()
+                        Owned.isStagingPod(object)
                             ? List.of()
                             : decision.findings().stream()
                                 .filter(
@@ -148,7 +143,7 @@ public final class ScanController implements Controller {
   }
 
   private void writeCounts(PolicyKind kind, Map<String, Long> counts) {
-    var resource = new Resource(Api.API_VERSION, kind.kind(), kind.plural());
+    Resource resource = ClusterPolicies.resource(kind);
     for (JsonNode policy : Cluster.await(cluster.list(Cluster.path(resource, ""), any -> true))) {
       long count = counts.getOrDefault(kind.kind() + "/" + Meta.name(policy), 0L);
       if (policy.path("status").path("violations").longValue(-1) != count) {

@@ -7,6 +7,7 @@ import dev.podwright.controller.Pods;
 import dev.podwright.json.Json;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.Right;
 import dev.podwright.text.Text;
 import dev.podwright.workload.Meta;
 import dev.podwright.workload.Resource;
@@ -14,17 +15,11 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Starts staging pods, or finds out what is in the way. */
 final class Launcher {
   /** Staging pods at a time in one namespace. Others queue. */
   static final int MAX_PODS = 10;
-
-  private static final Resource LIMIT_RANGES = new Resource("v1", "LimitRange", "limitranges");
-  private static final Resource ACCESS_REVIEWS =
-      new Resource(
-          "authorization.k8s.io/v1", "SelfSubjectAccessReview", "selfsubjectaccessreviews");
 
   private final Cluster cluster;
   private final StagingSettings settings;
@@ -68,7 +63,8 @@ final class Launcher {
         new StagingPod(
             settings,
             bundle,
-            Cluster.await(cluster.list(Cluster.path(LIMIT_RANGES, namespace), any -> true)),
+            Cluster.await(
+                cluster.list(Cluster.path(Resource.LIMIT_RANGES, namespace), any -> true)),
             neighbour(claim.get()));
     try {
       Cluster.await(
@@ -105,21 +101,7 @@ final class Launcher {
     if (refusedLately.getIfPresent(namespace) != null) {
       return false;
     }
-    ObjectNode review =
-        Json.object()
-            .put("apiVersion", ACCESS_REVIEWS.apiVersion())
-            .put("kind", ACCESS_REVIEWS.kind());
-    review
-        .putObject("spec")
-        .putObject("resourceAttributes")
-        .put("namespace", namespace)
-        .put("verb", "create")
-        .put("resource", "pods");
-    boolean allowed =
-        Cluster.await(cluster.create(Cluster.path(ACCESS_REVIEWS, ""), review))
-            .path("status")
-            .path("allowed")
-            .booleanValue(false);
+    boolean allowed = new Right("create", "", "pods", namespace).isHeld(cluster);
     if (!allowed) {
       refusedLately.put(namespace, true);
     }

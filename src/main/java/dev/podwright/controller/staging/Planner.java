@@ -212,7 +212,8 @@ final class Planner {
       Pods.whyItWaits(pod)
           .ifPresentOrElse(
               why ->
-                  status.set(Phase.Staging, why.field(), "The staging pod waits: " + why.message()),
+                  status.set(
+                      Phase.Staging, why.reason(), "The staging pod waits: " + why.message()),
               () -> status.set(Phase.Staging, "", "The staging pod is starting."));
     } else if (isUpload()) {
       status.set(

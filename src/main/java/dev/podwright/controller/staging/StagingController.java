@@ -5,6 +5,7 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.controller.Controller;
 import dev.podwright.controller.Events;
+import dev.podwright.controller.Owned;
 import dev.podwright.controller.WorkQueue;
 import dev.podwright.engine.Helper;
 import dev.podwright.json.Edits;
@@ -98,23 +99,16 @@ public final class StagingController implements Controller {
                 "annotations",
                 "ownerReferences",
                 "deletionTimestamp");
-    Edits.objectAt(metadata, "labels").retain(BundleRef.LABEL, StagingPod.COMPONENT);
+    Edits.objectAt(metadata, "labels").retain(BundleRef.LABEL, Owned.COMPONENT);
     Edits.objectAt(metadata, "annotations")
         .retain(Annotations.SOURCE_BUNDLE, Annotations.SOURCE_RECORDS);
-    if (!isStagingPod(pod)) {
+    if (!Owned.isStagingPod(pod)) {
       Edits.listAt(
               Edits.objectAt(pod, "status").retain("phase", "initContainerStatuses"),
               "initContainerStatuses")
           .removeIf(init -> !Json.text(init, "name").equals(Helper.CONTAINER));
     }
     return pod;
-  }
-
-  private static boolean isStagingPod(JsonNode pod) {
-    return Meta.label(pod, StagingPod.COMPONENT).equals(StagingPod.STAGING)
-        && Owner.of(pod)
-            .filter(owner -> owner.kind().equals(Resource.SOURCE_BUNDLES.kind()))
-            .isPresent();
   }
 
   private void reconcile(String key) {

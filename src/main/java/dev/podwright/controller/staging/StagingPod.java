@@ -1,9 +1,9 @@
 package dev.podwright.controller.staging;
 
-import dev.podwright.api.Api;
 import dev.podwright.api.BundleRef;
 import dev.podwright.api.StagingTask;
 import dev.podwright.controller.Allowance;
+import dev.podwright.controller.Owned;
 import dev.podwright.engine.Helper;
 import dev.podwright.image.ImageReference;
 import dev.podwright.json.Json;
@@ -27,8 +27,6 @@ record StagingPod(
     JsonNode bundle,
     List<JsonNode> limitRanges,
     Optional<JsonNode> neighbour) {
-  static final String COMPONENT = "app.kubernetes.io/component";
-  static final String STAGING = "staging";
 
   private static final int DEADLINE_SECONDS = 3600;
   private static final List<String> COMMAND =
@@ -41,24 +39,9 @@ record StagingPod(
 
   ObjectNode build(String name, boolean remove, boolean claimIsNew) {
     BundleRef ref = BundleRef.of(bundle.path("spec"));
-    ObjectNode pod = Json.object().put("apiVersion", "v1").put("kind", "Pod");
-    ObjectNode metadata = pod.putObject("metadata").put("name", name);
-    // A mesh's sidecar would never end, and the pod with it.
-    metadata
-        .putObject("labels")
-        .put("app.kubernetes.io/managed-by", "podwright")
-        .put(COMPONENT, STAGING)
-        .put(BundleRef.LABEL, ref.labelValue())
-        .put("sidecar.istio.io/inject", "false");
-    metadata.putObject("annotations").put("linkerd.io/inject", "disabled");
-    metadata
-        .putArray("ownerReferences")
-        .addObject()
-        .put("apiVersion", Api.API_VERSION)
-        .put("kind", Resource.SOURCE_BUNDLES.kind())
-        .put("name", Meta.name(bundle))
-        .put("uid", Meta.uid(bundle))
-        .put("controller", true);
+    ObjectNode pod = Owned.object(Resource.PODS, name, Resource.SOURCE_BUNDLES, bundle);
+    Owned.markPod(pod, Owned.STAGING);
+    Meta.setLabel(pod, BundleRef.LABEL, ref.labelValue());
     ObjectNode spec =
         pod.putObject("spec")
             .put("restartPolicy", "Never")
@@ -154,17 +137,7 @@ record StagingPod(
     neighbour.ifPresent(
         other -> {
           other.path("spec").path("tolerations").forEach(tolerations::add);
-          spec.putObject("affinity")
-              .putObject("nodeAffinity")
-              .putObject("requiredDuringSchedulingIgnoredDuringExecution")
-              .putArray("nodeSelectorTerms")
-              .addObject()
-              .putArray("matchFields")
-              .addObject()
-              .put("key", "metadata.name")
-              .put("operator", "In")
-              .putArray("values")
-              .add(Json.text(other, "spec", "nodeName"));
+          Owned.sendTo(spec, Json.text(other, "spec", "nodeName"));
         });
   }
 }

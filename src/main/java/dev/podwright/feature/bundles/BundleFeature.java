@@ -64,9 +64,10 @@ public final class BundleFeature implements Feature {
     }
     code.ifPresent(review::setCode);
     record(review, resolution);
-    pod.containers(Container.Role.INIT).stream()
-        .filter(container -> container.name().equals(KubeRay.WAITER))
-        .forEach(container -> Edits.removeNamed(container.node(), MOUNTS, Helper.SOURCE_VOLUME));
+    if (Edits.named(pod.spec().path(Container.Role.INIT.field()), KubeRay.WAITER)
+        instanceof ObjectNode waiter) {
+      Edits.removeNamed(waiter, MOUNTS, Helper.SOURCE_VOLUME);
+    }
     if (review.submission().kind().isPod()) {
       resolution.ifPresent(
           found -> Meta.setLabel(pod.node(), BundleRef.LABEL, found.bundle().labelValue()));

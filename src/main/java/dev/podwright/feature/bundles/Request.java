@@ -25,7 +25,7 @@ record Request(PodReview review) {
   }
 
   String entrypoint() {
-    return value(Annotations.ENTRYPOINT).replaceFirst("^(\\./)++", "");
+    return Annotations.entrypoint(value(Annotations.ENTRYPOINT));
   }
 
   /** What an earlier review found, as long as it is about what is asked now. */

@@ -1,12 +1,17 @@
 package dev.podwright.feature.defaults;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.podwright.api.Annotations;
 import dev.podwright.json.Json;
+import dev.podwright.policy.FieldIndex;
 import dev.podwright.policy.PodField;
 import dev.podwright.policy.Setting;
 import dev.podwright.workload.PodTemplate;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -18,7 +23,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record Added(ObjectNode partialPod) {
   static Added to(PodTemplate pod) {
-    return new Added(Json.objectOrEmpty(pod.annotation(Annotations.DEFAULTS)));
+    return new Added(Json.record(pod.annotation(Annotations.DEFAULTS)));
   }
 
   boolean isEmpty() {
@@ -30,11 +35,13 @@ record Added(ObjectNode partialPod) {
   }
 
   void write(PodTemplate pod) {
-    pod.setAnnotation(Annotations.DEFAULTS, isEmpty() ? "" : partialPod.toString());
+    pod.setAnnotation(
+        Annotations.DEFAULTS, isEmpty() ? "" : new String(Json.bytes(partialPod), UTF_8));
   }
 
   boolean isWhollyIn(PodTemplate pod) {
-    return settings().allMatch(setting -> isIn(pod, setting));
+    var index = new FieldIndex(pod.node());
+    return settings().allMatch(setting -> isIn(index, setting));
   }
 
   /**
@@ -42,12 +49,15 @@ record Added(ObjectNode partialPod) {
    */
   PodTemplate takenFrom(PodTemplate pod) {
     PodTemplate bare = pod.copy();
-    settings()
-        .filter(
-            setting ->
-                isIn(pod, setting)
-                    && !setting.field().pathIn(pod.node()).equals("spec.containers[0]"))
-        .forEach(setting -> setting.field().remove(bare.node()));
+    var index = new FieldIndex(bare.node());
+    String first = PodField.keyOf("containers", bare.spec().path("containers").path(0));
+    var firstContainer = new PodField.Step("containers", first);
+    index.removeAll(
+        settings()
+            .filter(setting -> isIn(index, setting))
+            .map(Setting::field)
+            .filter(field -> !field.last().equals(firstContainer))
+            .toList());
     bare.setAnnotation(Annotations.DEFAULTS, "");
     return bare;
   }
@@ -57,43 +67,43 @@ record Added(ObjectNode partialPod) {
    */
   static void keepStored(PodTemplate pod, PodTemplate stored) {
     Added added = to(stored);
-    added
-        .settings()
-        .map(Setting::field)
-        .forEach(
-            field -> {
-              JsonNode value = field.in(stored.node());
-              boolean hasPlace =
-                  field.isContainer()
-                      || field
-                          .container()
-                          .filter(container -> container.in(pod.node()).isMissingNode())
-                          .isEmpty();
-              if (hasPlace && !value.isMissingNode() && Values.isOpen(field, pod.node())) {
-                field.set(pod.node(), value, Integer.MAX_VALUE);
-              }
-              String list = field.last().field();
-              if (field.last().key() != null
-                  && field.sibling(list).in(pod.node()) instanceof ArrayNode items) {
-                List<String> order =
-                    field
-                        .sibling(list)
-                        .in(stored.node())
-                        .valueStream()
-                        .map(item -> PodField.keyOf(list, item))
-                        .toList();
-                List<JsonNode> sorted =
-                    items
-                        .valueStream()
-                        .sorted(
-                            Comparator.comparing(
-                                item -> order.indexOf(PodField.keyOf(list, item)),
-                                Integer::compareUnsigned))
-                        .toList();
-                items.removeAll().addAll(sorted);
-              }
-            });
+    List<PodField> fields = added.settings().map(Setting::field).toList();
+    for (PodField field : fields) {
+      JsonNode value = field.in(stored.node());
+      boolean hasPlace =
+          field.isContainer()
+              || field
+                  .container()
+                  .filter(container -> container.in(pod.node()).isMissingNode())
+                  .isEmpty();
+      if (hasPlace && !value.isMissingNode() && Values.isOpen(field, pod.node())) {
+        field.set(pod.node(), value, Integer.MAX_VALUE);
+      }
+    }
+    fields.stream()
+        .filter(field -> field.last().key() != null)
+        .map(field -> field.sibling(field.last().field()))
+        .distinct()
+        .forEach(list -> sortAsStored(list, pod, stored));
     added.write(pod);
+  }
+
+  /** New items go last. */
+  private static void sortAsStored(PodField list, PodTemplate pod, PodTemplate stored) {
+    String name = list.last().field();
+    if (list.in(pod.node()) instanceof ArrayNode items) {
+      Map<String, Integer> order = new HashMap<>();
+      list.in(stored.node())
+          .forEach(item -> order.putIfAbsent(PodField.keyOf(name, item), order.size()));
+      List<JsonNode> sorted =
+          items
+              .valueStream()
+              .sorted(
+                  Comparator.comparing(
+                      item -> order.getOrDefault(PodField.keyOf(name, item), order.size())))
+              .toList();
+      items.removeAll().addAll(sorted);
+    }
   }
 
   /** Never the pod's skeleton, whatever the annotation says. */
@@ -110,10 +120,9 @@ record Added(ObjectNode partialPod) {
   }
 
   /** A container that was added has since had its image rewritten and its command wrapped. */
-  private static boolean isIn(PodTemplate pod, Setting setting) {
-    return setting.field().isContainer()
-        ? !setting.field().in(pod.node()).isMissingNode()
-        : !setting.field().in(pod.node()).isMissingNode()
-            && Values.has(pod.node(), setting.field(), setting.value());
+  private static boolean isIn(FieldIndex pod, Setting setting) {
+    JsonNode value = pod.valueOf(setting.field());
+    return !value.isMissingNode()
+        && (setting.field().isContainer() || Values.is(value, setting.field(), setting.value()));
   }
 }

@@ -11,6 +11,7 @@ import dev.podwright.policy.PodField;
 import dev.podwright.policy.Policy;
 import dev.podwright.text.Text;
 import dev.podwright.workload.PodTemplate;
+import java.util.Arrays;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
@@ -41,11 +42,11 @@ public final class DefaultsFeature implements Feature {
       review.changedBy(next.policy());
     }
     // What is there already stays where it is, with whatever the API server has filled in since.
-    if (!added.partialPod().toString().equals(earlier.partialPod().toString())
+    if (!Arrays.equals(Json.bytes(added.partialPod()), Json.bytes(earlier.partialPod()))
         || !earlier.isWhollyIn(pod)) {
       added.write(result);
       pod.node().removeAll().setAll(result.node());
-      filled.forEach(next -> warnOfEnvFrom(review, next));
+      filled.forEach(next -> warnOfEnvFrom(review, next, added));
       review.selectAgain();
     }
     policies.stream()
@@ -53,9 +54,9 @@ public final class DefaultsFeature implements Feature {
         .forEach(policy -> reportWouldFill(review, policies, policy, added));
   }
 
-  private static void warnOfEnvFrom(PodReview review, Layers.Default next) {
+  private static void warnOfEnvFrom(PodReview review, Layers.Default next, Added added) {
     PodField field = next.field();
-    JsonNode own = Added.to(review.pod()).partialPod();
+    JsonNode own = added.partialPod();
     if (field.last().field().equals("env")
         && field.sibling("envFrom").in(review.pod().node()).size()
             > field.sibling("envFrom").in(own).size()) {
@@ -97,12 +98,16 @@ public final class DefaultsFeature implements Feature {
 
   @Override
   public void check(PodReview review) {
+
     Added added = Added.to(review.pod());
     if (added.isEmpty() && review.policies(Defaults.class).isEmpty()) {
       return;
     }
     PodTemplate bare = added.takenFrom(review.pod());
     List<Defaults> policies = review.policiesFor(bare, Defaults.class);
+    if (policies.stream().noneMatch(Defaults::hasLocks)) {
+      return;
+    }
     Layers.merge(policies.stream().filter(Policy::enforced).toList(), bare)
         .forEach(next -> checkLock(review, next));
     for (Defaults trial : policies) {
@@ -126,7 +131,7 @@ public final class DefaultsFeature implements Feature {
             .isPresent()
         || (lock.field().isContainer()
             ? runsTheSame(review, lock.value(), value)
-            : Values.has(pod, lock.field(), lock.value()))) {
+            : Values.is(value, lock.field(), lock.value()))) {
       return;
     }
     boolean absent = Json.isUnset(value);

@@ -27,7 +27,7 @@ record Filling(PodReview review, PodTemplate pod) {
       PodField field = next.field();
       if (hasPlace(next, pod)
           && isOpen(field)
-          && !Values.has(pod.node(), field, next.value())
+          && !Values.is(field.in(pod.node()), field, next.value())
           && (next.locked() || !clashes(next, submitted))) {
         String name = field.last().field();
         // The submitter's variables can then refer to these, and their envFrom outranks this one.

@@ -88,8 +88,8 @@ final class Values {
     };
   }
 
-  static boolean has(JsonNode pod, PodField field, JsonNode wanted) {
-    JsonNode value = field.in(pod);
+  /** Whether the value that a pod has in this field is the wanted one. */
+  static boolean is(JsonNode value, PodField field, JsonNode wanted) {
     if (Json.isUnset(value)) {
       return wanted.isArray()
           ? wanted.isEmpty()
@@ -100,6 +100,9 @@ final class Values {
   }
 
   private static boolean same(JsonNode wanted, JsonNode value, boolean quantity) {
+    if (wanted.equals(value)) {
+      return true;
+    }
     if (wanted.isObject() && value.isObject()) {
       return Stream.concat(wanted.propertyNames().stream(), value.propertyNames().stream())
           .allMatch(

@@ -76,15 +76,13 @@ final class HelperContainer {
                   .put("readOnly", true);
             });
     // The ServiceAccount admission plugin adds this to every container, again after each webhook.
-    in(pod)
-        .path("volumeMounts")
-        .valueStream()
-        .filter(
-            mount ->
-                Json.text(mount, "mountPath").equals(TOKEN_PATH)
-                    && Json.text(mount, "name").startsWith("kube-api-access-"))
-        .limit(1)
-        .forEach(mounts::add);
+    for (JsonNode mount : in(pod).path("volumeMounts")) {
+      if (Json.text(mount, "mountPath").equals(TOKEN_PATH)
+          && Json.text(mount, "name").startsWith("kube-api-access-")) {
+        mounts.add(mount);
+        break;
+      }
+    }
     return container;
   }
 

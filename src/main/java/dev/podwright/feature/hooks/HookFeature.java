@@ -12,7 +12,6 @@ import dev.podwright.engine.PodReview;
 import dev.podwright.image.ImageReference;
 import dev.podwright.json.Edits;
 import dev.podwright.policy.Hook;
-import dev.podwright.policy.Policy;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
 import dev.podwright.workload.OperatorCommand;
@@ -44,8 +43,7 @@ public final class HookFeature implements Feature {
   }
 
   static List<Hook> enforcedHooks(PodReview review, Container container) {
-    return HookOrder.forContainer(
-        review.policies(Hook.class).stream().filter(Policy::enforced).toList(), container);
+    return HookOrder.forContainer(review.enforced(Hook.class), container);
   }
 
   private void inject(PodReview review) {
@@ -60,9 +58,11 @@ public final class HookFeature implements Feature {
     }
     targets.forEach(target -> target.hooks().forEach(review::changedBy));
     explainIdleHooks(review);
-    pod.containers(Container.Role.INIT).stream()
-        .filter(container -> !Helper.isReserved(container))
-        .forEach(Wrapper::unwrap);
+    for (Container container : pod.containers(Container.Role.INIT)) {
+      if (!Helper.isReserved(container)) {
+        Wrapper.unwrap(container);
+      }
+    }
     if (targets.isEmpty()) {
       Edits.removeNamed(pod.spec(), INIT_CONTAINERS, Helper.CONTAINER);
       Edits.removeNamed(pod.spec(), "volumes", Wrapper.VOLUME);

@@ -2,6 +2,7 @@ package dev.podwright.feature.hooks;
 
 import dev.podwright.policy.Hook;
 import dev.podwright.workload.Container;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -14,7 +15,11 @@ final class HookOrder {
    * Those of {@code hooks} that cover the container and that no other of them replaces, in order.
    */
   static List<Hook> forContainer(List<Hook> hooks, Container container) {
-    List<Hook> covering = hooks.stream().filter(hook -> hook.covers(container)).toList();
+    List<Hook> covering = new ArrayList<>(hooks);
+    covering.removeIf(hook -> !hook.covers(container));
+    if (covering.size() < 2) {
+      return covering;
+    }
     // Hooks that replace each other in a circle all run: a mistake must not leave a pod with none.
     return covering.stream()
         .filter(

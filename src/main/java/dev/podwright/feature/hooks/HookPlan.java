@@ -9,9 +9,11 @@ import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
@@ -56,16 +58,17 @@ final class HookPlan {
             add.accept("--ray-package", Helper.RAY_PACKAGES + "/" + found.bundle().hex() + ".zip");
           }
         });
-    targets.stream()
-        .flatMap(target -> target.hooks().stream())
-        .distinct()
-        .forEach(
-            hook -> {
-              add.accept("--hook", hook.name());
-              add.accept("--on-failure", hook.onFailure().name());
-              add.accept("--timeout", Integer.toString(hook.timeoutSeconds()));
-              add.accept("--script", hook.script());
-            });
+    Set<String> written = new HashSet<>();
+    for (Target target : targets) {
+      for (Hook hook : target.hooks()) {
+        if (written.add(hook.name())) {
+          add.accept("--hook", hook.name());
+          add.accept("--on-failure", hook.onFailure().name());
+          add.accept("--timeout", Integer.toString(hook.timeoutSeconds()));
+          add.accept("--script", hook.script());
+        }
+      }
+    }
     for (Target target : targets) {
       String messagePath = Json.text(target.container().node(), "terminationMessagePath");
       add.accept(CONTAINER, target.container().name());
@@ -105,8 +108,12 @@ final class HookPlan {
     var plan = new HookPlan();
     List<Option> options = new ArrayList<>();
     for (String argument : Json.strings(HelperContainer.in(pod).path("args"))) {
-      String[] parts = argument.split("=", 2);
-      var option = new Option(parts[0], parts.length < 2 ? "" : parts[1].replace("$$", "$"));
+      int sign = argument.indexOf('=');
+      var option =
+          sign < 0
+              ? new Option(argument, "")
+              : new Option(
+                  argument.substring(0, sign), argument.substring(sign + 1).replace("$$", "$"));
       if (option.name().equals(CONTAINER)) {
         options = new ArrayList<>();
         plan.byContainer.put(option.value(), options);

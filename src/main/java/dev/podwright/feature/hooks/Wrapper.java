@@ -6,10 +6,10 @@ import dev.podwright.json.Json;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -81,11 +81,9 @@ final class Wrapper {
 
   /** Without this, Podwright's volumes would keep the cluster autoscaler from removing the node. */
   static void listAsSafeToEvict(PodTemplate pod) {
-    List<String> listed =
-        Stream.of(pod.annotation(SAFE_TO_EVICT).split(",", -1))
-            .filter(name -> !name.isEmpty())
-            .toList();
-    Set<String> names = new LinkedHashSet<>(listed);
+    Set<String> names =
+        new LinkedHashSet<>(Arrays.asList(pod.annotation(SAFE_TO_EVICT).split(",", -1)));
+    names.remove("");
     boolean changed = false;
     for (String volume : List.of(VOLUME, Helper.SOURCE_VOLUME)) {
       changed |=

@@ -6,7 +6,6 @@ import dev.podwright.image.ImageReference;
 import dev.podwright.json.Json;
 import dev.podwright.policy.Curated;
 import dev.podwright.policy.Defaults;
-import dev.podwright.policy.Policy;
 import dev.podwright.policy.Setting;
 import dev.podwright.workload.ImageField;
 import java.util.List;
@@ -20,10 +19,14 @@ record Curation(PodReview review, ImageField field) {
   /** {@code image} is as it is after rewriting. */
   ImageReference pin(ImageReference image) {
     // A blueprint outlives many digests, and the pods that are made from it are pinned.
-    if (image.hasDigest() || review.submission().kind().isBlueprint() || review.forbids(image)) {
+    List<Curated> all = review.policies(Curated.class);
+    if (all.isEmpty()
+        || image.hasDigest()
+        || review.submission().kind().isBlueprint()
+        || review.forbids(image)) {
       return image;
     }
-    for (Curated curated : review.policies(Curated.class)) {
+    for (Curated curated : all) {
       if (!curated.digest().isEmpty() && names(curated, image)) {
         // Only now: an admission plugin that sets Always again then has the last word.
         if (storedPullPolicy().isEmpty() && !defaultsSetPullPolicy()) {
@@ -78,10 +81,10 @@ record Curation(PodReview review, ImageField field) {
    * Also where the submitter wrote the default's value, so that the annotation does not list it.
    */
   private boolean defaultsSetPullPolicy() {
+    String added = review.pod().annotation(Annotations.DEFAULTS);
     return Stream.concat(
-            Setting.of(Json.objectOrEmpty(review.pod().annotation(Annotations.DEFAULTS))).stream(),
-            review.policies(Defaults.class).stream()
-                .filter(Policy::enforced)
+            Setting.of(Json.record(added.contains("imagePullPolicy") ? added : "")).stream(),
+            review.enforced(Defaults.class).stream()
                 .flatMap(defaults -> defaults.settings().stream()))
         .flatMap(setting -> setting.forContainers(list -> List.of(field.key())).stream())
         .map(Setting::field)

@@ -12,7 +12,6 @@ import dev.podwright.policy.ImageRules;
 import dev.podwright.workload.ImageField;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Applies ImagePolicies and CuratedImages to every image that a pod names. */
 public final class ImageFeature implements Feature {
@@ -73,17 +72,22 @@ public final class ImageFeature implements Feature {
   }
 
   private static ImageReference pin(PodReview review, ImageField field, ImageReference image) {
-    Optional<ImageRules> pinning =
-        review.enforcedImageRules().stream().filter(policy -> policy.pins(image)).findFirst();
-    if (pinning.isEmpty() || image.hasDigest() || review.forbids(image)) {
-      return image;
+    for (ImageRules policy : review.enforcedImageRules()) {
+      if (policy.pins(image) && !image.hasDigest() && !review.forbids(image)) {
+        return pin(review, field, image, policy);
+      }
     }
+    return image;
+  }
+
+  private static ImageReference pin(
+      PodReview review, ImageField field, ImageReference image, ImageRules pinning) {
     Answer<String> answer = review.digestOf(image);
     if (answer instanceof Answer.Found<String> found) {
-      review.changedBy(pinning.get());
+      review.changedBy(pinning);
       return image.pinnedTo(found.value());
     }
-    String policy = pinning.get().id();
+    String policy = pinning.id();
     if (answer instanceof Answer.NotChecked) {
       review.report(
           new Finding(

@@ -8,7 +8,6 @@ import dev.podwright.engine.PodReview;
 import dev.podwright.engine.Submission;
 import dev.podwright.image.ImageReference;
 import dev.podwright.json.Edits;
-import dev.podwright.policy.Policy;
 import dev.podwright.policy.TrainerRule;
 import dev.podwright.text.Text;
 import dev.podwright.workload.Container;
@@ -54,7 +53,7 @@ public final class TrainerFeature implements Feature {
                         ? "its scope is MPI, and this is no MPI runtime"
                         : "neither it, a TrainJob nor an annotation names an image"));
     // The submitter's own choice was made when the pod was created.
-    choose(review, policies.stream().filter(Policy::enforced).toList())
+    choose(review, review.enforced(TrainerRule.class))
         .filter(choice -> review.stored().isEmpty() || !choice.policy().image().isEmpty())
         .filter(choice -> !review.standsFor(image.value(), choice.image()))
         .ifPresent(
@@ -92,10 +91,8 @@ public final class TrainerFeature implements Feature {
 
   @Override
   public void check(PodReview review) {
-    List<TrainerRule> imposing =
-        review.policies(TrainerRule.class).stream()
-            .filter(policy -> policy.enforced() && !policy.image().isEmpty())
-            .toList();
+    List<TrainerRule> imposing = review.enforced(TrainerRule.class);
+    imposing.removeIf(policy -> policy.image().isEmpty());
     if (!imposing.isEmpty() && !review.isMutating()) {
       node(review)
           .ifPresent(

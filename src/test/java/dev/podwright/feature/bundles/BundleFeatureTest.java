@@ -184,7 +184,10 @@ class BundleFeatureTest {
   void severalNodesNeedAClaimThatSeveralCanMount(
       String kind, String spec, String podSpec, String mode, boolean refused) {
     ObjectNode workload = asking(kind, "source-bundle", DIGEST, "source-claim", "data");
-    Json.MAPPER.readerForUpdating(workload.get("spec")).readValue(Yaml.object(spec));
+    Json.MAPPER
+        .readerFor(ObjectNode.class)
+        .withValueToUpdate(workload.get("spec"))
+        .readValue(Yaml.object(spec));
     Yaml.spec(workload).setAll(Yaml.object(podSpec));
     assertThat(Reviews.under().with(claim(mode)).create(workload).denials())
         .hasSize(refused ? 1 : 0)

@@ -9,10 +9,12 @@ import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.Meta;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class DefaultsFeatureTest {
@@ -47,6 +49,21 @@ class DefaultsFeatureTest {
             Yaml.container(
                 Reviews.under(defaults("d", inEvery(given), "")).create(pod(own)).admitted()))
         .isEqualTo(Yaml.container(pod(merged)));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"5000,0", "20000,20000"})
+  void aRecordCountsOnlyUpToTheSizeThatAnApiServerStores(int variables, int kept) {
+    ObjectNode pod = Yaml.podOf("x");
+    ArrayNode env = Yaml.container(pod).putArray("env");
+    IntStream.range(0, variables).forEach(i -> env.addObject().put("name", "V" + i));
+    Meta.setAnnotation(
+        pod,
+        Annotations.DEFAULTS,
+        "{\"spec\":{\"containers\":[{\"name\":\"main\",\"env\":" + env + "}]}}");
+
+    assertThat(Yaml.container(Reviews.under().create(pod).admitted()).path("env").size())
+        .isEqualTo(kept);
   }
 
   @Test

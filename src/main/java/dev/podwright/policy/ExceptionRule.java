@@ -17,7 +17,7 @@ import java.util.Set;
  * @param lifts policies, by {@link Policy#id()}
  * @param images empty for all
  */
-public record Exemption(
+public record ExceptionRule(
     @Override Header header,
     Set<String> lifts,
     List<ImagePattern> images,
@@ -35,7 +35,7 @@ public record Exemption(
     return images.isEmpty() || images.stream().anyMatch(pattern -> pattern.matches(image));
   }
 
-  static Exemption compile(Header header, PolicyExceptionSpec spec, List<Problem> problems) {
+  static ExceptionRule compile(Header header, PolicyExceptionSpec spec, List<Problem> problems) {
     Fields.rejectNodeSelector(spec, NO_NODE_SELECTOR, problems);
     if (spec.reason().isBlank()) {
       problems.add(new Problem("spec.reason", "is empty. Say why the exception is granted."));
@@ -58,7 +58,7 @@ public record Exemption(
               }
               return Optional.of(policy.kind() + "/" + policy.name());
             });
-    return new Exemption(
+    return new ExceptionRule(
         header,
         Set.copyOf(lifts),
         Fields.each(

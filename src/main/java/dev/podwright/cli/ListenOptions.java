@@ -1,0 +1,45 @@
+package dev.podwright.cli;
+
+import dev.podwright.text.BadInputException;
+import dev.podwright.webhook.HealthServer;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Vertx;
+import java.util.Optional;
+import java.util.function.Supplier;
+import picocli.CommandLine.Option;
+
+/** The options of every command that stays, and answers health checks. */
+class ListenOptions {
+  @Option(
+      names = "--host",
+      paramLabel = "ADDRESS",
+      description = "The address to listen on. Default: all.")
+  String host = "0.0.0.0";
+
+  @Option(
+      names = "--health-port",
+      paramLabel = "PORT",
+      description = "For /healthz, /readyz and /metrics, over plain HTTP. Default: 8080.")
+  int healthPort = 8080;
+
+  void validate() {
+    checkPort("--health-port", healthPort);
+  }
+
+  static void checkPort(String flag, int port) {
+    if (port < 0 || port > 65_535) {
+      throw new BadInputException(flag + " must lie between 1 and 65535. Give 0 for a free port.");
+    }
+  }
+
+  /** Gives the port. The JVM's memory joins the metrics. */
+  int serveHealth(
+      Vertx vertx, Supplier<Optional<String>> whyUnready, PrometheusMeterRegistry metrics) {
+    new JvmMemoryMetrics().bindTo(metrics);
+    return Runtimes.awaitListening(
+        new HealthServer(whyUnready, metrics::scrape).listen(vertx, host, healthPort),
+        host + ":" + healthPort,
+        "--host or --health-port");
+  }
+}

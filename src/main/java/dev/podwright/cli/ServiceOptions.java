@@ -1,0 +1,30 @@
+package dev.podwright.cli;
+
+import dev.podwright.text.BadInputException;
+import java.util.concurrent.TimeUnit;
+import picocli.CommandLine.Option;
+
+/** The options of a command that runs behind a Service. */
+class ServiceOptions extends ListenOptions {
+  @Option(
+      names = "--shutdown-delay",
+      paramLabel = "SECONDS",
+      description = "How long to go on serving after SIGTERM, while callers move away. Default: 5.")
+  int shutdownDelay = 5;
+
+  void validate(int port) {
+    validate();
+    checkPort("--port", port);
+    if (port == healthPort && port != 0) {
+      throw new BadInputException("--port and --health-port must differ. Give 0 for a free port.");
+    }
+    if (shutdownDelay < 0) {
+      throw new BadInputException("--shutdown-delay is negative. Give a number of seconds, or 0.");
+    }
+  }
+
+  /** Endpoints are removed some time after SIGTERM, and calls arrive until then. */
+  void waitForCallersToLeave() throws InterruptedException {
+    TimeUnit.SECONDS.sleep(shutdownDelay);
+  }
+}
