@@ -53,6 +53,9 @@ class ChartIT extends OnInstallation {
                 .isOne());
     assertThat(system("exec", "deployment/podwright", "--", "busybox", "id", "-u").ok())
         .isEqualTo("65532\n");
+    assertThat(system("exec", "deployment/podwright", "--", "busybox", "cat", "/proc/1/maps").ok())
+        .as("native TLS, which is silently left out where it cannot be loaded")
+        .contains("libnetty_tcnative");
     assertThat(may("get", "secrets", namespace)).isTrue();
     assertThat(
             Stream.of(
