@@ -84,7 +84,10 @@ helper := {
 	"securityContext": {"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}, "readOnlyRootFilesystem": true, "runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}},
 	"terminationMessagePath": "/dev/termination-log",
 	"terminationMessagePolicy": "FallbackToLogsOnError",
-	"volumeMounts": [{"name": own, "mountPath": "/podwright"}],
+	"volumeMounts": array.concat(
+		[{"name": own, "mountPath": "/podwright"}],
+		[mount | some mount in pod.spec.containers[0].volumeMounts; mount.mountPath == "/var/run/secrets/kubernetes.io/serviceaccount"],
+	),
 }
 
 given := object.get(pod.metadata, "annotations", {})

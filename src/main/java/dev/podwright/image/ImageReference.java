@@ -73,12 +73,15 @@ public record ImageReference(
     return new ImageReference(spelling, registry, repository, effectiveTag(), newDigest);
   }
 
+  public boolean isOfSameRepository(ImageReference other) {
+    return registry.equals(other.registry) && repository.equals(other.repository);
+  }
+
   /**
    * Whether it names the same image as {@code other}, perhaps with a digest that the other lacks.
    */
   public boolean isOrPins(ImageReference other) {
-    return registry.equals(other.registry)
-        && repository.equals(other.repository)
+    return isOfSameRepository(other)
         && (other.hasDigest()
             ? digest.equals(other.digest)
             : effectiveTag().equals(other.effectiveTag()));

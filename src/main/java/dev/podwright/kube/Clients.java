@@ -2,12 +2,15 @@ package dev.podwright.kube;
 
 import dev.podwright.text.BadInputException;
 import dev.podwright.text.Text;
+import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.internal.CertUtils;
+import io.fabric8.kubernetes.client.utils.KubernetesSerialization;
 import io.fabric8.kubernetes.client.vertx5.Vertx5HttpClientFactory;
+import io.fabric8.kubernetes.model.jackson.Jackson2JdkTypesModule;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.WebSocketClientOptions;
@@ -22,6 +25,7 @@ import java.security.cert.CertificateFactory;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Makes a client of a kubeconfig, and says what is wrong with one in the user's terms. */
 final class Clients {
@@ -73,6 +77,7 @@ final class Clients {
               certificate -> config.setClientKeyAlgo(certificate.getPublicKey().getAlgorithm()));
       return new KubernetesClientBuilder()
           .withConfig(config)
+          .withKubernetesSerialization(serialization())
           .withHttpClientFactory(
               new Vertx5HttpClientFactory(vertx) {
                 @Override
@@ -91,6 +96,21 @@ final class Clients {
               + ": has a server, certificate or key that cannot be used. Try it with `kubectl get pods`.",
           e);
     }
+  }
+
+  /**
+   * Left to itself, fabric8 loads its model of every kind, which takes 10 MiB. Podwright uses none
+   * of them.
+   */
+  private static KubernetesSerialization serialization() {
+    var serialization =
+        new KubernetesSerialization(
+            JsonMapper.builderWithJackson2Defaults()
+                .addModule(new Jackson2JdkTypesModule())
+                .build(),
+            false);
+    serialization.registerKubernetesResource(Status.class);
+    return serialization;
   }
 
   /** It says what kind of key goes with it. fabric8 takes every PKCS#8 key for RSA. */

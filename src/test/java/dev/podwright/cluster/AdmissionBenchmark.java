@@ -1,7 +1,7 @@
 package dev.podwright.cluster;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.podwright.bench.Floor;
 import dev.podwright.bench.Load;
@@ -9,6 +9,8 @@ import dev.podwright.files.Source;
 import dev.podwright.json.Json;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Secrets;
+import dev.podwright.support.Reviews;
+import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.Resource;
 import java.io.IOException;
@@ -23,16 +25,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What Podwright costs on the test cluster. Run by src/test/bench/run. */
 class AdmissionBenchmark extends OnInstallation {
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 5;
   private static final int STARTS = 7;
 
   @Test
@@ -61,18 +63,29 @@ class AdmissionBenchmark extends OnInstallation {
         .ok();
     List<String> headers =
         List.of("Authorization: Bearer " + kubectl("create", "token", "default").ok().strip());
-    Function<String, Load> load =
-        name ->
+    BiFunction<String, Path, Load> load =
+        (name, file) ->
             new Load(
                 "https://"
                     + cluster.pushRegistry()
                     + ":6443/api/v1/namespaces/"
                     + name
                     + "/pods?dryRun=All",
-                body,
+                file,
                 headers);
-    load.apply(other).rate(5);
-    double none = load.apply(other).rate(10);
+    Load trivial = load.apply(other, body);
+    Load patching =
+        load.apply(
+            other,
+            Files.writeString(
+                body.resolveSibling("patched.json"),
+                pod.toString().replace("\"bench\"", "\"patch\"")));
+    Load podwright = load.apply(namespace, body);
+    trivial.rate(3);
+    double none = trivial.rate(6);
+    JsonNode patch =
+        Json.patch(
+            pod, Reviews.under(mirrorPolicy(), hook("h", "true", "")).create(pod).admitted());
     Path pki = cluster.directory().resolve("pki");
     Process floor =
         cluster.start(
@@ -84,36 +97,46 @@ class AdmissionBenchmark extends OnInstallation {
             pki + "/host.crt",
             pki + "/host.key",
             "18499",
-            cluster.hostAddress());
+            cluster.hostAddress(),
+            Secrets.encode(patch.toString()));
     String pair =
-        Stream.of("Mutating", "Validating")
-            .map(
-                kind ->
-                    """
-        {apiVersion: admissionregistration.k8s.io/v1, kind: %sWebhookConfiguration, metadata: {name: trivial}, webhooks: [{name: trivial.example.com,
-          admissionReviewVersions: [v1], sideEffects: None, clientConfig: {url: "https://%s:18499/", caBundle: %s},
-          namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}, rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]}]}
-        """
-                        .formatted(
-                            kind,
-                            cluster.hostAddress(),
-                            Secrets.encode(Source.read(pki.resolve("ca.crt")).text()),
-                            other))
-            .collect(joining("---\n"));
+        trivialWebhook("Validating", "", "In, values: [bench, patch]", other)
+            + trivialWebhook("Mutating", "", "In, values: [bench]", other)
+            + trivialWebhook("Mutating", "patch", "In, values: [patch]", other);
     try {
-      TestCluster.eventually(() -> new Socket(cluster.hostAddress(), 18_499).close());
+      TestCluster.eventually(
+          () ->
+              assertThatCode(() -> new Socket(cluster.hostAddress(), 18_499).close())
+                  .doesNotThrowAnyException());
       send(pair, "create").ok();
-      load.apply(other).rate(30);
-      load.apply(namespace).rate(90);
-      List<Double> trivial = new ArrayList<>();
-      List<Double> podwright = new ArrayList<>();
+      TestCluster.eventually(
+          () ->
+              assertThat(
+                      send(
+                              Files.readString(patching.body()),
+                              "create",
+                              "--dry-run=server",
+                              "-o",
+                              "json",
+                              "--namespace=" + other)
+                          .ok())
+                  .contains("--run=h"));
+      trivial.rate(40);
+      podwright.rate(90);
+      List<List<Double>> rates = List.of(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
       for (int round = 0; round < ROUNDS; round++) {
-        trivial.add(load.apply(other).rate(8));
-        podwright.add(load.apply(namespace).rate(8));
+        rates.get(0).add(trivial.rate(4));
+        rates.get(1).add(patching.rate(4));
+        rates.get(2).add(podwright.rate(4));
       }
       System.out.printf(
-          "Dry-run creates a second: %.0f with no admission, %.0f %s with a trivial pair, %.0f %s with Podwright%n",
-          none, Load.median(trivial), trivial, Load.median(podwright), podwright);
+          "Dry-run creates a second: %.0f with no admission, %.0f with a trivial pair, %.0f when that returns a fixed patch, %.0f with Podwright %s%n",
+          none,
+          Load.median(rates.get(0)),
+          Load.median(rates.get(1)),
+          Load.median(rates.get(2)),
+          rates);
+      System.out.println("Shares of a core meanwhile:\n" + sharesUnder(podwright));
       System.out.println(
           "The replicas' resident memory, at its peak and now: "
               + cluster
@@ -128,6 +151,38 @@ class AdmissionBenchmark extends OnInstallation {
       kubectl("delete", "clusterrolebinding", namespace).ok();
       floor.destroyForcibly();
     }
+  }
+
+  private String trivialWebhook(String kind, String route, String selector, String in) {
+    return """
+        ---
+        {apiVersion: admissionregistration.k8s.io/v1, kind: %sWebhookConfiguration, metadata: {name: trivial%s},
+         webhooks: [{name: trivial.example.com, admissionReviewVersions: [v1], sideEffects: None,
+           clientConfig: {url: "https://%s:18499/%2$s", caBundle: %s},
+           objectSelector: {matchExpressions: [{key: app, operator: %s}]},
+           namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}},
+           rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]}]}
+        """
+        .formatted(
+            kind,
+            route,
+            cluster.hostAddress(),
+            Secrets.encode(Source.read(cluster.directory().resolve("pki/ca.crt")).text()),
+            selector,
+            in);
+  }
+
+  private static String sharesUnder(Load load) {
+    CompletableFuture<Double> running =
+        CompletableFuture.supplyAsync(() -> load.rate(7), task -> new Thread(task).start());
+    String shares =
+        Shell.run(
+                "bash",
+                "-c",
+                "top -b -n 2 -d 5 | tac | sed '/COMMAND/,$d' | tac | awk '$9 > 2 {print $9 \"%\", $12}'")
+            .ok();
+    running.join();
+    return shares;
   }
 
   @Test

@@ -16,6 +16,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
@@ -29,7 +32,25 @@ class AvailabilityIT extends OnInstallation {
   void anUpgradeRollsTheReplicasKeepsTheCaAndFailsNoRequest() {
     String bundle = caBundle();
     List<String> replicas = cluster.replicas();
-    assertNoRequestFailsDuring(() -> install("--set=podAnnotations.rolled=" + namespace));
+    // The helper's name changes with it, and the policy allows neither the old one nor the new.
+    String digest =
+        cluster
+            .get("-n", TestCluster.SYSTEM, "pod/" + replicas.get(0))
+            .findValue("imageID")
+            .stringValue()
+            .replaceFirst(".*@", "");
+    assertNoRequestFailsDuring(
+        () -> {
+          var upgrading =
+              CompletableFuture.runAsync(
+                  () -> install("--set=image.digest=" + digest), task -> new Thread(task).start());
+          while (!upgrading.isDone()) {
+            assertThat(inParallel(4, i -> submit(Yaml.podOf("old.test/x")).toString()))
+                .allMatch(pod -> pod.contains("--run=" + policyName("h")));
+            LockSupport.parkNanos(300_000_000);
+          }
+          upgrading.join();
+        });
     assertThat(cluster.replicas()).hasSize(2).doesNotContainAnyElementsOf(replicas);
     assertThat(caBundle()).isEqualTo(bundle).isEqualTo(secret().get("ca.crt"));
   }
@@ -153,6 +174,28 @@ class AvailabilityIT extends OnInstallation {
                         .at("/status/conditions/0/message")
                         .stringValue())
                 .startsWith("Its last usable spec stays in force. spec.allow[0]"));
+  }
+
+  @Test
+  void aPodIsSentToTheMutatingWebhookOnlyOnce() {
+    DoubleSupplier calls =
+        () ->
+            cluster
+                .metric(
+                    "podwright_review_duration_seconds_count{outcome=\"allowed\",stage=\"mutate\"")
+                .stream()
+                .mapToDouble(count -> count)
+                .sum();
+    TestCluster.eventually(
+        () -> {
+          double before = calls.getAsDouble();
+          assertThat(
+                  dryRun(Yaml.podOf("old.test/x"))
+                      .at("/spec/initContainers/0/volumeMounts")
+                      .toString())
+              .contains("kube-api-access-");
+          assertThat(calls.getAsDouble()).isEqualTo(before + 1);
+        });
   }
 
   @Test

@@ -75,15 +75,20 @@ final class HelperContainer {
                   .put("mountPath", Helper.CLAIM_PATH)
                   .put("readOnly", true);
             });
-    // The ServiceAccount admission plugin adds this to every container, again after each webhook.
-    for (JsonNode mount : in(pod).path("volumeMounts")) {
+    // The ServiceAccount admission plugin adds this to every container that lacks it, after which
+    // the API server would call this webhook a second time.
+    tokenMount(in(pod)).or(() -> tokenMount(model)).ifPresent(mounts::add);
+    return container;
+  }
+
+  private static Optional<JsonNode> tokenMount(JsonNode container) {
+    for (JsonNode mount : container.path("volumeMounts")) {
       if (Json.text(mount, "mountPath").equals(TOKEN_PATH)
           && Json.text(mount, "name").startsWith("kube-api-access-")) {
-        mounts.add(mount);
-        break;
+        return Optional.of(mount.deepCopy());
       }
     }
-    return container;
+    return Optional.empty();
   }
 
   /** The kind of workload: for a Pod or a Job, the kind of the controller behind it. */

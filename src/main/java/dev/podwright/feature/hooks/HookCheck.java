@@ -79,13 +79,18 @@ record HookCheck(PodReview review, Helper helper) {
   }
 
   /**
-   * During an upgrade, the replica that injected the helper may know another image than this one.
+   * During an upgrade, the replica that injected the helper may know another version of its image.
    */
   private void checkHelper(Container container) {
     String image = container.image().value();
     boolean imagePasses =
         image.equals(helper.image())
-            || ImageReference.tryParse(image).filter(found -> !review.forbids(found)).isPresent();
+            || ImageReference.tryParse(image)
+                .filter(
+                    found ->
+                        found.isOfSameRepository(ImageReference.parse(helper.image()))
+                            || !review.forbids(found))
+                .isPresent();
     if (!imagePasses || !container.command().equals(HelperContainer.COMMAND)) {
       deny(
           container.image().path(),

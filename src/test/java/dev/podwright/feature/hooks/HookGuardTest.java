@@ -204,4 +204,19 @@ class HookGuardTest {
         .asString()
         .endsWith("Create the pod anew with this image.");
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "helper.example.com/podwright:2,true",
+    "helper.example.com/podwright-2:1,false",
+    "other.example.com/podwright:1,false"
+  })
+  void theHelperOfAnotherReleasePassesAPolicyThatRefusesIt(String image, boolean passes) {
+    Reviews reviews =
+        Reviews.under(Yaml.hook("h", "script: x"), Yaml.imagePolicy("p", "allow: [a.io]"));
+    ObjectNode pod = reviews.create(Yaml.podOf("a.io/x")).admitted();
+    pod.withObject("/spec/initContainers/0").put("image", image);
+
+    assertThat(reviews.review(Stage.VALIDATE, null, pod).denials().isEmpty()).isEqualTo(passes);
+  }
 }
