@@ -50,6 +50,10 @@ public final class WorkloadKindsFile {
                       at + "kind",
                       Text.quote(entry.kind()) + " is known already. Remove this entry."));
             }
+            if (!entry.kind().matches("[A-Za-z][-A-Za-z0-9]*")) {
+              problems.add(
+                  new Problem(at + "kind", "is not a kind's name. See `kubectl api-resources`."));
+            }
             if (!entry.plural().matches("[-a-z0-9]+")) {
               problems.add(
                   new Problem(

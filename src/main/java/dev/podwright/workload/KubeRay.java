@@ -7,7 +7,6 @@ import java.util.stream.Stream;
 
 /** What KubeRay does with pod templates. */
 public final class KubeRay {
-  public static final String CLUSTER_LABEL = "ray.io/cluster";
 
   /**
    * The init container that KubeRay makes for a worker, with a copy of the Ray container's mounts.

@@ -94,6 +94,8 @@ class ExceptionsTest {
       value = {
         "expiresAt: '2027-01-01T00:00:01Z'|0|",
         "expiresAt: '2027-01-01T01:00:00+01:00'|1|PolicyException/e expired at 2027-01-01T00:00:00Z.",
+        "expiresAt: 2027-01-01 01:00:00+01:00|1|expired at 2027-01-01T00:00:00Z.",
+        "expiresAt: 2027-01-01T05:30:00+0530|1|expired at 2027-01-01T00:00:00Z.",
         "expiresAt: 2026-12-31|1|expired",
         "match: {namespaces: [other]}|1|mirror this one."
       })

@@ -42,6 +42,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -92,6 +93,11 @@ class WebhookServerTest {
                 metrics));
     client =
         new WebhookClient(server.listen("127.0.0.1", 0, keys).await(), authority.certificate());
+  }
+
+  @AfterEach
+  void stop() {
+    server.drain();
   }
 
   private void use(String... documents) {
