@@ -35,7 +35,6 @@ final class Patch {
       compareLists(from, to);
     } else if (!before.equals(after)) {
       // A list of words goes whole, since the API server pays for each operation.
-
       emit("replace", after);
     }
   }

@@ -69,9 +69,14 @@ class WebhookBenchmark {
   }
 
   private record Side(
-      String name, Server server, Path review, List<Double> rates, List<Double> resident) {
+      String name,
+      Server server,
+      Path review,
+      List<Double> rates,
+      List<Double> resident,
+      List<Double> p99s) {
     Side(String name, Server server, Path review) {
-      this(name, server, review, new ArrayList<>(), new ArrayList<>());
+      this(name, server, review, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
 
     void measure() throws IOException {
@@ -144,15 +149,22 @@ class WebhookBenchmark {
         side.measure();
       }
     }
+    for (int round = 0; round < ROUNDS; round++) {
+      for (Side side : sides) {
+        side.p99s.add(side.server.load(REVIEW).p99(500, 2 * SECONDS, root.resolve("latencies")));
+      }
+    }
     for (Side side : sides) {
       System.out.printf(
-          "%-26s %6.0f reviews/s (%.0f to %.0f), %.1f times OPA; p99 at 500/s %.2f ms; resident %.0f MiB, at its peak %.0f%n",
+          "%-26s %6.0f reviews/s (%.0f to %.0f), %.1f times OPA; p99 at 500/s %.2f ms (%.2f to %.2f); resident %.0f MiB, at its peak %.0f%n",
           side.name,
           Load.median(side.rates),
           Collections.min(side.rates),
           Collections.max(side.rates),
           side.over(sides.get(1)),
-          side.server.load(REVIEW).p99(500, 16, root.resolve("latencies")),
+          Load.median(side.p99s),
+          Collections.min(side.p99s),
+          Collections.max(side.p99s),
           Load.median(side.resident),
           side.server.mebibytes("VmHWM"));
     }
