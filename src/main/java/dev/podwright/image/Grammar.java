@@ -61,6 +61,10 @@ final class Grammar {
   }
 
   static void checkHost(String host) {
+    // The grammar reads `my_registry.io` as a part of the path, and containerd then pulls from it.
+    if (host.contains("_") && host.equals(host.toLowerCase(Locale.ROOT)) && isPath(host)) {
+      return;
+    }
     int colon = host.lastIndexOf(':');
     boolean hasPort = colon > host.lastIndexOf(']');
     String name = hasPort ? host.substring(0, colon) : host;

@@ -41,7 +41,7 @@ class GrammarTest {
   @Test
   void hosts() {
     assertAgree(
-        "(?:" + LABEL + "(?:\\." + LABEL + ")*|\\[[a-fA-F0-9:]+])(?::[0-9]+)?",
+        "(?:" + LABEL + "(?:\\." + LABEL + ")*|\\[[a-fA-F0-9:]+])(?::[0-9]+)?|" + SEGMENT,
         Grammar::checkHost,
         "Z1.-_:[]é");
   }

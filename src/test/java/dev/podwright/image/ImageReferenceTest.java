@@ -29,6 +29,7 @@ class ImageReferenceTest {
     "mcr.microsoft.com:443/x, mcr.microsoft.com, x, latest",
     "[2001:db8::1]:5000/x:1, [2001:db8::1]:5000, x, 1",
     "[::1]/x, [::1], x, latest",
+    "a_b.io/x, a_b.io, x, latest",
     "a.io/b__c/d--e/f.g_h, a.io, b__c/d--e/f.g_h, latest"
   })
   void parsesAsContainerdDoes(String text, String registry, String repository, String tag) {
@@ -67,7 +68,8 @@ class ImageReferenceTest {
         "a.io:port/x|host name",
         "mcr.microsoft.com./x|host name",
         "mcr.microsoft.com@evil.io/x|a digest",
-        "a_b.io/x|host name"
+        "a_b.io:5000/x|host name",
+        "A_b.io/x|host name"
       })
   void saysWhichPartIsWrong(String text, String reason) {
     assertThatThrownBy(() -> ImageReference.parse(text))
