@@ -10,6 +10,8 @@
   <description>Decides, in one place, how every pod and job on a Kubernetes cluster starts.</description>
 
   <properties>
+    <!-- The tests' own JVMs leave the CPU to what they test. The benchmark clears this. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <maven.compiler.release>17</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

@@ -9,10 +9,12 @@ import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A researcher's path, from a folder to a running pod. */
+@Order(InNamespace.SLOW)
 class SubmitIT extends InNamespace {
   @Test
   void aResearcherSubmitsAFolderToARestrictedNamespaceAndTheJobRunsThatCode() throws IOException {

@@ -230,7 +230,8 @@ final class TestCluster {
     await()
         .atMost(PATIENCE)
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(300))
+        // Most polls start kubectl, which takes CPU from the pods that they wait for.
+        .pollInterval((count, previous) -> Duration.ofMillis(Math.min(count * 250, 1500)))
         .pollInSameThread()
         .untilAsserted(assertion);
   }
