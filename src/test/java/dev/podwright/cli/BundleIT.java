@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -78,6 +79,7 @@ class BundleIT {
   }
 
   @Test
+  @Tag("long")
   void aBundleAtBothLimitsPacksAndExtractsIn128MiB() throws IOException {
     int files = Limits.DEFAULT.maxFiles();
     for (int i = 1; i < files; i++) {

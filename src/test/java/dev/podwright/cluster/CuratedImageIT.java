@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -121,6 +122,7 @@ class CuratedImageIT extends OnCuratedImages {
   }
 
   @Test
+  @Tag("long")
   void nodesThatFailAreNamedWithTheCause(@TempDir Path folder) throws IOException {
     // A file where the pod mounts its tools.
     curate("start", "image: " + images.push(namespace, false, Map.of("podwright-prepull", "")));

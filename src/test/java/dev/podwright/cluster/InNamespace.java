@@ -21,9 +21,6 @@ import tools.jackson.databind.node.ObjectNode;
 abstract class InNamespace {
   static final String LABEL = "podwright.dev/test";
 
-  /** The order of classes that start first, so that the run does not end waiting for one. */
-  static final int SLOW = 1;
-
   final String namespace = "pw-" + UUID.randomUUID().toString().substring(0, 8);
   TestCluster cluster;
   Images images;

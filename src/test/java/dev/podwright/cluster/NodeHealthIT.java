@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.node.ObjectNode;
@@ -198,6 +199,7 @@ class NodeHealthIT extends InNamespace {
   }
 
   @Test
+  @Tag("long")
   void aPodsLogOnlyStartsACheckWhoseFailureTaints() {
     kubectl(
             "create",

@@ -17,6 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -179,6 +180,7 @@ class ProxyStreamsIT {
   }
 
   @Test
+  @Tag("long")
   void aUserWithOnlyANamespaceSignsInWithAPlugin() throws IOException {
     via.direct("", "create", "serviceaccount", "@user").ok();
     via.direct("", "create", "role", "@user", "--verb=create", "--resource=jobs").ok();

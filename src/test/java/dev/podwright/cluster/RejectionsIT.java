@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.node.ObjectNode;
@@ -38,6 +39,7 @@ class RejectionsIT extends InNamespace {
   }
 
   @Test
+  @Tag("long")
   void aThousandDenialsOfGeneratedNamesMergeIntoOneSeriesForEachReplica() {
     applyPolicies(mirrorPolicy());
     ObjectNode pod = Yaml.podOf("q.test/" + "é".repeat(600));

@@ -26,11 +26,10 @@ import java.util.stream.IntStream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-@Order(InNamespace.SLOW)
 class StagingIT extends InNamespace {
   private final List<HttpsServer> servers = new ArrayList<>();
 
@@ -80,12 +79,13 @@ class StagingIT extends InNamespace {
   }
 
   @Test
+  @Tag("long")
   void concurrentPushesLeaveOneGoodFileWhichIsReusedAndRepaired() throws IOException {
     Storage storage = Storage.create(this, "ReadWriteMany");
     Path tree = randomTree(8);
     String digest = Storage.pack(tree);
     assertThat(
-            IntStream.range(0, TestCluster.LONG ? 20 : 3)
+            IntStream.range(0, 20)
                 .mapToObj(
                     i ->
                         CompletableFuture.supplyAsync(
@@ -156,6 +156,7 @@ class StagingIT extends InNamespace {
   }
 
   @Test
+  @Tag("long")
   void anArtifactTravelsWithItsJobAndIsRepairedWhenAPodFindsItDamaged() throws IOException {
     Storage storage = Storage.create(this, "ReadWriteMany");
     Path tree = Storage.tree("name", "artifact\n");
@@ -219,6 +220,7 @@ class StagingIT extends InNamespace {
   }
 
   @Test
+  @Tag("long")
   void whateverStandsInTheWayIsNamedAndStagingGoesOnWhenItIsGone() {
     Storage storage = Storage.claim(this, "spare", "ReadWriteOnce", "rwxr-xr-x");
     Path tree = Storage.tree("name", "late\n");

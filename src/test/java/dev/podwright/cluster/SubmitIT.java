@@ -9,12 +9,11 @@ import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A researcher's path, from a folder to a running pod. */
-@Order(InNamespace.SLOW)
 class SubmitIT extends InNamespace {
   @Test
   void aResearcherSubmitsAFolderToARestrictedNamespaceAndTheJobRunsThatCode() throws IOException {
@@ -145,6 +144,7 @@ class SubmitIT extends InNamespace {
   }
 
   @Test
+  @Tag("long")
   void oneAnnotationRunsAPushedBundleInACronJobAndADeploymentAndANewOneRollsOut() {
     Storage storage = Storage.create(this, "ReadWriteMany");
     String first =

@@ -13,6 +13,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -91,6 +92,7 @@ class TrainingIT extends InNamespace {
   }
 
   @Test
+  @Tag("long")
   void aRayJobsBundleIsOnEveryNodeWhereItsWorkingDirPoints() {
     cluster.installOperatorCrds();
     Storage storage = Storage.create(this, "ReadWriteMany");
