@@ -114,7 +114,7 @@ final class ControllerCommand implements Callable<Integer> {
                 .filter(text -> !text.isEmpty())
                 .map(text -> Durations.ofFlag("--collect-after", text)));
 
-    Vertx vertx = Runtimes.vertx();
+    Vertx vertx = Runtimes.serverVertx();
     Cluster cluster = clusterOptions.connectToWatch(vertx);
     List<Controller> controllers = controllers(vertx, cluster, registries, settings);
     BooleanSupplier synced = () -> controllers.stream().allMatch(Controller::isSynced);

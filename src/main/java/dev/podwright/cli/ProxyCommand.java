@@ -107,7 +107,7 @@ final class ProxyCommand implements Callable<Integer> {
     Helper helper = options.helper();
     WorkloadKinds kinds = options.kinds();
     RegistriesFile registries = options.registries();
-    Vertx vertx = Runtimes.vertx();
+    Vertx vertx = Runtimes.serverVertx();
     Supplier<Optional<Policies>> policies = follow(vertx);
     Runtimes.repeat(Runtimes.thread("credentials"), Duration.ofSeconds(30), registries::poll);
     // Without a cluster, since the proxy writes its Events as each caller.

@@ -19,14 +19,23 @@ final class Runtimes {
 
   private Runtimes() {}
 
-  /** One that writes no cache folder, since the image's file system is read-only. */
+  /** For a server, whose log should tell of a thread that is stuck. */
+  static Vertx serverVertx() {
+    return Vertx.vertx(options());
+  }
+
+  /** For a command. On a busy machine, merely loading classes would count as a stuck thread. */
   static Vertx vertx() {
-    return Vertx.vertx(
-        new VertxOptions()
-            .setFileSystemOptions(
-                new FileSystemOptions()
-                    .setClassPathResolvingEnabled(false)
-                    .setFileCachingEnabled(false)));
+    return Vertx.vertx(options().setMaxEventLoopExecuteTime(Long.MAX_VALUE));
+  }
+
+  /** No cache folder is written, since the image's file system is read-only. */
+  private static VertxOptions options() {
+    return new VertxOptions()
+        .setFileSystemOptions(
+            new FileSystemOptions()
+                .setClassPathResolvingEnabled(false)
+                .setFileCachingEnabled(false));
   }
 
   static ScheduledExecutorService thread(String name) {

@@ -94,7 +94,7 @@ final class ServeCommand implements Callable<Integer> {
     WorkloadKinds kinds = options.kinds();
     RegistriesFile registries = options.registries();
     var compiler = new PolicyCompiler(new BashSyntax());
-    Vertx vertx = Runtimes.vertx();
+    Vertx vertx = Runtimes.serverVertx();
     boolean usesCluster =
         policyPaths.isEmpty()
             || clusterOptions.kubeconfig().isPresent()

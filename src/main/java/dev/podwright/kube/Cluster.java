@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -32,7 +33,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A connection to the API server. Objects go through it as raw JSON, so no field is lost. */
 public final class Cluster implements AutoCloseable {
-  private static final int TIMEOUT_SECONDS = 10;
+  /** A server tries again by itself, and must not lose its lease meanwhile. */
+  private static final int SERVER_TIMEOUT_SECONDS = 10;
+
+  /** A command has one chance, and each webhook may hold its request for 10 s. */
+  private static final int COMMAND_TIMEOUT_SECONDS = 30;
+
   private static final int LONGEST_SILENCE_SECONDS = 20;
   private static final String JSON = "application/json";
 
@@ -51,9 +57,10 @@ public final class Cluster implements AutoCloseable {
   private final @Nullable KubernetesClient client;
   private final Transport transport;
 
-  private Cluster(KubernetesClient client) {
+  private Cluster(KubernetesClient client, int timeoutSeconds) {
     this.client = client;
-    this.transport = this::exchange;
+    this.transport =
+        (method, path, type, body) -> exchange(method, path, type, body, timeoutSeconds);
   }
 
   /** One that makes single requests by other means, and can watch nothing. */
@@ -69,7 +76,7 @@ public final class Cluster implements AutoCloseable {
 
   /** With {@code context} in place of the kubeconfig's current one. */
   public static Cluster connect(Vertx vertx, Optional<Path> kubeconfig, Optional<String> context) {
-    return new Cluster(Clients.create(vertx, kubeconfig, context, 0));
+    return new Cluster(Clients.create(vertx, kubeconfig, context, 0), COMMAND_TIMEOUT_SECONDS);
   }
 
   /**
@@ -78,7 +85,9 @@ public final class Cluster implements AutoCloseable {
    */
   public static Cluster connectToWatch(
       Vertx vertx, Optional<Path> kubeconfig, Optional<String> context) {
-    return new Cluster(Clients.create(vertx, kubeconfig, context, LONGEST_SILENCE_SECONDS));
+    return new Cluster(
+        Clients.create(vertx, kubeconfig, context, LONGEST_SILENCE_SECONDS),
+        SERVER_TIMEOUT_SECONDS);
   }
 
   /** Joins path segments, escaping each: names may come from a submitter. */
@@ -105,9 +114,14 @@ public final class Cluster implements AutoCloseable {
     try {
       return request.join();
     } catch (CompletionException e) {
-      throw e.getCause() instanceof ApiException refusal
-          ? refusal
-          : new ApiException(0, "the API server cannot be reached: " + Text.reason(e));
+      if (e.getCause() instanceof ApiException refusal) {
+        throw refusal;
+      }
+      throw new ApiException(
+          0,
+          e.getCause() instanceof TimeoutException
+              ? "the API server did not answer in time. See whether `kubectl version` gets an answer, and try again"
+              : "the API server cannot be reached: " + Text.reason(e));
     }
   }
 
@@ -209,13 +223,14 @@ public final class Cluster implements AutoCloseable {
     return base + (base.endsWith("/") ? "" : "/") + path;
   }
 
-  private CompletableFuture<Reply> exchange(String method, String path, String type, String body) {
+  private CompletableFuture<Reply> exchange(
+      String method, String path, String type, String body, int timeoutSeconds) {
     HttpRequest.Builder request =
         client()
             .getHttpClient()
             .newHttpRequestBuilder()
             .uri(url(path))
-            .timeout(TIMEOUT_SECONDS, TimeUnit.SECONDS);
+            .timeout(timeoutSeconds, TimeUnit.SECONDS);
     return client()
         .getHttpClient()
         .sendAsync(
