@@ -48,7 +48,7 @@ public final class Admission {
 
   private final Reviewer reviewer;
   private final String controllerUser;
-  private final Handover handover;
+  private final PolicyHistory history;
   private final PolicyCompiler compiler;
   private final Consumer<Verdict> recorder;
   private final MeterRegistry metrics;
@@ -69,7 +69,7 @@ public final class Admission {
       MeterRegistry metrics) {
     this.reviewer = reviewer;
     this.controllerUser = controllerUser;
-    this.handover = new Handover(policies);
+    this.history = new PolicyHistory(policies, System::nanoTime);
     this.compiler = compiler;
     this.recorder = recorder;
     this.metrics = metrics;
@@ -78,7 +78,7 @@ public final class Admission {
 
   /** Call it every second or so, since a replica may get no request for a long time. */
   public void notePolicies() {
-    handover.policies();
+    history.current();
   }
 
   /**
@@ -122,7 +122,7 @@ public final class Admission {
     if (!request.writes() || kind.isEmpty()) {
       return completedFuture(AdmissionResponse.allowed(request));
     }
-    Optional<Policies> loaded = handover.policies();
+    Optional<Policies> loaded = history.current();
     if (loaded.isEmpty()) {
       return completedFuture(
           AdmissionResponse.errored(
@@ -141,13 +141,16 @@ public final class Admission {
         .of(stage, submission, loaded.get())
         .thenCompose(
             decision ->
-                stage == Stage.VALIDATE
-                        && kind.get().immutable()
-                        && !request.isUpdate()
-                        && !decision.allowed()
-                    ? handover.reconsider(decision, submission, loaded.get(), review, resume)
-                    : completedFuture(decision))
-        .thenApply(decision -> respond(stage, request, kind.get(), decision));
+                stage == Stage.VALIDATE && kind.get().immutable() && !decision.allowed()
+                    ? new Handover(history, submission, loaded.get(), decision, review, resume)
+                        .reconsider(lookupLimit.dividedBy(2))
+                    : completedFuture(new Handover.Outcome(decision, false)))
+        .thenApply(
+            outcome ->
+                outcome.worthRetrying()
+                    ? AdmissionResponse.retry(
+                        request, messages(outcome.decision(), Finding.Level.DENY))
+                    : respond(stage, request, kind.get(), outcome.decision()));
   }
 
   private AdmissionResponse respond(

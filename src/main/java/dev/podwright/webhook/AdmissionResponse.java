@@ -33,6 +33,22 @@ final class AdmissionResponse {
         .withStatus(403, "Forbidden", Text.problems(violations));
   }
 
+  /**
+   * A policy said no, as it was being edited. The API server turns this into a Retry-After header,
+   * on which kubectl and controllers send the request again.
+   */
+  static AdmissionResponse retry(AdmissionRequest request, List<String> violations) {
+    var answer =
+        new AdmissionResponse(request, false, "retry")
+            .withStatus(
+                429,
+                "TooManyRequests",
+                "The policies changed while this was reviewed. Submit it again. "
+                    + Text.problems(violations));
+    answer.response.withObject("/status/details").put("retryAfterSeconds", 1);
+    return answer;
+  }
+
   /** The object itself is at fault. */
   static AdmissionResponse invalid(AdmissionRequest request, List<Problem> problems) {
     // Not "Invalid": for that reason kubectl prints a list of causes in place of the message.
@@ -66,7 +82,7 @@ final class AdmissionResponse {
     return this;
   }
 
-  /** For metrics: allowed, denied, invalid or error. */
+  /** For metrics: allowed, denied, retry, invalid or error. */
   String outcome() {
     return outcome;
   }

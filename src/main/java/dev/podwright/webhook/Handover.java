@@ -2,122 +2,164 @@ package dev.podwright.webhook;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.podwright.api.Annotations;
+import dev.podwright.api.PolicyKind;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
 import dev.podwright.policy.Policies;
+import dev.podwright.policy.Policy;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * A pod is mutated and validated in two calls, perhaps by two replicas, and a policy may change
- * between them. That must not fail a pod that is fine under both versions.
+ * A second look at the validating webhook's denial of a Pod or Job. It was mutated in another call,
+ * perhaps by another replica, and policies may have changed in between. That must not fail a
+ * submission that is fine under both versions.
  */
 final class Handover {
-  /** As long as a request can take from one webhook to the next. */
-  private static final Duration RECENT = Duration.ofSeconds(10);
-
   /** How long this replica may take to hear of a change that another has heard of. */
-  private static final Duration LAG = Duration.ofSeconds(1);
+  private static final Duration LAG = Duration.ofSeconds(2);
 
-  private static final int MAX_RECENT = 8;
-
-  private record Retired(Policies policies, long atNanos) {}
-
-  private final Supplier<Optional<Policies>> source;
-  private volatile @Nullable Policies current;
-  private volatile List<Retired> retired = List.of();
-
-  Handover(Supplier<Optional<Policies>> source) {
-    this.source = source;
-  }
-
-  /** The policies in force. Call it often, since it is how a change is noticed. */
-  Optional<Policies> policies() {
-    Optional<Policies> now = source.get();
-    if (now.isPresent() && !now.get().equals(current)) {
-      synchronized (this) {
-        Policies before = current;
-        current = source.get().orElse(before);
-        if (before != null && !before.equals(current)) {
-          retired =
-              Stream.concat(
-                      Stream.of(new Retired(before, System.nanoTime())),
-                      recent().limit(MAX_RECENT - 1))
-                  .toList();
-        }
-      }
-    }
-    return now;
-  }
-
-  private Stream<Retired> recent() {
-    return retired.stream().filter(set -> System.nanoTime() - set.atNanos < RECENT.toNanos());
-  }
+  private static final Duration POLL = Duration.ofMillis(50);
 
   /** One review. */
   interface Review {
     CompletableFuture<Decision> of(Stage stage, Submission submission, Policies policies);
   }
 
-  /** Takes a second look at the validating webhook's denial of a new Pod or Job. */
-  CompletableFuture<Decision> reconsider(
-      Decision denial, Submission submission, Policies used, Review review, Executor resume) {
-    if (denial.findings(Finding.Level.DENY).stream()
-            .noneMatch(finding -> finding.remedy().contains(Finding.NOT_MUTATED))
-        && submission.object().findValue(Annotations.MUTATED_BY) == null) {
-      return completedFuture(denial);
-    }
+  /**
+   * What came of it.
+   *
+   * @param worthRetrying for a denial, whether the same submission would probably pass now
+   */
+  record Outcome(Decision decision, boolean worthRetrying) {}
+
+  private final PolicyHistory history;
+  private final Submission submission;
+  private final Policies used;
+  private final Decision denial;
+  private final Review review;
+  private final Executor resume;
+
+  /** The versions that have denied it, in the order in which they were tried. */
+  private final Map<Policies, Decision> denials = new LinkedHashMap<>();
+
+  Handover(
+      PolicyHistory history,
+      Submission submission,
+      Policies used,
+      Decision denial,
+      Review review,
+      Executor resume) {
+    this.history = history;
+    this.submission = submission;
+    this.used = used;
+    this.denial = denial;
+    this.review = review;
+    this.resume = resume;
+    denials.put(used, denial);
+  }
+
+  /** May wait, within {@code limit}, for a version that this replica has yet to hear of. */
+  CompletableFuture<Outcome> reconsider(Duration limit) {
+    long deadline = System.nanoTime() + Math.min(limit.toNanos(), LAG.toNanos());
     // What the policies refuse however it is mutated is refused at once.
     return review
         .of(Stage.OFFLINE, submission.withOriginalImages(), used)
         .thenCompose(
             mended ->
-                !mended.allowed()
-                    ? completedFuture(denial)
-                    : firstThatAdmits(
-                            denial, submission, recent().map(Retired::policies).toList(), review)
-                        .thenCompose(
-                            earlier ->
-                                earlier.allowed()
-                                    ? completedFuture(earlier)
-                                    : CompletableFuture.supplyAsync(
-                                            this::policies,
-                                            CompletableFuture.delayedExecutor(
-                                                LAG.toMillis(), TimeUnit.MILLISECONDS, resume))
-                                        .thenCompose(
-                                            later ->
-                                                firstThatAdmits(
-                                                    denial,
-                                                    submission,
-                                                    Stream.concat(
-                                                            later.stream(),
-                                                            recent().map(Retired::policies))
-                                                        .filter(set -> !set.equals(used))
-                                                        .toList(),
-                                                    review))));
+                mended.allowed()
+                    ? tryVersionsUntil(deadline)
+                    : completedFuture(new Outcome(denial, false)));
   }
 
-  private static CompletableFuture<Decision> firstThatAdmits(
-      Decision denial, Submission submission, List<Policies> versions, Review review) {
-    return versions.isEmpty()
-        ? completedFuture(denial)
-        : review
-            .of(Stage.VALIDATE, submission, versions.get(0))
-            .thenCompose(
-                decision ->
-                    decision.allowed()
-                        ? completedFuture(decision)
-                        : firstThatAdmits(
-                            denial, submission, versions.subList(1, versions.size()), review));
+  private CompletableFuture<Outcome> tryVersionsUntil(long deadline) {
+    return tryEach(history.recent().stream().filter(set -> !denials.containsKey(set)).toList())
+        .thenCompose(
+            admission -> {
+              if (admission.isPresent()) {
+                return completedFuture(new Outcome(admission.get(), false));
+              }
+              if (System.nanoTime() - deadline >= 0) {
+                return completedFuture(new Outcome(denial, everyDenierHasChanged()));
+              }
+              return CompletableFuture.runAsync(
+                      () -> {},
+                      CompletableFuture.delayedExecutor(
+                          POLL.toMillis(), TimeUnit.MILLISECONDS, resume))
+                  .thenCompose(waited -> tryVersionsUntil(deadline));
+            });
+  }
+
+  /** The first admission, under one of these versions or else under a blend of all. */
+  private CompletableFuture<Optional<Decision>> tryEach(List<Policies> versions) {
+    if (versions.isEmpty()) {
+      return completedFuture(Optional.empty());
+    }
+    return validate(versions.get(0))
+        .thenCompose(
+            decision -> {
+              if (decision.allowed()) {
+                return completedFuture(Optional.of(decision));
+              }
+              denials.put(versions.get(0), decision);
+              return versions.size() > 1
+                  ? tryEach(versions.subList(1, versions.size()))
+                  : tryBlend();
+            });
+  }
+
+  /**
+   * Each kind has a watch of its own, so another replica may have had a newer version of one kind
+   * beside an older one of another. A kind's policies are never taken apart: where a rule has moved
+   * from one policy to another, that would make a set without it.
+   */
+  private CompletableFuture<Optional<Decision>> tryBlend() {
+    List<Policy> blend = new ArrayList<>();
+    for (PolicyKind kind : PolicyKind.values()) {
+      Optional<Policies> content =
+          denials.entrySet().stream()
+              .filter(tried -> deniers(tried.getValue()).stream().noneMatch(id -> isOf(kind, id)))
+              .map(Map.Entry::getKey)
+              .findFirst();
+      if (content.isEmpty()) {
+        return completedFuture(Optional.empty());
+      }
+      content.get().all().stream()
+          .filter(policy -> policy.header().kind() == kind)
+          .forEach(blend::add);
+    }
+    return validate(Policies.of(blend))
+        .thenApply(decision -> Optional.of(decision).filter(Decision::allowed));
+  }
+
+  /** Then it may have been mutated under a version that this replica has skipped, or forgotten. */
+  private boolean everyDenierHasChanged() {
+    return deniers(denial).stream()
+        .allMatch(id -> denials.keySet().stream().map(set -> find(set, id)).distinct().count() > 1);
+  }
+
+  private CompletableFuture<Decision> validate(Policies policies) {
+    return review.of(Stage.VALIDATE, submission, policies);
+  }
+
+  private static List<String> deniers(Decision decision) {
+    return decision.findings(Finding.Level.DENY).stream().map(Finding::policy).distinct().toList();
+  }
+
+  private static boolean isOf(PolicyKind kind, String id) {
+    return id.startsWith(kind.kind() + "/");
+  }
+
+  private static Optional<Policy> find(Policies policies, String id) {
+    return policies.all().stream().filter(policy -> policy.id().equals(id)).findFirst();
   }
 }

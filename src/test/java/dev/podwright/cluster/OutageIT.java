@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
 import java.util.function.Function;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -27,70 +26,6 @@ import tools.jackson.databind.node.ObjectNode;
  * full size.
  */
 class OutageIT extends OnInstallation {
-
-  /** The two webhooks may see one pod under different versions of the policy. */
-  @Test
-  @Tag("long")
-  void movingAMirrorAndItsAllowanceInOneEditCanRefuseAPodButAdmitsNothingWrong() {
-    assertThat(
-            submitDuring(
-                () -> {
-                  for (int i = 0; i < 40; i++) {
-                    applyPolicies(
-                        mirrorPolicy().replace(cluster.registry(), "mirror" + i + ".test"));
-                  }
-                }))
-        .hasSizeLessThanOrEqualTo(40)
-        .allMatch(
-            failure ->
-                failure.contains("(submitted as \"old.test/x:1\") is not from an allowed source"));
-  }
-
-  @Test
-  void editsThatKeepBothMirrorsAllowedFailNoRequest() {
-    String wide = mirrorPolicy().replace("allow: [", "allow: ['*.mirrors.test', ");
-    applyPolicies(wide);
-    assertNoRequestFailsDuring(
-        () -> {
-          for (int i = 0; i < (TestCluster.LONG ? 40 : 4); i++) {
-            applyPolicies(
-                wide.replace("to: '" + cluster.registry(), "to: 'm" + i + ".mirrors.test"),
-                hook("extra" + i, "true", ""),
-                Yaml.policy(
-                    "PodDefaults",
-                    "d",
-                    "locked: [metadata]\npodConfig: {metadata: {labels: {edit: e" + i + "}}}"));
-            assertThat(Yaml.image(submit(Yaml.podOf("old.test/x:1"))))
-                .isEqualTo("m" + i + ".mirrors.test/x:1");
-            kubectl("delete", "startuphook", policyName("extra" + i)).ok();
-          }
-          // As when no replica answered at the time that it was saved.
-          String selector =
-              "[{\"op\": \"add\", \"path\": \"/webhooks/2/objectSelector\", \"value\": %s}]";
-          try {
-            kubectl(
-                    "patch",
-                    "validatingwebhookconfiguration",
-                    "podwright",
-                    "--type=json",
-                    "-p",
-                    selector.formatted("{\"matchLabels\": {\"no\": \"such\"}}"))
-                .ok();
-            TestCluster.eventually(() -> send(confined(hook("h", "if then", "")), "apply").ok());
-          } finally {
-            kubectl(
-                    "patch",
-                    "validatingwebhookconfiguration",
-                    "podwright",
-                    "--type=json",
-                    "-p",
-                    selector.formatted("{}"))
-                .ok();
-          }
-          kubectl("wait", "--for=condition=Ready=False", "startuphook/" + policyName("h")).ok();
-          cluster.awaitPolicies();
-        });
-  }
 
   @Test
   void aRegistryInTroubleCostsOnlyThePodsThatNeedItAndTheApiServerProvesWhoItIs() {

@@ -27,7 +27,6 @@ import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.workload.WorkloadKinds;
-import io.fabric8.zjsonpatch.JsonPatch;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
 import java.io.ByteArrayInputStream;
@@ -270,38 +269,5 @@ class WebhookServerTest {
     assertThat(client.post("/other", good).join().statusCode()).isEqualTo(404);
     assertThat(client.post("/validate", good + " ".repeat(7 << 20)).join().body())
         .contains("\"allowed\":true");
-  }
-
-  private ObjectNode mutated(ObjectNode pod) {
-    return (ObjectNode) JsonPatch.apply(patch(client.ask("/mutate", review(pod))), pod);
-  }
-
-  private boolean validates(ObjectNode pod) {
-    return client.ask("/validate", review(pod)).get("allowed").booleanValue();
-  }
-
-  @Test
-  void aPolicyThatChangesBetweenTheTwoWebhooksFailsOnlyWhatItForbids() {
-    ObjectNode before = mutated(Yaml.podOf("busybox:1"));
-    String moved =
-        Yaml.imagePolicy(
-            "mirror", "allow: [n.test]\nrewrite: [{from: docker.io/library, to: n.test}]");
-    use(moved, Yaml.hook("new", "script: x"));
-    assertThat(validates(before)).as("mutated just before the change").isTrue();
-    assertThat(validates(Yaml.podOf("m.test/busybox:1")))
-        .as("what the submitter wrote is now forbidden")
-        .isFalse();
-    ObjectNode after = mutated(Yaml.podOf("busybox:1"));
-    use(moved + "  forbidTags: ['1']");
-    assertThat(validates(after)).isFalse();
-  }
-
-  @Test
-  void aReplicaThatIsBehindWaitsForTheChangeButAnUndoneMutationIsStillRefused() {
-    assertThat(validates(Yaml.podOf("busybox:1"))).isFalse();
-    var answer = client.post("/validate", review(Yaml.podOf("busybox:1")).toString());
-    await().pollDelay(Duration.ofMillis(200)).until(() -> true);
-    use();
-    assertThat(answer.join().body()).contains("\"allowed\":true");
   }
 }

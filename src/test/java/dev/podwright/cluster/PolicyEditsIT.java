@@ -1,0 +1,107 @@
+package dev.podwright.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.api.PolicyKind;
+import dev.podwright.json.Json;
+import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.support.Yaml;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Policies are edited while pods are on their way from one webhook to the other. */
+class PolicyEditsIT extends OnInstallation {
+
+  /** No version of these three admits a pod that was mutated under another. */
+  private List<String> edition(int number) {
+    return List.of(
+        mirrorPolicy().replace(cluster.registry(), "mirror" + number + ".test"),
+        hook("extra", "true", "containers: [" + (number % 2 == 0 ? "main" : "other") + "]"),
+        Yaml.policy(
+            "PodDefaults",
+            "d",
+            "locked: [metadata]\npodConfig: {metadata: {labels: {edit: e" + number + "}}}"));
+  }
+
+  private CompletableFuture<JsonNode> save(String document) {
+    ObjectNode policy = confined(document);
+    PolicyKind kind = PolicyKind.named(Json.text(policy, "kind")).orElseThrow();
+    return cluster
+        .api()
+        .patch(
+            Cluster.path(ClusterPolicies.resource(kind), "", Json.text(policy, "metadata", "name")),
+            policy);
+  }
+
+  private double retries() {
+    return cluster.metric("podwright_review_duration_seconds_count{outcome=\"retry\"").stream()
+        .mapToDouble(count -> count)
+        .sum();
+  }
+
+  /** Each kind has a watch of its own, so replicas hear of these edits in different orders. */
+  @Test
+  void editsToSeveralKindsAtOnceAndOneThatIsUnusableFailNoRequest() {
+    int edits = TestCluster.LONG ? 200 : 15;
+    double before = retries();
+    assertNoRequestFailsDuring(
+        () -> {
+          applyPolicies(edition(0).toArray(String[]::new));
+          for (int i = 1; i <= edits; i++) {
+            edition(i).stream().map(this::save).toList().forEach(Cluster::await);
+            LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+          }
+          saveUnchecked(hook("h", "if then", ""));
+          kubectl("wait", "--for=condition=Ready=False", "startuphook/" + policyName("h")).ok();
+        });
+    assertThat(Yaml.image(submit(Yaml.podOf("old.test/x:1"))))
+        .isEqualTo("mirror" + edits + ".test/x:1");
+    System.out.println(retries() - before + " requests were sent again by their client");
+  }
+
+  /** As when no replica answered at the time that it was saved. */
+  private void saveUnchecked(String document) {
+    try {
+      checkPoliciesThatMatch("{\"matchLabels\": {\"no\": \"such\"}}");
+      TestCluster.eventually(() -> send(confined(document), "apply").ok());
+    } finally {
+      checkPoliciesThatMatch("{}");
+    }
+  }
+
+  private void checkPoliciesThatMatch(String selector) {
+    kubectl(
+            "patch",
+            "validatingwebhookconfiguration",
+            "podwright",
+            "--type=json",
+            "-p",
+            "[{\"op\": \"add\", \"path\": \"/webhooks/2/objectSelector\", \"value\": %s}]"
+                .formatted(selector))
+        .ok();
+  }
+
+  @Test
+  @Tag("long")
+  void kubectlTriesAgainWhenItIsToldToAndAForgedRecordGetsNothingIn() {
+    ObjectNode pod = Yaml.podOf("q.test/x:1");
+    pod.withObject("/metadata/annotations")
+        .put(
+            Annotations.ORIGINAL_IMAGES,
+            "{\"main\": {\"submitted\": \"old.test/x:1\", \"admitted\": \"q.test/x:1\"}}");
+    Cluster.await(save(edition(1).get(0)));
+    assertThat(send(pod, "create", "-v=6").refused())
+        .containsSubsequence("429 Too Many Requests", "403 Forbidden", "Error from server")
+        .contains("is not from an allowed source");
+    TestCluster.eventually(() -> assertThat(denialEvents()).hasSize(1));
+    assertThat(denialEvents().get(0).has("series")).as("more than one denial").isFalse();
+  }
+}
