@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * The annotation that records which images Podwright changed, and from what. Submitters can write
  * it, so it never gets in an image that no policy has admitted. It lets an update keep one that was
- * admitted before, and a pod keep one that the policies of a moment ago admit.
+ * admitted before, and a pod keep one that the policies of a moment ago made of it.
  */
 final class OriginalImages {
 

@@ -4,6 +4,8 @@ import dev.podwright.json.Json;
 import dev.podwright.workload.Owner;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKind;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -81,6 +83,34 @@ public record Submission(
   /** Whether it says that it was made from a workload that was admitted before. */
   public boolean isMadeByController() {
     return Owner.of(object).isPresent() || isFromAnotherCluster();
+  }
+
+  /** Whether it is an update that leaves every image as it is stored. */
+  public boolean keepsStoredImages() {
+    return stored != null && images(stored).equals(images(object));
+  }
+
+  /**
+   * Whether its record of submitted images is true, given what a review of {@link
+   * #withOriginalImages} has made of them.
+   */
+  public boolean hasImagesOf(ObjectNode replayed) {
+    List<Map<String, String>> present = images(object);
+    List<Map<String, String>> claimed = images(withOriginalImages().object);
+    List<Map<String, String>> made = images(replayed);
+    for (int pod = 0; pod < present.size(); pod++) {
+      for (Map.Entry<String, String> image : present.get(pod).entrySet()) {
+        if (!image.getValue().equals(claimed.get(pod).get(image.getKey()))
+            && !image.getValue().equals(made.get(pod).get(image.getKey()))) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private List<Map<String, String>> images(ObjectNode version) {
+    return kind.templates(version).stream().map(PodTemplate::imagesByKey).toList();
   }
 
   /** With the images that it says it was submitted with. */

@@ -49,8 +49,8 @@ final class Handover {
   private final Review review;
   private final Executor resume;
 
-  /** The versions that have denied it, in the order in which they were tried. */
-  private final Map<Policies, Decision> denials = new LinkedHashMap<>();
+  /** What each version has said of it, in the order in which they were tried. */
+  private final Map<Policies, Decision> tried = new LinkedHashMap<>();
 
   Handover(
       PolicyHistory history,
@@ -65,15 +65,18 @@ final class Handover {
     this.denial = denial;
     this.review = review;
     this.resume = resume;
-    denials.put(used, denial);
+    tried.put(used, denial);
   }
 
   /** May wait, within {@code limit}, for a version that this replica has yet to hear of. */
   CompletableFuture<Outcome> reconsider(Duration limit) {
+    // An update such as a new label is not sent to the mutating webhook, so no edit came between.
+    if (submission.keepsStoredImages()) {
+      return completedFuture(new Outcome(denial, false));
+    }
     long deadline = System.nanoTime() + Math.min(limit.toNanos(), LAG.toNanos());
     // What the policies refuse however it is mutated is refused at once.
-    return review
-        .of(Stage.OFFLINE, submission.withOriginalImages(), used)
+    return replay(used)
         .thenCompose(
             mended ->
                 mended.allowed()
@@ -82,7 +85,7 @@ final class Handover {
   }
 
   private CompletableFuture<Outcome> tryVersionsUntil(long deadline) {
-    return tryEach(history.recent().stream().filter(set -> !denials.containsKey(set)).toList())
+    return tryEach(history.recent().stream().filter(set -> !tried.containsKey(set)).toList())
         .thenCompose(
             admission -> {
               if (admission.isPresent()) {
@@ -104,13 +107,18 @@ final class Handover {
     if (versions.isEmpty()) {
       return completedFuture(Optional.empty());
     }
-    return validate(versions.get(0))
+    Policies version = versions.get(0);
+    return validate(version)
         .thenCompose(
             decision -> {
-              if (decision.allowed()) {
-                return completedFuture(Optional.of(decision));
+              tried.put(version, decision);
+              return admission(version, decision);
+            })
+        .thenCompose(
+            admission -> {
+              if (admission.isPresent()) {
+                return completedFuture(admission);
               }
-              denials.put(versions.get(0), decision);
               return versions.size() > 1
                   ? tryEach(versions.subList(1, versions.size()))
                   : tryBlend();
@@ -126,8 +134,8 @@ final class Handover {
     List<Policy> blend = new ArrayList<>();
     for (PolicyKind kind : PolicyKind.values()) {
       Optional<Policies> content =
-          denials.entrySet().stream()
-              .filter(tried -> deniers(tried.getValue()).stream().noneMatch(id -> isOf(kind, id)))
+          tried.entrySet().stream()
+              .filter(entry -> deniers(entry.getValue()).stream().noneMatch(id -> isOf(kind, id)))
               .map(Map.Entry::getKey)
               .findFirst();
       if (content.isEmpty()) {
@@ -137,14 +145,31 @@ final class Handover {
           .filter(policy -> policy.header().kind() == kind)
           .forEach(blend::add);
     }
-    return validate(Policies.of(blend))
-        .thenApply(decision -> Optional.of(decision).filter(Decision::allowed));
+    Policies version = Policies.of(blend);
+    return validate(version).thenCompose(decision -> admission(version, decision));
+  }
+
+  /** Anyone can write the record of submitted images, so the version must bear it out. */
+  private CompletableFuture<Optional<Decision>> admission(Policies version, Decision decision) {
+    return !decision.allowed()
+        ? completedFuture(Optional.empty())
+        : replay(version)
+            .thenApply(
+                replayed ->
+                    submission.hasImagesOf(replayed.object())
+                        ? Optional.of(decision)
+                        : Optional.empty());
+  }
+
+  /** Both webhooks' work, on what it says was submitted. */
+  private CompletableFuture<Decision> replay(Policies version) {
+    return review.of(Stage.OFFLINE, submission.withOriginalImages(), version);
   }
 
   /** Then it may have been mutated under a version that this replica has skipped, or forgotten. */
   private boolean everyDenierHasChanged() {
     return deniers(denial).stream()
-        .allMatch(id -> denials.keySet().stream().map(set -> find(set, id)).distinct().count() > 1);
+        .allMatch(id -> tried.keySet().stream().map(set -> find(set, id)).distinct().count() > 1);
   }
 
   private CompletableFuture<Decision> validate(Policies policies) {

@@ -107,6 +107,15 @@ class HandoverTest {
     return new Replica().hears(documents).mutate(review(Yaml.podOf("busybox:1")));
   }
 
+  private static ObjectNode update(ObjectNode creation, ObjectNode pod) {
+    ObjectNode update = review(pod);
+    update
+        .withObject("/request")
+        .put("operation", "UPDATE")
+        .set("oldObject", creation.at("/request/object"));
+    return update;
+  }
+
   /** A pod that claims to have been submitted with an image that the policies would rewrite. */
   private static ObjectNode forged(String image) {
     ObjectNode pod = Yaml.podOf(image);
@@ -131,15 +140,20 @@ class HandoverTest {
 
   @Test
   void aNewImageInARunningPodSurvivesTheEditToo() {
-    ObjectNode update = review(Yaml.podOf("busybox:2"));
-    update
-        .withObject("/request")
-        .put("operation", "UPDATE")
-        .set("oldObject", mutatedUnder(mirror(1)).at("/request/object"));
+    ObjectNode update = update(mutatedUnder(mirror(1)), Yaml.podOf("busybox:2"));
     Replica replica = new Replica().hears(mirror(1));
     ObjectNode mutated = replica.mutate(update);
     assertThat(Yaml.image(mutated.at("/request/object"))).isEqualTo("m1.test/busybox:2");
     assertThat(replica.hears(mirror(2)).validate(mutated)).isEqualTo(200);
+  }
+
+  @Test
+  void aLabelThatHasJustBeenLockedCannotBeChanged() {
+    ObjectNode creation = mutatedUnder(label(1));
+    ObjectNode relabelled = creation.withObject("/request/object").deepCopy();
+    relabelled.withObject("/metadata/labels").put("edit", "mine");
+    Replica replica = new Replica().hears().hears(label(1));
+    assertThat(replica.validate(update(creation, relabelled))).isEqualTo(403);
   }
 
   @Test
@@ -181,6 +195,15 @@ class HandoverTest {
         .isEqualTo(403);
     assertThat(replica.validate(forged("q.test/x:1"))).isEqualTo(403);
     assertThat(replica.recorded).extracting(Verdict::decision).containsExactly("denied", "denied");
+  }
+
+  @Test
+  void aForgedRecordGetsNoImageInThatWasAllowedAMomentAgo() {
+    Replica replica = new Replica().hears().hears(mirror(1));
+    assertThat(replica.validate(review(Yaml.podOf("busybox:1"))))
+        .as("mutated before there was a policy")
+        .isEqualTo(200);
+    assertThat(replica.validate(replica.mutate(forged("q.test/x:1")))).isEqualTo(429);
   }
 
   @Test
