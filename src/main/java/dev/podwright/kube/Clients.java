@@ -29,6 +29,12 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Makes a client of a kubeconfig, and says what is wrong with one in the user's terms. */
 final class Clients {
+  /**
+   * Before a closed watch is opened again; each failure doubles it, five times at most. Quiet
+   * watches are closed all the time, and a replica hears of no new policy meanwhile.
+   */
+  private static final int REOPEN_MILLIS = 100;
+
   private Clients() {}
 
   /** A WebSocket that has said nothing for {@code silenceSeconds} is closed; 0 is never. */
@@ -70,6 +76,7 @@ final class Clients {
           "No cluster is configured. Give --kubeconfig a file with a current context, or set KUBECONFIG. `serve` also runs without one, given --policies.");
     }
     config.setRequestRetryBackoffLimit(2);
+    config.setWatchReconnectInterval(REOPEN_MILLIS);
     config.setUserAgent("podwright");
     try {
       clientCertificate(config)

@@ -34,6 +34,8 @@ abstract class OnInstallation extends InNamespace {
   @BeforeEach
   void enforceAPolicy() {
     cluster.requireTestbed();
+    // The wait counts policies, so the last test's must be gone, or they could pass for these.
+    cluster.awaitPolicies();
     applyPolicies(mirrorPolicy(), hook("h", "true", ""));
   }
 
