@@ -34,6 +34,7 @@ class RightsIT extends InNamespace {
     Needs.corpus();
     assertThat(send(Yaml.annotated(Yaml.podOf("x"), "source-bundle", "absent"), "create").refused())
         .contains("is not the name of a SourceBundle");
+    haveTheControllerAskForAPod();
 
     Map<String, Set<String>> used = new HashMap<>();
     cluster
@@ -91,6 +92,23 @@ class RightsIT extends InNamespace {
     // A namespace is asked for only in the moment before its watch has it.
     assertThat(unused)
         .isSubsetOf("podwright-webhook get [namespaces]", "podwright-controller get [namespaces]");
+  }
+
+  /** It asks only for a staging pod that its watch lacks, which other tests cause by chance. */
+  private void haveTheControllerAskForAPod() {
+    Storage storage = Storage.create(this, "ReadWriteMany");
+    storage.declare("code", Storage.pack(Storage.tree("name", "code")), "{upload: {}}");
+    storage.await("code", "AwaitingUpload", "");
+    kubectl(
+            "patch",
+            "sourcebundle/code",
+            "--subresource=status",
+            "--type=merge",
+            "--patch={\"status\": {\"pod\": \"gone\"}}")
+        .ok();
+    kubectl("delete", "pods", "--all", "--wait=false").ok();
+    TestCluster.eventually(
+        () -> assertThat(cluster.auditLog(namespace + "/pods/gone")).isNotEmpty());
   }
 
   @ParameterizedTest
