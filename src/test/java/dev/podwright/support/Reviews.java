@@ -1,11 +1,10 @@
 package dev.podwright.support;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Decision;
-import dev.podwright.engine.Engine;
-import dev.podwright.engine.Facts;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Helper;
 import dev.podwright.engine.ImageCommands;
@@ -15,10 +14,13 @@ import dev.podwright.engine.Submission;
 import dev.podwright.image.ImageReference;
 import dev.podwright.json.Json;
 import dev.podwright.policy.Policies;
+import dev.podwright.review.ClusterFacts;
+import dev.podwright.review.Lookups;
 import dev.podwright.review.ManifestFacts;
 import dev.podwright.review.Reviewer;
 import dev.podwright.workload.WorkloadKinds;
 import io.fabric8.zjsonpatch.JsonPatch;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +28,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -66,7 +70,12 @@ public final class Reviews {
   /** The images that were looked up, by canonical name. */
   public final Set<String> lookedUp = new LinkedHashSet<>();
 
-  private final Engine engine = Reviewer.engine(helper(HELPER), WorkloadKinds.STANDARD);
+  private final Reviewer reviewer =
+      new Reviewer(
+              helper(HELPER),
+              WorkloadKinds.STANDARD,
+              Lookups.canned(new CannedCluster(), this::lookUp))
+          .at(NOW);
   private final List<JsonNode> objects = new ArrayList<>();
   private Submission.Sender sender = Submission.Sender.USER;
   private final Policies policies;
@@ -141,6 +150,12 @@ public final class Reviews {
   }
 
   public Outcome review(Stage stage, ObjectNode stored, ObjectNode object) {
+    Decision decision = decision(stage, stored, object);
+    return new Outcome(decision.object(), decision.findings());
+  }
+
+  /** All that one stage's review came to. */
+  public Decision decision(Stage stage, ObjectNode stored, ObjectNode object) {
     ObjectNode untouched = object.deepCopy();
     Decision decision = decide(stage, stored, object);
     assertThat(object).as("the submitted object").isEqualTo(untouched);
@@ -152,40 +167,40 @@ public final class Reviews {
           .as("a second review")
           .isEqualTo(decision.object());
     }
-    return new Outcome(decision.object(), decision.findings());
+    return decision;
   }
 
   private Decision decide(Stage stage, ObjectNode stored, ObjectNode object) {
     var submission =
         new Submission(
             WorkloadKinds.STANDARD.of(object).orElseThrow(), namespace, object, stored, sender);
-    var facts = new Facts(NOW, question -> {});
-    while (true) {
-      Decision decision = engine.review(stage, submission, policies, facts);
-      if (decision.questions().isEmpty()) {
-        return decision;
-      }
-      decision.questions().forEach(question -> answer(question, facts));
+    try {
+      return reviewer
+          .review(stage, submission, policies, Duration.ofMinutes(1), Runnable::run)
+          .join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
     }
   }
 
-  private void answer(Question<?> question, Facts facts) {
-    if (question instanceof Question.NamespaceLabels asked) {
-      facts.add(asked, namespaceLabels);
-    } else if (question instanceof Question.Stored asked) {
-      facts.add(
-          asked, Answer.of(new ManifestFacts(objects, namespace).object(asked).join().found()));
-    } else if (question instanceof Question.Bundles asked) {
-      facts.add(asked, new Answer.Found<>(objects.stream().filter(asked::matches).toList()));
-    } else if (question instanceof Question.Entrypoint asked) {
-      facts.add(asked, lookUp(asked.image()));
-    } else if (question instanceof Question.Digest asked) {
-      Answer<ImageCommands> answer = lookUp(asked.image());
-      facts.add(
-          asked,
-          answer instanceof Answer.Found<ImageCommands> found
-              ? new Answer.Found<>(found.value().digest())
-              : answer.withoutValue());
+  /** Unlike {@link ManifestFacts}, it knows that what it was not given does not exist. */
+  private final class CannedCluster implements ClusterFacts {
+    @Override
+    public CompletableFuture<Answer<Map<String, String>>> labels(String name) {
+      return completedFuture(namespaceLabels);
+    }
+
+    @Override
+    public CompletableFuture<Answer<JsonNode>> object(Question.Stored question) {
+      return new ManifestFacts(objects, namespace)
+          .object(question)
+          .thenApply(answer -> Answer.of(answer.found()));
+    }
+
+    @Override
+    public CompletableFuture<Answer<List<JsonNode>>> bundles(Question.Bundles question) {
+      return completedFuture(
+          new Answer.Found<>(objects.stream().filter(question::matches).toList()));
     }
   }
 

@@ -1,0 +1,106 @@
+stages: ANNOTATE, VALIDATE
+webhooks:
+  allowed: true
+  messages: []
+  changedBy:
+  - ImagePolicy/mirror
+  patch:
+  - op: add
+    path: /spec/template/metadata
+    value:
+      annotations:
+        podwright.dev/source-bundle: code
+offline:
+  admitted:
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata:
+      name: w
+      annotations:
+        podwright.dev/source-bundle: code
+    spec:
+      template:
+        spec:
+          containers:
+          - name: main
+            image: corp.example/hub/python:3.12
+            command:
+            - /podwright/bin/bash
+            - -p
+            - /podwright/start.sh
+            - main
+            - run
+            volumeMounts:
+            - name: podwright-source
+              mountPath: /podwright-source
+              subPath: main
+            - name: podwright-init
+              mountPath: /podwright
+              readOnly: true
+          volumes:
+          - name: podwright-source
+            emptyDir: {}
+          - name: podwright-claim
+            persistentVolumeClaim:
+              claimName: data
+              readOnly: true
+          - name: podwright-init
+            emptyDir: {}
+          initContainers:
+          - name: podwright-init
+            image: helper.example.com/podwright:1
+            imagePullPolicy: IfNotPresent
+            command:
+            - /opt/podwright/bin/bash
+            - -p
+            - /opt/podwright/install.sh
+            args:
+            - --volume=/podwright
+            - --bundle=sha256:bbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb
+            - --claim=data
+            - --max-bytes=1073741824
+            - --max-files=100000
+            - --container=main
+            - --message-path=/dev/termination-log
+            - --source=main
+            env:
+            - name: PODWRIGHT_TASK_TYPE
+              value: Deployment
+            - name: PODWRIGHT_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  apiVersion: v1
+                  fieldPath: metadata.namespace
+            - name: PODWRIGHT_POD_NAME
+              valueFrom:
+                fieldRef:
+                  apiVersion: v1
+                  fieldPath: metadata.name
+            resources: {}
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                drop:
+                - ALL
+              readOnlyRootFilesystem: true
+              runAsNonRoot: true
+              seccompProfile:
+                type: RuntimeDefault
+            terminationMessagePath: /dev/termination-log
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - name: podwright-init
+              mountPath: /podwright
+            - name: podwright-source
+              mountPath: /podwright-source
+            - name: podwright-claim
+              mountPath: /podwright-claim
+              readOnly: true
+        metadata:
+          annotations:
+            podwright.dev/source-bundle: code
+            cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: podwright-init,podwright-source
+            podwright.dev/original-images: '{"main":{"submitted":"python:3.12","admitted":"corp.example/hub/python:3.12"}}'
+            podwright.dev/mutated-by: ImagePolicy/mirror
+explanations:
+- ImagePolicy/mirror applies to spec.template - it matches, in mode Enforce, and changed the workload

@@ -1,0 +1,28 @@
+stages: MUTATE, VALIDATE
+webhooks:
+  allowed: true
+  messages: []
+  changedBy:
+  - PodDefaults/team
+  admitted:
+    apiVersion: v1
+    kind: Pod
+    metadata:
+      name: p
+      labels:
+        team: vision
+      annotations:
+        podwright.dev/defaults: '{"metadata":{"labels":{"team":"vision"}},"spec":{"containers":[{"name":"main","env":[{"name":"HF_HOME","value":"/cache"}]}]}}'
+        podwright.dev/mutated-by: PodDefaults/team
+    spec:
+      containers:
+      - name: main
+        image: corp.example/app:1
+        command:
+        - run
+        env:
+        - name: HF_HOME
+          value: /cache
+offline: the same
+explanations:
+- PodDefaults/team applies - it matches, in mode Enforce, and changed the workload

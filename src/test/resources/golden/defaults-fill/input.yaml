@@ -1,0 +1,9 @@
+# Defaults fill in what the pod leaves unset.
+apiVersion: v1
+kind: Pod
+metadata: {name: p}
+spec:
+  containers:
+  - name: main
+    image: corp.example/app:1
+    command: [run]

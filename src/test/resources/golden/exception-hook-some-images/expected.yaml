@@ -1,0 +1,85 @@
+stages: MUTATE, VALIDATE
+webhooks:
+  allowed: true
+  messages:
+  - 'EXCEPTED (PolicyException/granted) StartupHook/setup: spec.containers[1]: "vendor" would run this hook before its command. Excepted by PolicyException/granted: "Migration".'
+  changedBy:
+  - StartupHook/setup
+  admitted:
+    apiVersion: v1
+    kind: Pod
+    metadata:
+      name: p
+      annotations:
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: podwright-init
+        podwright.dev/mutated-by: StartupHook/setup
+    spec:
+      containers:
+      - name: main
+        image: corp.example/app:1
+        command:
+        - /podwright/bin/bash
+        - -p
+        - /podwright/start.sh
+        - main
+        - run
+        volumeMounts:
+        - name: podwright-init
+          mountPath: /podwright
+          readOnly: true
+      - name: vendor
+        image: other.example/app:1
+        command:
+        - run
+      initContainers:
+      - name: podwright-init
+        image: helper.example.com/podwright:1
+        imagePullPolicy: IfNotPresent
+        command:
+        - /opt/podwright/bin/bash
+        - -p
+        - /opt/podwright/install.sh
+        args:
+        - --volume=/podwright
+        - --hook=setup
+        - --on-failure=Fail
+        - --timeout=300
+        - --script=export READY=1
+        - --container=main
+        - --message-path=/dev/termination-log
+        - --run=setup
+        env:
+        - name: PODWRIGHT_TASK_TYPE
+          value: Pod
+        - name: PODWRIGHT_NAMESPACE
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.namespace
+        - name: PODWRIGHT_POD_NAME
+          valueFrom:
+            fieldRef:
+              apiVersion: v1
+              fieldPath: metadata.name
+        resources: {}
+        securityContext:
+          allowPrivilegeEscalation: false
+          capabilities:
+            drop:
+            - ALL
+          readOnlyRootFilesystem: true
+          runAsNonRoot: true
+          seccompProfile:
+            type: RuntimeDefault
+        terminationMessagePath: /dev/termination-log
+        terminationMessagePolicy: FallbackToLogsOnError
+        volumeMounts:
+        - name: podwright-init
+          mountPath: /podwright
+      volumes:
+      - name: podwright-init
+        emptyDir: {}
+offline: the same
+explanations:
+- PolicyException/granted applies - it lifts StartupHook/setup
+- StartupHook/setup applies - it matches, in mode Enforce, and changed the workload and was lifted by PolicyException/granted

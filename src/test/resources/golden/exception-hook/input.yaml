@@ -1,0 +1,9 @@
+# An excepted hook is not added.
+apiVersion: v1
+kind: Pod
+metadata: {name: p}
+spec:
+  containers:
+  - name: main
+    image: corp.example/app:1
+    command: [run]

@@ -1,0 +1,9 @@
+# An exception without images lifts the whole ImagePolicy.
+apiVersion: v1
+kind: Pod
+metadata: {name: p}
+spec:
+  containers:
+  - name: main
+    image: other.example/app:1
+    command: [run]

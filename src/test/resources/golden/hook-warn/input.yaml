@@ -1,0 +1,9 @@
+# In mode Warn a hook is not added.
+apiVersion: v1
+kind: Pod
+metadata: {name: p}
+spec:
+  containers:
+  - name: main
+    image: corp.example/app:1
+    command: [run]

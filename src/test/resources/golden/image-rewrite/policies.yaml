@@ -1,0 +1,7 @@
+apiVersion: podwright.dev/v1
+kind: ImagePolicy
+metadata: {name: mirror}
+spec:
+  allow: [corp.example]
+  rewrite:
+  - {from: docker.io/library, to: corp.example/hub, ifExists: false}

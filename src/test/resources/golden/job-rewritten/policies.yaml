@@ -1,0 +1,26 @@
+apiVersion: podwright.dev/v1
+kind: ImagePolicy
+metadata: {name: mirror}
+spec:
+  allow: [corp.example]
+  rewrite:
+  - {from: docker.io/library, to: corp.example/hub, ifExists: false}
+---
+apiVersion: podwright.dev/v1
+kind: PodDefaults
+metadata: {name: team}
+spec:
+  podConfig:
+    metadata:
+      labels: {team: vision}
+    spec:
+      containers:
+      - name: '*'
+        env:
+        - {name: HF_HOME, value: /cache}
+  locked: [metadata.labels.team, 'spec.containers[*].env[HF_HOME]']
+---
+apiVersion: podwright.dev/v1
+kind: StartupHook
+metadata: {name: setup}
+spec: {script: export READY=1}

@@ -1,0 +1,4 @@
+apiVersion: podwright.dev/v1
+kind: NodeHealthPolicy
+metadata: {name: gpus}
+spec: {maxTaintedNodes: 2}

@@ -1,0 +1,10 @@
+apiVersion: podwright.dev/v1
+kind: TrainerOverride
+metadata: {name: nodes}
+spec: {scope: AllNodes}
+---
+apiVersion: podwright.dev/v1
+kind: ImagePolicy
+metadata: {name: corp-only}
+spec:
+  allow: [corp.example]

@@ -1,0 +1,4 @@
+apiVersion: podwright.dev/v1
+kind: TrainerOverride
+metadata: {name: nodes}
+spec: {scope: AllNodes, mode: Audit}

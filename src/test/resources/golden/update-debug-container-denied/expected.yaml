@@ -1,0 +1,9 @@
+stages: MUTATE, VALIDATE
+webhooks:
+  allowed: false
+  messages:
+  - 'DENY ImagePolicy/corp-only: spec.ephemeralContainers[0].image: "other.example/app:1" is not from an allowed source. Use an image under corp.example, or ask your platform team to mirror this one.'
+  changedBy: []
+offline: the same
+explanations:
+- ImagePolicy/corp-only applies - it matches, in mode Enforce, and denied it

@@ -1,0 +1,8 @@
+stages: VALIDATE
+webhooks:
+  allowed: true
+  messages: []
+  changedBy: []
+  patch: []
+offline: the same
+explanations: []

@@ -1,0 +1,90 @@
+stages: MUTATE, VALIDATE
+webhooks:
+  allowed: true
+  messages: []
+  changedBy: []
+  admitted:
+    apiVersion: batch/v1
+    kind: Job
+    metadata:
+      name: w
+    spec:
+      template:
+        spec:
+          containers:
+          - name: main
+            image: corp.example/hub/python:3.12
+            command:
+            - /podwright/bin/bash
+            - -p
+            - /podwright/start.sh
+            - main
+            - run
+            env:
+            - name: HF_HOME
+              value: /cache
+            volumeMounts:
+            - name: podwright-init
+              mountPath: /podwright
+              readOnly: true
+          volumes:
+          - name: podwright-init
+            emptyDir: {}
+          initContainers:
+          - name: podwright-init
+            image: helper.example.com/podwright:1
+            imagePullPolicy: IfNotPresent
+            command:
+            - /opt/podwright/bin/bash
+            - -p
+            - /opt/podwright/install.sh
+            args:
+            - --volume=/podwright
+            - --hook=setup
+            - --on-failure=Fail
+            - --timeout=300
+            - --script=export READY=1
+            - --container=main
+            - --message-path=/dev/termination-log
+            - --run=setup
+            env:
+            - name: PODWRIGHT_TASK_TYPE
+              value: Job
+            - name: PODWRIGHT_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  apiVersion: v1
+                  fieldPath: metadata.namespace
+            - name: PODWRIGHT_POD_NAME
+              valueFrom:
+                fieldRef:
+                  apiVersion: v1
+                  fieldPath: metadata.name
+            resources: {}
+            securityContext:
+              allowPrivilegeEscalation: false
+              capabilities:
+                drop:
+                - ALL
+              readOnlyRootFilesystem: true
+              runAsNonRoot: true
+              seccompProfile:
+                type: RuntimeDefault
+            terminationMessagePath: /dev/termination-log
+            terminationMessagePolicy: FallbackToLogsOnError
+            volumeMounts:
+            - name: podwright-init
+              mountPath: /podwright
+        metadata:
+          annotations:
+            podwright.dev/original-images: '{"main":{"submitted":"python:3.12","admitted":"corp.example/hub/python:3.12"}}'
+            podwright.dev/defaults: '{"metadata":{"labels":{"team":"vision"}},"spec":{"containers":[{"name":"main","env":[{"name":"HF_HOME","value":"/cache"}]}]}}'
+            cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: podwright-init
+            podwright.dev/mutated-by: ImagePolicy/mirror,PodDefaults/team,StartupHook/setup
+          labels:
+            team: vision
+offline: the same
+explanations:
+- ImagePolicy/mirror applies to spec.template - it matches, in mode Enforce, and found nothing to change or refuse
+- StartupHook/setup applies to spec.template - it matches, in mode Enforce, and found nothing to change or refuse
+- PodDefaults/team applies to spec.template - it matches, in mode Enforce, and found nothing to change or refuse
