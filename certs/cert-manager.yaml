@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: e7ab824a29f9cb3e98a46f8cdef725507aeb3876091b8be483979441bfc855fb
+# chart-sha256: 02538c3465f5e02fe3c07dc97e78c93db0858176e733ba62dc7b0bfb5b954363
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

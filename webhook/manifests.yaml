@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: e7ab824a29f9cb3e98a46f8cdef725507aeb3876091b8be483979441bfc855fb
+# chart-sha256: 02538c3465f5e02fe3c07dc97e78c93db0858176e733ba62dc7b0bfb5b954363
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1315,12 +1315,12 @@ spec:
                   properties:
                     kind:
                       description: ImagePolicy, StartupHook, TrainerOverride or PodDefaults.
+                      type: string
                       enum:
                       - ImagePolicy
                       - PodDefaults
                       - StartupHook
                       - TrainerOverride
-                      type: string
                     name:
                       description: Its name.
                       maxLength: 253
@@ -2363,13 +2363,13 @@ rules:
 - apiGroups:
   - podwright.dev
   resources:
+  - curatedimages
   - imagepolicies
-  - startuphooks
-  - traineroverrides
+  - nodehealthpolicies
   - poddefaults
   - policyexceptions
-  - curatedimages
-  - nodehealthpolicies
+  - startuphooks
+  - traineroverrides
   verbs:
   - list
   - watch
@@ -2548,13 +2548,13 @@ rules:
 - apiGroups:
   - podwright.dev
   resources:
+  - curatedimages
   - imagepolicies
-  - startuphooks
-  - traineroverrides
+  - nodehealthpolicies
   - poddefaults
   - policyexceptions
-  - curatedimages
-  - nodehealthpolicies
+  - startuphooks
+  - traineroverrides
   verbs:
   - list
   - watch
@@ -2562,10 +2562,10 @@ rules:
   - podwright.dev
   resources:
   - imagepolicies/status
-  - startuphooks/status
-  - traineroverrides/status
   - poddefaults/status
   - policyexceptions/status
+  - startuphooks/status
+  - traineroverrides/status
   verbs:
   - patch
 - apiGroups:
@@ -2662,13 +2662,13 @@ rules:
 - apiGroups:
   - podwright.dev
   resources:
+  - curatedimages/status
   - imagepolicies/status
-  - startuphooks/status
-  - traineroverrides/status
+  - nodehealthpolicies/status
   - poddefaults/status
   - policyexceptions/status
-  - curatedimages/status
-  - nodehealthpolicies/status
+  - startuphooks/status
+  - traineroverrides/status
   verbs:
   - patch
 - apiGroups:
@@ -3666,13 +3666,13 @@ webhooks:
     apiVersions:
     - v1
     resources:
+    - curatedimages
     - imagepolicies
-    - startuphooks
-    - traineroverrides
+    - nodehealthpolicies
     - poddefaults
     - policyexceptions
-    - curatedimages
-    - nodehealthpolicies
+    - startuphooks
+    - traineroverrides
     operations:
     - CREATE
     - UPDATE

@@ -1,12 +1,12 @@
-# Generated from PolicyKind and WorkloadKinds by `mvn test -Dregenerate`. Do not edit.
+# Generated from Catalog and WorkloadKinds by `mvn test -Dregenerate`. Do not edit.
 policies:
+- curatedimages
 - imagepolicies
-- startuphooks
-- traineroverrides
+- nodehealthpolicies
 - poddefaults
 - policyexceptions
-- curatedimages
-- nodehealthpolicies
+- startuphooks
+- traineroverrides
 builtIn:
   batch:
   - jobs

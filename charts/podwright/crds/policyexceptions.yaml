@@ -248,12 +248,12 @@ spec:
                   properties:
                     kind:
                       description: ImagePolicy, StartupHook, TrainerOverride or PodDefaults.
+                      type: string
                       enum:
                       - ImagePolicy
                       - PodDefaults
                       - StartupHook
                       - TrainerOverride
-                      type: string
                     name:
                       description: Its name.
                       maxLength: 253

@@ -31,16 +31,8 @@ public record PolicyExceptionSpec(
   public record Reference(
       @JsonPropertyDescription("ImagePolicy, StartupHook, TrainerOverride or PodDefaults.")
           @Required
-          Liftable kind,
+          String kind,
       @JsonPropertyDescription("Its name.") @Required @Size(min = 1, max = 253) String name) {}
-
-  /** Spelled as users write them. */
-  public enum Liftable {
-    ImagePolicy,
-    StartupHook,
-    TrainerOverride,
-    PodDefaults
-  }
 
   @Override
   public @Nullable Mode mode() {

@@ -1,7 +1,7 @@
 package dev.podwright.api;
 
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.podwright.api;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 

@@ -1,8 +1,8 @@
 package dev.podwright.audit;
 
 import dev.podwright.api.Api;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Resource;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Resource;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;

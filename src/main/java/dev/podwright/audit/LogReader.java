@@ -2,9 +2,9 @@ package dev.podwright.audit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.json.Json;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
 import java.io.BufferedInputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -30,7 +30,7 @@ public final class LogReader {
   private LogReader() {}
 
   /** Returns how many lines looked like verdicts and could not be read. {@code file} may be "-". */
-  public static long read(String file, InputStream standardInput, Consumer<Entry> each) {
+  public static long read(String file, InputStream standardInput, Consumer<AuditEntry> each) {
     try (InputStream in =
         new BufferedInputStream(
             file.equals("-") ? standardInput : Files.newInputStream(Path.of(file)))) {
@@ -54,7 +54,7 @@ public final class LogReader {
     }
   }
 
-  private static long read(Reader in, Consumer<Entry> each) throws IOException {
+  private static long read(Reader in, Consumer<AuditEntry> each) throws IOException {
     long skipped = 0;
     var line = new StringBuilder();
     for (int next = 0; next >= 0; ) {
@@ -67,7 +67,8 @@ public final class LogReader {
       }
       int start = line.indexOf("{");
       if (start >= 0 && line.indexOf("\"decision\"") > start) {
-        Optional<Entry> entry = Entry.ofLogLine(Json.objectOrEmpty(line.substring(start)));
+        Optional<AuditEntry> entry =
+            AuditEntry.ofLogLine(Json.objectOrEmpty(line.substring(start)));
         entry.ifPresent(each);
         skipped += entry.isEmpty() ? 1 : 0;
       }

@@ -2,7 +2,7 @@ package dev.podwright.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +23,7 @@ public final class Offenders {
         .forEach(by -> tallies.put(by, new TreeMap<>()));
   }
 
-  public void add(Entry entry) {
+  public void add(AuditEntry entry) {
     var tally = new Tally(entry.decision().equals("denied") ? entry.count() : 0, entry.count());
     BiConsumer<String, String> count =
         (by, name) ->

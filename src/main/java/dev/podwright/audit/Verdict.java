@@ -2,11 +2,11 @@ package dev.podwright.audit;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Owner;
+import dev.podwright.k8s.Owner;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

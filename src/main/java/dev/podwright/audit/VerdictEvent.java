@@ -3,10 +3,10 @@ package dev.podwright.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.Api;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Owner;
+import dev.podwright.k8s.Owner;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
@@ -84,7 +84,7 @@ public record VerdictEvent(
                 "policies",
                 Json.array(
                     findings.stream()
-                        .flatMap(finding -> Stream.of(finding.policy(), finding.exception()))
+                        .flatMap(finding -> Stream.of(finding.policy(), finding.exceptedBy()))
                         .filter(id -> !id.isEmpty())
                         .distinct()
                         .toList()));

@@ -1,16 +1,16 @@
 package dev.podwright.cli;
 
-import dev.podwright.audit.Entry;
+import dev.podwright.audit.AuditEntry;
 import dev.podwright.audit.LogReader;
 import dev.podwright.audit.Offenders;
 import dev.podwright.audit.VerdictEvent;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Durations;
+import dev.podwright.base.text.Globs;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.text.Times;
 import dev.podwright.kube.EventFeed;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Durations;
-import dev.podwright.text.Globs;
-import dev.podwright.text.Text;
-import dev.podwright.text.Times;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -132,7 +132,7 @@ final class AuditCommand implements Callable<Integer> {
       throw new BadInputException(
           "--watch follows Events or standard input, and has no summary. To follow a log, pipe `kubectl logs -f` or `tail -f` into `-f -`.");
     }
-    Predicate<Entry> wanted = filter();
+    Predicate<AuditEntry> wanted = filter();
     var table =
         new Table(
             terminal.out(),
@@ -145,8 +145,8 @@ final class AuditCommand implements Callable<Integer> {
             "POLICY",
             "MESSAGE");
     var offenders = new Offenders();
-    List<Entry> found = new ArrayList<>();
-    Consumer<Entry> print =
+    List<AuditEntry> found = new ArrayList<>();
+    Consumer<AuditEntry> print =
         entry ->
             table.add(
                 entry.time().truncatedTo(ChronoUnit.SECONDS).toString(),
@@ -173,7 +173,7 @@ final class AuditCommand implements Callable<Integer> {
             table.flush();
           }
         });
-    found.sort(Comparator.comparing(Entry::time));
+    found.sort(Comparator.comparing(AuditEntry::time));
     if (summary) {
       printSummary(offenders.top(TOP));
     } else if (format == Format.JSON && !watch) {
@@ -182,7 +182,7 @@ final class AuditCommand implements Callable<Integer> {
           .println(
               Json.MAPPER
                   .createArrayNode()
-                  .addAll(found.stream().map(Entry::toJson).toList())
+                  .addAll(found.stream().map(AuditEntry::toJson).toList())
                   .toPrettyString());
     } else if (!found.isEmpty()) {
       found.forEach(print);
@@ -199,7 +199,7 @@ final class AuditCommand implements Callable<Integer> {
     return Main.FINE;
   }
 
-  private void read(Consumer<Entry> each) {
+  private void read(Consumer<AuditEntry> each) {
     for (String file : files) {
       long skipped = LogReader.read(file, terminal.in(), each);
       if (skipped > 0) {
@@ -221,13 +221,13 @@ final class AuditCommand implements Callable<Integer> {
                     connected,
                     allNamespaces ? "" : namespace.isEmpty() ? connected.namespace() : namespace,
                     VerdictEvent.KEY);
-            Consumer<JsonNode> hear = event -> Entry.ofEvent(event).ifPresent(each);
+            Consumer<JsonNode> hear = event -> AuditEntry.ofEvent(event).ifPresent(each);
             return watch ? feed.follow(hear) : feed.list(hear);
           });
     }
   }
 
-  private Predicate<Entry> filter() {
+  private Predicate<AuditEntry> filter() {
     Instant from = time("--since", since, Instant.MIN);
     Instant to = time("--until", until, Instant.MAX);
     String glob = policy.toLowerCase(Locale.ROOT);

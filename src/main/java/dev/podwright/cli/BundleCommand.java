@@ -2,9 +2,9 @@ package dev.podwright.cli;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
-import dev.podwright.archive.Bundle;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.bundle.archive.Bundle;
 import java.nio.file.Path;
 import java.util.Set;
 import picocli.CommandLine.Command;

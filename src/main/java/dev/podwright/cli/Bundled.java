@@ -2,11 +2,11 @@ package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.PolicyFiles;
-import dev.podwright.files.Source;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.Catalog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -28,16 +28,17 @@ final class Bundled {
 
   static Policies starterPolicies() {
     return PolicyFiles.load(
-        STARTER.stream().map(Bundled::source).toList(), new PolicyCompiler(ScriptSyntax.UNCHECKED));
+        STARTER.stream().map(Bundled::source).toList(),
+        Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED));
   }
 
   static ObjectNode example(String name) {
     return source(name).objects().get(0).requireObject();
   }
 
-  private static Source source(String name) {
+  private static SourceFile source(String name) {
     try (InputStream in = requireNonNull(Bundled.class.getResourceAsStream("/" + name), name)) {
-      return Source.read(name, in);
+      return SourceFile.read(name, in);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,7 +1,7 @@
 package dev.podwright.cli;
 
-import dev.podwright.text.BadInputException;
-import dev.podwright.webhook.Callers;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.webhook.AllowedCallers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +23,13 @@ final class CallerOptions {
       description = "With --client-ca: answer only this common name. May repeat.")
   private List<String> names = new ArrayList<>();
 
-  Callers callers() {
+  AllowedCallers callers() {
     if (authorities == null && !names.isEmpty()) {
       throw new BadInputException(
           "--client-name needs --client-ca, since anyone can make a certificate with that name. Give both.");
     }
     return authorities == null
-        ? Callers.ANYONE
-        : new Callers(RegistriesFile.authorities(authorities), names);
+        ? AllowedCallers.ANYONE
+        : new AllowedCallers(RegistriesFile.authorities(authorities), names);
   }
 }

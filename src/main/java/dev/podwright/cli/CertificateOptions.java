@@ -1,8 +1,8 @@
 package dev.podwright.cli;
 
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
 import dev.podwright.tls.CertificateFiles;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;

@@ -3,24 +3,24 @@ package dev.podwright.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.Api;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.files.Document;
 import dev.podwright.files.PolicyFiles;
-import dev.podwright.json.Json;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.Catalog;
 import dev.podwright.review.FetchedFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.ManifestFacts;
 import dev.podwright.review.Reviewer;
-import dev.podwright.review.Survey;
+import dev.podwright.scan.ClusterScan;
 import dev.podwright.shell.BashSyntax;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
@@ -158,7 +158,8 @@ final class CheckCommand implements Callable<Integer> {
           Impact impact =
               Impact.of(
                   painter(),
-                  new Survey(connected, new Reviewer(options.helper(), options.kinds(), lookups)),
+                  new ClusterScan(
+                      connected, new Reviewer(options.helper(), options.kinds(), lookups)),
                   allNamespaces ? "" : requireNonNullElse(namespaceFlag, ""),
                   policies);
           if (format == Format.JSON) {
@@ -214,7 +215,7 @@ final class CheckCommand implements Callable<Integer> {
 
   private Policies loadPolicies() {
     Policies policies =
-        PolicyFiles.load(inputs.read(policyPaths), new PolicyCompiler(new BashSyntax()));
+        PolicyFiles.load(inputs.read(policyPaths), Catalog.STANDARD.compiler(new BashSyntax()));
     if (policies.all().isEmpty()) {
       throw new BadInputException(
           Text.printable(String.join(", ", policyPaths))

@@ -1,13 +1,14 @@
 package dev.podwright.cli;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.cli.Terminal.Style;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Explanation;
 import dev.podwright.engine.Finding;
-import dev.podwright.files.Document;
-import dev.podwright.files.YamlWriter;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
+import dev.podwright.k8s.patch.JsonDiff;
 import java.io.PrintStream;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
@@ -80,7 +81,7 @@ record CheckReport(
         item.putArray("nodes").addAll(result.nodes());
       }
       if (decision.allowed()) {
-        item.set("patch", Json.patch(result.document().root(), decision.object()));
+        item.set("patch", JsonDiff.between(result.document().root(), decision.object()));
         item.set("object", decision.object());
       }
     }

@@ -1,11 +1,11 @@
 package dev.podwright.cli;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
 import dev.podwright.engine.Decision;
-import dev.podwright.files.Document;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
 import dev.podwright.workload.Container;
-import dev.podwright.workload.Trainer;
+import dev.podwright.workload.operators.KubeflowTrainer;
 import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -41,7 +41,7 @@ record CheckResult(Document document, String namespace, Decision decision) {
                     .map(
                         container ->
                             Json.object()
-                                .put("replicatedJob", Trainer.replicatedJob(pod))
+                                .put("replicatedJob", KubeflowTrainer.replicatedJob(pod))
                                 .put("container", container.name())
                                 .put("image", container.image().value())))
         .toList();

@@ -3,11 +3,11 @@ package dev.podwright.cli;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.Annotations;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;

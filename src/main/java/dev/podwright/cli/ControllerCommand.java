@@ -2,27 +2,27 @@ package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.controller.Controller;
-import dev.podwright.controller.Events;
-import dev.podwright.controller.nodehealth.NodeHealthController;
-import dev.podwright.controller.prepull.Inspector;
-import dev.podwright.controller.prepull.PrepullController;
-import dev.podwright.controller.prepull.PrepullSettings;
-import dev.podwright.controller.scan.ScanController;
-import dev.podwright.controller.staging.StagingController;
-import dev.podwright.controller.staging.StagingSettings;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Durations;
+import dev.podwright.bundle.controller.StagingController;
+import dev.podwright.bundle.controller.StagingSettings;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.Leadership;
 import dev.podwright.kube.PullSecrets;
-import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.nodehealth.NodeHealthController;
+import dev.podwright.prepull.Inspector;
+import dev.podwright.prepull.PrepullController;
+import dev.podwright.prepull.PrepullSettings;
+import dev.podwright.reconcile.Controller;
+import dev.podwright.reconcile.Events;
 import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.Catalog;
 import dev.podwright.review.LiveFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
+import dev.podwright.scan.ScanController;
 import dev.podwright.shell.BashSyntax;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Durations;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -150,7 +150,7 @@ final class ControllerCommand implements Callable<Integer> {
     var events = new Events(cluster, identity);
     var policies =
         ClusterPolicies.readOnly(
-            cluster, new PolicyCompiler(new BashSyntax()), Runtimes.thread("policies"));
+            cluster, Catalog.STANDARD.compiler(new BashSyntax()), Runtimes.thread("policies"));
     policies.start();
     Runtimes.repeat(Runtimes.thread("credentials"), Duration.ofSeconds(30), registries::poll);
     var registry = new RegistryClient(vertx, registries::route, metrics);

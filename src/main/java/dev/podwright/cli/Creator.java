@@ -1,15 +1,15 @@
 package dev.podwright.cli;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.files.Document;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;

@@ -2,8 +2,8 @@ package dev.podwright.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.cli.Terminal.Style;
-import dev.podwright.json.Json;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

@@ -2,8 +2,8 @@ package dev.podwright.cli;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
+import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.cli.Terminal.Style;
-import dev.podwright.files.YamlWriter;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 

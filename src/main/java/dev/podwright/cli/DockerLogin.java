@@ -3,12 +3,12 @@ package dev.podwright.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.files.Source;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
 import dev.podwright.registry.Credential;
 import dev.podwright.registry.Keyring;
-import dev.podwright.text.BadInputException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -34,7 +34,7 @@ final class DockerLogin {
     if (!Files.exists(file)) {
       return Optional.empty();
     }
-    String text = Source.read(file).text();
+    String text = SourceFile.read(file).text();
     Keyring keyring =
         Keyring.parse(text, "")
             .orElseThrow(

@@ -1,9 +1,9 @@
 package dev.podwright.cli;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.doctor.Diagnosis;
 import dev.podwright.doctor.Doctor;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

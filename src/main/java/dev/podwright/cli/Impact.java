@@ -1,16 +1,16 @@
 package dev.podwright.cli;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
-import dev.podwright.json.Json;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.Survey;
-import dev.podwright.text.Text;
+import dev.podwright.review.Catalog;
+import dev.podwright.scan.ClusterScan;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -22,15 +22,15 @@ import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code check --cluster}: what some policies would do to the workloads that a cluster has. */
-record Impact(Terminal terminal, Survey.Result result) {
+record Impact(Terminal terminal, ClusterScan.Result result) {
   /**
    * The cluster's own policies take part, since they rewrite and lift. Only the given ones are
    * reported.
    */
-  static Impact of(Terminal terminal, Survey survey, String namespace, Policies given) {
+  static Impact of(Terminal terminal, ClusterScan survey, String namespace, Policies given) {
     Map<String, Policy> together = new HashMap<>();
     try {
-      ClusterPolicies.list(survey.cluster(), new PolicyCompiler(ScriptSyntax.UNCHECKED))
+      ClusterPolicies.list(survey.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED))
           .forEach(policy -> together.put(policy.id(), policy));
     } catch (ApiException e) {
       if (ApiException.statusOf(e) != 403) {
@@ -55,7 +55,7 @@ record Impact(Terminal terminal, Survey.Result result) {
                             .filter(
                                 finding ->
                                     ids.contains(finding.policy())
-                                        || ids.contains(finding.exception())),
+                                        || ids.contains(finding.exceptedBy())),
                         decision.changedBy().stream()
                             .filter(
                                 policy -> ids.contains(policy) && !decision.object().equals(object))
@@ -75,7 +75,7 @@ record Impact(Terminal terminal, Survey.Result result) {
   }
 
   void printText() {
-    for (Survey.Subject subject : result.subjects()) {
+    for (ClusterScan.Subject subject : result.subjects()) {
       terminal
           .out()
           .println(
@@ -113,7 +113,7 @@ record Impact(Terminal terminal, Survey.Result result) {
     ObjectNode report =
         Json.object().put("allowed", denied() == 0).put("surveyed", result.surveyed());
     ArrayNode results = report.putArray("results");
-    for (Survey.Subject subject : result.subjects()) {
+    for (ClusterScan.Subject subject : result.subjects()) {
       List<Finding.Level> levels = subject.findings().stream().map(Finding::level).toList();
       results
           .addObject()

@@ -1,9 +1,9 @@
 package dev.podwright.cli;
 
-import dev.podwright.files.Document;
-import dev.podwright.files.Source;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
@@ -14,19 +14,19 @@ final class Inputs {
   private static final String STANDARD_INPUT = "-";
 
   private final Terminal terminal;
-  private @Nullable Source standardInput;
+  private @Nullable SourceFile standardInput;
 
   Inputs(Terminal terminal) {
     this.terminal = terminal;
   }
 
-  List<Source> read(List<String> paths) {
+  List<SourceFile> read(List<String> paths) {
     return paths.stream()
         .flatMap(
             path ->
                 path.equals(STANDARD_INPUT)
                     ? Stream.of(standardInput())
-                    : Source.readAll(Path.of(path)).stream())
+                    : SourceFile.readAll(Path.of(path)).stream())
         .distinct()
         .toList();
   }
@@ -46,9 +46,9 @@ final class Inputs {
     return documents;
   }
 
-  private Source standardInput() {
+  private SourceFile standardInput() {
     if (standardInput == null) {
-      standardInput = Source.read("<stdin>", terminal.in());
+      standardInput = SourceFile.read("<stdin>", terminal.in());
     }
     return standardInput;
   }

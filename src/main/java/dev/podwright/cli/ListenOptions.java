@@ -1,6 +1,6 @@
 package dev.podwright.cli;
 
-import dev.podwright.text.BadInputException;
+import dev.podwright.base.text.BadInputException;
 import dev.podwright.webhook.HealthServer;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;

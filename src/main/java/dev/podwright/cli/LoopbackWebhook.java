@@ -1,10 +1,10 @@
 package dev.podwright.cli;
 
 import dev.podwright.audit.Verdict;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.Catalog;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
 import dev.podwright.tls.Identity;
@@ -59,7 +59,7 @@ final class LoopbackWebhook implements AutoCloseable {
                     ReviewOptions.placeholderHelper(), WorkloadKinds.STANDARD, Lookups.OFFLINE),
                 Admission.DEFAULT_CONTROLLER_USER,
                 () -> Optional.of(policies),
-                new PolicyCompiler(ScriptSyntax.UNCHECKED),
+                Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED),
                 recorder,
                 metrics));
     port = server.listen(LOOPBACK, 0, keys).await();

@@ -2,9 +2,9 @@ package dev.podwright.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
 import dev.podwright.kube.ApiException;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;

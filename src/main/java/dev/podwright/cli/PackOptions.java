@@ -1,9 +1,9 @@
 package dev.podwright.cli;
 
-import dev.podwright.archive.Bundle;
-import dev.podwright.archive.LeftOut;
-import dev.podwright.archive.Packer;
-import dev.podwright.archive.SourceTree;
+import dev.podwright.bundle.archive.Bundle;
+import dev.podwright.bundle.archive.LeftOut;
+import dev.podwright.bundle.archive.Packer;
+import dev.podwright.bundle.archive.SourceTree;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

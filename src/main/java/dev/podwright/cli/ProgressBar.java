@@ -1,7 +1,7 @@
 package dev.podwright.cli;
 
-import dev.podwright.archive.BundleException;
-import dev.podwright.archive.Progress;
+import dev.podwright.bundle.archive.BundleException;
+import dev.podwright.bundle.archive.Progress;
 import java.util.function.Function;
 
 /** Draws on standard error when that is a terminal, and wipes itself when it is closed. */

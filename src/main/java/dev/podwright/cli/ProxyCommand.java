@@ -2,19 +2,19 @@ package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.engine.Helper;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.proxy.Access;
 import dev.podwright.proxy.Login;
 import dev.podwright.proxy.PrivateKubeconfig;
 import dev.podwright.proxy.ProxyServer;
 import dev.podwright.proxy.Reviewing;
 import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.Catalog;
 import dev.podwright.shell.BashSyntax;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
 import dev.podwright.tls.CertificateFiles;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -104,7 +104,7 @@ final class ProxyCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     validate();
-    Helper helper = options.helper();
+    HelperImage helper = options.helper();
     WorkloadKinds kinds = options.kinds();
     RegistriesFile registries = options.registries();
     Vertx vertx = Runtimes.serverVertx();
@@ -152,7 +152,7 @@ final class ProxyCommand implements Callable<Integer> {
   }
 
   private Supplier<Optional<Policies>> follow(Vertx vertx) {
-    var compiler = new PolicyCompiler(new BashSyntax());
+    var compiler = Catalog.STANDARD.compiler(new BashSyntax());
     return policyPaths.isEmpty()
         ? PolicySources.cluster(
             thread -> ClusterPolicies.readOnly(cluster.connectToWatch(vertx), compiler, thread))

@@ -3,14 +3,14 @@ package dev.podwright.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.podwright.api.BundleRef;
-import dev.podwright.archive.BundleException;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Durations;
+import dev.podwright.bundle.archive.BundleException;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.kube.Cluster;
 import dev.podwright.registry.Artifacts;
 import dev.podwright.registry.Credential;
-import dev.podwright.text.Durations;
-import dev.podwright.workload.Meta;
 import io.vertx.core.Vertx;
 import java.io.File;
 import java.io.IOException;

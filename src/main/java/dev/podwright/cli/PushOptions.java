@@ -1,10 +1,10 @@
 package dev.podwright.cli;
 
 import dev.podwright.api.BundleRef;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Durations;
+import dev.podwright.base.text.Text;
 import dev.podwright.image.ImageReference;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Durations;
-import dev.podwright.text.Text;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,16 +2,16 @@ package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Globs;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.SettingsFile;
-import dev.podwright.files.Source;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.EgressPolicy;
 import dev.podwright.registry.Keyring;
-import dev.podwright.registry.Reach;
-import dev.podwright.registry.Route;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Globs;
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
+import dev.podwright.registry.RegistryRoute;
 import dev.podwright.tls.Pem;
 import io.fabric8.generator.annotation.Required;
 import java.net.URI;
@@ -51,7 +51,7 @@ final class RegistriesFile {
     }
 
     private static Keyring read(Path path) {
-      return Keyring.parse(Source.read(path).text(), "")
+      return Keyring.parse(SourceFile.read(path).text(), "")
           .orElseThrow(
               () ->
                   new BadInputException(
@@ -60,16 +60,16 @@ final class RegistriesFile {
   }
 
   /** Exact names first, then patterns from the longest to {@code *}. */
-  private final Map<String, Route> routes;
+  private final Map<String, RegistryRoute> routes;
 
   private final List<KeyringFile> keyrings;
 
-  private final Reach reach;
+  private final EgressPolicy reach;
 
   private RegistriesFile(
-      Map<String, Route> routes, List<KeyringFile> keyrings, boolean onlyListed) {
+      Map<String, RegistryRoute> routes, List<KeyringFile> keyrings, boolean onlyListed) {
     this.reach =
-        new Reach(
+        new EgressPolicy(
             host ->
                 routes.keySet().stream()
                     .anyMatch(name -> !name.equals(ANY) && Globs.matchesHost(name, host)),
@@ -80,7 +80,7 @@ final class RegistriesFile {
 
   static RegistriesFile load(Path file) {
 
-    Map<String, Route> routes =
+    Map<String, RegistryRoute> routes =
         new TreeMap<>(
             Comparator.<String, Boolean>comparing(host -> host.contains(ANY))
                 .thenComparing(host -> -host.length())
@@ -124,7 +124,7 @@ final class RegistriesFile {
                           keyring.ifPresent(keyrings::add);
                           routes.put(
                               ImageReference.canonicalRegistry(host),
-                              new Route(
+                              new RegistryRoute(
                                   endpoint,
                                   ca.orElse(""),
                                   () -> keyring.map(found -> found.keyring)));
@@ -134,24 +134,28 @@ final class RegistriesFile {
   }
 
   /** Each field comes from the most specific entry that sets it. */
-  Route route(String registry) {
-    List<Route> matching =
+  RegistryRoute route(String registry) {
+    List<RegistryRoute> matching =
         routes.entrySet().stream()
             .filter(
                 entry -> entry.getKey().equals(ANY) || Globs.matchesHost(entry.getKey(), registry))
             .map(Map.Entry::getValue)
             .toList();
-    return new Route(
+    return new RegistryRoute(
         matching.stream().flatMap(route -> route.endpoint().stream()).findFirst(),
-        matching.stream().map(Route::caPem).filter(pem -> !pem.isEmpty()).findFirst().orElse(""),
+        matching.stream()
+            .map(RegistryRoute::caPem)
+            .filter(pem -> !pem.isEmpty())
+            .findFirst()
+            .orElse(""),
         () -> matching.stream().flatMap(route -> route.keyring().get().stream()).findFirst(),
         reach);
   }
 
   /** For a command that calls only what its own user names. */
-  Route ownRoute(String registry) {
-    Route route = route(registry);
-    return new Route(route.endpoint(), route.caPem(), route.keyring());
+  RegistryRoute ownRoute(String registry) {
+    RegistryRoute route = route(registry);
+    return new RegistryRoute(route.endpoint(), route.caPem(), route.keyring());
   }
 
   /** Reads the credentials again. A file that is broken keeps its last good content. */
@@ -185,7 +189,7 @@ final class RegistriesFile {
 
   static String authorities(Path file) {
     try {
-      return Pem.of(Pem.certificates(Source.read(file).text()));
+      return Pem.of(Pem.certificates(SourceFile.read(file).text()));
     } catch (GeneralSecurityException e) {
       throw new BadInputException(
           file + ": " + Text.reason(e) + ". Give the CA's certificate as PEM.", e);

@@ -1,11 +1,11 @@
 package dev.podwright.cli;
 
-import dev.podwright.archive.Limits;
-import dev.podwright.engine.Helper;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.bundle.archive.BundleLimits;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.workload.WorkloadKinds;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -40,13 +40,13 @@ final class ReviewOptions {
     return kinds.kinds();
   }
 
-  static Helper placeholderHelper() {
+  static HelperImage placeholderHelper() {
     return new ReviewOptions().helper();
   }
 
-  Helper helper() {
-    Limits limits = bundleLimits.limits();
-    return new Helper(image(), limits.maxBytes(), limits.maxFiles());
+  HelperImage helper() {
+    BundleLimits limits = bundleLimits.limits();
+    return new HelperImage(image(), limits.maxBytes(), limits.maxFiles());
   }
 
   private String image() {

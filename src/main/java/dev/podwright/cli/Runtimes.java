@@ -1,6 +1,6 @@
 package dev.podwright.cli;
 
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

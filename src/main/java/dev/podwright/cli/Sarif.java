@@ -1,8 +1,8 @@
 package dev.podwright.cli;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;

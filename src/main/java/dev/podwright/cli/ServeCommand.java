@@ -1,12 +1,13 @@
 package dev.podwright.cli;
 
-import dev.podwright.engine.Helper;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.policy.PolicyType;
 import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.Catalog;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.LiveFacts;
 import dev.podwright.review.Lookups;
@@ -90,10 +91,10 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     certificate.validate();
     service.validate(port);
-    Helper helper = options.helper();
+    HelperImage helper = options.helper();
     WorkloadKinds kinds = options.kinds();
     RegistriesFile registries = options.registries();
-    var compiler = new PolicyCompiler(new BashSyntax());
+    var compiler = Catalog.STANDARD.compiler(new BashSyntax());
     Vertx vertx = Runtimes.serverVertx();
     boolean usesCluster =
         policyPaths.isEmpty()
@@ -170,7 +171,12 @@ final class ServeCommand implements Callable<Integer> {
                     .map(
                         loaded ->
                             loaded.all().stream()
-                                .filter(policy -> !policy.header().kind().hasController())
+                                .filter(
+                                    policy ->
+                                        !policy
+                                            .header()
+                                            .type()
+                                            .has(PolicyType.Trait.HAS_CONTROLLER))
                                 .count())
                     .orElse(0L))
         .description("Policies on pods that are in force")

@@ -1,6 +1,6 @@
 package dev.podwright.cli;
 
-import dev.podwright.text.BadInputException;
+import dev.podwright.base.text.BadInputException;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Option;
 

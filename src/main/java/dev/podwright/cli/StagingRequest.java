@@ -3,16 +3,16 @@ package dev.podwright.cli;
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.api.SourceBundleStatus.Phase;
-import dev.podwright.archive.Upload;
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.bundle.archive.UploadProtocol;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.PortForward;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -162,9 +162,10 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
 
   /** A pod that has a good copy, or has just been sent one, ends without taking this. */
   private Optional<Exception> upload(Path archive, String pod) {
-    try (var connection = new PortForward(cluster, namespace, pod, Upload.PORT, UPLOAD_PATIENCE);
+    try (var connection =
+            new PortForward(cluster, namespace, pod, UploadProtocol.PORT, UPLOAD_PATIENCE);
         var bar = new ProgressBar(terminal, "Uploading")) {
-      Upload.send(archive, connection.input(), connection.output(), bar);
+      UploadProtocol.send(archive, connection.input(), connection.output(), bar);
       return Optional.empty();
     } catch (IOException | ApiException e) {
       if (ApiException.statusOf(e) == 403) {

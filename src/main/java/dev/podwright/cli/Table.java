@@ -2,7 +2,7 @@ package dev.podwright.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Arrays;

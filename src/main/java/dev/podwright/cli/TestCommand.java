@@ -2,17 +2,17 @@ package dev.podwright.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.podwright.files.Document;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.check.policytest.Outcome;
+import dev.podwright.check.policytest.Suite;
 import dev.podwright.files.PolicyFiles;
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
-import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.policytest.Outcome;
-import dev.podwright.policytest.Suite;
+import dev.podwright.review.Catalog;
 import dev.podwright.shell.BashSyntax;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
 import dev.podwright.workload.WorkloadKinds;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -54,11 +54,11 @@ final class TestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    var compiler = new PolicyCompiler(new BashSyntax());
+    var compiler = Catalog.STANDARD.compiler(new BashSyntax());
     WorkloadKinds known = kinds.kinds();
     List<Outcome> outcomes =
         paths.stream()
-            .flatMap(path -> Source.readAll(path).stream())
+            .flatMap(path -> SourceFile.readAll(path).stream())
             .distinct()
             .filter(source -> !source.isKustomization())
             .flatMap(source -> source.objects().stream())

@@ -2,8 +2,8 @@ package dev.podwright.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Trainer;
+import dev.podwright.k8s.Meta;
+import dev.podwright.workload.operators.KubeflowTrainer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
@@ -35,7 +35,7 @@ final class WarmUp {
         .put("generateName", "warm-up-")
         .putArray("managedFields")
         .addObject();
-    Meta.setLabel(pod, Trainer.JOB_SET_LABEL, "warm-up");
+    Meta.setLabel(pod, KubeflowTrainer.JOB_SET_LABEL, "warm-up");
     try (var webhook =
         new LoopbackWebhook(vertx, Bundled.starterPolicies(), recorder::record, metrics)) {
       webhook.submit(job);

@@ -5,16 +5,17 @@ import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
 
 import dev.podwright.api.Api;
-import dev.podwright.api.PolicyKind;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
-import dev.podwright.kube.Right;
+import dev.podwright.kube.Permission;
 import dev.podwright.kube.Secrets;
-import dev.podwright.text.Text;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.review.Catalog;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -42,7 +43,7 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   private static List<String> plurals() {
-    return Stream.of(PolicyKind.values()).map(PolicyKind::plural).toList();
+    return Catalog.STANDARD.policyTypes().stream().map(PolicyType::plural).toList();
   }
 
   Diagnosis crds(String check) {
@@ -185,7 +186,7 @@ record Installation(Cluster cluster, String namespace) {
     List<String> lacking = new ArrayList<>();
     for (String right : needed) {
       String[] parts = right.split(" ", -1);
-      if (!new Right(parts[1], parts[2], parts[3], "")
+      if (!new Permission(parts[1], parts[2], parts[3], "")
           .isHeldBy("system:serviceaccount:" + namespace + ":podwright-" + parts[0], cluster)) {
         lacking.add("podwright-" + parts[0] + " may not " + parts[1] + " " + parts[3]);
       }
@@ -202,7 +203,7 @@ record Installation(Cluster cluster, String namespace) {
     List<String> unusable = new ArrayList<>();
     List<String> notable = new ArrayList<>();
     int count = 0;
-    for (PolicyKind kind : PolicyKind.values()) {
+    for (PolicyType<?> kind : Catalog.STANDARD.policyTypes()) {
       for (JsonNode policy :
           Cluster.await(
               cluster.list("apis/" + Api.API_VERSION + "/" + kind.plural(), any -> true))) {

@@ -5,16 +5,16 @@ import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.controller.Allowance;
-import dev.podwright.controller.Cause;
-import dev.podwright.controller.Pods;
-import dev.podwright.engine.Helper;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
+import dev.podwright.reconcile.Cause;
+import dev.podwright.reconcile.LimitRangeFit;
+import dev.podwright.reconcile.PodStatuses;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -71,7 +71,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
           LockSupport.parkNanos(300_000_000)) {
         JsonNode pod =
             installation.get(Resource.PODS, namespace, Meta.name(created)).orElse(created);
-        Optional<Cause> obstacle = Pods.whyItWaits(pod);
+        Optional<Cause> obstacle = PodStatuses.whyItWaits(pod);
         if (!Json.text(pod.at("/status/containerStatuses/0"), "imageID").isEmpty()) {
           return ok(
               check, "A node pulled " + image + " for namespace " + Text.quote(namespace) + ".");
@@ -84,7 +84,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
                   + image
                   + " where every namespace can pull it without a pull secret, and set the chart's image.repository.");
         }
-        if (obstacle.isPresent() || Pods.hasEnded(pod)) {
+        if (obstacle.isPresent() || PodStatuses.hasEnded(pod)) {
           return warning(
               check,
               "The pod to pull it did not start: "
@@ -123,11 +123,11 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
                     .map(found -> Json.text(found.at("/spec/template/spec/containers/0"), "image"))
                     .orElse("podwright"));
     container.set("command", Json.array(List.of("/opt/podwright/bin/busybox", "true")));
-    container.set("securityContext", Helper.securityContext());
+    container.set("securityContext", HelperImage.securityContext());
     List<JsonNode> ranges =
         Cluster.await(cluster.list(Cluster.path(Resource.LIMIT_RANGES, namespace), any -> true));
-    Allowance.set(container, "cpu", "10m", "100m", ranges);
-    Allowance.set(container, "memory", "16Mi", "64Mi", ranges);
+    LimitRangeFit.set(container, "cpu", "10m", "100m", ranges);
+    LimitRangeFit.set(container, "memory", "16Mi", "64Mi", ranges);
     return pod;
   }
 }

@@ -13,9 +13,9 @@ public sealed interface Answer<T> {
   /**
    * The source gave no answer.
    *
-   * @param passing whether the same look-up may well succeed later
+   * @param isTransient whether the same look-up may well succeed later
    */
-  record Failed<T>(String reason, boolean passing) implements Answer<T> {}
+  record Failed<T>(String reason, boolean isTransient) implements Answer<T> {}
 
   /** Nobody asked, as when {@code check} runs without {@code --lookup}. */
   record NotChecked<T>() implements Answer<T> {}
@@ -31,7 +31,7 @@ public sealed interface Answer<T> {
   /** This same outcome, for a question that depended on it. It must not be {@link Found}. */
   default <R> Answer<R> withoutValue() {
     if (this instanceof Failed<T> failed) {
-      return new Failed<>(failed.reason(), failed.passing());
+      return new Failed<>(failed.reason(), failed.isTransient());
     }
     if (this instanceof Found) {
       throw new IllegalStateException("the answer has a value");
@@ -47,7 +47,7 @@ public sealed interface Answer<T> {
     return this instanceof Missing ? "the registry does not have it" : "it was not looked up";
   }
 
-  default boolean isPassingFailure() {
-    return this instanceof Failed<T> failed && failed.passing();
+  default boolean isTransientFailure() {
+    return this instanceof Failed<T> failed && failed.isTransient();
   }
 }

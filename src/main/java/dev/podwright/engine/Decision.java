@@ -31,4 +31,9 @@ public record Decision(
         ? findings
         : findings.stream().filter(finding -> finding.level() == level).toList();
   }
+
+  /** For an object that passes as it is. */
+  public static Decision unreviewed(ObjectNode object) {
+    return new Decision(object, List.of(), List.of(), Set.of(), List::of, Set.of());
+  }
 }

@@ -1,6 +1,7 @@
 package dev.podwright.engine;
 
 import dev.podwright.policy.Policies;
+import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.ArrayList;
@@ -9,12 +10,11 @@ import java.util.Map;
 
 /** Runs the features over a workload's pod templates: all their changes, then all their checks. */
 public final class Engine {
-  private final List<Feature> features;
+  private final Pipeline pipeline;
   private final WorkloadKinds kinds;
 
-  /** The features' changes are made in the order given. */
-  public Engine(List<Feature> features, WorkloadKinds kinds) {
-    this.features = List.copyOf(features);
+  public Engine(Pipeline pipeline, WorkloadKinds kinds) {
+    this.pipeline = pipeline;
     this.kinds = kinds;
   }
 
@@ -24,46 +24,56 @@ public final class Engine {
    * @throws MalformedWorkloadException when a field that is read has the wrong type
    */
   public Decision review(Stage stage, Submission submission, Policies policies, Facts facts) {
-    var inquiry = new Inquiry(facts);
     if (submission.isMirrorPod()) {
-      return inquiry.decide(submission.object(), List.of(), List.of());
+      return Decision.unreviewed(submission.object());
     }
-    var workload = new WorkloadReview(stage, submission, policies, kinds, inquiry);
+    ReviewPlan plan = ReviewPlan.of(stage, submission);
+    var workload = new WorkloadReview(plan, submission, policies, kinds, facts);
     List<PodReview> reviews = new ArrayList<>();
-    for (PodTemplate pod : workload.changedPods()) {
-      int earlier = inquiry.obstacles();
+    for (PodTemplate pod : workload.templatesToReview()) {
       var review = new PodReview(workload, pod);
       reviews.add(review);
-      if (inquiry.obstacles() > earlier) {
+      if (!review.knowsItsPolicies()) {
         // Until it is known which policies apply, it is not known which registries are forbidden.
         break;
       }
-      if (workload.onlyAnnotates()) {
-        features.forEach(feature -> feature.annotate(review));
-        // The validating webhook finds the same, and lists it with everything else.
-        inquiry.withdrawDenials();
-        continue;
-      }
-      if (review.isMutating()) {
-        mutate(review);
-      }
-      // The checks wait for the validating webhook, since another mutating webhook may yet mend the
-      // pod. But a denial lists every violation.
-      if (stage != Stage.MUTATE || inquiry.denies()) {
-        features.forEach(feature -> feature.check(review));
-      }
+      run(review, workload);
     }
-    if (stage == Stage.VALIDATE || stage == Stage.OFFLINE) {
-      features.forEach(feature -> feature.checkWorkload(submission, inquiry::report));
+    if (plan.checksWorkload()) {
+      pipeline.checkWorkload(submission).forEach(workload.findings::add);
     }
     return workload.decide(reviews);
   }
 
-  private void mutate(PodReview review) {
+  private void run(PodReview review, WorkloadReview workload) {
+    List<Pipeline.Step> steps = pipeline.stepsFor(review);
+    var simulator = new Simulator(pipeline, review, steps);
+    switch (workload.plan.changes()) {
+      case NONE -> {}
+      case ANNOTATIONS -> steps.forEach(step -> step.feature().annotate());
+      case ALL -> mutate(review, steps, simulator);
+    }
+    boolean checks =
+        switch (workload.plan.checks()) {
+          case NEVER -> false;
+          case IF_DENIED -> workload.findings.hasDenial();
+          case ALWAYS -> true;
+        };
+    for (int i = 0; checks && i < steps.size(); i++) {
+      steps.get(i).feature().check();
+      simulator.reportViolations(i);
+    }
+  }
+
+  private static void mutate(PodReview review, List<Pipeline.Step> steps, Simulator simulator) {
     PodTemplate pod = review.pod();
     review.stored().ifPresent(stored -> OriginalImages.keepStored(pod, stored));
     Map<String, String> before = pod.imagesByKey();
-    features.forEach(feature -> feature.mutate(review));
+    for (int i = 0; i < steps.size(); i++) {
+      steps.get(i).feature().mutate();
+      review.selectAgainIfNeeded();
+      simulator.reportChanges(i);
+    }
     OriginalImages.record(pod, before);
     MutatedBy.record(review);
   }

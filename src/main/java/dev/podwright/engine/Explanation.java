@@ -1,11 +1,13 @@
 package dev.podwright.engine;
 
-import dev.podwright.policy.ExceptionRule;
+import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * Why a policy did or did not apply to one pod template.
@@ -14,29 +16,37 @@ import java.util.TreeSet;
  */
 public record Explanation(String policy, String template, boolean applied, String reason) {
   /** One for each policy there is. */
-  static List<Explanation> of(PodReview review, List<Finding> findings) {
+  static List<Explanation> of(PodReview review, List<Finding> workloadFindings) {
     WorkloadReview workload = review.workload();
-    var selector = new Selector(workload);
-    String template = review.pod().prefix().replaceFirst("\\.$", "");
+    String prefix = review.pod().prefix();
+    List<Finding> findings =
+        workloadFindings.stream().filter(finding -> finding.field().startsWith(prefix)).toList();
+    Set<String> matching = review.applied().policies().map(Policy::id).collect(Collectors.toSet());
     return workload.policies.all().stream()
         .map(
             policy -> {
               Optional<String> whyNot =
-                  review.policies(Policy.class).stream()
-                          .anyMatch(applying -> applying.id().equals(policy.id()))
-                      ? review.whyIdle(policy)
-                      : selector.whyNot(policy, review.pod());
+                  matching.contains(policy.id())
+                      ? whySkipped(policy, review)
+                      : workload.matcher.whyNot(policy, review.pod());
               return new Explanation(
                   policy.id(),
-                  template,
+                  prefix.replaceFirst("\\.$", ""),
                   whyNot.isEmpty(),
                   whyNot.orElseGet(() -> outcome(policy, review, findings)));
             })
         .toList();
   }
 
+  private static Optional<String> whySkipped(Policy policy, PodReview review) {
+    return policy instanceof CompiledPolicyException exception
+            && exception.hasExpired(review.workload().now)
+        ? Optional.of("it expired at " + exception.expiresAt().orElseThrow())
+        : review.whySkipped(policy);
+  }
+
   private static String outcome(Policy policy, PodReview review, List<Finding> findings) {
-    if (policy instanceof ExceptionRule exception) {
+    if (policy instanceof CompiledPolicyException exception) {
       return "it lifts " + String.join(" and ", new TreeSet<>(exception.lifts()));
     }
     List<String> effects =
@@ -50,7 +60,7 @@ public record Explanation(String policy, String template, boolean applied, Strin
                   case DENY -> "denied it";
                   case WARN -> "warned";
                   case AUDIT, CHANGED -> "recorded a finding";
-                  case EXCEPTED -> "was lifted by " + finding.exception();
+                  case EXCEPTED -> "was lifted by " + finding.exceptedBy();
                   case NOT_CHECKED -> "has more to check in a cluster";
                 })
         .distinct()

@@ -1,18 +1,23 @@
 package dev.podwright.engine;
 
-import java.util.function.Consumer;
+import dev.podwright.workload.PodTemplate;
 
-/** One kind of policy's part in a review. */
+/**
+ * One feature's part in the review of one pod template. It treats every policy that {@link
+ * PodReview#policies} gives it as enforced; the engine takes care of Warn, Audit and exceptions.
+ */
 public interface Feature {
   /** Its part in a workload whose containers are left to the pods: only annotations may change. */
-  default void annotate(PodReview review) {}
+  default void annotate() {}
 
   /** Brings the pod to what the policies now ask for. Doing so twice must change nothing more. */
-  void mutate(PodReview review);
+  default void mutate() {}
 
   /** Reports what is wrong with the pod as it now is. Changes nothing. */
-  void check(PodReview review);
+  default void check() {}
 
-  /** Reports what is wrong with a workload apart from its pod templates. */
-  default void checkWorkload(Submission submission, Consumer<Finding> findings) {}
+  /** The version of the pod that its policies are matched against. */
+  default PodTemplate podToMatch(PodTemplate pod) {
+    return pod;
+  }
 }

@@ -1,44 +1,41 @@
 package dev.podwright.engine;
 
-import dev.podwright.json.Json;
-import dev.podwright.policy.ExceptionRule;
-import dev.podwright.policy.Policy;
-import dev.podwright.text.Text;
+import static java.util.stream.Collectors.joining;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.policy.CompiledPolicyException;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.ImageField;
+import java.time.Instant;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One thing that a policy has to say about one field.
+ * One thing that a policy has to say about one field. Code goes by its level and its reason; the
+ * texts are for people.
  *
  * @param policy such as {@code ImagePolicy/mcr-only}, or {@link #BUILT_IN}
  * @param problem completes a sentence whose subject is the value
  * @param remedy what to do, in whole sentences; may be empty
- * @param exception the PolicyException that made this finding harmless; or empty
+ * @param exception the PolicyException that lifts the policy here, or that did until it expired
  */
 public record Finding(
     Level level,
+    Reason reason,
     String policy,
     String field,
     String value,
     String problem,
     String remedy,
-    String exception) {
-  /** Stands for the policy in findings that protect Podwright's own additions. */
+    Optional<ExceptionNote> exception) {
+  /**
+   * Stands for the policy in findings that come from no policy, such as those that protect
+   * Podwright's own additions.
+   */
   public static final String BUILT_IN = "Podwright";
-
-  /** The remedy for a pod that reaches the validating webhook without a change that it was due. */
-  public static final String NOT_MUTATED =
-      "Submit it again; if that fails too, another webhook is undoing Podwright's change.";
-
-  public Finding(
-      Level level, String policy, String field, String value, String problem, String remedy) {
-    this(level, policy, field, value, problem, remedy, "");
-  }
-
-  /** For records that list changes beside findings. */
-  public static Finding changeBy(String policy) {
-    return new Finding(Level.CHANGED, policy, "", "", "changes the workload", "");
-  }
 
   /** What follows from a finding, the gravest first. */
   public enum Level {
@@ -50,14 +47,91 @@ public record Finding(
     NOT_CHECKED;
 
     private final String word = name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
 
-    public static Level of(Policy policy) {
-      return switch (policy.header().mode()) {
-        case Enforce -> DENY;
-        case Warn -> WARN;
-        case Audit -> policy.header().lifting().by().isPresent() ? EXCEPTED : AUDIT;
-      };
+  /** Why there is a finding. */
+  public enum Reason {
+    /** The workload breaks a rule. */
+    VIOLATION(""),
+    /** A field or an annotation cannot be understood. */
+    INVALID(""),
+    /** Something that the workload asks for, or that a policy would give it, has no effect. */
+    NO_EFFECT(""),
+    /** A registry or the API server did not give what was needed. */
+    LOOKUP_FAILED(""),
+    /** The outcome depends on something that this review cannot see, or that is yet to happen. */
+    UNDECIDED(""),
+    /** A policy changes the workload, or would if it were enforced. */
+    CHANGE(""),
+    /** A pod reached the validating webhook without a change that the policies ask for. */
+    NOT_MUTATED(
+        "Submit it again; if that fails too, another webhook is undoing Podwright's change."),
+    /** The same, for a pod that the cluster already has. */
+    OLDER_THAN_POLICY("It was admitted before this policy was. Create it anew.");
+
+    /** Follows the remedy of every finding with this reason. */
+    private final String advice;
+
+    Reason(String advice) {
+      this.advice = advice;
     }
+  }
+
+  /** What a message says about a PolicyException. */
+  public record ExceptionNote(String id, String reason, Optional<Instant> expiresAt) {}
+
+  /** A finding that lacks only its texts. */
+  public record Draft(Level level, Reason reason, String policy, String field, String value) {
+    /** Names the field, by its path in the workload, and the value that it has. */
+    public Draft at(String path, String present) {
+      return new Draft(level, reason, policy, path, present);
+    }
+
+    public Draft at(ImageField image) {
+      return at(image.path(), image.value());
+    }
+
+    public Draft at(Container container) {
+      return at(container.path(), container.name());
+    }
+
+    public Finding saying(String problem) {
+      return saying(problem, "");
+    }
+
+    public Finding saying(String problem, String remedy) {
+      return new Finding(level, reason, policy, field, value, problem, remedy, Optional.empty());
+    }
+  }
+
+  public static Draft of(Level level, Reason reason, String policy) {
+    return new Draft(level, reason, policy, "", "");
+  }
+
+  public static Draft denial(Reason reason, String policy) {
+    return of(Level.DENY, reason, policy);
+  }
+
+  public static Draft warning(Reason reason, String policy) {
+    return of(Level.WARN, reason, policy);
+  }
+
+  public static Draft notChecked(String policy) {
+    return of(Level.NOT_CHECKED, Reason.UNDECIDED, policy);
+  }
+
+  public static Draft change(String policy) {
+    return of(Level.CHANGED, Reason.CHANGE, policy);
+  }
+
+  /** For records that list changes beside findings. */
+  public static Finding changeBy(String policy) {
+    return change(policy).saying("changes the workload");
+  }
+
+  /** The name of the PolicyException that made this finding harmless; or "". */
+  public String exceptedBy() {
+    return level == Level.EXCEPTED ? exception.map(ExceptionNote::id).orElse("") : "";
   }
 
   /** One line, safe to print whatever the submitter wrote. */
@@ -67,9 +141,30 @@ public record Finding(
 
   /** The message without the policy. */
   public String detail() {
-    return Text.printable(
-        ((field.isEmpty() ? "" : field + ": " + Text.quote(value) + " ") + problem + ". " + remedy)
-            .strip());
+    String subject = field.isEmpty() ? "" : field + ": " + Text.quote(value) + " ";
+    return Text.printable((subject + problem + ". " + advice()).strip());
+  }
+
+  /**
+   * What follows the problem in a message: the remedy, or the exception that makes one unnecessary.
+   */
+  public String advice() {
+    if (level == Level.EXCEPTED && exception.isPresent()) {
+      return "Excepted by "
+          + exception.get().id()
+          + ": "
+          + Text.quote(exception.get().reason())
+          + ".";
+    }
+    String expiry =
+        exception
+            .flatMap(
+                expired ->
+                    expired.expiresAt().map(time -> expired.id() + " expired at " + time + "."))
+            .orElse("");
+    return Stream.of(remedy, reason.advice, expiry)
+        .filter(text -> !text.isEmpty())
+        .collect(joining(" "));
   }
 
   /** Its form in the audit log and in {@code check -o json}. */
@@ -81,26 +176,38 @@ public record Finding(
             .put("field", field)
             .put("value", Text.cut(value, 1024))
             .put("message", message());
-    return exception.isEmpty() ? json : json.put("exception", exception);
+    return exceptedBy().isEmpty() ? json : json.put("exception", exceptedBy());
   }
 
-  Finding about(String other) {
-    return new Finding(level, policy, other, value, problem, remedy, exception);
+  /** The same finding, about the field in which the user wrote the value. */
+  public Finding withField(String path) {
+    return new Finding(level, reason, policy, path, value, problem, remedy, exception);
   }
 
-  /** It tells of the exception in place of what to do. */
-  Finding liftedBy(ExceptionRule by) {
+  /**
+   * The same finding, about a workload that the cluster already has, so that submitting it again is
+   * no remedy.
+   */
+  public Finding aboutStoredWorkload() {
+    return reason == Reason.NOT_MUTATED
+        ? new Finding(
+            level, Reason.OLDER_THAN_POLICY, policy, field, value, problem, remedy, exception)
+        : this;
+  }
+
+  Finding withLevel(Level other) {
+    return new Finding(other, reason, policy, field, value, problem, remedy, exception);
+  }
+
+  Finding withException(CompiledPolicyException by) {
     return new Finding(
         level,
+        reason,
         policy,
         field,
         value,
         problem,
-        "Excepted by " + by.id() + ": " + Text.quote(by.reason()) + ".",
-        by.id());
-  }
-
-  Finding noting(String sentence) {
-    return new Finding(level, policy, field, value, problem, remedy + " " + sentence, exception);
+        remedy,
+        Optional.of(new ExceptionNote(by.id(), by.reason(), by.expiresAt())));
   }
 }

@@ -1,9 +1,8 @@
 package dev.podwright.engine;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.policy.Defaults;
-import dev.podwright.policy.Hook;
-import dev.podwright.policy.Policy;
+import dev.podwright.policy.Applied;
+import dev.podwright.policy.PolicyType;
 import dev.podwright.workload.PodTemplate;
 import java.util.List;
 import java.util.Set;
@@ -25,8 +24,8 @@ final class MutatedBy {
     Set<String> names = new TreeSet<>(review.changers());
     review.stored().ifPresent(stored -> names.addAll(listed(stored)));
     List<String> earlier = listed(pod);
-    for (Policy policy : review.enforced(Policy.class)) {
-      if (!(policy instanceof Hook || policy instanceof Defaults)
+    for (Applied<?> policy : review.applied().enforced()) {
+      if (policy.policy().header().type().has(PolicyType.Trait.CHANGES_IMAGES)
           && earlier.contains(policy.id())) {
         names.add(policy.id());
       }

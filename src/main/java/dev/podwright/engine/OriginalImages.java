@@ -3,7 +3,7 @@ package dev.podwright.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
 import dev.podwright.workload.PodTemplate;
@@ -14,8 +14,8 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The annotation that records which images Podwright changed, and from what. Submitters can write
- * it, so it never gets in an image that no policy has admitted. It lets an update keep one that was
- * admitted before, and a pod keep one that the policies of a moment ago made of it.
+ * it, so it never gets in an image that no policy has admitted. It lets an update keep an image
+ * that was admitted before.
  */
 final class OriginalImages {
 

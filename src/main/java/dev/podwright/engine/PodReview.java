@@ -1,65 +1,94 @@
 package dev.podwright.engine;
 
 import dev.podwright.image.ImageReference;
-import dev.podwright.policy.ExceptionRule;
-import dev.podwright.policy.ImageRules;
-import dev.podwright.policy.Policies;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.policy.Applied;
+import dev.podwright.policy.AppliedPolicies;
+import dev.podwright.policy.CompiledPolicyException;
+import dev.podwright.policy.PodSelector;
 import dev.podwright.policy.Policy;
-import dev.podwright.workload.Container;
-import dev.podwright.workload.ImageField;
-import dev.podwright.workload.Meta;
 import dev.podwright.workload.PodTemplate;
-import dev.podwright.workload.Resource;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One pod template under review: all that a {@link Feature} may see and do. */
+/** One pod template under review: what a {@link Feature} may see, ask and report. */
 public final class PodReview {
   private final WorkloadReview workload;
-  private final Submission submission;
-  private final Inquiry inquiry;
   private final PodTemplate pod;
   private final @Nullable PodTemplate stored;
-  private final Set<String> unsettledImages = new HashSet<>();
-  private final Set<String> replacedImages = new HashSet<>();
-  private Policies policies = Policies.NONE;
-  private List<ImageRules> enforcedImageRules = List.of();
-  private final Set<String> changers = new HashSet<>();
-  private final Map<String, String> idle = new HashMap<>();
-  private OriginalImages originals = OriginalImages.NONE;
-  private boolean selectionIsOpen;
-  private @Nullable Code code;
+  private final SubmittedImages images;
+  private final Simulator.@Nullable Simulation simulation;
+  private final Set<String> changedBy = new HashSet<>();
+  private final Map<String, String> whySkipped;
+  private AppliedPolicies policies = AppliedPolicies.NONE;
+
+  /** What {@link #policies} were matched against. */
+  private List<JsonNode> matched = List.of();
 
   PodReview(WorkloadReview workload, PodTemplate pod) {
     this.workload = workload;
-    this.submission = workload.submission;
-    this.inquiry = workload.inquiry;
     this.pod = pod;
     this.stored = workload.immutableVersion(pod);
-    if (!workload.onlyAnnotates()) {
-      selectAgain();
+    this.images = new SubmittedImages(pod, stored, null);
+    this.simulation = null;
+    this.whySkipped = new HashMap<>();
+    if (workload.plan.changes() != ReviewPlan.Changes.ANNOTATIONS) {
+      selectAgainIfNeeded();
     }
   }
 
-  /** For a step that has changed what policies select by. */
-  public void selectAgain() {
-    int earlier = inquiry.obstacles();
-    policies = new Selector(workload).covering(pod);
-    enforcedImageRules = policies.enforced(ImageRules.class);
-    selectionIsOpen |= inquiry.obstacles() > earlier;
+  private PodReview(PodReview real, Simulator.Simulation simulation) {
+    this.workload = real.workload;
+    this.pod = real.pod.copy();
+    this.stored = real.stored;
+    this.images = new SubmittedImages(pod, stored, real.images);
+    this.simulation = simulation;
+    this.whySkipped = real.whySkipped;
+    this.policies = real.policies;
+    this.matched = real.matched;
   }
 
-  /** The policies of one type that would apply to another version of this pod. */
-  public <P extends Policy> List<P> policiesFor(PodTemplate version, Class<P> type) {
-    return new Selector(workload).covering(version).ofType(type);
+  PodReview copyFor(Simulator.Simulation about) {
+    return new PodReview(this, about);
+  }
+
+  /** A step that changes labels or placement changes which policies the later steps get. */
+  void selectAgainIfNeeded() {
+    policies = policiesMatching(pod);
+    List<JsonNode> inputs = PodSelector.inputsOf(pod);
+    if (!inputs.equals(matched)) {
+      matched = inputs.stream().<JsonNode>map(JsonNode::deepCopy).toList();
+    }
+  }
+
+  AppliedPolicies policiesMatching(PodTemplate version) {
+    return PodSelector.inputsOf(version).equals(matched)
+        ? policies
+        : workload.matcher.match(version);
+  }
+
+  boolean knowsItsPolicies() {
+    return workload.matcher.isConclusive();
+  }
+
+  AppliedPolicies applied() {
+    return policies;
+  }
+
+  Set<String> changers() {
+    return changedBy;
+  }
+
+  Optional<String> whySkipped(Policy policy) {
+    return Optional.ofNullable(whySkipped.get(policy.id()));
   }
 
   public WorkloadReview workload() {
@@ -67,11 +96,15 @@ public final class PodReview {
   }
 
   public Submission submission() {
-    return submission;
+    return workload.submission;
   }
 
   public PodTemplate pod() {
     return pod;
+  }
+
+  public SubmittedImages images() {
+    return images;
   }
 
   /** On an update of a Pod or Job, its stored template. Only what differs from that is judged. */
@@ -79,188 +112,131 @@ public final class PodReview {
     return Optional.ofNullable(stored);
   }
 
-  /** The policies of one type that apply to this pod, in order. */
-  public <P extends Policy> List<P> policies(Class<P> type) {
-    return policies.ofType(type);
-  }
-
-  /** Those of them whose mode is Enforce. */
-  public <P extends Policy> List<P> enforced(Class<P> type) {
-    return policies.enforced(type);
-  }
-
-  public List<ImageRules> enforcedImageRules() {
-    return enforcedImageRules;
-  }
-
-  /** Whether the features' changes are made in this review, or the pod is judged as it came. */
+  /**
+   * Whether the features' changes have been made in this review. Otherwise the checks must see that
+   * the pod has them.
+   */
   public boolean isMutating() {
-    return workload.isMutating();
+    return simulation != null || workload.plan.changes() != ReviewPlan.Changes.NONE;
   }
 
-  public Stage stage() {
-    return workload.stage;
+  /** The policies of one class to enforce on this pod, in order. */
+  public <P extends Policy> List<Applied<P>> policies(Class<P> type) {
+    return toEnforce(policies, type);
+  }
+
+  /** The same, for a feature that overrides {@link Feature#podToMatch}. */
+  public <P extends Policy> List<Applied<P>> policies(Class<P> type, PodTemplate podToMatch) {
+    return toEnforce(policiesMatching(podToMatch), type);
+  }
+
+  private <P extends Policy> List<Applied<P>> toEnforce(AppliedPolicies matching, Class<P> type) {
+    return matching.enforced(type, simulation == null ? null : simulation.policy());
+  }
+
+  /** Whether any policy of this class selects the pod, enforced or not. */
+  public boolean isSelectedBy(Class<? extends Policy> type) {
+    return policies.policies().anyMatch(type::isInstance);
   }
 
   /** The field in which the submitter wrote one of the pod's annotations. */
   public String annotationPath(String key) {
-    return Meta.annotation(submission.object(), key).equals(pod.annotation(key))
+    return Meta.annotation(submission().object(), key).equals(pod.annotation(key))
         ? "metadata.annotations." + key
         : pod.annotationPath(key);
   }
 
-  /** The bundle that an earlier step has chosen for the pod. */
-  public Optional<Code> code() {
-    return Optional.ofNullable(code);
-  }
-
-  public void setCode(Code chosen) {
-    code = chosen;
+  public <T> Answer<T> ask(Question<T> question) {
+    return workload.questions.ask(question);
   }
 
   /** Another object of the pod's namespace. */
   public Answer<JsonNode> lookUp(Resource resource, String name) {
-    return ask(new Question.Stored(resource, submission.namespace(), name, ""));
+    return ask(new Question.StoredObject(resource, submission().namespace(), name, ""));
   }
 
-  public <T> Answer<T> ask(Question<T> question) {
-    return inquiry.ask(question);
-  }
-
-  /** The submitter's images, less those that an update leaves as they are stored. */
-  public List<ImageField> submittedImages() {
-    Map<String, String> unchanged = stored == null ? Map.of() : stored.imagesByKey();
-    List<ImageField> images = pod.images();
-    for (Container container : pod.containers(Container.Role.INIT)) {
-      if (Helper.isReserved(container)) {
-        images.removeIf(image -> image.isOf(container));
-      }
-    }
-    images.removeIf(image -> image.value().equals(unchanged.get(image.key())));
-    return images;
-  }
-
-  /** What the pod says an image was before it was rewritten. Good for messages only. */
-  public Optional<String> claimedOriginal(ImageField image) {
-    originals = originals.rereadIfChanged(pod);
-    return replacedImages.contains(image.key())
-        ? Optional.empty()
-        : originals.submitted(image.key(), image.value());
-  }
-
-  /** Puts in another image altogether, which later steps treat as if it had been submitted. */
-  public void replaceImage(ImageField field, String image) {
-    field.set(image);
-    replacedImages.add(field.key());
-  }
-
-  /** Whether an image is {@code wanted}, as that is or as it is after rewriting and pinning. */
-  public boolean standsFor(String image, String wanted) {
-    Optional<ImageReference> present = ImageReference.tryParse(image);
-    return image.equals(wanted)
-        || (present.isPresent()
-            && ImageReference.tryParse(wanted)
-                .filter(
-                    asked ->
-                        present.get().isOrPins(asked)
-                            || present
-                                .get()
-                                .isOrPins(Rewriting.of(asked, enforcedImageRules, this).image()))
-                .isPresent());
-  }
-
-  /** Findings about a field name the one in which the submitter wrote its value. */
-  public void attribute(String field, String written) {
-    inquiry.rename(field, written);
-  }
-
-  /** Whether an enforced policy refuses the image. Its registry is then never contacted. */
-  public boolean forbids(ImageReference image) {
-    for (ImageRules rules : enforcedImageRules) {
-      if (!rules.refusals(image).isEmpty()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  public Answer<String> digestOf(ImageReference image) {
-    return askRegistry(image, Question.Digest::new);
-  }
-
-  public Answer<ImageCommands> commandsOf(ImageReference image) {
-    return askRegistry(image, Question.Entrypoint::new);
-  }
-
-  private <T> Answer<T> askRegistry(
-      ImageReference image, BiFunction<ImageReference, PullAccess, Question<T>> question) {
+  /**
+   * The credentials that the kubelet would have for this pod. Empty when no registry may be asked
+   * for it.
+   */
+  public Optional<PullAccess> pullAccess() {
     // A blueprint has no pull secrets yet, and may not keep its image.
-    if (selectionIsOpen || submission.kind().isBlueprint()) {
-      return new Answer.NotChecked<>();
+    return !knowsItsPolicies() || submission().kind().isBlueprint()
+        ? Optional.empty()
+        : Optional.of(PullAccess.of(submission().namespace(), pod));
+  }
+
+  /**
+   * Looks up a value that is only to be written into the pod. A policy that is not enforced causes
+   * no such look-up.
+   */
+  public <T> Answer<T> lookUpToWrite(Supplier<Answer<T>> lookUp) {
+    return simulation == null ? lookUp.get() : new Answer.NotChecked<>();
+  }
+
+  /** Notes that the pod has the changes of the policy with this name. */
+  public void changedBy(String policy) {
+    changedBy.add(policy);
+  }
+
+  /**
+   * Describes a change for when the policy is not enforced, with {@link Finding#change} and words
+   * such as "would be set".
+   */
+  public void describeChange(Applied<?> policy, Supplier<Optional<Finding>> change) {
+    if (simulation != null && policy.isSamePartAs(simulation.policy())) {
+      change.get().ifPresent(simulation.findings()::add);
     }
-    return forbids(image)
-        ? new Answer.Failed<>("an ImagePolicy refuses it", false)
-        : inquiry.ask(
-            question.apply(image.canonical(), PullAccess.of(submission.namespace(), pod)));
-  }
-
-  /** Notes that a look-up has yet to decide the image's name, so that nothing is built on it. */
-  public void markUnsettled(ImageField image) {
-    unsettledImages.add(image.key());
-  }
-
-  public boolean isUnsettled(ImageField image) {
-    return unsettledImages.contains(image.key());
-  }
-
-  /** Notes that the pod has this policy's changes. */
-  public void changedBy(Policy policy) {
-    changers.add(policy.id());
-  }
-
-  public Set<String> changers() {
-    return changers;
   }
 
   /** Notes why a policy that selects the pod has no part in it, as a clause. */
-  public void idle(Policy policy, String why) {
-    idle.put(policy.id(), why);
+  public void skipped(Applied<?> policy, String why) {
+    if (simulation == null
+        || (policy.isSamePartAs(simulation.policy()) && policy.coversEveryImage())) {
+      whySkipped.put(policy.id(), why);
+    }
   }
 
-  Optional<String> whyIdle(Policy policy) {
-    return policy instanceof ExceptionRule exception && exception.hasExpired(inquiry.now())
-        ? Optional.of("it expired at " + exception.expiresAt().orElseThrow())
-        : Optional.ofNullable(idle.get(policy.id()));
+  /** Findings about {@code field} will name the one in which the submitter wrote its value. */
+  public void attribute(String field, String written) {
+    if (simulation == null) {
+      workload.findings.renameField(field, written);
+    }
   }
 
-  /** Names the exception that lifts the finding's policy, or that did until it expired. */
+  /**
+   * Reports a policy's denial. When the policy is not enforced, it becomes a warning or a record.
+   */
+  public void deny(Applied<?> policy, Finding denial) {
+    if (simulation == null) {
+      report(denial);
+    } else if (policy.isSamePartAs(simulation.policy())) {
+      simulation.findings().add(denial);
+    }
+  }
+
+  /**
+   * Reports anything else. A simulation drops these, since they are about changes that were not
+   * really made.
+   */
   public void report(Finding finding) {
-    boolean lifted = finding.level() == Finding.Level.EXCEPTED;
+    if (simulation != null) {
+      return;
+    }
+    if (finding.level() != Finding.Level.DENY) {
+      workload.findings.add(finding);
+    } else if (workload.plan.changes() != ReviewPlan.Changes.ANNOTATIONS) {
+      workload.findings.add(expiredException(finding).map(finding::withException).orElse(finding));
+    }
+  }
+
+  /** The exception that would have prevented a denial, had it not expired. */
+  private Optional<CompiledPolicyException> expiredException(Finding denial) {
+    List<CompiledPolicyException> expired = policies.expiredExceptions(denial.policy());
     Optional<ImageReference> image =
-        lifted || finding.level() == Finding.Level.DENY
-            ? ImageReference.tryParse(finding.value())
-            : Optional.empty();
-    inquiry.report(
-        policies.ofType(ExceptionRule.class).stream()
-            .filter(
-                exception ->
-                    exception.lifts().contains(finding.policy())
-                        && exception.hasExpired(inquiry.now()) != lifted)
-            .filter(
-                exception ->
-                    lifted
-                        || (finding.level() == Finding.Level.DENY
-                            && image.map(exception::covers).orElse(true)))
-            .min(Comparator.comparing(exception -> !image.map(exception::covers).orElse(true)))
-            .map(
-                exception ->
-                    lifted
-                        ? finding.liftedBy(exception)
-                        : finding.noting(
-                            exception.id()
-                                + " expired at "
-                                + exception.expiresAt().orElseThrow()
-                                + "."))
-            .orElse(finding));
+        expired.isEmpty() ? Optional.empty() : new ImagesByPath(pod).at(denial.field());
+    return expired.stream()
+        .filter(exception -> image.map(exception::covers).orElse(true))
+        .findFirst();
   }
 }

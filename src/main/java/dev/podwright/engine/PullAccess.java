@@ -1,6 +1,6 @@
 package dev.podwright.engine;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.workload.PodTemplate;
 import java.util.List;
 import java.util.stream.Stream;

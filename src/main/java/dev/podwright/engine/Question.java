@@ -1,8 +1,8 @@
 package dev.podwright.engine;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
-import dev.podwright.workload.Resource;
+import dev.podwright.k8s.Resource;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -14,31 +14,74 @@ import tools.jackson.databind.JsonNode;
  */
 @SuppressWarnings("UnusedTypeParameter") // It ties each question to its answer in Facts.
 public sealed interface Question<T> {
+  /**
+   * Has a method for each kind of question, so that a new kind does not compile until it is
+   * answered.
+   */
+  interface Visitor<R> {
+    R namespaceLabels(NamespaceLabels question);
+
+    R object(StoredObject question);
+
+    R objects(StoredObjects question);
+
+    R digest(Digest question);
+
+    R entrypoint(Entrypoint question);
+  }
+
+  <R> R accept(Visitor<R> visitor);
+
   /** A namespace's labels. */
-  record NamespaceLabels(String namespace) implements Question<Map<String, String>> {}
+  record NamespaceLabels(String namespace) implements Question<Map<String, String>> {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.namespaceLabels(this);
+    }
+  }
 
   /** The digest of an image; of the index, when it has one. */
-  record Digest(ImageReference image, PullAccess access) implements Question<String> {}
+  record Digest(ImageReference image, PullAccess access) implements Question<String> {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.digest(this);
+    }
+  }
 
   /** What an image runs when it is given no command. */
-  record Entrypoint(ImageReference image, PullAccess access) implements Question<ImageCommands> {}
+  record Entrypoint(ImageReference image, PullAccess access) implements Question<ImageCommands> {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.entrypoint(this);
+    }
+  }
 
   /**
    * An object in the cluster.
    *
    * @param namespace empty for one that has none
-   * @param uid the one that is expected, or empty. An earlier object of this name then answers from
-   *     no cache
+   * @param uid the one that is expected, or empty. It keeps a cache from answering with an earlier
+   *     object of the same name
    */
-  record Stored(Resource resource, String namespace, String name, String uid)
-      implements Question<JsonNode> {}
+  record StoredObject(Resource resource, String namespace, String name, String uid)
+      implements Question<JsonNode> {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.object(this);
+    }
+  }
 
-  /** A namespace's SourceBundles with one digest, on one claim or, when that is empty, on any. */
-  record Bundles(String namespace, String digest, String claim)
+  /** The objects in a namespace that have these strings in the fields of their spec. */
+  record StoredObjects(Resource resource, String namespace, Map<String, String> spec)
       implements Question<List<JsonNode>> {
-    public boolean matches(JsonNode bundle) {
-      return Json.text(bundle, "spec", "digest").equals(digest)
-          && (claim.isEmpty() || Json.text(bundle, "spec", "claimName").equals(claim));
+    public boolean matches(JsonNode object) {
+      return spec.entrySet().stream()
+          .allMatch(field -> Json.text(object, "spec", field.getKey()).equals(field.getValue()));
+    }
+
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.objects(this);
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.podwright.engine;
 
-import dev.podwright.json.Json;
-import dev.podwright.workload.Owner;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Owner;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKind;
 import java.util.List;
@@ -49,8 +49,7 @@ public record Submission(
         && object.path("metadata").path("annotations").has("kubernetes.io/config.mirror");
   }
 
-  /** These are the only pods that the controller creates. */
-  boolean isStagingPod() {
+  boolean isControllerPod() {
     return sender == Sender.CONTROLLER && kind.isPod();
   }
 
@@ -88,25 +87,6 @@ public record Submission(
   /** Whether it is an update that leaves every image as it is stored. */
   public boolean keepsStoredImages() {
     return stored != null && images(stored).equals(images(object));
-  }
-
-  /**
-   * Whether its record of submitted images is true, given what a review of {@link
-   * #withOriginalImages} has made of them.
-   */
-  public boolean hasImagesOf(ObjectNode replayed) {
-    List<Map<String, String>> present = images(object);
-    List<Map<String, String>> claimed = images(withOriginalImages().object);
-    List<Map<String, String>> made = images(replayed);
-    for (int pod = 0; pod < present.size(); pod++) {
-      for (Map.Entry<String, String> image : present.get(pod).entrySet()) {
-        if (!image.getValue().equals(claimed.get(pod).get(image.getKey()))
-            && !image.getValue().equals(made.get(pod).get(image.getKey()))) {
-          return false;
-        }
-      }
-    }
-    return true;
   }
 
   private List<Map<String, String>> images(ObjectNode version) {

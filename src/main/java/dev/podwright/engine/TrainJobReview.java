@@ -1,10 +1,10 @@
 package dev.podwright.engine;
 
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
 import dev.podwright.workload.PodTemplate;
-import dev.podwright.workload.TrainJobPods;
-import dev.podwright.workload.Trainer;
+import dev.podwright.workload.operators.KubeflowTrainer;
+import dev.podwright.workload.operators.TrainJobPods;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -24,12 +24,12 @@ final class TrainJobReview {
     this.workload = workload;
     ObjectNode stored = workload.submission.stored();
     // Trainer refuses a change to spec.trainer.
-    if (stored != null && workload.stage == Stage.OFFLINE) {
+    if (stored != null && workload.plan.isLastReview()) {
       edit(pod -> OriginalImages.keepStored(pod, asPod(stored)));
     }
-    this.made = TrainJobPods.of(workload.object(), workload.lineage().runtime());
+    this.made = TrainJobPods.of(workload.object(), workload.owners().runtime());
     this.before = specs();
-    made.ownFields().forEach(workload.inquiry::rename);
+    made.ownFields().forEach(workload.findings::renameField);
   }
 
   List<PodTemplate> pods() {
@@ -40,10 +40,10 @@ final class TrainJobReview {
   void writeBack() {
     JsonNode stored = workload.submission.stored();
     made.trainer()
-        .filter(trainer -> stored == null && !Trainer.image(workload.object()).isEmpty())
+        .filter(trainer -> stored == null && !KubeflowTrainer.image(workload.object()).isEmpty())
         .ifPresent(
             trainer -> {
-              String submitted = Trainer.image(workload.object());
+              String submitted = KubeflowTrainer.image(workload.object());
               String admitted = trainer.image().value();
               edit(
                   pod -> {
@@ -55,17 +55,14 @@ final class TrainJobReview {
             });
     boolean leftToPods = !before.equals(specs());
     made.trainer()
-        .filter(trainer -> !Trainer.image(workload.object()).isEmpty())
-        .ifPresent(trainer -> trainer.image().set(Trainer.image(workload.object())));
+        .filter(trainer -> !KubeflowTrainer.image(workload.object()).isEmpty())
+        .ifPresent(trainer -> trainer.image().set(KubeflowTrainer.image(workload.object())));
     if (leftToPods) {
-      workload.inquiry.report(
-          new Finding(
-              Finding.Level.NOT_CHECKED,
-              Finding.BUILT_IN,
-              "spec.runtimeRef",
-              Trainer.runtimeName(workload.object()),
-              "holds this TrainJob's pod templates, so only the webhook can give the pods their hooks, defaults, source bundle and other images",
-              ""));
+      workload.findings.add(
+          Finding.notChecked(Finding.BUILT_IN)
+              .at("spec.runtimeRef", KubeflowTrainer.runtimeName(workload.object()))
+              .saying(
+                  "holds this TrainJob's pod templates, so only the webhook can give the pods their hooks, defaults, source bundle and other images"));
     }
   }
 
@@ -87,8 +84,8 @@ final class TrainJobReview {
     pod.putObject("spec")
         .putArray("containers")
         .addObject()
-        .put("name", Trainer.TRAINER_STEP)
-        .put("image", Trainer.image(trainJob));
-    return new PodTemplate(pod, "", List.of());
+        .put("name", KubeflowTrainer.TRAINER_STEP)
+        .put("image", KubeflowTrainer.image(trainJob));
+    return PodTemplate.of(pod);
   }
 }

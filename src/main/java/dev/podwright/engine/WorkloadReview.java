@@ -1,45 +1,57 @@
 package dev.podwright.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.podwright.api.Annotations;
 import dev.podwright.policy.Policies;
-import dev.podwright.workload.Meta;
 import dev.podwright.workload.PodTemplate;
-import dev.podwright.workload.TrainJobPods;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.WorkloadUpdate;
+import dev.podwright.workload.operators.TrainJobPods;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** One run over one workload: which templates there are, and what becomes of changes to them. */
+/**
+ * One run of the engine over one workload: which templates there are, and what becomes of changes
+ * to them.
+ */
 public final class WorkloadReview {
-  private static final List<String> WHAT_RUNS = List.of("containers", "initContainers", "volumes");
-
-  final Stage stage;
+  final ReviewPlan plan;
   final Submission submission;
   final Policies policies;
-  final Inquiry inquiry;
+  final Instant now;
+  final Questions questions;
+  final Findings findings = new Findings();
+  final PolicyMatcher matcher = new PolicyMatcher(this);
+
   private final WorkloadKinds kinds;
   private final ObjectNode object;
   private final Map<String, PodTemplate> storedPods = new HashMap<>();
   private List<PodTemplate> pods = List.of();
-  private @Nullable Lineage lineage;
+  private @Nullable OwnerChain owners;
   private @Nullable TrainJobReview trainJob;
 
   WorkloadReview(
-      Stage stage, Submission submission, Policies policies, WorkloadKinds kinds, Inquiry inquiry) {
-    this.stage = stage;
+      ReviewPlan plan, Submission submission, Policies policies, WorkloadKinds kinds, Facts facts) {
+    this.plan = plan;
     this.submission = submission;
     this.policies = policies;
     this.kinds = kinds;
-    this.inquiry = inquiry;
-    this.object = isMutating() ? submission.object().deepCopy() : submission.object();
+    this.now = facts.now();
+    this.questions = new Questions(facts);
+    this.object =
+        plan.changes() == ReviewPlan.Changes.NONE
+            ? submission.object()
+            : submission.object().deepCopy();
+  }
+
+  public ReviewPlan plan() {
+    return plan;
   }
 
   /** The workload as it will be admitted. */
@@ -52,26 +64,11 @@ public final class WorkloadReview {
   }
 
   /** Its owners are looked up only when they are asked for. */
-  public Lineage lineage() {
-    if (lineage == null) {
-      lineage = new Lineage(submission, kinds, inquiry);
+  public OwnerChain owners() {
+    if (owners == null) {
+      owners = new OwnerChain(submission, kinds, questions, findings);
     }
-    return lineage;
-  }
-
-  boolean isMutating() {
-    return stage != Stage.VALIDATE || !submission.kind().isPod();
-  }
-
-  /** Whether its containers are left to its pods. */
-  boolean onlyAnnotates() {
-    return stage == Stage.ANNOTATE
-        || (stage == Stage.MUTATE && (isKueueCopy() || !submission.kind().immutable()));
-  }
-
-  /** Where nobody sees the pods, these marks would turn policies off. */
-  private boolean isKueueCopy() {
-    return stage != Stage.OFFLINE && submission.stored() == null && submission.isKueueCopy();
+    return owners;
   }
 
   /** On an update of a Pod or Job, the stored version of a template. */
@@ -80,70 +77,66 @@ public final class WorkloadReview {
   }
 
   /**
-   * The templates to review, with the workload's annotations. None while its owners are unknown.
+   * The templates that are new or changed, with the workload's annotations. None while its owners
+   * are unknown.
    */
-  List<PodTemplate> changedPods() {
-    WorkloadKind kind = submission.kind();
-    ObjectNode stored = submission.stored();
-    boolean inherits = isMutating() && (stored == null || !kind.isBuiltIn());
-    if (inherits) {
-      lineage();
-      if (inquiry.obstacles() > 0) {
-        return List.of();
-      }
+  List<PodTemplate> templatesToReview() {
+    if (plan.looksUpOwners() && !owners().isComplete()) {
+      return List.of();
     }
+    WorkloadKind kind = submission.kind();
     if (kind.equals(WorkloadKinds.TRAIN_JOB)) {
       trainJob = new TrainJobReview(this);
       pods = trainJob.pods();
     } else {
       // An operator would undo a change to its templates, or refuse its own next write over it.
-      pods = kind.templates(onlyAnnotates() && !kind.isBuiltIn() ? object.deepCopy() : object);
+      boolean leavesTemplates =
+          plan.changes() == ReviewPlan.Changes.ANNOTATIONS && !kind.isBuiltIn();
+      pods = kind.templates(leavesTemplates ? object.deepCopy() : object);
     }
+    ObjectNode stored = submission.stored();
     if (stored != null) {
       (trainJob == null
               ? kind.templates(stored)
-              : TrainJobPods.of(stored, lineage().runtime()).pods())
+              : TrainJobPods.of(stored, owners().runtime()).pods())
           .forEach(pod -> storedPods.put(pod.prefix(), pod));
-      Inheritance.keepRecords(submission, object);
+      AnnotationInheritance.keepRecords(submission, object);
     }
     List<PodTemplate> changed = new ArrayList<>();
     for (PodTemplate pod : pods) {
       PodTemplate earlier = storedPods.get(pod.prefix());
-      boolean same =
-          stage == Stage.VALIDATE
-              && !kind.isBuiltIn()
+      boolean onlyPlacement =
+          plan.passesPlacementEdits()
+              && stored != null
               && earlier != null
-              && runsTheSame(pod, earlier);
-      if (isMutating()) {
-        Inheritance.copyDown(this, pod, earlier, inherits);
+              && !new WorkloadUpdate(kind, stored, object).changesWhatRunsIn(earlier, pod);
+      if (plan.changes() != ReviewPlan.Changes.NONE) {
+        AnnotationInheritance.copyDown(this, pod, earlier, plan.looksUpOwners());
       }
-      if (!same && !(kind.isBuiltIn() && earlier != null && earlier.node().equals(pod.node()))) {
+      boolean unchanged = kind.isBuiltIn() && earlier != null && earlier.node().equals(pod.node());
+      if (!onlyPlacement && !unchanged) {
         changed.add(pod);
       }
     }
     return changed;
   }
 
-  /** Kueue edits a template's placement as it suspends and resumes a job. That must always pass. */
-  private boolean runsTheSame(PodTemplate pod, PodTemplate earlier) {
-    JsonNode stored = requireNonNull(submission.stored());
-    return WHAT_RUNS.stream()
-            .allMatch(field -> pod.spec().path(field).equals(earlier.spec().path(field)))
-        && Annotations.INHERITED.stream()
-            .allMatch(
-                key ->
-                    pod.annotation(key).equals(earlier.annotation(key))
-                        && Meta.annotation(object, key).equals(Meta.annotation(stored, key)));
-  }
-
   Decision decide(List<PodReview> reviews) {
-    boolean showsNodes = trainJob != null && stage == Stage.OFFLINE;
-    if (trainJob != null && showsNodes) {
+    List<PodTemplate> nodes = List.of();
+    if (trainJob != null && plan.isLastReview()) {
       trainJob.writeBack();
+      nodes = pods;
     }
-    return inquiry.decide(
-        stage == Stage.VALIDATE ? submission.object() : object,
-        showsNodes ? pods : List.of(),
-        reviews);
+    Set<String> changedBy = new TreeSet<>();
+    reviews.forEach(review -> changedBy.addAll(review.changers()));
+    List<Finding> reported = findings.asReported();
+    return new Decision(
+        plan.returnsChanges() ? object : submission.object(),
+        findings.asShown(),
+        nodes,
+        changedBy,
+        () ->
+            reviews.stream().flatMap(review -> Explanation.of(review, reported).stream()).toList(),
+        questions.open());
   }
 }

@@ -2,14 +2,15 @@ package dev.podwright.files;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.podwright.api.PolicyKind;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.k8s.Resource;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Problem;
-import dev.podwright.workload.Resource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,15 +28,15 @@ public final class PolicyFiles {
   private PolicyFiles() {}
 
   /** Other Kubernetes objects, and kustomization files, may lie among the policies. */
-  public static Policies load(List<Source> sources, PolicyCompiler compiler) {
+  public static Policies load(List<SourceFile> sources, PolicyCompiler compiler) {
     List<Policy> policies = new ArrayList<>();
     Map<String, String> definedAt = new HashMap<>();
     List<String> mistakes = new ArrayList<>();
-    for (Source source : sources) {
+    for (SourceFile source : sources) {
       try {
         for (Document document :
             source.isKustomization() ? List.<Document>of() : source.objects()) {
-          if (isMeantAsPolicy(document.requireObject())) {
+          if (isMeantAsPolicy(document.requireObject(), compiler)) {
             PolicyCompiler.Result result = compiler.compile(document.root());
             List<Problem> problems = new ArrayList<>(result.problems());
             problems.addAll(document.repetitions());
@@ -75,10 +76,10 @@ public final class PolicyFiles {
   }
 
   /** Either mark will do, so that a slip in the other is an error and not a policy gone missing. */
-  private static boolean isMeantAsPolicy(JsonNode object) {
+  private static boolean isMeantAsPolicy(JsonNode object, PolicyCompiler compiler) {
     return (Json.text(object, "apiVersion").toLowerCase(Locale.ROOT).contains("podwright")
             && !Resource.SOURCE_BUNDLES.describes(object)
             && !Json.text(object, "kind").equals(TEST_KIND))
-        || PolicyKind.named(Json.text(object, "kind")).isPresent();
+        || compiler.type(Json.text(object, "kind")).isPresent();
   }
 }

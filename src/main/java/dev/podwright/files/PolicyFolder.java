@@ -1,9 +1,10 @@
 package dev.podwright.files;
 
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
 import java.nio.file.Path;
 import java.util.List;
 import org.slf4j.Logger;
@@ -16,8 +17,8 @@ public final class PolicyFolder {
   private final List<Path> paths;
   private final PolicyCompiler compiler;
   private volatile Policies policies;
-  private List<Source> loaded;
-  private List<Source> lastSeen;
+  private List<SourceFile> loaded;
+  private List<SourceFile> lastSeen;
   private String lastComplaint = "";
 
   /**
@@ -40,13 +41,13 @@ public final class PolicyFolder {
   /** Takes up a change once it reads the same twice, so that a file being written is not used. */
   public void poll() {
     try {
-      List<Source> sources = read(paths);
+      List<SourceFile> sources = read(paths);
       boolean settled = sources.equals(lastSeen);
       lastSeen = sources;
       if (!settled || sources.equals(loaded)) {
         return;
       }
-      for (Source source : sources) {
+      for (SourceFile source : sources) {
         if (source.text().isEmpty()
             && loaded.stream()
                 .anyMatch(old -> old.name().equals(source.name()) && !old.text().isEmpty())) {
@@ -68,7 +69,7 @@ public final class PolicyFolder {
     }
   }
 
-  private static List<Source> read(List<Path> paths) {
-    return paths.stream().flatMap(path -> Source.readAll(path).stream()).distinct().toList();
+  private static List<SourceFile> read(List<Path> paths) {
+    return paths.stream().flatMap(path -> SourceFile.readAll(path).stream()).distinct().toList();
   }
 }

@@ -1,8 +1,10 @@
 package dev.podwright.files;
 
-import dev.podwright.policy.Schema;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Problem;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.validation.RecordValidator;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +24,7 @@ public final class SettingsFile {
    */
   public static <T> T read(
       Path file, Class<T> type, String least, BiConsumer<T, List<Problem>> use) {
-    List<Document> documents = Source.read(file).documents();
+    List<Document> documents = SourceFile.read(file).documents();
     if (documents.size() != 1) {
       throw new BadInputException(
           file
@@ -34,7 +36,7 @@ public final class SettingsFile {
     }
     Document document = documents.get(0);
     List<Problem> problems = new ArrayList<>(document.repetitions());
-    Optional<T> content = Schema.read(document.root(), type, "", problems);
+    Optional<T> content = RecordValidator.read(document.root(), type, "", problems);
     content.ifPresent(found -> use.accept(found, problems));
     if (!problems.isEmpty()) {
       throw new BadInputException(

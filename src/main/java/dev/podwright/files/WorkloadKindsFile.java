@@ -1,8 +1,9 @@
 package dev.podwright.files;
 
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Resource;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Resource;
+import dev.podwright.workload.TemplatePath;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import io.fabric8.generator.annotation.Required;
@@ -74,7 +75,7 @@ public final class WorkloadKindsFile {
                 new WorkloadKind(
                     resource,
                     WorkloadKind.Nature.OPERATED,
-                    entry.templates().stream().distinct().toList()));
+                    entry.templates().stream().distinct().map(TemplatePath::declared).toList()));
           }
         });
     return WorkloadKinds.STANDARD.with(declared);

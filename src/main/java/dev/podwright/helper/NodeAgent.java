@@ -1,19 +1,17 @@
 package dev.podwright.helper;
 
 import dev.podwright.api.NodeHealthPolicy;
-import dev.podwright.api.PolicyKind;
-import dev.podwright.controller.WorkQueue;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
-import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.Watch;
-import dev.podwright.policy.HealthRules;
+import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
+import dev.podwright.reconcile.WorkQueue;
+import dev.podwright.review.Catalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,14 +39,14 @@ public final class NodeAgent {
   private final Watch policies;
   private final Repeats repeats = new Repeats();
   private final AtomicBoolean policiesChanged = new AtomicBoolean();
-  private List<HealthRules> rules = List.of();
+  private List<CompiledNodeHealthPolicy> rules = List.of();
 
   private NodeAgent(Cluster cluster, String node) {
     this.cluster = cluster;
     this.node = node;
 
     this.policies =
-        new Watch(cluster, ClusterPolicies.resource(PolicyKind.NODE_HEALTH_POLICY), Meta::name)
+        new Watch(cluster, CompiledNodeHealthPolicy.TYPE.resource(), Meta::name)
             .keeping(Watch::specOnly);
   }
 
@@ -97,15 +95,15 @@ public final class NodeAgent {
     }
   }
 
-  private List<HealthRules> rules() {
+  private List<CompiledNodeHealthPolicy> rules() {
     if (policiesChanged.getAndSet(false)) {
-      var compiler = new PolicyCompiler(ScriptSyntax.UNCHECKED);
+      var compiler = Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED);
       rules =
           Policies.of(
                   policies.all().stream()
                       .flatMap(object -> compiler.compileSaved(object).policy().stream())
                       .toList())
-              .ofType(HealthRules.class);
+              .ofType(CompiledNodeHealthPolicy.class);
     }
     return rules;
   }

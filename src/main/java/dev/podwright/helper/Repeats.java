@@ -1,6 +1,6 @@
 package dev.podwright.helper;
 
-import dev.podwright.controller.WorkQueue;
+import dev.podwright.reconcile.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

@@ -1,20 +1,21 @@
 package dev.podwright.helper;
 
 import dev.podwright.api.StagingTask;
-import dev.podwright.archive.Bundle;
-import dev.podwright.archive.BundleException;
-import dev.podwright.archive.Claim;
-import dev.podwright.archive.Limits;
-import dev.podwright.archive.Upload;
-import dev.podwright.engine.Helper;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.bundle.archive.Bundle;
+import dev.podwright.bundle.archive.BundleException;
+import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundle.archive.ClaimDirectory;
+import dev.podwright.bundle.archive.UploadProtocol;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
-import dev.podwright.json.Json;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.injection.Injected;
 import dev.podwright.registry.Artifacts;
 import dev.podwright.registry.Credential;
 import dev.podwright.registry.Keyring;
-import dev.podwright.registry.Route;
-import dev.podwright.text.Text;
+import dev.podwright.registry.RegistryRoute;
 import io.vertx.core.Vertx;
 import java.io.EOFException;
 import java.io.IOException;
@@ -38,23 +39,26 @@ public final class Staging {
   private static final Duration SILENT_SENDER = Duration.ofSeconds(30);
 
   private final StagingTask task;
-  private final Claim claim;
+  private final ClaimDirectory claim;
   private final Path secrets;
-  private final Limits limits;
+  private final BundleLimits limits;
 
-  Staging(StagingTask task, Claim claim, Path secrets) {
+  Staging(StagingTask task, ClaimDirectory claim, Path secrets) {
     this.task = task;
     this.claim = claim;
     this.secrets = secrets;
-    this.limits = new Limits(task.maxBytes(), task.maxFiles());
+    this.limits = new BundleLimits(task.maxBytes(), task.maxFiles());
   }
 
   public static void main(String[] arguments) throws IOException {
     StagingTask task =
         Json.MAPPER.readValue(System.getenv(StagingTask.VARIABLE), StagingTask.class);
     StagingTask.Outcome outcome =
-        new Staging(task, new Claim(Path.of(Helper.CLAIM_PATH)), Path.of(StagingTask.SECRETS_PATH))
-            .run(Upload.PORT, WAIT_FOR_UPLOAD);
+        new Staging(
+                task,
+                new ClaimDirectory(Path.of(Injected.CLAIM_PATH)),
+                Path.of(StagingTask.SECRETS_PATH))
+            .run(UploadProtocol.PORT, WAIT_FOR_UPLOAD);
     System.out.println(outcome.message());
     Files.writeString(Path.of("/dev/termination-log"), Json.MAPPER.writeValueAsString(outcome));
     System.exit(outcome.reason().isEmpty() ? 0 : 1);
@@ -78,7 +82,7 @@ public final class Staging {
           "The claim cannot be written ("
               + BundleException.reason(e).replace(claim.root() + "/", "")
               + "). Set the SourceBundle's runAsUser or fsGroup (`bundle push --run-as-user`, `--fs-group`), or make its folder podwright writable by user "
-              + Helper.USER
+              + HelperImage.USER
               + ".");
     }
     String success =
@@ -95,7 +99,7 @@ public final class Staging {
                           "NotUploaded",
                           "The claim has no good copy, and no upload came. Run `podwright bundle push` on the source."))
           : done(success, claim.put(task.digest(), limits, this::fetch));
-    } catch (Claim.OtherBytesException e) {
+    } catch (ClaimDirectory.OtherBytesException e) {
       return StagingTask.Outcome.failedForGood(
           "DigestMismatch",
           "The source's bytes " + e.getMessage() + ". Check spec.source and spec.digest.");
@@ -118,7 +122,8 @@ public final class Staging {
   }
 
   private static StagingTask.Outcome done(String message, Bundle.Contents contents) {
-    return StagingTask.Outcome.done(message, Limits.format(contents.bytes()), contents.files());
+    return StagingTask.Outcome.done(
+        message, BundleLimits.format(contents.bytes()), contents.files());
   }
 
   /**
@@ -140,11 +145,13 @@ public final class Staging {
               claim.put(
                   task.digest(),
                   limits,
-                  out -> Upload.receive(sender.getInputStream(), sender.getOutputStream(), out)));
+                  out ->
+                      UploadProtocol.receive(
+                          sender.getInputStream(), sender.getOutputStream(), out)));
         } catch (EOFException
             | SocketException
             | SocketTimeoutException
-            | Claim.OtherBytesException e) {
+            | ClaimDirectory.OtherBytesException e) {
           System.out.println("An upload came to nothing: " + Text.reason(e));
         }
       }
@@ -156,14 +163,14 @@ public final class Staging {
     Vertx vertx = Background.vertx();
     try {
       var route =
-          new Route(
+          new RegistryRoute(
               Optional.of(task.endpoint()).filter(endpoint -> !endpoint.isEmpty()).map(URI::create),
               task.caPem(),
               Optional::empty);
       var artifacts = new Artifacts(vertx, registry -> route);
       if (task.oci().isEmpty()) {
         artifacts.download(
-            Route.parseUrl(task.url())
+            RegistryRoute.parseUrl(task.url())
                 .orElseThrow(() -> new IOException("spec.source.url is not an HTTPS address")),
             out);
       } else {

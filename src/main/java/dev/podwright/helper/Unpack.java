@@ -2,12 +2,12 @@ package dev.podwright.helper;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.archive.Bundle;
-import dev.podwright.archive.BundleException;
-import dev.podwright.archive.Claim;
-import dev.podwright.archive.Limits;
-import dev.podwright.archive.Progress;
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
+import dev.podwright.bundle.archive.Bundle;
+import dev.podwright.bundle.archive.BundleException;
+import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundle.archive.ClaimDirectory;
+import dev.podwright.bundle.archive.Progress;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -35,9 +35,9 @@ public final class Unpack {
     String digest = arguments[2];
     Optional<String> failure =
         run(
-            new Claim(Path.of(arguments[0])),
+            new ClaimDirectory(Path.of(arguments[0])),
             digest,
-            new Limits(Long.parseLong(arguments[3]), Integer.parseInt(arguments[4])),
+            new BundleLimits(Long.parseLong(arguments[3]), Integer.parseInt(arguments[4])),
             Stream.of(arguments).skip(6).map(Path::of).toList(),
             Optional.of(arguments[5]).filter(file -> !file.isEmpty()).map(Path::of));
     var out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
@@ -53,13 +53,17 @@ public final class Unpack {
 
   /** Returns what went wrong. */
   static Optional<String> run(
-      Claim claim, String digest, Limits limits, List<Path> folders, Optional<Path> rayPackage) {
+      ClaimDirectory claim,
+      String digest,
+      BundleLimits limits,
+      List<Path> folders,
+      Optional<Path> rayPackage) {
     Path archive = claim.file(digest);
     if (!Files.isRegularFile(archive)) {
       return Optional.of(
           Files.isExecutable(claim.root())
               ? "is missing: there is no "
-                  + Claim.pathOf(digest)
+                  + ClaimDirectory.pathOf(digest)
                   + ". Stage it with `podwright bundle push`."
               : "cannot be read, as this pod's user may not enter the volume. Set the pod's runAsUser or fsGroup.");
     }
@@ -76,7 +80,7 @@ public final class Unpack {
       }
       return Optional.empty();
     } catch (BundleException e) {
-      return Optional.of(Claim.withoutPath(e, archive));
+      return Optional.of(ClaimDirectory.withoutPath(e, archive));
     } catch (OutOfMemoryError e) {
       return Optional.of(
           "has more files than can be verified within this container's memory. Raise the container's memory limit to 256Mi.");

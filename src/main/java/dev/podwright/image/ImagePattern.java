@@ -1,6 +1,6 @@
 package dev.podwright.image;
 
-import dev.podwright.text.Globs;
+import dev.podwright.base.text.Globs;
 import java.util.regex.Pattern;
 
 /**

@@ -2,7 +2,7 @@ package dev.podwright.kube;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
 import java.util.concurrent.CompletionException;
 
 /** The API server refused a request, or could not be asked. */

@@ -1,7 +1,7 @@
 package dev.podwright.kube;
 
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
 import io.fabric8.kubernetes.api.model.Status;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;

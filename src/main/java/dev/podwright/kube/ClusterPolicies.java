@@ -2,23 +2,20 @@ package dev.podwright.kube;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.podwright.api.Api;
-import dev.podwright.api.PolicyKind;
-import dev.podwright.engine.Helper;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.k8s.Meta;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
+import dev.podwright.policy.PolicyType;
 import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
 import io.fabric8.kubernetes.api.model.WatchEvent;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +24,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,11 +36,11 @@ public final class ClusterPolicies {
 
   private final Cluster cluster;
   private final PolicyCompiler compiler;
-  private final @Nullable Helper helper;
+  private final @Nullable HelperImage helper;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private final Executor worker;
 
-  private final Map<PolicyKind, Watch> watches = new EnumMap<>(PolicyKind.class);
+  private final Map<PolicyType<?>, Watch> watches = new LinkedHashMap<>();
 
   private final AtomicBoolean refreshIsQueued = new AtomicBoolean();
 
@@ -61,21 +57,20 @@ public final class ClusterPolicies {
 
   /** {@code worker} must run one task at a time. */
   public ClusterPolicies(
-      Cluster cluster, PolicyCompiler compiler, @Nullable Helper helper, Executor worker) {
+      Cluster cluster, PolicyCompiler compiler, @Nullable HelperImage helper, Executor worker) {
     this.cluster = cluster;
     this.compiler = compiler;
     this.helper = helper;
     this.worker = worker;
-    for (PolicyKind kind : EnumSet.complementOf(EnumSet.of(PolicyKind.NODE_HEALTH_POLICY))) {
+    for (PolicyType<?> kind :
+        compiler.types().stream()
+            .filter(type -> !type.has(PolicyType.Trait.ABOUT_NODES))
+            .toList()) {
       watches.put(
           kind,
-          new Watch(cluster, resource(kind), Meta::name)
-              .keeping(object -> object.setAll(resource(kind).newObject())));
+          new Watch(cluster, kind.resource(), Meta::name)
+              .keeping(object -> object.setAll(kind.resource().newObject())));
     }
-  }
-
-  public static Resource resource(PolicyKind kind) {
-    return new Resource(Api.API_VERSION, kind.kind(), kind.plural());
   }
 
   /** One that writes no status. */
@@ -86,10 +81,11 @@ public final class ClusterPolicies {
 
   /** The policies that are in force now, for a command that does not stay. Blocks. */
   public static List<Policy> list(Cluster cluster, PolicyCompiler compiler) {
-    return Stream.of(PolicyKind.values())
+    return compiler.types().stream()
         .flatMap(
             kind ->
-                Cluster.await(cluster.list(Cluster.path(resource(kind), ""), any -> true)).stream())
+                Cluster.await(cluster.list(Cluster.path(kind.resource(), ""), any -> true))
+                    .stream())
         .flatMap(object -> SavedPolicy.of((ObjectNode) object, null, compiler).inForce().stream())
         .toList();
   }
@@ -111,19 +107,19 @@ public final class ClusterPolicies {
    * would come into force only after the next kubectl command had passed without it.
    */
   private void warmUp() {
-    for (PolicyKind kind : PolicyKind.values()) {
-      ObjectNode object = resource(kind).newObject();
+    for (PolicyType<?> kind : compiler.types()) {
+      ObjectNode object = kind.resource().newObject();
       ObjectNode metadata =
           object.putObject("metadata").put("name", "warm-up").put("generation", 1);
       metadata.putArray("managedFields").addObject().putObject("fieldsV1").putObject("f:spec");
       object.set(
           "spec",
           Json.MAPPER.readTree(
-              switch (kind) {
-                case IMAGE_POLICY ->
+              switch (kind.kind()) {
+                case "ImagePolicy" ->
                     "{\"mode\":\"Enforce\",\"rewrite\":[{\"from\":\"a.io\",\"to\":\"b.io\"}]}";
-                case STARTUP_HOOK -> "{\"mode\":\"Enforce\",\"script\":\":\"}";
-                case POD_DEFAULTS -> "{\"podConfig\":{\"spec\":{\"hostname\":\"a\"}}}";
+                case "StartupHook" -> "{\"mode\":\"Enforce\",\"script\":\":\"}";
+                case "PodDefaults" -> "{\"podConfig\":{\"spec\":{\"hostname\":\"a\"}}}";
                 default -> "{}";
               }));
       var serialization = cluster.client().getKubernetesSerialization();
@@ -158,12 +154,12 @@ public final class ClusterPolicies {
     Map<String, SavedPolicy> saved = new HashMap<>();
     Map<String, String> versions = new HashMap<>();
     List<Runnable> reports = new ArrayList<>();
-    for (PolicyKind kind : watches.keySet()) {
+    for (PolicyType<?> kind : watches.keySet()) {
       for (JsonNode found : requireNonNull(watches.get(kind)).all()) {
         var object = (ObjectNode) found;
         String uid = Meta.uid(object);
         SavedPolicy earlier = savedByUid.get(uid);
-        if (kind.hasController()) {
+        if (kind.has(PolicyType.Trait.HAS_CONTROLLER)) {
           // What it pins is in its status, which changes within a generation.
           String version = Json.text(object, "metadata", "resourceVersion");
           versions.put(uid, version);
@@ -199,7 +195,7 @@ public final class ClusterPolicies {
     reports.forEach(Runnable::run);
   }
 
-  private void report(PolicyKind kind, ObjectNode object, SavedPolicy policy) {
+  private void report(PolicyType<?> kind, ObjectNode object, SavedPolicy policy) {
     String uid = Json.text(object, "metadata", "uid");
     String name = Json.text(object, "metadata", "name");
     reported.put(uid, new Edition(policy.generation(), policy.hasExpired(Instant.now())));
@@ -216,7 +212,7 @@ public final class ClusterPolicies {
         .put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
     var unused =
         cluster
-            .patch(Cluster.path(resource(kind), "", name, "status"), patch)
+            .patch(Cluster.path(kind.resource(), "", name, "status"), patch)
             .whenComplete(
                 (written, error) -> {
                   if (error != null) {

@@ -2,9 +2,9 @@ package dev.podwright.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.json.Json;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import java.net.URLEncoder;
 import java.util.Comparator;
 import java.util.HashMap;

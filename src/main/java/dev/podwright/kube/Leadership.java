@@ -1,6 +1,6 @@
 package dev.podwright.kube;
 
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;

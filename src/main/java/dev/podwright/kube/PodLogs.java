@@ -2,8 +2,8 @@ package dev.podwright.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import java.util.concurrent.TimeUnit;
 import tools.jackson.databind.JsonNode;
 

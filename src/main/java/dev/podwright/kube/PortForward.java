@@ -1,7 +1,7 @@
 package dev.podwright.kube;
 
-import dev.podwright.text.Text;
-import dev.podwright.workload.Resource;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Resource;
 import io.fabric8.kubernetes.client.http.WebSocket;
 import io.fabric8.kubernetes.client.http.WebSocketHandshakeException;
 import java.io.Closeable;

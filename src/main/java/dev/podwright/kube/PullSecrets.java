@@ -4,10 +4,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Globs;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.PullAccess;
-import dev.podwright.json.Json;
-import dev.podwright.text.Globs;
-import dev.podwright.text.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

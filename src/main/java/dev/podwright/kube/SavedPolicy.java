@@ -3,15 +3,13 @@ package dev.podwright.kube;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.PolicyStatus;
-import dev.podwright.engine.Helper;
-import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
-import dev.podwright.policy.ExceptionRule;
-import dev.podwright.policy.ImageRules;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,7 +60,7 @@ record SavedPolicy(
   }
 
   /** The status that the object should have. A condition that has not changed keeps its time. */
-  JsonNode status(JsonNode current, Helper helper, Instant now) {
+  JsonNode status(JsonNode current, HelperImage helper, Instant now) {
     List<PolicyStatus.Condition> conditions = new ArrayList<>();
     if (problems.isEmpty() && hasExpired(now)) {
       conditions.add(
@@ -92,28 +90,13 @@ record SavedPolicy(
                   + Text.cut(problems.stream().map(Problem::toString).collect(joining(" ")), 4096),
               now));
     }
-    if (inForce.orElse(null) instanceof ImageRules rules) {
-      Optional<ImageRules.Refusal> refusal =
-          rules.refusals(ImageReference.parse(helper.image())).stream().findFirst();
-      String message =
-          refusal
-              .map(
-                  found ->
-                      "The helper image "
-                          + helper.image()
-                          + " "
-                          + found.problem()
-                          + ". Injected containers still pass. Mirror it to a registry that this policy allows, and set the chart's image.repository.")
-              .orElse("The helper image " + helper.image() + " is allowed.");
-      conditions.add(
-          PolicyStatus.Condition.of(
-              current,
-              "HelperImageAllowed",
-              refusal.isEmpty(),
-              refusal.isEmpty() ? "Allowed" : "Refused",
-              message,
-              now));
-    }
+    inForce.stream()
+        .flatMap(policy -> policy.conditions(helper.image()).stream())
+        .forEach(
+            own ->
+                conditions.add(
+                    PolicyStatus.Condition.of(
+                        current, own.type(), own.holds(), own.reason(), own.message(), now)));
     // Through text, so that its numbers compare equal to those that are read back.
     return Json.MAPPER.readTree(
         Json.MAPPER.writeValueAsString(
@@ -125,6 +108,7 @@ record SavedPolicy(
   }
 
   boolean hasExpired(Instant now) {
-    return inForce.orElse(null) instanceof ExceptionRule exception && exception.hasExpired(now);
+    return inForce.orElse(null) instanceof CompiledPolicyException exception
+        && exception.hasExpired(now);
   }
 }

@@ -2,7 +2,7 @@ package dev.podwright.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;

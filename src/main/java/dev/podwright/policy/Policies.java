@@ -1,5 +1,6 @@
 package dev.podwright.policy;
 
+import dev.podwright.api.Mode;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A set of policies, in the order in which they apply. */
 public final class Policies {
-  private static final Comparator<Policy> ORDER =
+  static final Comparator<Policy> ORDER =
       Comparator.<Policy>comparingInt(policy -> policy.header().priority())
           .thenComparing(Policy::name)
           .thenComparing(Policy::id);
@@ -21,12 +22,24 @@ public final class Policies {
   public static final Policies NONE = new Policies(List.of());
 
   private final List<Policy> all;
+  private final boolean mayLeaveSomeUnenforced;
 
   /** Made when it is first needed. Two threads may each make one. */
-  private volatile @Nullable Index index;
+  private volatile @Nullable PolicyIndex index;
 
   private Policies(List<Policy> sorted) {
     this.all = sorted;
+    this.mayLeaveSomeUnenforced =
+        sorted.stream()
+            .anyMatch(
+                policy ->
+                    policy.header().mode() != Mode.Enforce
+                        || policy instanceof CompiledPolicyException);
+  }
+
+  /** Whether any of them is an exception, or is in Warn or Audit mode. */
+  public boolean mayLeaveSomeUnenforced() {
+    return mayLeaveSomeUnenforced;
   }
 
   public static Policies of(Collection<? extends Policy> policies) {
@@ -40,36 +53,22 @@ public final class Policies {
   /** Those that apply to a pod in a namespace. */
   public Policies covering(
       String namespace, Supplier<Map<String, String>> namespaceLabels, PodTemplate pod) {
-    Index known = index;
+    PolicyIndex known = index;
     if (known == null) {
-      known = new Index(all);
+      known = new PolicyIndex(all);
       index = known;
     }
     List<Policy> covering = new ArrayList<>();
     BitSet candidates = known.candidates(namespace, namespaceLabels, pod);
     for (int i = candidates.nextSetBit(0); i >= 0; i = candidates.nextSetBit(i + 1)) {
-      if (all.get(i).header().selection().covers(namespace, namespaceLabels, pod)) {
+      if (all.get(i).header().selector().covers(namespace, namespaceLabels, pod)) {
         covering.add(all.get(i));
       }
     }
     return new Policies(Collections.unmodifiableList(covering));
   }
 
-  /** A review asks this many times, so it is no stream. */
   public <P extends Policy> List<P> ofType(Class<P> type) {
-    List<P> found = new ArrayList<>();
-    for (Policy policy : all) {
-      if (type.isInstance(policy)) {
-        found.add(type.cast(policy));
-      }
-    }
-    return found;
-  }
-
-  /** Those of one type whose mode is Enforce. */
-  public <P extends Policy> List<P> enforced(Class<P> type) {
-    List<P> found = ofType(type);
-    found.removeIf(policy -> !policy.enforced());
-    return found;
+    return all.stream().filter(type::isInstance).map(type::cast).toList();
   }
 }

@@ -1,31 +1,29 @@
 package dev.podwright.policy;
 
 import dev.podwright.api.Mode;
-import dev.podwright.api.PolicyKind;
+import java.util.List;
 
 /** A policy that has been checked and is ready to apply. */
-public sealed interface Policy
-    permits ImageRules, Hook, TrainerRule, Defaults, ExceptionRule, Curated, HealthRules {
+public interface Policy {
   Header header();
 
   default String name() {
     return header().name();
   }
 
-  default boolean enforced() {
-    return header().mode() == Mode.Enforce;
-  }
-
   /** Its name in messages and records, such as {@code ImagePolicy/mcr-only}. */
   default String id() {
-    return header().kind().kind() + "/" + name();
+    return header().type().kind() + "/" + name();
   }
 
-  /** What all policies have in common. */
-  record Header(
-      PolicyKind kind, String name, Mode mode, int priority, Selection selection, Lifting lifting) {
-    public Header(PolicyKind kind, String name, Mode mode, int priority, Selection selection) {
-      this(kind, name, mode, priority, selection, Lifting.NONE);
-    }
+  /** What its status says besides Ready, on an installation that has this helper image. */
+  default List<StatusCondition> conditions(String helperImage) {
+    return List.of();
   }
+
+  /** A condition, without its time. */
+  record StatusCondition(String type, boolean holds, String reason, String message) {}
+
+  /** What all policies have in common. */
+  record Header(PolicyType<?> type, String name, Mode mode, int priority, PodSelector selector) {}
 }

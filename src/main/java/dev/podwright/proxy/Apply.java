@@ -1,7 +1,7 @@
 package dev.podwright.proxy;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Decision;
-import dev.podwright.json.Json;
 import dev.podwright.workload.WorkloadKind;
 import io.vertx.core.buffer.Buffer;
 import tools.jackson.databind.node.ObjectNode;

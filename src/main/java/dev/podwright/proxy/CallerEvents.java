@@ -2,10 +2,10 @@ package dev.podwright.proxy;
 
 import dev.podwright.api.Api;
 import dev.podwright.audit.EventSink;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.review.ClusterEvents;
-import dev.podwright.workload.Resource;
 import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,14 +1,14 @@
 package dev.podwright.proxy;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Question;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.review.ClusterFacts;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Resource;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -51,7 +51,7 @@ final class CallerFacts implements ClusterFacts {
   }
 
   @Override
-  public CompletableFuture<Answer<JsonNode>> object(Question.Stored question) {
+  public CompletableFuture<Answer<JsonNode>> object(Question.StoredObject question) {
     return cluster
         .get(Cluster.path(question.resource(), question.namespace(), question.name()))
         .thenApply(Answer::of)
@@ -59,11 +59,11 @@ final class CallerFacts implements ClusterFacts {
   }
 
   @Override
-  public CompletableFuture<Answer<List<JsonNode>>> bundles(Question.Bundles question) {
+  public CompletableFuture<Answer<List<JsonNode>>> objects(Question.StoredObjects question) {
     return cluster
-        .list(Cluster.path(Resource.SOURCE_BUNDLES, question.namespace()), question::matches)
+        .list(Cluster.path(question.resource(), question.namespace()), question::matches)
         .<Answer<List<JsonNode>>>thenApply(Answer.Found::new)
-        .exceptionally(error -> failure(Resource.SOURCE_BUNDLES, error));
+        .exceptionally(error -> failure(question.resource(), error));
   }
 
   private <T> Answer<T> failure(Resource resource, Throwable error) {

@@ -2,10 +2,10 @@ package dev.podwright.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.kube.Secrets;
-import dev.podwright.text.Text;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

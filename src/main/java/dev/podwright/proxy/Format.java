@@ -3,7 +3,7 @@ package dev.podwright.proxy;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;

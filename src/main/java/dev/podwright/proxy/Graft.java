@@ -1,6 +1,6 @@
 package dev.podwright.proxy;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;

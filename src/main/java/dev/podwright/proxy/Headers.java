@@ -1,6 +1,6 @@
 package dev.podwright.proxy;
 
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;

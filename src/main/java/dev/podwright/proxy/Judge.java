@@ -1,5 +1,6 @@
 package dev.podwright.proxy;
 
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
@@ -8,8 +9,8 @@ import dev.podwright.kube.PullSecrets;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
-import dev.podwright.text.Text;
 import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadUpdate;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -58,8 +59,8 @@ final class Judge {
   /** A decision that counts only once it is accepted. */
   Decision review(ObjectNode object, @Nullable ObjectNode stored) {
     WorkloadKind kind = write.target.kind();
-    if (stored != null && !Changes.affectWhatRuns(kind, stored, object)) {
-      return new Decision(object, List.of(), List.of(), Set.of(), List::of, Set.of());
+    if (stored != null && !new WorkloadUpdate(kind, stored, object).changesWhatRuns()) {
+      return Decision.unreviewed(object);
     }
     Policies policies =
         reviews

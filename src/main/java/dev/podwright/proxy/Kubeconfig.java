@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.files.Document;
-import dev.podwright.files.Source;
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -103,7 +103,7 @@ record Kubeconfig(String context, String namespace, Entry cluster, Entry user) {
   }
 
   private static Entry parse(Path file) {
-    Source source = Source.read(file);
+    SourceFile source = SourceFile.read(file);
     try {
       return new Entry(
           file.toAbsolutePath(),

@@ -2,9 +2,9 @@ package dev.podwright.proxy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.kube.Secrets;
-import dev.podwright.text.Text;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Pem;
 import io.fabric8.kubernetes.client.Config;

@@ -1,6 +1,6 @@
 package dev.podwright.proxy;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 

@@ -1,6 +1,6 @@
 package dev.podwright.proxy;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;

@@ -1,7 +1,7 @@
 package dev.podwright.proxy;
 
-import dev.podwright.files.YamlWriter;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.kube.Secrets;
 import dev.podwright.tls.Pem;
 import java.io.IOException;

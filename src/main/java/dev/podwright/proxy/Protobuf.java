@@ -1,8 +1,8 @@
 package dev.podwright.proxy;
 
+import dev.podwright.base.json.Edits;
 import dev.podwright.engine.Finding;
-import dev.podwright.json.Edits;
-import dev.podwright.workload.Meta;
+import dev.podwright.k8s.Meta;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import java.nio.ByteBuffer;

@@ -1,6 +1,6 @@
 package dev.podwright.proxy;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;

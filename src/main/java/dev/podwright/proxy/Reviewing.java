@@ -1,7 +1,7 @@
 package dev.podwright.proxy;
 
 import dev.podwright.audit.Verdict;
-import dev.podwright.engine.Helper;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.Policies;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.workload.WorkloadKinds;
@@ -17,7 +17,7 @@ import java.util.function.Supplier;
  * @param log hears every verdict with a finding, and must not block
  */
 public record Reviewing(
-    Helper helper,
+    HelperImage helper,
     WorkloadKinds kinds,
     RegistryClient registry,
     Supplier<Optional<Policies>> policies,

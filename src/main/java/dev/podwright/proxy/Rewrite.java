@@ -1,9 +1,10 @@
 package dev.podwright.proxy;
 
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Meta;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.workload.WorkloadUpdate;
 import io.fabric8.zjsonpatch.JsonPatch;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
@@ -36,7 +37,7 @@ record Rewrite(Write write, Judge judge) {
           "A custom resource takes no strategic merge patch. Use a merge patch, a JSON patch or server-side apply.");
     }
     if ((write.format == Format.MERGE_PATCH || write.format == Format.STRATEGIC_PATCH)
-        && Changes.isHarmless(body)) {
+        && WorkloadUpdate.neverChangesWhatRuns(body)) {
       return write.send(write.format, body);
     }
     for (int attempt = 1; ; attempt++) {

@@ -1,7 +1,7 @@
 package dev.podwright.proxy;
 
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

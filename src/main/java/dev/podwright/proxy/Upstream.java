@@ -2,9 +2,9 @@ package dev.podwright.proxy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;

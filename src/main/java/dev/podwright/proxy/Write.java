@@ -1,12 +1,12 @@
 package dev.podwright.proxy;
 
-import dev.podwright.files.Document;
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Resource;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -92,7 +92,8 @@ final class Write {
   /** The body, which must be JSON or YAML. */
   JsonNode parse() {
     try {
-      Source source = Source.read("The request's body", new ByteArrayInputStream(body.getBytes()));
+      SourceFile source =
+          SourceFile.read("The request's body", new ByteArrayInputStream(body.getBytes()));
       List<Document> documents = source.documents();
       if (documents.size() != 1) {
         throw new Refusal(

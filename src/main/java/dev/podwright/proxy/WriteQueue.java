@@ -1,8 +1,8 @@
 package dev.podwright.proxy;
 
+import dev.podwright.base.text.Text;
 import dev.podwright.kube.Cluster;
-import dev.podwright.kube.Right;
-import dev.podwright.text.Text;
+import dev.podwright.kube.Permission;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
@@ -96,25 +96,25 @@ final class WriteQueue {
     String verb =
         Map.of("POST", "create", "PUT", "update").getOrDefault(exchange.method().name(), "patch");
     ObjectNode question =
-        new Right(
+        new Permission(
                 verb,
                 target.resource().group(),
                 target.resource().plural(),
                 target.subresource(),
                 target.namespace(),
                 target.name())
-            .review(Right.SELF_REVIEWS);
+            .review(Permission.SELF_REVIEWS);
     return Future.fromCompletionStage(
             upstream.call(
                 caller,
                 HttpMethod.POST,
-                "/" + Cluster.path(Right.SELF_REVIEWS, ""),
+                "/" + Cluster.path(Permission.SELF_REVIEWS, ""),
                 HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, Format.JSON.type),
                 Buffer.buffer(question.toString())),
             Vertx.currentContext())
         .compose(
             reply ->
-                Right.isGranted(reply.object())
+                Permission.isGranted(reply.object())
                     ? Future.succeededFuture()
                     : Future.failedFuture(
                         new Refusal(

@@ -81,7 +81,7 @@ final class AnswerCache<K, V> {
       return answer.copy();
     }
     return answer
-        .thenApply(result -> result.isPassingFailure() ? fallback : result)
+        .thenApply(result -> result.isTransientFailure() ? fallback : result)
         .completeOnTimeout(fallback, WAIT_FOR_REFRESH.toMillis(), TimeUnit.MILLISECONDS);
   }
 
@@ -93,7 +93,7 @@ final class AnswerCache<K, V> {
     fresh.put(key, completedFuture(answer));
     if (answer instanceof Answer.Found) {
       lastGood.put(key, answer);
-    } else if (!answer.isPassingFailure()) {
+    } else if (!answer.isTransientFailure()) {
       lastGood.invalidate(key);
     }
   }

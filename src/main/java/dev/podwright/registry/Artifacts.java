@@ -3,8 +3,8 @@ package dev.podwright.registry;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -38,10 +38,10 @@ public final class Artifacts {
   private static final Duration TRANSFER_TIMEOUT = Duration.ofHours(1);
 
   private final Vertx vertx;
-  private final Function<String, Route> routes;
+  private final Function<String, RegistryRoute> routes;
   private final Transport transport;
 
-  public Artifacts(Vertx vertx, Function<String, Route> routes) {
+  public Artifacts(Vertx vertx, Function<String, RegistryRoute> routes) {
     this.vertx = vertx;
     this.routes = routes;
     this.transport = new Transport(vertx, TRANSFER_TIMEOUT);
@@ -66,7 +66,7 @@ public final class Artifacts {
   public void pull(
       ImageReference artifact, String digest, List<Credential> credentials, OutputStream out)
       throws IOException {
-    Route route = routes.apply(artifact.registry());
+    RegistryRoute route = routes.apply(artifact.registry());
     var authenticator = new Authenticator(transport, "pull");
     IOException first = null;
     for (Credential credential :
@@ -177,11 +177,11 @@ public final class Artifacts {
   }
 
   private final class Push {
-    private final Route route;
+    private final RegistryRoute route;
     private final Repository repository;
     private final Authenticator authenticator;
 
-    Push(Route route, Repository repository, Authenticator authenticator) {
+    Push(RegistryRoute route, Repository repository, Authenticator authenticator) {
       this.route = route;
       this.repository = repository;
       this.authenticator = authenticator;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import io.vertx.core.Future;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -38,7 +38,8 @@ final class Authenticator {
   }
 
   /** Any answer but a success is a failure. */
-  Future<Transport.Response> get(Route route, Repository repository, String path, String accept) {
+  Future<Transport.Response> get(
+      RegistryRoute route, Repository repository, String path, String accept) {
     URI uri = route.uri(repository, path);
     return send(
             route,
@@ -52,7 +53,7 @@ final class Authenticator {
    * {@code attempt} takes the Authorization header, which may be empty. It is called once or twice.
    */
   Future<Transport.Response> send(
-      Route route,
+      RegistryRoute route,
       Repository repository,
       URI uri,
       Function<String, Future<Transport.Response>> attempt) {
@@ -74,7 +75,8 @@ final class Authenticator {
             });
   }
 
-  private Future<String> authorize(Route route, Repository repository, Transport.Response refusal) {
+  private Future<String> authorize(
+      RegistryRoute route, Repository repository, Transport.Response refusal) {
     List<String> challenges = refusal.headers().getAll("WWW-Authenticate");
     Optional<String> bearer =
         challenges.stream()
@@ -90,7 +92,7 @@ final class Authenticator {
   }
 
   private Future<String> fetchToken(
-      Route route, Repository repository, URI registry, String challenge) {
+      RegistryRoute route, Repository repository, URI registry, String challenge) {
     Map<String, String> parameters = new HashMap<>();
     PARAMETER
         .matcher(challenge)

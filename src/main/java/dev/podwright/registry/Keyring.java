@@ -2,9 +2,9 @@ package dev.podwright.registry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Globs;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
-import dev.podwright.text.Globs;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Comparator;

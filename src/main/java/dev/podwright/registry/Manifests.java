@@ -1,8 +1,8 @@
 package dev.podwright.registry;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
 import io.vertx.core.buffer.Buffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

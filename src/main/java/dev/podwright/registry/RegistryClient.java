@@ -45,20 +45,21 @@ public final class RegistryClient {
   }
 
   private final Vertx vertx;
-  private final Function<String, Route> routes;
+  private final Function<String, RegistryRoute> routes;
   private final MeterRegistry metrics;
   private final Authenticator authenticator;
   private final BackOff backOff;
   private final AnswerCache<Key, Manifest> manifests;
   private final AnswerCache<Key, ImageCommands.Command> configs;
 
-  public RegistryClient(Vertx vertx, Function<String, Route> routes, MeterRegistry metrics) {
+  public RegistryClient(
+      Vertx vertx, Function<String, RegistryRoute> routes, MeterRegistry metrics) {
     this(vertx, routes, metrics, Ticker.systemTicker(), REQUEST_TIMEOUT);
   }
 
   RegistryClient(
       Vertx vertx,
-      Function<String, Route> routes,
+      Function<String, RegistryRoute> routes,
       MeterRegistry metrics,
       Ticker ticker,
       Duration timeout) {
@@ -233,7 +234,7 @@ public final class RegistryClient {
       ImageReference image,
       List<Credential> own,
       Function<Key, CompletableFuture<Answer<T>>> lookUp) {
-    Route route = routes.apply(image.registry());
+    RegistryRoute route = routes.apply(image.registry());
     if (route.endpoint().isEmpty() && isLocal(image.registry())) {
       return completedFuture(
           new Answer.Failed<>(
@@ -267,7 +268,7 @@ public final class RegistryClient {
   private static int rank(Answer<?> answer) {
     return answer instanceof Answer.Found
         ? 4
-        : answer.isPassingFailure()
+        : answer.isTransientFailure()
             ? 3
             : answer instanceof Answer.Missing ? 2 : answer instanceof Answer.Failed ? 1 : 0;
   }

@@ -3,7 +3,7 @@ package dev.podwright.registry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.text.Text;
+import dev.podwright.base.text.Text;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.Promise;
@@ -69,18 +69,23 @@ final class Transport {
   }
 
   /** An empty {@code authorization} sends none. */
-  Future<Response> get(Route route, URI uri, String accept, String authorization) {
+  Future<Response> get(RegistryRoute route, URI uri, String accept, String authorization) {
     return get(route, uri, accept, authorization, null, MAX_REDIRECTS);
   }
 
   /** The body of a 200 goes to {@code sink}, which has to limit its size. */
-  Future<Response> download(Route route, URI uri, String authorization, OutputStream sink) {
+  Future<Response> download(RegistryRoute route, URI uri, String authorization, OutputStream sink) {
     return get(route, uri, "*/*", authorization, sink, MAX_REDIRECTS);
   }
 
   /** Follows no redirect. */
   Future<Response> send(
-      Route route, HttpMethod method, URI uri, String type, String authorization, Body body) {
+      RegistryRoute route,
+      HttpMethod method,
+      URI uri,
+      String type,
+      String authorization,
+      Body body) {
     return exchange(
         route,
         uri,
@@ -90,7 +95,7 @@ final class Transport {
   }
 
   private Future<Response> get(
-      Route route,
+      RegistryRoute route,
       URI uri,
       String accept,
       String authorization,
@@ -121,7 +126,7 @@ final class Transport {
             });
   }
 
-  Future<Response> postForm(Route route, URI uri, String form) {
+  Future<Response> postForm(RegistryRoute route, URI uri, String form) {
     return send(
         route,
         HttpMethod.POST,
@@ -162,7 +167,11 @@ final class Transport {
   }
 
   private Future<Response> exchange(
-      Route route, URI uri, RequestOptions options, Body body, @Nullable OutputStream sink) {
+      RegistryRoute route,
+      URI uri,
+      RequestOptions options,
+      Body body,
+      @Nullable OutputStream sink) {
     if (route.lists(uri)) {
       return call(route, uri, options, body, sink);
     }
@@ -189,7 +198,11 @@ final class Transport {
    * listened to.
    */
   private Future<Response> call(
-      Route route, URI uri, RequestOptions options, Body body, @Nullable OutputStream sink) {
+      RegistryRoute route,
+      URI uri,
+      RequestOptions options,
+      Body body,
+      @Nullable OutputStream sink) {
     return clientsByCa
         .computeIfAbsent(route.caPem(), this::newClient)
         .request(options)

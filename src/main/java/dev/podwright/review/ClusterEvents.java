@@ -1,9 +1,9 @@
 package dev.podwright.review;
 
 import dev.podwright.audit.EventSink;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
-import dev.podwright.workload.Resource;
 import java.util.concurrent.CompletionException;
 import tools.jackson.databind.JsonNode;
 

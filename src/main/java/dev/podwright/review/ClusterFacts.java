@@ -13,7 +13,7 @@ public interface ClusterFacts {
 
   CompletableFuture<Answer<Map<String, String>>> labels(String namespace);
 
-  CompletableFuture<Answer<JsonNode>> object(Question.Stored question);
+  CompletableFuture<Answer<JsonNode>> object(Question.StoredObject question);
 
-  CompletableFuture<Answer<List<JsonNode>>> bundles(Question.Bundles question);
+  CompletableFuture<Answer<List<JsonNode>>> objects(Question.StoredObjects question);
 }

@@ -2,13 +2,13 @@ package dev.podwright.review;
 
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Question;
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
-import dev.podwright.text.Text;
-import dev.podwright.workload.Resource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ public final class FetchedFacts implements ClusterFacts {
   private static final int MAX_KEPT = 200;
 
   private final Cluster cluster;
-  private final AsyncCache<Question.Stored, Answer<JsonNode>> objects =
+  private final AsyncCache<Question.StoredObject, Answer<JsonNode>> objects =
       Caffeine.newBuilder().expireAfterWrite(KEPT_FOR).maximumSize(MAX_KEPT).buildAsync();
 
   public FetchedFacts(Cluster cluster) {
@@ -31,7 +31,7 @@ public final class FetchedFacts implements ClusterFacts {
 
   @Override
   public CompletableFuture<Answer<Map<String, String>>> labels(String name) {
-    return object(new Question.Stored(Resource.NAMESPACES, "", name, ""))
+    return object(new Question.StoredObject(Resource.NAMESPACES, "", name, ""))
         .thenApply(
             answer ->
                 answer instanceof Answer.Failed
@@ -46,7 +46,7 @@ public final class FetchedFacts implements ClusterFacts {
   }
 
   @Override
-  public CompletableFuture<Answer<JsonNode>> object(Question.Stored question) {
+  public CompletableFuture<Answer<JsonNode>> object(Question.StoredObject question) {
     return objects
         .get(question, (asked, executor) -> fetch(asked))
         .thenApply(
@@ -59,15 +59,15 @@ public final class FetchedFacts implements ClusterFacts {
   }
 
   @Override
-  public CompletableFuture<Answer<List<JsonNode>>> bundles(Question.Bundles question) {
+  public CompletableFuture<Answer<List<JsonNode>>> objects(Question.StoredObjects question) {
     return orFailure(
         cluster
-            .list(Cluster.path(Resource.SOURCE_BUNDLES, question.namespace()), question::matches)
+            .list(Cluster.path(question.resource(), question.namespace()), question::matches)
             .thenApply(Answer.Found::new));
   }
 
   /** Past the cache. */
-  CompletableFuture<Answer<JsonNode>> fetch(Question.Stored question) {
+  CompletableFuture<Answer<JsonNode>> fetch(Question.StoredObject question) {
     return orFailure(
         cluster
             .get(Cluster.path(question.resource(), question.namespace(), question.name()))

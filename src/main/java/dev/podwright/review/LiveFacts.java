@@ -2,13 +2,13 @@ package dev.podwright.review;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Question;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Watch;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,7 +48,7 @@ public final class LiveFacts implements ClusterFacts {
   }
 
   @Override
-  public CompletableFuture<Answer<JsonNode>> object(Question.Stored question) {
+  public CompletableFuture<Answer<JsonNode>> object(Question.StoredObject question) {
     if (question.resource().equals(Resource.SOURCE_BUNDLES)) {
       Optional<JsonNode> watched = bundles.get(question.namespace(), question.name());
       return watched.isPresent() ? completedFuture(Answer.of(watched)) : fetched.fetch(question);
@@ -57,14 +57,18 @@ public final class LiveFacts implements ClusterFacts {
   }
 
   @Override
-  public CompletableFuture<Answer<List<JsonNode>>> bundles(Question.Bundles question) {
+  public CompletableFuture<Answer<List<JsonNode>>> objects(Question.StoredObjects question) {
+    String digest = question.spec().get("digest");
+    if (!question.resource().equals(Resource.SOURCE_BUNDLES) || digest == null) {
+      return fetched.objects(question);
+    }
     List<JsonNode> watched =
-        bundles.withKey(key(question.namespace(), question.digest())).stream()
+        bundles.withKey(key(question.namespace(), digest)).stream()
             .filter(question::matches)
             .toList();
     return !watched.isEmpty()
         ? completedFuture(new Answer.Found<>(watched))
-        : fetched.bundles(question);
+        : fetched.objects(question);
   }
 
   private static String key(String namespace, String digest) {

@@ -58,38 +58,49 @@ public final class Lookups {
 
   /** Completes when {@code facts} has an answer, which after {@code limit} is a failure. */
   CompletableFuture<Void> answer(Question<?> question, Facts facts, Duration limit) {
-    if (question instanceof Question.NamespaceLabels asked) {
-      return record(asked, cluster.labels(asked.namespace()), API_SERVER, facts, limit);
-    }
-    if (question instanceof Question.Stored asked) {
-      return record(asked, cluster.object(asked), API_SERVER, facts, limit);
-    }
-    if (question instanceof Question.Bundles asked) {
-      return record(asked, cluster.bundles(asked), API_SERVER, facts, limit);
-    }
-    if (question instanceof Question.Digest asked) {
-      return record(
-          asked,
-          askRegistry(
-              asked.image(),
-              asked.access(),
-              ImageCommands::digest,
-              (client, credentials) -> client.digest(asked.image(), credentials)),
-          asked.image().registry(),
-          facts,
-          limit);
-    }
-    var asked = (Question.Entrypoint) question;
-    return record(
-        asked,
-        askRegistry(
-            asked.image(),
-            asked.access(),
-            Function.identity(),
-            (client, credentials) -> client.commands(asked.image(), credentials)),
-        asked.image().registry(),
-        facts,
-        limit);
+    return question.accept(
+        new Question.Visitor<CompletableFuture<Void>>() {
+          @Override
+          public CompletableFuture<Void> namespaceLabels(Question.NamespaceLabels asked) {
+            return record(asked, cluster.labels(asked.namespace()), API_SERVER, facts, limit);
+          }
+
+          @Override
+          public CompletableFuture<Void> object(Question.StoredObject asked) {
+            return record(asked, cluster.object(asked), API_SERVER, facts, limit);
+          }
+
+          @Override
+          public CompletableFuture<Void> objects(Question.StoredObjects asked) {
+            return record(asked, cluster.objects(asked), API_SERVER, facts, limit);
+          }
+
+          @Override
+          public CompletableFuture<Void> digest(Question.Digest asked) {
+            return record(asked, digestOf(asked), asked.image().registry(), facts, limit);
+          }
+
+          @Override
+          public CompletableFuture<Void> entrypoint(Question.Entrypoint asked) {
+            return record(asked, commandsOf(asked), asked.image().registry(), facts, limit);
+          }
+        });
+  }
+
+  private CompletableFuture<Answer<String>> digestOf(Question.Digest asked) {
+    return askRegistry(
+        asked.image(),
+        asked.access(),
+        ImageCommands::digest,
+        (client, credentials) -> client.digest(asked.image(), credentials));
+  }
+
+  private CompletableFuture<Answer<ImageCommands>> commandsOf(Question.Entrypoint asked) {
+    return askRegistry(
+        asked.image(),
+        asked.access(),
+        Function.identity(),
+        (client, credentials) -> client.commands(asked.image(), credentials));
   }
 
   private static <T> CompletableFuture<Void> record(
@@ -130,7 +141,7 @@ public final class Lookups {
                   .thenApply(
                       answer ->
                           answer instanceof Answer.Failed<T> failed
-                                  && !failed.passing()
+                                  && !failed.isTransient()
                                   && !secrets.caveat().isEmpty()
                               ? new Answer.Failed<>(
                                   failed.reason() + "; " + secrets.caveat(), false)

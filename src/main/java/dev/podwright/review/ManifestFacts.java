@@ -2,11 +2,11 @@ package dev.podwright.review;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Question;
-import dev.podwright.json.Json;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Resource;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,17 +37,15 @@ public final class ManifestFacts implements ClusterFacts {
   }
 
   @Override
-  public CompletableFuture<Answer<JsonNode>> object(Question.Stored question) {
+  public CompletableFuture<Answer<JsonNode>> object(Question.StoredObject question) {
     return answer(named(question.resource(), question.namespace(), question.name()));
   }
 
   @Override
-  public CompletableFuture<Answer<List<JsonNode>>> bundles(Question.Bundles question) {
+  public CompletableFuture<Answer<List<JsonNode>>> objects(Question.StoredObjects question) {
     return answer(
         Optional.of(
-                all(Resource.SOURCE_BUNDLES, question.namespace())
-                    .filter(question::matches)
-                    .toList())
+                all(question.resource(), question.namespace()).filter(question::matches).toList())
             .filter(found -> !found.isEmpty()));
   }
 

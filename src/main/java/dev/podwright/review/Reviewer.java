@@ -6,15 +6,10 @@ import dev.podwright.engine.Answer;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Engine;
 import dev.podwright.engine.Facts;
-import dev.podwright.engine.Helper;
 import dev.podwright.engine.Question;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.feature.bundles.BundleFeature;
-import dev.podwright.feature.defaults.DefaultsFeature;
-import dev.podwright.feature.hooks.HookFeature;
-import dev.podwright.feature.images.ImageFeature;
-import dev.podwright.feature.trainer.TrainerFeature;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.Policies;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKinds;
@@ -23,7 +18,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -40,8 +34,12 @@ public final class Reviewer {
 
   private final Clock clock;
 
-  public Reviewer(Helper helper, WorkloadKinds kinds, Lookups lookups) {
-    this(engine(helper, kinds), kinds, lookups, Clock.systemUTC());
+  public Reviewer(HelperImage helper, WorkloadKinds kinds, Lookups lookups) {
+    this(Catalog.STANDARD, helper, kinds, lookups);
+  }
+
+  public Reviewer(Catalog catalog, HelperImage helper, WorkloadKinds kinds, Lookups lookups) {
+    this(new Engine(catalog.pipeline(helper), kinds), kinds, lookups, Clock.systemUTC());
   }
 
   private Reviewer(Engine engine, WorkloadKinds kinds, Lookups lookups, Clock clock) {
@@ -54,18 +52,6 @@ public final class Reviewer {
   /** One for which it is always this time. */
   public Reviewer at(Instant now) {
     return new Reviewer(engine, kinds, lookups, Clock.fixed(now, ZoneOffset.UTC));
-  }
-
-  /** The steps, in order. Hooks read the entrypoint of the image as it is after rewriting. */
-  public static Engine engine(Helper helper, WorkloadKinds kinds) {
-    return new Engine(
-        List.of(
-            new DefaultsFeature(),
-            new TrainerFeature(),
-            new ImageFeature(),
-            new BundleFeature(),
-            new HookFeature(helper)),
-        kinds);
   }
 
   public WorkloadKinds kinds() {

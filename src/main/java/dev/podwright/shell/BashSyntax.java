@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.base.text.Text;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.text.Text;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

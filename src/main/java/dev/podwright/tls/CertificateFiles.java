@@ -2,8 +2,8 @@ package dev.podwright.tls;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -4,24 +4,26 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podwright.api.Api;
-import dev.podwright.api.PolicyKind;
 import dev.podwright.audit.Verdict;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.patch.JsonDiff;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.review.Reviewer;
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,9 +48,12 @@ public final class Admission {
   public static final String DEFAULT_CONTROLLER_USER =
       "system:serviceaccount:podwright-system:podwright-controller";
 
+  /** How long this replica may take to hear of a change to a policy that another has heard of. */
+  private static final Duration REPLICA_LAG = Duration.ofSeconds(2);
+
   private final Reviewer reviewer;
   private final String controllerUser;
-  private final PolicyHistory history;
+  private final PolicyChanges policyChanges;
   private final PolicyCompiler compiler;
   private final Consumer<Verdict> recorder;
   private final MeterRegistry metrics;
@@ -69,7 +74,7 @@ public final class Admission {
       MeterRegistry metrics) {
     this.reviewer = reviewer;
     this.controllerUser = controllerUser;
-    this.history = new PolicyHistory(policies, System::nanoTime);
+    this.policyChanges = new PolicyChanges(policies, System::nanoTime);
     this.compiler = compiler;
     this.recorder = recorder;
     this.metrics = metrics;
@@ -78,7 +83,7 @@ public final class Admission {
 
   /** Call it every second or so, since a replica may get no request for a long time. */
   public void notePolicies() {
-    history.current();
+    policyChanges.current();
   }
 
   /**
@@ -114,7 +119,7 @@ public final class Admission {
     if (request.writes()
         && stage == Stage.VALIDATE
         && request.group().equals(Api.GROUP)
-        && PolicyKind.named(request.kind()).isPresent()) {
+        && compiler.type(request.kind()).isPresent()) {
       // On another thread, since checking a script's syntax waits for bash.
       return CompletableFuture.supplyAsync(() -> validatePolicy(request));
     }
@@ -122,7 +127,7 @@ public final class Admission {
     if (!request.writes() || kind.isEmpty()) {
       return completedFuture(AdmissionResponse.allowed(request));
     }
-    Optional<Policies> loaded = history.current();
+    Optional<Policies> loaded = policyChanges.current();
     if (loaded.isEmpty()) {
       return completedFuture(
           AdmissionResponse.errored(
@@ -133,24 +138,49 @@ public final class Admission {
     }
     Submission submission = request.submission(kind.get(), controllerUser);
     long deadline = System.nanoTime() + lookupLimit.toNanos();
-    Handover.Review review =
-        (as, what, under) ->
-            reviewer.review(
-                as, what, under, Duration.ofNanos(deadline - System.nanoTime()), resume);
-    return review
-        .of(stage, submission, loaded.get())
+    return reviewer
+        .review(stage, submission, loaded.get(), lookupLimit, resume)
         .thenCompose(
             decision ->
-                stage == Stage.VALIDATE && kind.get().immutable() && !decision.allowed()
-                    ? new Handover(history, submission, loaded.get(), decision, review, resume)
-                        .reconsider(lookupLimit.dividedBy(2))
-                    : completedFuture(new Handover.Outcome(decision, false)))
-        .thenApply(
-            outcome ->
-                outcome.worthRetrying()
-                    ? AdmissionResponse.retry(
-                        request, messages(outcome.decision(), Finding.Level.DENY))
-                    : respond(stage, request, kind.get(), outcome.decision()));
+                (stage == Stage.VALIDATE && !decision.allowed()
+                        ? isWorthRetrying(submission, loaded.get(), deadline, resume)
+                        : completedFuture(false))
+                    .thenApply(
+                        retry ->
+                            retry
+                                ? AdmissionResponse.retry(
+                                    request, messages(decision, Finding.Level.DENY))
+                                : respond(stage, request, kind.get(), decision)));
+  }
+
+  /**
+   * Whether a denial may be due to an edit of the policies between the API server's calls to the
+   * two webhooks. A retry is asked for only around such an edit, so neither a forged record of the
+   * submitted images nor a later webhook can cause retries without end.
+   */
+  private CompletableFuture<Boolean> isWorthRetrying(
+      Submission submission, Policies policies, long deadlineNanos, Executor resume) {
+    // Other kinds, and updates such as a new label, were not changed by the mutating webhook.
+    if (!submission.kind().immutable() || submission.keepsStoredImages()) {
+      return completedFuture(false);
+    }
+    return reviewer
+        .review(
+            Stage.OFFLINE,
+            submission.withOriginalImages(),
+            policies,
+            timeUntil(deadlineNanos),
+            resume)
+        .thenCompose(
+            fresh ->
+                fresh.allowed()
+                    ? policyChanges.changedRecentlyOrWithin(
+                        Collections.min(List.of(REPLICA_LAG, timeUntil(deadlineNanos))), resume)
+                    : completedFuture(false));
+  }
+
+  private static Duration timeUntil(long deadlineNanos) {
+    return Duration.ofNanos(deadlineNanos - System.nanoTime());
   }
 
   private AdmissionResponse respond(
@@ -161,7 +191,7 @@ public final class Admission {
             : AdmissionResponse.denied(request, messages(decision, Finding.Level.DENY));
     JsonNode patch =
         decision.allowed() && stage != Stage.VALIDATE
-            ? Json.patch(request.object(), decision.object())
+            ? JsonDiff.between(request.object(), decision.object())
             : Json.array(List.of());
     response.withPatch(patch);
     // Validating any kind but a Pod goes through the changes again, and would record their findings

@@ -1,12 +1,12 @@
 package dev.podwright.webhook;
 
 import dev.podwright.audit.Verdict;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.json.Json;
-import dev.podwright.text.BadInputException;
-import dev.podwright.workload.Owner;
+import dev.podwright.k8s.Owner;
 import dev.podwright.workload.WorkloadKind;
 import java.time.Instant;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.podwright.webhook;
 
-import dev.podwright.json.Json;
-import dev.podwright.text.Problem;
-import dev.podwright.text.Text;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;

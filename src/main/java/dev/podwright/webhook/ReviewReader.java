@@ -1,14 +1,19 @@
 package dev.podwright.webhook;
 
-import dev.podwright.json.Json;
-import dev.podwright.text.BadInputException;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
+import tools.jackson.core.filter.FilteringParserDelegate;
+import tools.jackson.core.filter.TokenFilter;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.node.MissingNode;
 
 /**
  * Reads a request's body into a tree of bounded size. A few megabytes of "{}," would otherwise fill
@@ -21,14 +26,10 @@ final class ReviewReader {
    */
   static final int MAX_VALUES = 200_000;
 
-  private static final JsonNodeFactory NODES = Json.MAPPER.getNodeFactory();
+  private static final ObjectReader READER =
+      Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
-  private final JsonParser parser;
-  private int values;
-
-  private ReviewReader(JsonParser parser) {
-    this.parser = parser;
-  }
+  private ReviewReader() {}
 
   /**
    * Leaves out the objects' {@code managedFields}, which are often most of the body, and which no
@@ -38,9 +39,15 @@ final class ReviewReader {
    */
   static JsonNode read(byte[] body) {
     try (JsonParser parser = Json.MAPPER.createParser(body)) {
-      JsonToken first = parser.nextToken();
       JsonNode root =
-          first == null ? NODES.missingNode() : new ReviewReader(parser).value(first, false);
+          requireNonNullElse(
+              READER.readTree(
+                  new FilteringParserDelegate(
+                      parser,
+                      new Filter(new AtomicInteger(), false),
+                      TokenFilter.Inclusion.INCLUDE_ALL_AND_PATH,
+                      true)),
+              MissingNode.getInstance());
       if (parser.nextToken() != null) {
         throw new BadInputException("The body goes on after its JSON. Send one AdmissionReview.");
       }
@@ -54,45 +61,42 @@ final class ReviewReader {
     }
   }
 
-  private JsonNode value(JsonToken token, boolean isMetadata) {
-    if (++values > MAX_VALUES) {
-      throw new BadInputException(
-          "The body holds more than " + MAX_VALUES + " values. Make the workload smaller.");
-    }
-    return switch (token) {
-      case START_OBJECT -> map(isMetadata);
-      case START_ARRAY -> {
-        ArrayNode list = NODES.arrayNode();
-        for (JsonToken next = parser.nextToken();
-            next != JsonToken.END_ARRAY;
-            next = parser.nextToken()) {
-          list.add(value(next, false));
-        }
-        yield list;
-      }
-      case VALUE_STRING -> NODES.stringNode(parser.getString());
-      case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(token == JsonToken.VALUE_TRUE);
-      case VALUE_NUMBER_INT ->
-          switch (parser.getNumberType()) {
-            case INT -> NODES.numberNode(parser.getIntValue());
-            case LONG -> NODES.numberNode(parser.getLongValue());
-            default -> NODES.numberNode(parser.getBigIntegerValue());
-          };
-      case VALUE_NUMBER_FLOAT -> NODES.numberNode(parser.getDecimalValue());
-      default -> NODES.nullNode();
-    };
-  }
+  /** Passes every value but {@code metadata.managedFields}, and counts them. */
+  private static final class Filter extends TokenFilter {
+    private final AtomicInteger values;
+    private final boolean inMetadata;
 
-  private ObjectNode map(boolean isMetadata) {
-    ObjectNode map = NODES.objectNode();
-    for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-      JsonToken token = parser.nextToken();
-      if (isMetadata && token == JsonToken.START_ARRAY && name.equals("managedFields")) {
-        parser.skipChildren();
-      } else {
-        map.set(name, value(token, name.equals("metadata")));
-      }
+    Filter(AtomicInteger values, boolean inMetadata) {
+      this.values = values;
+      this.inMetadata = inMetadata;
     }
-    return map;
+
+    @Override
+    public @Nullable TokenFilter includeProperty(String name) {
+      return inMetadata && name.equals("managedFields") ? null : include(name.equals("metadata"));
+    }
+
+    @Override
+    public TokenFilter includeElement(int index) {
+      return include(false);
+    }
+
+    @Override
+    public boolean includeEmptyObject(boolean contentsFiltered) {
+      return true;
+    }
+
+    @Override
+    public boolean includeEmptyArray(boolean contentsFiltered) {
+      return true;
+    }
+
+    private TokenFilter include(boolean isMetadata) {
+      if (values.incrementAndGet() >= MAX_VALUES) {
+        throw new BadInputException(
+            "The body holds more than " + MAX_VALUES + " values. Make the workload smaller.");
+      }
+      return isMetadata == inMetadata ? this : new Filter(values, isMetadata);
+    }
   }
 }

@@ -1,15 +1,15 @@
 package dev.podwright.webhook;
 
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Secrets;
-import dev.podwright.text.BadInputException;
-import dev.podwright.text.Text;
 import dev.podwright.tls.CertificateSet;
 import dev.podwright.tls.ServingKeys;
-import dev.podwright.workload.Resource;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.podwright.webhook;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.base.text.BadInputException;
 import dev.podwright.engine.Stage;
-import dev.podwright.text.BadInputException;
 import dev.podwright.tls.ServingKeys;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
@@ -49,9 +49,9 @@ public final class WebhookServer {
   private final Vertx vertx;
   private final Admission admission;
   private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
-  private final Connections connections = new Connections();
-  private final Capacity capacity = new Capacity(Runtime.getRuntime().maxMemory());
-  private Callers callers = Callers.ANYONE;
+  private final ConnectionDeadlines connections = new ConnectionDeadlines();
+  private final MemoryBudget capacity = new MemoryBudget(Runtime.getRuntime().maxMemory());
+  private AllowedCallers callers = AllowedCallers.ANYONE;
   private volatile long sweeper = -1;
   private volatile boolean leaving;
 
@@ -61,7 +61,7 @@ public final class WebhookServer {
   }
 
   /** Call it before {@link #listen}. */
-  public WebhookServer onlyFor(Callers allowed) {
+  public WebhookServer onlyFor(AllowedCallers allowed) {
     callers = allowed;
     return this;
   }
@@ -148,7 +148,7 @@ public final class WebhookServer {
 
   private void read(HttpServerRequest request, Stage stage) {
     Context context = vertx.getOrCreateContext();
-    var upload = new Upload(capacity.new Share());
+    var upload = new RequestBody(capacity.new Share());
 
     connections.awaitBody(
         request.connection(),
@@ -161,7 +161,7 @@ public final class WebhookServer {
                         request,
                         408,
                         "The body did not arrive within "
-                            + Connections.BODY_WITHIN.toSeconds()
+                            + ConnectionDeadlines.BODY_WITHIN.toSeconds()
                             + " s.");
                   }
                 }));

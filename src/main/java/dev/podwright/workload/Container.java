@@ -1,6 +1,6 @@
 package dev.podwright.workload;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -11,6 +11,9 @@ import tools.jackson.databind.node.ObjectNode;
  * @param prefix that of its {@link PodTemplate}
  */
 public record Container(ObjectNode node, Role role, String prefix, int index) {
+  /** The fields that say what a container runs. */
+  public static final List<String> WHAT_IT_RUNS = List.of("image", "command", "args");
+
   /** Which list of the pod spec it is in. */
   public enum Role {
     INIT("initContainers"),
@@ -65,5 +68,13 @@ public record Container(ObjectNode node, Role role, String prefix, int index) {
       }
     }
     return false;
+  }
+
+  /**
+   * Text for an argument or a variable, in which the kubelet would otherwise expand {@code $(NAME)}
+   * and {@code $$}.
+   */
+  public static String escapeVariables(String text) {
+    return text.replace("$", "$$");
   }
 }

@@ -1,6 +1,6 @@
 package dev.podwright.workload;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.function.Supplier;
 import tools.jackson.databind.node.ObjectNode;
 

@@ -1,6 +1,6 @@
 package dev.podwright.workload;
 
-import dev.podwright.text.Problem;
+import dev.podwright.base.text.Problem;
 
 /** A workload that no API server would accept, because a field is missing or of the wrong type. */
 public final class MalformedWorkloadException extends RuntimeException {

@@ -2,7 +2,8 @@ package dev.podwright.workload;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -19,7 +20,24 @@ import tools.jackson.databind.node.ObjectNode;
  * @param prefix its field path in the workload, with a final dot; empty for a Pod
  * @param parents the maps that it lies in, from the workload down
  */
-public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> parents) {
+public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> parents, Role role) {
+  /** What an operator does with the template's first container. */
+  public enum Role {
+    /** Nothing that Podwright needs to know. */
+    ORDINARY,
+    /** KubeRay starts Ray in it. */
+    RAY_NODE,
+    /** KubeRay gives it the command that submits the job, unless it has one. */
+    RAY_SUBMITTER,
+    /** The MPI operator starts sshd in it, unless it has a command. */
+    MPI_WORKER
+  }
+
+  /** A Pod itself. */
+  public static PodTemplate of(ObjectNode pod) {
+    return new PodTemplate(pod, "", List.of(), Role.ORDINARY);
+  }
+
   private static final String HOSTNAME = "kubernetes.io/hostname";
   private static final String REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution";
 
@@ -151,7 +169,7 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
 
   /** One that can be edited freely. */
   public PodTemplate copy() {
-    return new PodTemplate(node.deepCopy(), prefix, parents);
+    return new PodTemplate(node.deepCopy(), prefix, parents, role);
   }
 
   /** The map that lies so many levels above it, or a missing node. */

@@ -1,20 +1,17 @@
 package dev.podwright.workload;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Resource;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.BiConsumer;
+import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * One row of the table of workload kinds.
- *
- * @param templatePaths where its pod templates are. In a path, {@code []} stands for each item of a
- *     list and {@code *} for each value of a map
- */
-public record WorkloadKind(Resource resource, Nature nature, List<String> templatePaths) {
+/** One row of the table of workload kinds. */
+public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> templatePaths) {
   /** What may be done to it. */
   public enum Nature {
     /**
@@ -31,7 +28,7 @@ public record WorkloadKind(Resource resource, Nature nature, List<String> templa
     CLUSTER_BLUEPRINT
   }
 
-  static WorkloadKind row(String apiVersion, String kind, Nature nature, String... paths) {
+  static WorkloadKind row(String apiVersion, String kind, Nature nature, TemplatePath... paths) {
     return new WorkloadKind(
         new Resource(apiVersion, kind, kind.toLowerCase(Locale.ROOT) + "s"),
         nature,
@@ -75,54 +72,60 @@ public record WorkloadKind(Resource resource, Nature nature, List<String> templa
   public List<PodTemplate> templates(ObjectNode object) {
 
     if (isPod()) {
-      Shape.checkTemplate(object, "");
-      return List.of(new PodTemplate(object, "", List.of()));
+      FieldTypes.checkTemplate(object, "");
+      return List.of(PodTemplate.of(object));
     }
-    Shape.checkMetadata(object);
+    FieldTypes.checkMetadata(object);
     List<PodTemplate> found = new ArrayList<>();
-    for (String path : templatePaths) {
-      walk(object, List.of(path.split("\\.", -1)), "", List.of(), found);
+    for (TemplatePath path : templatePaths) {
+      walk(object, path, path.steps(), "", "", List.of(), found);
     }
     return found;
   }
 
+  /** {@code key} is the one that the latest {@code *} stood for. */
   private void walk(
       ObjectNode node,
+      TemplatePath route,
       List<String> steps,
+      String key,
       String prefix,
       List<ObjectNode> parents,
       List<PodTemplate> found) {
     if (steps.isEmpty()) {
       if (isBuiltIn() || !node.path("spec").path("containers").isEmpty()) {
-        Shape.checkTemplate(node, prefix);
-        found.add(new PodTemplate(node, prefix, parents));
+        FieldTypes.checkTemplate(node, prefix);
+        found.add(new PodTemplate(node, prefix, parents, route.roleUnder(key)));
       }
       return;
     }
     List<ObjectNode> trail = new ArrayList<>(parents);
     trail.add(node);
-    BiConsumer<JsonNode, String> enter =
-        (child, path) -> {
+    String step = steps.get(0);
+    Map<String, JsonNode> children = new LinkedHashMap<>();
+    if (step.equals("*")) {
+      node.properties().forEach(entry -> children.put(entry.getKey(), entry.getValue()));
+    } else if (step.endsWith("[]")) {
+      String field = step.substring(0, step.length() - 2);
+      JsonNode list = FieldTypes.requireList(node.path(field), prefix + field);
+      for (int i = 0; i < list.size(); i++) {
+        children.put(field + "[" + i + "]", list.get(i));
+      }
+    } else {
+      children.put(step, node.path(step));
+    }
+    children.forEach(
+        (name, child) -> {
           if (isBuiltIn() || !Json.isUnset(child)) {
             walk(
-                Shape.requireMap(child, path),
+                FieldTypes.requireMap(child, prefix + name),
+                route,
                 steps.subList(1, steps.size()),
-                path + ".",
+                step.equals("*") ? name : key,
+                prefix + name + ".",
                 trail,
                 found);
           }
-        };
-    String step = steps.get(0);
-    if (step.equals("*")) {
-      node.properties().forEach(entry -> enter.accept(entry.getValue(), prefix + entry.getKey()));
-    } else if (step.endsWith("[]")) {
-      String field = step.substring(0, step.length() - 2);
-      JsonNode list = Shape.requireList(node.path(field), prefix + field);
-      for (int i = 0; i < list.size(); i++) {
-        enter.accept(list.get(i), prefix + field + "[" + i + "]");
-      }
-    } else {
-      enter.accept(node.path(step), prefix + step);
-    }
+        });
   }
 }

@@ -7,7 +7,8 @@ import static dev.podwright.workload.WorkloadKind.Nature.IMMUTABLE;
 import static dev.podwright.workload.WorkloadKind.Nature.OPERATED;
 import static dev.podwright.workload.WorkloadKind.row;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Resource;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -16,42 +17,51 @@ import tools.jackson.databind.JsonNode;
 /** The table of workload kinds. The chart's webhook rules and rights are generated from it. */
 public record WorkloadKinds(List<WorkloadKind> all) {
   private static final String TRAINER = "trainer.kubeflow.org/v1alpha1";
-  private static final String TEMPLATE = "spec.template";
+  private static final TemplatePath TEMPLATE = TemplatePath.of("spec.template");
   private static final String REPLICATED = "spec.replicatedJobs[].template.spec.template";
 
   public static final WorkloadKind POD = row("v1", "Pod", IMMUTABLE);
   public static final WorkloadKind JOB_SET =
-      row("jobset.x-k8s.io/v1alpha2", "JobSet", OPERATED, REPLICATED);
+      row("jobset.x-k8s.io/v1alpha2", "JobSet", OPERATED, TemplatePath.of(REPLICATED));
 
-  /** It has no template: see {@link TrainJobPods}. */
+  /** It has no template: its pods are made from its runtime. */
   public static final WorkloadKind TRAIN_JOB = row(TRAINER, "TrainJob", OPERATED);
 
   public static final WorkloadKind RUNTIME =
-      row(TRAINER, "TrainingRuntime", BLUEPRINT, "spec.template." + REPLICATED);
+      row(TRAINER, "TrainingRuntime", BLUEPRINT, TemplatePath.of("spec.template." + REPLICATED));
   public static final WorkloadKind CLUSTER_RUNTIME =
-      row(TRAINER, "ClusterTrainingRuntime", CLUSTER_BLUEPRINT, "spec.template." + REPLICATED);
+      row(
+          TRAINER,
+          "ClusterTrainingRuntime",
+          CLUSTER_BLUEPRINT,
+          TemplatePath.of("spec.template." + REPLICATED));
   public static final WorkloadKind RAY_CLUSTER =
       row(
           "ray.io/v1",
           "RayCluster",
           OPERATED,
-          "spec.headGroupSpec.template",
-          "spec.workerGroupSpecs[].template");
+          TemplatePath.of("spec.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
+          TemplatePath.of("spec.workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE));
   public static final WorkloadKind RAY_JOB =
       row(
           "ray.io/v1",
           "RayJob",
           OPERATED,
-          "spec.rayClusterSpec.headGroupSpec.template",
-          "spec.rayClusterSpec.workerGroupSpecs[].template",
-          "spec.submitterPodTemplate");
+          TemplatePath.of("spec.rayClusterSpec.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
+          TemplatePath.of(
+              "spec.rayClusterSpec.workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE),
+          TemplatePath.of("spec.submitterPodTemplate", PodTemplate.Role.RAY_SUBMITTER));
 
   public static final WorkloadKinds STANDARD =
       new WorkloadKinds(
           List.of(
               POD,
               row("batch/v1", "Job", IMMUTABLE, TEMPLATE),
-              row("batch/v1", "CronJob", BUILT_IN, "spec.jobTemplate.spec.template"),
+              row(
+                  "batch/v1",
+                  "CronJob",
+                  BUILT_IN,
+                  TemplatePath.of("spec.jobTemplate.spec.template")),
               row("apps/v1", "Deployment", BUILT_IN, TEMPLATE),
               row("apps/v1", "StatefulSet", BUILT_IN, TEMPLATE),
               row("apps/v1", "DaemonSet", BUILT_IN, TEMPLATE),
@@ -63,8 +73,16 @@ public record WorkloadKinds(List<WorkloadKind> all) {
               CLUSTER_RUNTIME,
               RAY_CLUSTER,
               RAY_JOB,
-              row("kubeflow.org/v1", "PyTorchJob", OPERATED, "spec.pytorchReplicaSpecs.*.template"),
-              row("kubeflow.org/v2beta1", "MPIJob", OPERATED, "spec.mpiReplicaSpecs.*.template")));
+              row(
+                  "kubeflow.org/v1",
+                  "PyTorchJob",
+                  OPERATED,
+                  TemplatePath.of("spec.pytorchReplicaSpecs.*.template")),
+              row(
+                  "kubeflow.org/v2beta1",
+                  "MPIJob",
+                  OPERATED,
+                  TemplatePath.ofMpiReplicas("spec.mpiReplicaSpecs.*.template"))));
 
   /** With a platform team's own kinds. */
   public WorkloadKinds with(List<WorkloadKind> declared) {

@@ -3,9 +3,9 @@ package dev.podwright.audit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
-import dev.podwright.json.Json;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -47,13 +47,9 @@ class EventQueueTest {
 
   static Verdict denial(String namespace, String name, String image, boolean dryRun) {
     var finding =
-        new Finding(
-            Finding.Level.DENY,
-            "ImagePolicy/mcr",
-            "spec.containers[0].image",
-            image,
-            "is not allowed",
-            "Use another.");
+        Finding.denial(Finding.Reason.VIOLATION, "ImagePolicy/mcr")
+            .at("spec.containers[0].image", image)
+            .saying("is not allowed", "Use another.");
     return new Verdict(
         Instant.EPOCH,
         "u-1",

@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.engine.Stage;
-import dev.podwright.files.Source;
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
@@ -17,7 +18,6 @@ import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
-import dev.podwright.workload.Meta;
 import io.fabric8.zjsonpatch.JsonPatch;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -324,8 +324,8 @@ class WebhookBenchmark {
     assertThat(patched(server, review)).isEqualTo(patched);
     Reviews validator =
         Reviews.under(
-            Source.readAll(Path.of("policies/starter")).stream()
-                .map(Source::text)
+            SourceFile.readAll(Path.of("policies/starter")).stream()
+                .map(SourceFile::text)
                 .toArray(String[]::new));
     assertThat(validator.review(Stage.VALIDATE, null, submitted).denials()).isNotEmpty();
     ((ObjectNode) Edits.named(patched.at("/spec/initContainers"), "podwright-init"))

@@ -2,7 +2,7 @@ package dev.podwright.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.archive.Limits;
+import dev.podwright.bundle.archive.BundleLimits;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
 import java.io.IOException;
@@ -81,14 +81,14 @@ class BundleIT {
   @Test
   @Tag("long")
   void aBundleAtBothLimitsPacksAndExtractsIn128MiB() throws IOException {
-    int files = Limits.DEFAULT.maxFiles();
+    int files = BundleLimits.DEFAULT.maxFiles();
     for (int i = 1; i < files; i++) {
       Path parent = folder.resolve("tree/" + "long-folder-name-".repeat(8) + i / 500);
       Files.createFile(
           (i == 1 || i % 500 == 0 ? Files.createDirectories(parent) : parent).resolve(i + ".py"));
     }
     try (var large = new RandomAccessFile(folder.resolve("tree/large").toFile(), "rw")) {
-      large.setLength(Limits.DEFAULT.maxBytes());
+      large.setLength(BundleLimits.DEFAULT.maxBytes());
     }
     Shell.Result result =
         sh(

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.podwright.files.Source;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
 import dev.podwright.registry.Credential;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Shell;
@@ -71,8 +71,8 @@ class CommandsTest {
 
   @Test
   void demoBundlesTheWholeStarter() {
-    assertThat(Source.readAll(Path.of(STARTER)))
-        .extracting(Source::name)
+    assertThat(SourceFile.readAll(Path.of(STARTER)))
+        .extracting(SourceFile::name)
         .isEqualTo(Bundled.STARTER);
   }
 
@@ -122,7 +122,7 @@ class CommandsTest {
     assertThat(result.status()).isEqualTo(1);
     assertThat(result.err()).contains("Pod default/p: denied, and left out");
     assertThat(result.out()).startsWith("---\n" + CONFIG_MAP).doesNotContain("q.io");
-    assertThat(new Source("out", result.out()).objects())
+    assertThat(new SourceFile("out", result.out()).objects())
         .extracting(document -> Json.text(document.root(), "kind"))
         .containsExactly("ConfigMap", "Job", "Pod", "ConfigMap");
     assertThat(run(result.out(), "check", "-p", STARTER, "-f", "-", "-o", "yaml").ok())

@@ -2,8 +2,8 @@ package dev.podwright.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.support.Generated;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ class ReferenceTest {
   void kinds() throws IOException {
     var page = new StringBuilder();
     Set<JsonNode> selections = new HashSet<>();
-    for (Source file : Source.readAll(Path.of("charts/podwright/crds"))) {
+    for (SourceFile file : SourceFile.readAll(Path.of("charts/podwright/crds"))) {
       JsonNode crd = file.objects().get(0).root().get("spec");
       JsonNode schema = crd.at("/versions/0/schema/openAPIV3Schema");
       page.append(

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.audit.AuditLog;
 import dev.podwright.audit.Verdict;
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
-import dev.podwright.json.Json;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -171,13 +171,12 @@ class RolloutCommandsTest {
                 Optional.empty(),
                 day == 4,
                 List.of(
-                    new Finding(
-                        day == 1 ? Finding.Level.WARN : Finding.Level.DENY,
-                        "ImagePolicy/p" + day,
-                        "f",
-                        "v",
-                        "is bad",
-                        "Mend it."))));
+                    Finding.of(
+                            day == 1 ? Finding.Level.WARN : Finding.Level.DENY,
+                            Finding.Reason.VIOLATION,
+                            "ImagePolicy/p" + day)
+                        .at("f", "v")
+                        .saying("is bad", "Mend it."))));
       }
     }
     return "\uFEFFINFO starting\r\n"

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.support.Shell;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
-import dev.podwright.text.Text;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;

@@ -3,16 +3,17 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.bench.Floor;
 import dev.podwright.bench.Load;
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.patch.JsonDiff;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Resource;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Files;
@@ -84,7 +85,7 @@ class AdmissionBenchmark extends OnInstallation {
     trivial.rate(3);
     double none = trivial.rate(6);
     JsonNode patch =
-        Json.patch(
+        JsonDiff.between(
             pod, Reviews.under(mirrorPolicy(), hook("h", "true", "")).create(pod).admitted());
     Path pki = cluster.directory().resolve("pki");
     Process floor =
@@ -167,7 +168,7 @@ class AdmissionBenchmark extends OnInstallation {
             kind,
             route,
             cluster.hostAddress(),
-            Secrets.encode(Source.read(cluster.directory().resolve("pki/ca.crt")).text()),
+            Secrets.encode(SourceFile.read(cluster.directory().resolve("pki/ca.crt")).text()),
             selector,
             in);
   }

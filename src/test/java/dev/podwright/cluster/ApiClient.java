@@ -2,7 +2,7 @@ package dev.podwright.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.files.Source;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.tls.Pem;
@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 /** Plain HTTP/1.1 requests to the server of a kubeconfig that has a token. */
 record ApiClient(HttpClient http, URI server, String token) {
   static ApiClient of(Path kubeconfig) throws GeneralSecurityException {
-    JsonNode config = Source.read(kubeconfig).documents().get(0).root();
+    JsonNode config = SourceFile.read(kubeconfig).documents().get(0).root();
     X509Certificate authority =
         Pem.certificates(
                 Secrets.decode(config.findValue("certificate-authority-data").stringValue()))

@@ -2,7 +2,7 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.CertificateSet;

@@ -3,7 +3,7 @@ package dev.podwright.cluster;
 import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.io.ByteArrayOutputStream;

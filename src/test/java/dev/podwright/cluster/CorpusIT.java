@@ -2,8 +2,8 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.files.Document;
-import dev.podwright.files.Source;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.image.ImageReference;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Yaml;
@@ -29,7 +29,7 @@ class CorpusIT extends InNamespace {
       throws IOException {
     List<Document> workloads =
         Stream.of("kubernetes-website", "kueue", "jobset", "kuberay", "trainer", "mpi-operator")
-            .flatMap(folder -> Source.readAll(Needs.corpus().resolve(folder)).stream())
+            .flatMap(folder -> SourceFile.readAll(Needs.corpus().resolve(folder)).stream())
             .flatMap(source -> source.objects().stream())
             .filter(document -> WorkloadKinds.STANDARD.of(document.root()).isPresent())
             .toList();

@@ -2,8 +2,8 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.support.Yaml;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 class DefaultsIT extends InNamespace {
   private static String library(String name) {
-    return Source.read(Path.of("policies/library", name + ".yaml")).text();
+    return SourceFile.read(Path.of("policies/library", name + ".yaml")).text();
   }
 
   @Test

@@ -2,13 +2,13 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.k8s.Meta;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
-import dev.podwright.workload.Meta;
 import java.time.Instant;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -77,7 +77,7 @@ class DoctorIT extends OnInstallation {
                 "--set=monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true,monitoring.labels.a=b",
                 "--show-only=templates/monitoring.yaml")
             .ok();
-    assertThat(new Source("helm", rendered).objects())
+    assertThat(new SourceFile("helm", rendered).objects())
         .extracting(document -> Json.text(document.root(), "kind"))
         .containsExactlyInAnyOrder("Service", "ServiceMonitor", "PrometheusRule", "ConfigMap");
     Set<String> named =

@@ -3,7 +3,7 @@ package dev.podwright.cluster;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.util.List;

@@ -4,7 +4,7 @@ import static dev.podwright.support.Yaml.hook;
 import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -3,12 +3,12 @@ package dev.podwright.cluster;
 import static dev.podwright.support.Yaml.hook;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Resource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

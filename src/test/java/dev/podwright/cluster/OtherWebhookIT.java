@@ -3,7 +3,7 @@ package dev.podwright.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Yaml;
 import io.vertx.core.Vertx;

@@ -6,12 +6,12 @@ import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Resource;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Consumer;

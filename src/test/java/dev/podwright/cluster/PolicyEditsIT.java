@@ -3,10 +3,11 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.api.PolicyKind;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.kube.Cluster;
-import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.Catalog;
 import dev.podwright.support.Yaml;
 import java.time.Duration;
 import java.util.List;
@@ -33,12 +34,14 @@ class PolicyEditsIT extends OnInstallation {
 
   private CompletableFuture<JsonNode> save(String document) {
     ObjectNode policy = confined(document);
-    PolicyKind kind = PolicyKind.named(Json.text(policy, "kind")).orElseThrow();
+    PolicyType<?> kind =
+        Catalog.STANDARD
+            .compiler(ScriptSyntax.UNCHECKED)
+            .type(Json.text(policy, "kind"))
+            .orElseThrow();
     return cluster
         .api()
-        .patch(
-            Cluster.path(ClusterPolicies.resource(kind), "", Json.text(policy, "metadata", "name")),
-            policy);
+        .patch(Cluster.path(kind.resource(), "", Json.text(policy, "metadata", "name")), policy);
   }
 
   private double retries() {

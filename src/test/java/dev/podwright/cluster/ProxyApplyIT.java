@@ -3,7 +3,8 @@ package dev.podwright.cluster;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.patch.JsonDiff;
 import dev.podwright.support.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,7 +53,9 @@ class ProxyApplyIT extends ThroughProxy {
     via.send(manifests, "apply", "--server-side").ok();
     List<JsonNode> moved = objects.get();
     via.send(manifests, "apply", "--server-side").ok();
-    assertThat(Json.patch(Json.MAPPER.valueToTree(moved), Json.MAPPER.valueToTree(objects.get())))
+    assertThat(
+            JsonDiff.between(
+                Json.MAPPER.valueToTree(moved), Json.MAPPER.valueToTree(objects.get())))
         .isEmpty();
     via.send(manifests, "apply").ok();
     assertThat(objects.get()).map(object -> object.get("spec")).isEqualTo(specs);

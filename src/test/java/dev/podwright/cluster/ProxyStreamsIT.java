@@ -3,7 +3,7 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;

@@ -2,7 +2,7 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.support.Yaml;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;

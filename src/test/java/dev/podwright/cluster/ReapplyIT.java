@@ -2,7 +2,7 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.files.Source;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.io.IOException;
@@ -83,7 +83,7 @@ class ReapplyIT extends InNamespace {
                 new ProcessBuilder("./podwright", "check", "-p", "-", "-f", "-", "-o", "yaml"),
                 String.join("\n---\n", policies[0], policies[1], job.toString()))
             .ok();
-    String onlyTheJob = new Source("out", checked).objects().get(2).root().toString();
+    String onlyTheJob = new SourceFile("out", checked).objects().get(2).root().toString();
     send(onlyTheJob, "apply").ok();
     send(onlyTheJob, "apply").ok();
     assertThat(Yaml.spec(get("job/checked"))).isEqualTo(template);

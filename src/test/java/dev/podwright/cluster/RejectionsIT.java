@@ -5,7 +5,7 @@ import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.time.Duration;

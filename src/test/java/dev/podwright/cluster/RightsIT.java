@@ -2,12 +2,12 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.files.Document;
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.k8s.Meta;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Meta;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -52,7 +52,7 @@ class RightsIT extends InNamespace {
                           + (part.isEmpty() ? "" : "/" + part));
             });
     List<JsonNode> chart =
-        new Source(
+        new SourceFile(
                 "helm",
                 cluster.helm("template", OnInstallation.CHART, "--set=staging.namespaces={a}").ok())
             .objects().stream().map(Document::root).toList();

@@ -2,13 +2,13 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
-import dev.podwright.workload.Meta;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

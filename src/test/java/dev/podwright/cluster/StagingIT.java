@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;

@@ -2,12 +2,12 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.archive.Claim;
-import dev.podwright.archive.Limits;
-import dev.podwright.archive.Packer;
-import dev.podwright.archive.Progress;
-import dev.podwright.archive.SourceTree;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundle.archive.ClaimDirectory;
+import dev.podwright.bundle.archive.Packer;
+import dev.podwright.bundle.archive.Progress;
+import dev.podwright.bundle.archive.SourceTree;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.io.IOException;
@@ -71,7 +71,7 @@ record Storage(InNamespace test, Path folder) {
   }
 
   Path file(String digest) {
-    return new Claim(folder).file(digest);
+    return new ClaimDirectory(folder).file(digest);
   }
 
   /** Everything in the bundles' folder, hidden files too. */
@@ -97,7 +97,8 @@ record Storage(InNamespace test, Path folder) {
   /** Packs it beside itself, as a file whose name ends in .zip. Returns the digest. */
   static String pack(Path tree) {
     Path zip = Path.of(tree + ".zip");
-    return Packer.pack(SourceTree.scan(tree, List.of(), zip, Limits.DEFAULT), zip, Progress.NONE);
+    return Packer.pack(
+        SourceTree.scan(tree, List.of(), zip, BundleLimits.DEFAULT), zip, Progress.NONE);
   }
 
   /** Puts a bundle on the claim without the controller. Returns the digest. */

@@ -2,8 +2,8 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.engine.Helper;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.injection.Injected;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,7 +88,7 @@ abstract class ThroughProxy {
     JsonNode main = spec.at("/containers/0");
     assertThat(Json.text(main, "image")).startsWith(Unreviewed.MIRROR + "busybox:1.35");
     assertThat(Json.strings(main.path("command")))
-        .startsWith(Helper.START.toArray(String[]::new))
+        .startsWith(Injected.START.toArray(String[]::new))
         .containsOnlyOnce(Json.text(main, "name"));
     assertThat(main.path("env").findValuesAsString("name")).containsOnlyOnce("HF_HOME");
   }

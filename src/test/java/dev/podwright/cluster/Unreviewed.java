@@ -2,8 +2,8 @@ package dev.podwright.cluster;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.support.Needs;
 import dev.podwright.support.RunningProxy;
 import dev.podwright.support.Shell;
@@ -93,7 +93,7 @@ final class Unreviewed implements AutoCloseable {
                 .formatted(cluster.pushRegistry(), cluster.directory()));
     // Not from the installation, which another test may have removed for a moment.
     JsonNode image =
-        Source.read(cluster.directory().resolve("etc/values.yaml"))
+        SourceFile.read(cluster.directory().resolve("etc/values.yaml"))
             .documents()
             .get(0)
             .root()

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.api.Annotations;
+import dev.podwright.k8s.Meta;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Meta;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -50,7 +50,7 @@ class ExceptionsTest {
               assertThat(outcome.admitted()).isEqualTo(pod);
               assertThat(outcome.findings())
                   .singleElement()
-                  .extracting(Finding::level, Finding::exception)
+                  .extracting(Finding::level, Finding::exceptedBy)
                   .containsExactly(
                       level, level == Finding.Level.EXCEPTED ? "PolicyException/e" : "");
             });

@@ -3,21 +3,22 @@ package dev.podwright.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.Api;
-import dev.podwright.api.PolicyKind;
-import dev.podwright.files.Source;
-import dev.podwright.files.YamlWriter;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.base.yaml.YamlWriter;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.patch.JsonDiff;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.review.Catalog;
 import dev.podwright.support.Generated;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Meta;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -54,7 +55,7 @@ class GoldenCasesTest {
   @Test
   void everyPolicyKindHasACase() throws IOException {
     assertThat(kindsIn("policies.yaml"))
-        .containsAll(Arrays.stream(PolicyKind.values()).map(PolicyKind::kind).toList());
+        .containsAll(Catalog.STANDARD.policyTypes().stream().map(PolicyType::kind).toList());
   }
 
   private static void check(Path folder) throws IOException {
@@ -135,7 +136,7 @@ class GoldenCasesTest {
                 .sorted()
                 .toList()));
     if (allowed) {
-      JsonNode patch = Json.patch(input, result);
+      JsonNode patch = JsonDiff.between(input, result);
       boolean muchShorter = 3 * patch.toString().length() < 2 * result.toString().length();
       description.set(muchShorter ? "patch" : "admitted", muchShorter ? patch : result);
     }
@@ -144,7 +145,7 @@ class GoldenCasesTest {
 
   private static String line(Finding finding) {
     return finding.level()
-        + (finding.exception().isEmpty() ? " " : " (" + finding.exception() + ") ")
+        + (finding.exceptedBy().isEmpty() ? " " : " (" + finding.exceptedBy() + ") ")
         + finding.message();
   }
 
@@ -187,7 +188,7 @@ class GoldenCasesTest {
     if (!Files.exists(file)) {
       return List.of();
     }
-    return new Source(file.toString(), Files.readString(file))
+    return new SourceFile(file.toString(), Files.readString(file))
         .documents().stream().map(document -> (ObjectNode) document.root()).toList();
   }
 

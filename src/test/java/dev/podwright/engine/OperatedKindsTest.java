@@ -2,7 +2,7 @@ package dev.podwright.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import dev.podwright.support.Operators;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
@@ -136,12 +136,15 @@ class OperatedKindsTest {
       delimiter = '|',
       quoteCharacter = '`',
       value = {
-        "# 😀~pip: [a]~|# 😀~@~pip: [a]~|0",
-        "{\"pip\": [\"a\"]}|{@, \"pip\": [\"a\"]}|0",
-        "{}|{@}|0",
+        "# 😀~pip: [a]~|@~pip: [a]~|0",
+        "{\"pip\": [\"a\"]}|{@, \"pip\": [\"a\"]}~|0",
+        "{}|{@}~|0",
         "``|@~|0",
-        "`  a: 1~  working_dir: s3://b/c.zip # old~  b: 2`|`  a: 1~  @ # old~  b: 2`|1",
-        "working_dir: >-~  x~b: 2|@~b: 2|1"
+        "`  a: 1~  working_dir: s3://b/c.zip # old~  b: 2`|a: 1~@~b: 2~|1",
+        "working_dir: >-~  x~b: 2|@~b: 2~|1",
+        "env_vars: {A: yes, B: 0644, C: 1.10, D: 'x'}|@~env_vars: {A: yes, B: 0644, C: 1.10, D: 'x'}~|0",
+        "working_dir: &dir s3://b~copy: *dir|@~copy: &dir s3://b~|1",
+        "copy: &dir s3://b~working_dir: *dir|copy: &dir s3://b~@~|1"
       })
   void aRayJobsWorkingDirIsSetAndTheRestIsKept(String written, String expected, int warnings) {
     ObjectNode job = Yaml.annotated(Operators.rayJob("x"), "source-bundle", "code");
@@ -153,6 +156,16 @@ class OperatedKindsTest {
     assertThat(outcome.admitted().at("/spec/rayClusterSpec"))
         .isEqualTo(job.at("/spec/rayClusterSpec"));
     assertThat(with().update(outcome.admitted(), job).admitted()).isEqualTo(outcome.admitted());
+  }
+
+  @Test
+  void reapplyingARayJobKeepsItsStoredTextWhereThatSaysTheSame() {
+    ObjectNode job = Yaml.annotated(Operators.rayJob("x"), "source-bundle", "code");
+    ObjectNode stored = with(BUNDLE).create(job).admitted();
+    stored
+        .withObject("/spec")
+        .put("runtimeEnvYAML", "# mine\n" + WORKING_DIR + "\nenv_vars: {A: '1'}\n");
+    assertThat(with().update(stored, job).admitted()).isEqualTo(stored);
   }
 
   @Test
@@ -176,7 +189,7 @@ class OperatedKindsTest {
                 reviews.update(job, Yaml.annotated(job.deepCopy(), "source-bundle", "")).admitted(),
                 "spec",
                 "runtimeEnvYAML"))
-        .isEqualTo("# mine\nenv_vars: {A: '1'}\n");
+        .isEqualTo("env_vars: {A: '1'}\n");
   }
 
   @Test

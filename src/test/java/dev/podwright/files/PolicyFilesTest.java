@@ -3,11 +3,12 @@ package dev.podwright.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podwright.base.text.BadInputException;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.Catalog;
 import dev.podwright.support.Yaml;
-import dev.podwright.text.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PolicyFilesTest {
-  private static final PolicyCompiler COMPILER = new PolicyCompiler(ScriptSyntax.UNCHECKED);
+  private static final PolicyCompiler COMPILER = Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED);
 
   @TempDir Path folder;
 

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.api.StagingTask;
-import dev.podwright.archive.Claim;
-import dev.podwright.archive.Limits;
-import dev.podwright.archive.Packer;
-import dev.podwright.archive.Progress;
-import dev.podwright.archive.SourceTree;
+import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundle.archive.ClaimDirectory;
+import dev.podwright.bundle.archive.Packer;
+import dev.podwright.bundle.archive.Progress;
+import dev.podwright.bundle.archive.SourceTree;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -27,16 +27,16 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class StagingTest {
-  private static final Limits LIMITS = new Limits(1000, 10);
+  private static final BundleLimits LIMITS = new BundleLimits(1000, 10);
 
   @TempDir Path folder;
-  private Claim claim;
+  private ClaimDirectory claim;
   private Path zip;
   private String digest;
 
   @BeforeEach
   void pack() throws IOException {
-    claim = new Claim(Files.createDirectory(folder.resolve("claim")));
+    claim = new ClaimDirectory(Files.createDirectory(folder.resolve("claim")));
     Path source = Files.createDirectory(folder.resolve("source"));
     Files.writeString(source.resolve("a"), "1".repeat(500));
     zip = folder.resolve("a.zip");

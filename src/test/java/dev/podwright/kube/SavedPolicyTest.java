@@ -2,10 +2,11 @@ package dev.podwright.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.engine.Helper;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.Catalog;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.time.Instant;
@@ -14,8 +15,8 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class SavedPolicyTest {
-  private static final PolicyCompiler COMPILER = new PolicyCompiler(ScriptSyntax.UNCHECKED);
-  private static final Helper HELPER = Reviews.helper("a.io/podwright:1");
+  private static final PolicyCompiler COMPILER = Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED);
+  private static final HelperImage HELPER = Reviews.helper("a.io/podwright:1");
 
   private static ObjectNode saved(int generation, String spec) {
     ObjectNode object = Yaml.object(Yaml.imagePolicy("p", spec));

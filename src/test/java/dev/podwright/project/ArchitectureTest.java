@@ -8,7 +8,11 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.podwright.api.Mode;
+import dev.podwright.base.text.Globs;
 import dev.podwright.engine.Engine;
+import dev.podwright.engine.Stage;
+import dev.podwright.policy.CompiledPolicyException;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -21,46 +25,58 @@ import org.junit.jupiter.api.Test;
 /** Holds the layering that docs/architecture.md describes. */
 class ArchitectureTest {
   /** A package imports only from the layers above its own. */
-  private static final List<List<String>> LAYERS =
-      List.of(
-          List.of("text"),
-          List.of("image", "json"),
-          List.of("api", "workload"),
-          List.of("policy"),
-          List.of("engine"),
-          List.of(
-              "feature.defaults",
-              "feature.trainer",
-              "feature.images",
-              "feature.bundles",
-              "feature.hooks"),
-          List.of("registry", "kube", "tls", "audit", "archive", "files", "shell"),
-          List.of("review", "controller"),
-          List.of(
-              "webhook",
-              "proxy",
-              "controller.staging",
-              "controller.prepull",
-              "controller.nodehealth",
-              "controller.scan",
-              "helper",
-              "doctor",
-              "policytest"),
-          List.of("cli"));
+  private static final List<List<String>> PURE_LAYERS =
+      layers(
+"""
+base.text
+base.json image
+base.validation api k8s
+k8s.patch workload
+workload.operators policy
+engine nodehealth.policy
+injection
+feature.*
+""");
 
-  private static final int PURE_LAYERS = 6;
+  /** These may do I/O, and may import from all pure layers too. */
+  private static final List<List<String>> IMPURE_LAYERS =
+      layers(
+"""
+base.yaml bundle.archive shell tls
+files kube.auth registry.credentials
+audit kube registry
+review reconcile
+bundle.client bundle.controller nodehealth prepull scan check.policytest webhook proxy
+check doctor helper
+app
+cli
+""");
+
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.podwright");
 
+  private static final List<List<String>> LAYERS =
+      Stream.concat(PURE_LAYERS.stream(), IMPURE_LAYERS.stream()).toList();
+
+  private static List<List<String>> layers(String lines) {
+    return lines.lines().map(line -> List.of(line.split(" ", -1))).toList();
+  }
+
+  private static Stream<String> ownPackages() {
+    return CLASSES.stream().map(JavaClass::getPackageName).distinct();
+  }
+
+  /** Those that exist. A name that ends in a star stands for each package below it. */
   private static String[] packages(Stream<List<String>> layers) {
-    return layers.flatMap(List::stream).map(name -> "dev.podwright." + name).toArray(String[]::new);
+    List<String> globs = layers.flatMap(List::stream).map(name -> "dev.podwright." + name).toList();
+    return ownPackages().filter(name -> Globs.anyMatches(globs, name)).toArray(String[]::new);
   }
 
   @Test
   void everyPackageHasALayerAndSaysWhatItIsFor() {
-    assertThat(CLASSES.stream().map(JavaClass::getPackageName).distinct())
+    assertThat(ownPackages())
         .containsExactlyInAnyOrder(packages(LAYERS.stream()))
         .allSatisfy(
             name ->
@@ -92,7 +108,7 @@ class ArchitectureTest {
   void theCoreDoesNoIoAndReadsNoClock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(LAYERS.stream().limit(PURE_LAYERS)))
+        .resideInAnyPackage(packages(PURE_LAYERS.stream()))
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
@@ -126,10 +142,10 @@ class ArchitectureTest {
 
   @Test
   void noWorkloadPassesThroughATypedModel() {
-    // PodSchema only reads the model's field names and types, to check a policy.
+    // PartialPodValidator only reads the model's field names and types, to check a policy.
     noClasses()
         .that()
-        .doNotHaveSimpleName("PodSchema")
+        .doNotHaveSimpleName("PartialPodValidator")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(
@@ -150,6 +166,30 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Engine.class)
+        .check(CLASSES);
+  }
+
+  /** The layers keep the compiled policies out of its reach. This keeps their CRD types out too. */
+  @Test
+  void theEngineNamesNoFeature() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.podwright.engine", "dev.podwright.policy")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(
+            "dev\\.podwright\\.api\\.(ImagePolicy|CuratedImage|StartupHook|PodDefaults|TrainerOverride|NodeHealth|SourceBundle|BundleRef).*")
+        .check(CLASSES);
+  }
+
+  @Test
+  void featuresKnowNothingOfStagesModesOrExceptions() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.podwright.feature..", "dev.podwright.injection")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Stage.class, Mode.class, CompiledPolicyException.class)
         .check(CLASSES);
   }
 }

@@ -5,17 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import dev.podwright.api.Api;
 import dev.podwright.api.CuratedImage;
-import dev.podwright.api.ImagePolicy;
 import dev.podwright.api.NodeHealthPolicy;
-import dev.podwright.api.PodDefaults;
 import dev.podwright.api.PolicyException;
-import dev.podwright.api.PolicyKind;
 import dev.podwright.api.SourceBundle;
-import dev.podwright.api.StartupHook;
-import dev.podwright.api.TrainerOverride;
-import dev.podwright.files.Source;
-import dev.podwright.files.YamlWriter;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.base.yaml.YamlWriter;
+import dev.podwright.policy.CompiledPolicyException;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.review.Catalog;
 import dev.podwright.support.Generated;
 import dev.podwright.workload.WorkloadKinds;
 import io.fabric8.crdv2.generator.CRDGenerator;
@@ -39,15 +37,9 @@ class CrdFilesTest {
   @TempDir Path folder;
 
   static Stream<Class<? extends HasMetadata>> kinds() {
-    return Stream.of(
-        ImagePolicy.class,
-        StartupHook.class,
-        TrainerOverride.class,
-        PodDefaults.class,
-        PolicyException.class,
-        CuratedImage.class,
-        NodeHealthPolicy.class,
-        SourceBundle.class);
+    return Stream.concat(
+        Catalog.STANDARD.policyTypes().stream().map(PolicyType::resourceClass),
+        Stream.of(SourceBundle.class));
   }
 
   @ParameterizedTest
@@ -83,7 +75,7 @@ class CrdFilesTest {
         .inOutputDir(folder.toFile())
         .generate();
     JsonNode crd =
-        Source.read(folder.resolve(HasMetadata.getPlural(type) + "." + Api.GROUP + "-v1.yml"))
+        SourceFile.read(folder.resolve(HasMetadata.getPlural(type) + "." + Api.GROUP + "-v1.yml"))
             .objects()
             .get(0)
             .root();
@@ -104,6 +96,13 @@ class CrdFilesTest {
     ((ObjectNode) schema.at("/properties/spec")).put("description", "What is wanted.");
     ((ObjectNode) schema.at("/properties/status"))
         .put("description", "What Podwright reports about it.");
+    if (type == PolicyException.class) {
+      schema
+          .withObject("/properties/spec/properties/policies/items/properties/kind")
+          .set(
+              "enum",
+              Json.array(CompiledPolicyException.exceptableKinds(Catalog.STANDARD.policyTypes())));
+    }
     JsonNode own = version.path("additionalPrinterColumns");
     ArrayNode columns = version.putArray("additionalPrinterColumns");
     ObjectNode ready = column("Ready", "string", ".status.conditions[?(@.type==\"Ready\")].status");
@@ -154,7 +153,8 @@ class CrdFilesTest {
   void theChartKnowsEveryKind() throws IOException {
     ObjectNode kinds = Json.object();
     kinds.set(
-        "policies", Json.array(Stream.of(PolicyKind.values()).map(PolicyKind::plural).toList()));
+        "policies",
+        Json.array(Catalog.STANDARD.policyTypes().stream().map(PolicyType::plural).toList()));
     WorkloadKinds.STANDARD.all().stream()
         .filter(kind -> !kind.isPod())
         .forEach(
@@ -164,7 +164,7 @@ class CrdFilesTest {
                     .add(kind.resource().plural()));
     Generated.assertCurrent(
         Path.of("charts/podwright/kinds.yaml"),
-        "# Generated from PolicyKind and WorkloadKinds by `mvn test -Dregenerate`. Do not edit.\n"
+        "# Generated from Catalog and WorkloadKinds by `mvn test -Dregenerate`. Do not edit.\n"
             + YamlWriter.write(kinds));
   }
 }

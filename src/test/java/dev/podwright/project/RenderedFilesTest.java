@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.podwright.files.Source;
-import dev.podwright.files.YamlWriter;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.support.Generated;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
@@ -59,7 +59,7 @@ class RenderedFilesTest {
                 "--namespace=podwright-system",
                 "--kube-version=1.34.0"));
     command.addAll(List.of(flags));
-    return new Source("helm", Shell.run(command.toArray(String[]::new)).ok())
+    return new SourceFile("helm", Shell.run(command.toArray(String[]::new)).ok())
         .objects().stream()
             .map(document -> "---\n" + YamlWriter.write(document.root()))
             .collect(joining("", header(), ""));

@@ -2,10 +2,12 @@ package dev.podwright.project;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.api.PolicyKind;
-import dev.podwright.files.Document;
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.Catalog;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
@@ -44,7 +46,8 @@ class RepositoryTest {
 
   @Test
   void theChartHasTheProgramsVersion() throws IOException {
-    JsonNode chart = Source.read(Path.of("charts/podwright/Chart.yaml")).objects().get(0).root();
+    JsonNode chart =
+        SourceFile.read(Path.of("charts/podwright/Chart.yaml")).objects().get(0).root();
     String version =
         Files.readString(Path.of("target/classes/dev/podwright/cli/version.txt")).strip();
     assertThat(List.of(Json.text(chart, "version"), Json.text(chart, "appVersion")))
@@ -54,7 +57,7 @@ class RepositoryTest {
   @Test
   void theWebhookIsRegisteredForEveryKind() {
     JsonNode validating =
-        Source.read(Path.of("webhook/manifests.yaml")).objects().stream()
+        SourceFile.read(Path.of("webhook/manifests.yaml")).objects().stream()
             .map(Document::root)
             .filter(object -> Json.text(object, "kind").equals("ValidatingWebhookConfiguration"))
             .findFirst()
@@ -64,7 +67,7 @@ class RepositoryTest {
                 .flatMap(list -> Json.strings(list).stream()))
         .containsAll(
             WorkloadKinds.STANDARD.all().stream().map(kind -> kind.resource().plural()).toList())
-        .containsAll(Stream.of(PolicyKind.values()).map(PolicyKind::plural).toList());
+        .containsAll(Catalog.STANDARD.policyTypes().stream().map(PolicyType::plural).toList());
   }
 
   @Test
@@ -110,7 +113,7 @@ class RepositoryTest {
   @Test
   void everyPolicyHasATest() {
     List<Document> documents =
-        Source.readAll(Path.of("policies")).stream()
+        SourceFile.readAll(Path.of("policies")).stream()
             .flatMap(source -> source.objects().stream())
             .toList();
     List<Path> tested =
@@ -124,7 +127,11 @@ class RepositoryTest {
     assertThat(
             documents.stream()
                 .filter(
-                    document -> PolicyKind.named(Json.text(document.root(), "kind")).isPresent())
+                    document ->
+                        Catalog.STANDARD
+                            .compiler(ScriptSyntax.UNCHECKED)
+                            .type(Json.text(document.root(), "kind"))
+                            .isPresent())
                 .map(document -> Path.of(document.source())))
         .isNotEmpty()
         .isSubsetOf(tested);

@@ -8,11 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
-import dev.podwright.text.BadInputException;
 import dev.podwright.tls.Pem;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.engine.Helper;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.Policies;
 import dev.podwright.registry.RegistryClient;
-import dev.podwright.registry.Route;
+import dev.podwright.registry.RegistryRoute;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
@@ -125,11 +125,11 @@ abstract class OnFakeCluster {
             : Login.asUser(vertx, Optional.of(kubeconfig), Optional.empty());
     var reviews =
         new Reviewing(
-            new Helper("new.test/podwright:1", 1 << 20, 100),
+            new HelperImage("new.test/podwright:1", 1 << 20, 100),
             WorkloadKinds.STANDARD,
             new RegistryClient(
                 vertx,
-                name -> new Route(Optional.of(URI.create(registry)), "", Optional::empty),
+                name -> new RegistryRoute(Optional.of(URI.create(registry)), "", Optional::empty),
                 metrics),
             () -> policies,
             verdict -> {},

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Identity;
@@ -178,7 +178,9 @@ class RealRegistryIT {
   private RegistryClient client(String caPem) {
     return new RegistryClient(
         vertx,
-        host -> new Route(Optional.of(URI.create("https://" + address)), caPem, Optional::empty),
+        host ->
+            new RegistryRoute(
+                Optional.of(URI.create("https://" + address)), caPem, Optional::empty),
         new SimpleMeterRegistry());
   }
 

@@ -74,7 +74,7 @@ class RegistryClientTest {
   private RegistryClient client(Duration timeout) {
     return new RegistryClient(
         VERTX,
-        host -> new Route(Optional.of(URI.create(REGISTRY.url())), "", Optional::empty),
+        host -> new RegistryRoute(Optional.of(URI.create(REGISTRY.url())), "", Optional::empty),
         new SimpleMeterRegistry(),
         nanos::get,
         timeout);
@@ -260,7 +260,7 @@ class RegistryClientTest {
 
   @Test
   void aLocalRegistryNeedsAnEndpoint() {
-    client = new RegistryClient(VERTX, host -> Route.DIRECT, new SimpleMeterRegistry());
+    client = new RegistryClient(VERTX, host -> RegistryRoute.DIRECT, new SimpleMeterRegistry());
     assertThat(digestOf("127.0.0.1:" + REGISTRY.port() + "/team/x:1").whyNot())
         .contains("is a local address");
   }
@@ -298,7 +298,7 @@ class RegistryClientTest {
     client =
         new RegistryClient(
             VERTX,
-            host -> new Route(Optional.of(URI.create(endpoint.get())), "", Optional::empty),
+            host -> new RegistryRoute(Optional.of(URI.create(endpoint.get())), "", Optional::empty),
             new SimpleMeterRegistry(),
             nanos::get,
             Duration.ofSeconds(20));
@@ -337,7 +337,7 @@ class RegistryClientTest {
   void aTrickleEndsAtTheTimeLimit() {
     client = client(Duration.ofMillis(500));
     answerWith(ok(MANIFEST).withChunkedDribbleDelay(50, 5000));
-    assertThat(digest().isPassingFailure()).isTrue();
+    assertThat(digest().isTransientFailure()).isTrue();
   }
 
   static Stream<Map.Entry<ResponseDefinitionBuilder, String>> nonsense() {

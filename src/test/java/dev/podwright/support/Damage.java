@@ -1,6 +1,6 @@
 package dev.podwright.support;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -1,11 +1,11 @@
 package dev.podwright.support;
 
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
-import dev.podwright.workload.Meta;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.workload.PodTemplate;
-import dev.podwright.workload.Trainer;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.KubeflowTrainer;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -60,11 +60,13 @@ public final class Operators {
     ObjectNode set = owned("jobset.x-k8s.io/v1alpha2", "JobSet", Meta.name(trainJob), trainJob);
     set.set("spec", runtime.at("/spec/template/spec").deepCopy());
     for (PodTemplate pod : WorkloadKinds.JOB_SET.templates(set)) {
-      if (!Trainer.replicatedJob(pod).endsWith("initializer") && Trainer.isMpiRuntime(runtime)) {
+      if (!KubeflowTrainer.replicatedJob(pod).endsWith("initializer")
+          && KubeflowTrainer.isMpiRuntime(runtime)) {
         pod.spec().withArray("/volumes").add(Yaml.object("{name: mpi-ssh-auth, emptyDir: {}}"));
       }
-      if (Trainer.step(pod).equals("trainer") && !Trainer.image(trainJob).isEmpty()) {
-        ((ObjectNode) pod.spec().at("/containers/0")).put("image", Trainer.image(trainJob));
+      if (KubeflowTrainer.step(pod).equals("trainer")
+          && !KubeflowTrainer.image(trainJob).isEmpty()) {
+        ((ObjectNode) pod.spec().at("/containers/0")).put("image", KubeflowTrainer.image(trainJob));
       }
     }
     return set;
@@ -79,11 +81,12 @@ public final class Operators {
     job.withObject("/spec/template/spec")
         .put("restartPolicy", "Never")
         .put("terminationGracePeriodSeconds", 1);
-    Meta.setLabel(job, Trainer.STEP_LABEL, Meta.label(template, Trainer.STEP_LABEL));
+    Meta.setLabel(
+        job, KubeflowTrainer.STEP_LABEL, Meta.label(template, KubeflowTrainer.STEP_LABEL));
     for (ObjectNode labelled : List.of(job, job.withObject("/spec/template"))) {
-      Meta.setLabel(labelled, Trainer.JOB_SET_LABEL, Meta.name(jobSet));
-      Meta.setLabel(labelled, Trainer.JOB_SET_UID_LABEL, Meta.uid(jobSet));
-      Meta.setLabel(labelled, Trainer.REPLICATED_JOB_LABEL, replicatedJob);
+      Meta.setLabel(labelled, KubeflowTrainer.JOB_SET_LABEL, Meta.name(jobSet));
+      Meta.setLabel(labelled, KubeflowTrainer.JOB_SET_UID_LABEL, Meta.uid(jobSet));
+      Meta.setLabel(labelled, KubeflowTrainer.REPLICATED_JOB_LABEL, replicatedJob);
     }
     return job;
   }

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
-import dev.podwright.engine.Helper;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.engine.Question;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Json;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.k8s.patch.JsonDiff;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.Lookups;
@@ -117,8 +117,8 @@ public final class Reviews {
     return this;
   }
 
-  public static Helper helper(String image) {
-    return new Helper(image, 1L << 30, 100_000);
+  public static HelperImage helper(String image) {
+    return new HelperImage(image, 1L << 30, 100_000);
   }
 
   /** Objects that the cluster has. It has no others. */
@@ -160,7 +160,7 @@ public final class Reviews {
     Decision decision = decide(stage, stored, object);
     assertThat(object).as("the submitted object").isEqualTo(untouched);
     if (decision.allowed()) {
-      assertThat(JsonPatch.apply(Json.patch(object, decision.object()), object))
+      assertThat(JsonPatch.apply(JsonDiff.between(object, decision.object()), object))
           .as("the patched object")
           .isEqualTo(decision.object());
       assertThat(decide(stage, stored, decision.object()).object())
@@ -191,14 +191,14 @@ public final class Reviews {
     }
 
     @Override
-    public CompletableFuture<Answer<JsonNode>> object(Question.Stored question) {
+    public CompletableFuture<Answer<JsonNode>> object(Question.StoredObject question) {
       return new ManifestFacts(objects, namespace)
           .object(question)
           .thenApply(answer -> Answer.of(answer.found()));
     }
 
     @Override
-    public CompletableFuture<Answer<List<JsonNode>>> bundles(Question.Bundles question) {
+    public CompletableFuture<Answer<List<JsonNode>>> objects(Question.StoredObjects question) {
       return completedFuture(
           new Answer.Found<>(objects.stream().filter(question::matches).toList()));
     }

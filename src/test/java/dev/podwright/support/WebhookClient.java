@@ -2,7 +2,7 @@ package dev.podwright.support;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

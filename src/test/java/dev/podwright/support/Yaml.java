@@ -1,12 +1,13 @@
 package dev.podwright.support;
 
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.PolicyFiles;
-import dev.podwright.files.Source;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.workload.Meta;
+import dev.podwright.review.Catalog;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.List;
@@ -18,13 +19,13 @@ public final class Yaml {
   private Yaml() {}
 
   public static ObjectNode object(String text) {
-    return (ObjectNode) new Source("test.yaml", text).documents().get(0).root();
+    return (ObjectNode) new SourceFile("test.yaml", text).documents().get(0).root();
   }
 
   public static Policies policies(String... documents) {
     return PolicyFiles.load(
-        List.of(new Source("policy.yaml", String.join("\n---\n", documents))),
-        new PolicyCompiler(ScriptSyntax.UNCHECKED));
+        List.of(new SourceFile("policy.yaml", String.join("\n---\n", documents))),
+        Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED));
   }
 
   public static String imagePolicy(String name, String spec) {
@@ -67,7 +68,8 @@ public final class Yaml {
             .put("apiVersion", row.group().isEmpty() ? "v1" : row.group() + "/v1")
             .put("kind", kind);
     ObjectNode template = workload;
-    for (String field : row.isPod() ? new String[0] : row.templatePaths().get(0).split("\\.", -1)) {
+    for (String field :
+        row.isPod() ? new String[0] : row.templatePaths().get(0).pattern().split("\\.", -1)) {
       template = template.putObject(field);
     }
     template.set("metadata", pod.withObject("/metadata").deepCopy().without("name"));
@@ -107,5 +109,9 @@ public final class Yaml {
     return object(
         policy(
             "SourceBundle", name, "digest: '" + digest + "'\nclaimName: data\nsource: " + source));
+  }
+
+  public static ObjectNode helper(JsonNode workload) {
+    return (ObjectNode) Edits.named(Yaml.spec(workload).path("initContainers"), "podwright-init");
   }
 }

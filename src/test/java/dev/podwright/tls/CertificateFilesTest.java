@@ -3,10 +3,10 @@ package dev.podwright.tls;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podwright.base.text.BadInputException;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import dev.podwright.support.WebhookClient;
-import dev.podwright.text.BadInputException;
 import dev.podwright.webhook.WebhookServer;
 import io.vertx.core.Vertx;
 import java.nio.file.Files;

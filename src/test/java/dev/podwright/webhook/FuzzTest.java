@@ -4,13 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.audit.Verdict;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
 import dev.podwright.engine.Stage;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.patch.JsonDiff;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.Catalog;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
 import dev.podwright.support.Damage;
@@ -18,7 +20,6 @@ import dev.podwright.support.Operators;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
-import dev.podwright.text.BadInputException;
 import dev.podwright.workload.WorkloadKinds;
 import io.fabric8.zjsonpatch.JsonPatch;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -54,7 +55,7 @@ class FuzzTest {
             new Reviewer(Reviews.helper(Reviews.HELPER), WorkloadKinds.STANDARD, Lookups.OFFLINE),
             "c",
             () -> Optional.of(policies),
-            new PolicyCompiler(ScriptSyntax.UNCHECKED),
+            Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED),
             Verdict::auditAnnotations,
             new SimpleMeterRegistry());
     ObjectNode pod =
@@ -136,7 +137,7 @@ class FuzzTest {
     for (int round = 0; round < ROUNDS; round++) {
       ObjectNode before = Damage.tree(good, random);
       ObjectNode after = Damage.tree(random.nextBoolean() ? good : before, random);
-      assertThat(JsonPatch.apply(Json.patch(before, after), before)).isEqualTo(after);
+      assertThat(JsonPatch.apply(JsonDiff.between(before, after), before)).isEqualTo(after);
     }
   }
 

@@ -9,12 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.audit.Verdict;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.registry.RegistryClient;
-import dev.podwright.registry.Route;
+import dev.podwright.registry.RegistryRoute;
+import dev.podwright.review.Catalog;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
@@ -22,7 +23,6 @@ import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
-import dev.podwright.text.Text;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;
@@ -70,7 +70,7 @@ class WebhookServerTest {
     var registry =
         new RegistryClient(
             VERTX,
-            host -> new Route(Optional.of(URI.create(REGISTRY.url())), "", Optional::empty),
+            host -> new RegistryRoute(Optional.of(URI.create(REGISTRY.url())), "", Optional::empty),
             metrics);
     var reviewer =
         new Reviewer(
@@ -87,7 +87,7 @@ class WebhookServerTest {
                 reviewer,
                 Admission.DEFAULT_CONTROLLER_USER,
                 () -> policies.get(),
-                new PolicyCompiler(ScriptSyntax.UNCHECKED),
+                Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED),
                 recorded::add,
                 metrics));
     client =

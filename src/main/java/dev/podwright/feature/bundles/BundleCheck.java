@@ -2,24 +2,24 @@ package dev.podwright.feature.bundles;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.SourceBundleStatus;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
-import dev.podwright.engine.Helper;
 import dev.podwright.engine.PodReview;
 import dev.podwright.engine.Submission;
-import dev.podwright.json.Json;
-import dev.podwright.text.Text;
+import dev.podwright.injection.Injected;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.workload.Container;
-import dev.podwright.workload.KubeRay;
-import dev.podwright.workload.Meta;
 import dev.podwright.workload.PodTemplate;
-import dev.podwright.workload.Resource;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.KubeRay;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /** Refuses at submission what would otherwise fail, or wait for ever, on a node. */
-record BundleCheck(Request request) {
+record BundleCheck(BundleAnnotations request) {
   void run() {
     if (request.asked().isEmpty()) {
       if (!request.entrypoint().isEmpty()) {
@@ -31,13 +31,17 @@ record BundleCheck(Request request) {
       return;
     }
     PodReview review = request.review();
-    Resolution.of(review)
+    ResolvedBundle.of(review)
         .ifPresent(
             found -> {
               if (!review.isMutating()
                   && review.pod().containers(Container.Role.REGULAR).stream()
-                      .noneMatch(container -> container.mounts(Helper.sourceMount(container)))) {
-                request.deny(Annotations.SOURCE_BUNDLE, "is not in the pod", Finding.NOT_MUTATED);
+                      .noneMatch(container -> container.mounts(Injected.sourceMount(container)))) {
+                request.report(
+                    Finding.denial(Finding.Reason.NOT_MUTATED, Finding.BUILT_IN),
+                    Annotations.SOURCE_BUNDLE,
+                    "is not in the pod",
+                    "");
               }
               checkRayNodes();
               checkTravels(found);
@@ -46,7 +50,7 @@ record BundleCheck(Request request) {
             });
   }
 
-  private void checkTravels(Resolution found) {
+  private void checkTravels(ResolvedBundle found) {
     Submission submission = request.review().submission();
     boolean arrivedWithout = submission.isFromAnotherCluster() && found.object().isEmpty();
     if (!found.bundle().travels() && (submission.isForAnotherCluster() || arrivedWithout)) {
@@ -67,7 +71,7 @@ record BundleCheck(Request request) {
     String where = "is on the claim " + Text.quote(name) + ", which ";
     if (answer instanceof Answer.Missing) {
       request.report(
-          Finding.Level.WARN,
+          Finding.warning(Finding.Reason.UNDECIDED, Finding.BUILT_IN),
           Annotations.SOURCE_BUNDLE,
           where + "does not exist",
           "The pods wait until it does.");
@@ -101,7 +105,7 @@ record BundleCheck(Request request) {
   private void checkPhase(JsonNode object) {
     if (SourceBundleStatus.Phase.of(object) == SourceBundleStatus.Phase.Failed) {
       request.report(
-          Finding.Level.WARN,
+          Finding.warning(Finding.Reason.UNDECIDED, Finding.BUILT_IN),
           Annotations.SOURCE_BUNDLE,
           "is not staged, and pods wait until it is",
           "SourceBundle "

@@ -4,69 +4,68 @@ import static java.util.Objects.requireNonNull;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
-import dev.podwright.engine.Code;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
-import dev.podwright.engine.Helper;
 import dev.podwright.engine.PodReview;
-import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
+import dev.podwright.injection.BundleMount;
+import dev.podwright.injection.Injected;
+import dev.podwright.injection.StartupPlan;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
 import dev.podwright.workload.Container;
-import dev.podwright.workload.KubeRay;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.OperatorCommand;
-import dev.podwright.workload.Owner;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.KubeRay;
+import dev.podwright.workload.operators.MpiOperator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Consumer;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Gives a pod the volumes for its source bundle, and holds it back until the bundle is staged. */
-public final class BundleFeature implements Feature {
+public record BundleFeature(PodReview review, StartupPlan startup) implements Feature {
   private static final String VOLUMES = "volumes";
   private static final String MOUNTS = "volumeMounts";
   private static final String GATES = "schedulingGates";
 
   @Override
-  public void annotate(PodReview review) {
+  public void annotate() {
     if (review.stored().isEmpty()
         && review.submission().kind().nature() != WorkloadKind.Nature.BUILT_IN) {
-      record(review, Resolution.of(review));
+      record(ResolvedBundle.of(review));
     }
   }
 
   @Override
-  public void mutate(PodReview review) {
+  public void mutate() {
     PodTemplate pod = review.pod();
     if (review.stored().isPresent()) {
       Meta.setLabel(
           pod.node(), BundleRef.LABEL, Meta.label(review.stored().get().node(), BundleRef.LABEL));
       return;
     }
-    Optional<Resolution> resolution = Resolution.of(review);
-    Optional<Code> code = resolution.map(found -> addVolumes(review, found));
-    if (code.isEmpty()) {
-      Edits.removeNamed(pod.spec(), VOLUMES, Helper.SOURCE_VOLUME);
-      Edits.removeNamed(pod.spec(), VOLUMES, Helper.CLAIM_VOLUME);
+    Optional<ResolvedBundle> resolution = ResolvedBundle.of(review);
+    Optional<BundleMount> mount = resolution.map(found -> addVolumes(found));
+    if (mount.isEmpty()) {
+      Edits.removeNamed(pod.spec(), VOLUMES, Injected.SOURCE_VOLUME);
+      Edits.removeNamed(pod.spec(), VOLUMES, Injected.CLAIM_VOLUME);
     }
     for (Container container : pod.containers(Container.Role.REGULAR)) {
-      if (code.filter(found -> found.containers().contains(container.name())).isPresent()) {
-        Edits.putNamed(container.node(), MOUNTS, Helper.sourceMount(container));
+      if (mount.filter(found -> found.containers().contains(container.name())).isPresent()) {
+        Edits.putNamed(container.node(), MOUNTS, Injected.sourceMount(container));
       } else {
-        Edits.removeNamed(container.node(), MOUNTS, Helper.SOURCE_VOLUME);
+        Edits.removeNamed(container.node(), MOUNTS, Injected.SOURCE_VOLUME);
       }
     }
-    code.ifPresent(review::setCode);
-    record(review, resolution);
+    mount.ifPresent(startup::mountBundle);
+    record(resolution);
     if (Edits.named(pod.spec().path(Container.Role.INIT.field()), KubeRay.WAITER)
         instanceof ObjectNode waiter) {
-      Edits.removeNamed(waiter, MOUNTS, Helper.SOURCE_VOLUME);
+      Edits.removeNamed(waiter, MOUNTS, Injected.SOURCE_VOLUME);
     }
     if (review.submission().kind().isPod()) {
       resolution.ifPresent(
@@ -75,8 +74,7 @@ public final class BundleFeature implements Feature {
     // Only the controller lifts a gate, so there is none where it may not be running.
     // The API server refuses one on a pod that names its node.
 
-    if (review.stage() == Stage.MUTATE
-        && review.submission().kind().isPod()
+    if (review.workload().plan().createsPod()
         && Json.text(pod.spec(), "nodeName").isEmpty()
         && resolution.filter(found -> !found.isStaged()).isPresent()) {
       Edits.putNamed(pod.spec(), GATES, Json.object().put("name", BundleRef.GATE));
@@ -86,17 +84,17 @@ public final class BundleFeature implements Feature {
   }
 
   @Override
-  public void check(PodReview review) {
+  public void check() {
     if (review.stored().isEmpty()) {
-      new BundleCheck(new Request(review)).run();
+      new BundleCheck(new BundleAnnotations(review)).run();
     }
   }
 
   /**
-   * A kind that makes pods for ever has none, since it should follow a SourceBundle that is
-   * replaced.
+   * Records what the annotation was found to mean. A kind that makes pods indefinitely gets no
+   * record, since it should follow a SourceBundle that is replaced.
    */
-  private static void record(PodReview review, Optional<Resolution> resolution) {
+  private void record(Optional<ResolvedBundle> resolution) {
     WorkloadKind kind = review.submission().kind();
     if (resolution.isPresent() && kind.nature() != WorkloadKind.Nature.BUILT_IN) {
       BundleRef bundle = resolution.get().bundle();
@@ -113,18 +111,18 @@ public final class BundleFeature implements Feature {
         Meta.setAnnotation(workload, Annotations.SOURCE_RECORDS, BundleRef.annotation(records));
       }
     }
-    var request = new Request(review);
+    var request = new BundleAnnotations(review);
     if (kind.equals(WorkloadKinds.RAY_JOB)
         && KubeRay.isNode(review.pod())
         && (resolution.isPresent() || request.asked().isEmpty())) {
-      new RayWorkingDir(request).set(resolution.map(Resolution::bundle));
+      new RayWorkingDir(review).set(resolution.map(ResolvedBundle::bundle));
     }
   }
 
-  private static Code addVolumes(PodReview review, Resolution found) {
+  private BundleMount addVolumes(ResolvedBundle found) {
     ObjectNode spec = review.pod().spec();
     String claim = found.bundle().claimName();
-    ObjectNode source = Json.object().put("name", Helper.SOURCE_VOLUME);
+    ObjectNode source = Json.object().put("name", Injected.SOURCE_VOLUME);
     source.putObject("emptyDir");
     Edits.putNamed(spec, VOLUMES, source);
     // A pod with two volumes for one claim never starts, where the volume has to be attached.
@@ -133,25 +131,25 @@ public final class BundleFeature implements Feature {
             .valueStream()
             .filter(own -> Json.text(own, "persistentVolumeClaim", "claimName").equals(claim))
             .map(own -> Json.text(own, "name"))
-            .filter(name -> !Helper.VOLUMES.contains(name))
+            .filter(name -> !Injected.VOLUMES.contains(name))
             .findFirst()
-            .orElse(Helper.CLAIM_VOLUME);
-    if (volume.equals(Helper.CLAIM_VOLUME)) {
+            .orElse(Injected.CLAIM_VOLUME);
+    if (volume.equals(Injected.CLAIM_VOLUME)) {
       ObjectNode added = Json.object().put("name", volume);
       added.putObject("persistentVolumeClaim").put("claimName", claim).put("readOnly", true);
       Edits.putNamed(spec, VOLUMES, added);
     } else {
-      Edits.removeNamed(spec, VOLUMES, Helper.CLAIM_VOLUME);
+      Edits.removeNamed(spec, VOLUMES, Injected.CLAIM_VOLUME);
     }
-    var request = new Request(review);
+    var request = new BundleAnnotations(review);
     List<String> containers = request.containers();
     // An MPI worker goes on running sshd.
     boolean runsEntrypoint =
         !request.entrypoint().isEmpty()
-            && !OperatorCommand.runsSshd(
+            && !MpiOperator.runsSshd(
                 review.pod(),
                 requireNonNull(review.pod().containersByName().get(containers.get(0))));
-    return new Code(
+    return new BundleMount(
         found.bundle(),
         volume,
         containers,
@@ -159,21 +157,20 @@ public final class BundleFeature implements Feature {
         KubeRay.isNode(review.pod()));
   }
 
-  @Override
-  public void checkWorkload(Submission submission, Consumer<Finding> findings) {
+  /** What is wrong with a workload apart from its pod templates. */
+  public static List<Finding> checkWorkload(Submission submission) {
     String asked = Meta.annotation(submission.object(), Annotations.SOURCE_BUNDLE);
     if (submission.kind().equals(WorkloadKinds.RAY_JOB)
         && submission.stored() == null
         && !asked.isEmpty()
         && !submission.object().path("spec").path("clusterSelector").isEmpty()) {
-      findings.accept(
-          new Finding(
-              Finding.Level.DENY,
-              Finding.BUILT_IN,
-              "metadata.annotations." + Annotations.SOURCE_BUNDLE,
-              asked,
-              "cannot reach a Ray cluster that is already running",
-              "Give the RayJob a rayClusterSpec, or put the annotation on the RayCluster."));
+      return List.of(
+          Finding.denial(Finding.Reason.INVALID, Finding.BUILT_IN)
+              .at("metadata.annotations." + Annotations.SOURCE_BUNDLE, asked)
+              .saying(
+                  "cannot reach a Ray cluster that is already running",
+                  "Give the RayJob a rayClusterSpec, or put the annotation on the RayCluster."));
     }
+    return List.of();
   }
 }

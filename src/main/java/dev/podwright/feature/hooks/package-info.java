@@ -1,6 +1,6 @@
 /**
- * StartupHook: an init container copies bash and the hooks into a volume, and each container's
- * command is wrapped to source them. The shell side is in this package's resources.
+ * StartupHooks: which scripts run in which containers. The injection package puts them into the
+ * pod.
  */
 @NullMarked
 package dev.podwright.feature.hooks;

@@ -1,92 +1,78 @@
 package dev.podwright.feature.images;
 
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
-import dev.podwright.engine.Finding.Level;
 import dev.podwright.engine.PodReview;
-import dev.podwright.engine.Rewriting;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
-import dev.podwright.policy.ImageRules;
-import dev.podwright.text.Text;
+import dev.podwright.policy.Applied;
 import dev.podwright.workload.ImageField;
-import java.util.List;
 
-/** Judges one image against each policy. */
-record ImageCheck(PodReview review, ImageField field) {
-  void against(List<ImageRules> policies) {
+/** Judges one image against each ImagePolicy. */
+record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field) {
+  void run() {
     ImageReference image;
     try {
       image = ImageReference.parse(field.value());
     } catch (InvalidReferenceException e) {
-      policies.stream()
-          .filter(
-              policy ->
-                  policy.restricts()
-                      && policy
-                          .header()
-                          .lifting()
-                          .by()
-                          .filter(exception -> !exception.images().isEmpty())
-                          .isEmpty())
-          .forEach(
-              policy ->
-                  report(
-                      policy,
-                      "is not an image reference: " + e.reason(),
-                      "Write it as registry/repository:tag."));
+      for (Applied<CompiledImagePolicy> policy : images.policies()) {
+        if (policy.policy().restricts() && policy.covers(field.value())) {
+          deny(
+              policy,
+              Finding.Reason.INVALID,
+              "is not an image reference: " + e.reason(),
+              "Write it as registry/repository:tag.");
+        }
+      }
       return;
     }
-    for (ImageRules policy : policies) {
-      if (policy.enforced()) {
-        enforce(policy, image);
-      } else {
-        ImageReference wouldBe =
-            ImageFeature.rewriteAsIfEnforced(review, image, policy).likelyImage();
-        policy
-            .refusals(wouldBe)
-            .forEach(refusal -> report(policy, refusal.problem(), refusal.remedy()));
-      }
-    }
+    images.policies().forEach(policy -> check(policy, image));
   }
 
-  private void enforce(ImageRules policy, ImageReference image) {
-    if (policy.refusals(image).isEmpty()) {
-      if (policy.pins(image)
-          && !image.hasDigest()
-          && !review.isMutating()
-          && !review.forbids(image)) {
-        report(policy, "is not pinned to a digest", Finding.NOT_MUTATED);
+  private void check(Applied<CompiledImagePolicy> policy, ImageReference image) {
+    if (ImagePolicyResolver.refusals(policy, image).isEmpty()) {
+      if (!review.isMutating()
+          && ImagePolicyResolver.needsDigest(policy, image)
+          && !images.isForbidden(image)) {
+        deny(policy, Finding.Reason.NOT_MUTATED, "is not pinned to a digest", "");
       }
       return;
     }
-    Rewriting rewriting = Rewriting.of(image, review.enforcedImageRules(), review);
-    ImageReference judged = review.isUnsettled(field) ? rewriting.likelyImage() : image;
-    for (ImageRules.Refusal refusal : policy.refusals(judged)) {
-      if (!rewriting.image().equals(image) && policy.refusals(rewriting.image()).isEmpty()) {
-        report(
+    RewriteResult rewritten = images.rewrite(image);
+    boolean undecided = images.isUndecided(field);
+    for (CompiledImagePolicy.Refusal refusal :
+        ImagePolicyResolver.refusals(policy, undecided ? rewritten.likelyImage() : image)) {
+      if (!rewritten.image().equals(image)
+          && ImagePolicyResolver.refusals(policy, rewritten.image()).isEmpty()) {
+        deny(
             policy,
+            Finding.Reason.NOT_MUTATED,
             refusal.problem(),
-            "It should have become " + rewriting.image() + ". " + Finding.NOT_MUTATED);
+            "It should have become " + rewritten.image() + ".");
       } else {
         String why =
-            rewriting
+            rewritten
                 .halt()
-                .filter(halt -> !review.isUnsettled(field))
+                .filter(halt -> !undecided)
                 .map(halt -> ", and was not rewritten because " + halt.explanation())
                 .orElse("");
-        report(policy, refusal.problem() + why, refusal.remedy());
+        deny(policy, Finding.Reason.VIOLATION, refusal.problem() + why, refusal.remedy());
       }
     }
   }
 
-  private void report(ImageRules policy, String problem, String remedy) {
+  private void deny(
+      Applied<CompiledImagePolicy> policy, Finding.Reason reason, String problem, String remedy) {
     String origin =
         review
+            .images()
             .claimedOriginal(field)
             .map(original -> "(submitted as " + Text.quote(original) + ") ")
             .orElse("");
-    review.report(
-        new Finding(
-            Level.of(policy), policy.id(), field.path(), field.value(), origin + problem, remedy));
+    review.deny(
+        policy,
+        Finding.denial(reason, policy.id())
+            .at(review.images().asAdmitted(field))
+            .saying(origin + problem, remedy));
   }
 }

@@ -3,152 +3,141 @@ package dev.podwright.feature.images;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
-import dev.podwright.engine.Finding.Level;
 import dev.podwright.engine.PodReview;
-import dev.podwright.engine.Rewriting;
 import dev.podwright.image.ImageReference;
-import dev.podwright.policy.Curated;
-import dev.podwright.policy.ImageRules;
+import dev.podwright.injection.Injected;
+import dev.podwright.policy.Applied;
+import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
 
-/** Applies ImagePolicies and CuratedImages to every image that a pod names. */
-public final class ImageFeature implements Feature {
+/**
+ * Applies ImagePolicies and CuratedImages to every image that a pod names.
+ *
+ * @param keepsPullPolicy says whether another policy has decided an image's pull policy
+ */
+public record ImageFeature(
+    PodReview review, ImagePolicyResolver images, Predicate<ImageField> keepsPullPolicy)
+    implements Feature {
   @Override
-  public void mutate(PodReview review) {
+  public void mutate() {
     if (review.stored().isPresent()) {
-      review.pod().images().forEach(field -> new Curation(review, field).keepStoredPullPolicy());
+      review.pod().images().forEach(field -> curated(field).keepStoredPullPolicy());
     }
-    if (review.policies(ImageRules.class).isEmpty() && review.policies(Curated.class).isEmpty()) {
+    if (images.policies().isEmpty() && review.policies(CompiledCuratedImage.class).isEmpty()) {
       return;
     }
-    for (ImageField field : review.submittedImages()) {
+    for (ImageField field : submittedImages()) {
       // What does not parse is left for the check to report.
-      ImageReference.tryParse(field.value()).ifPresent(image -> mutate(review, field, image));
+      ImageReference.tryParse(field.value()).ifPresent(image -> mutate(field, image));
     }
   }
 
-  private static void mutate(PodReview review, ImageField field, ImageReference submitted) {
-    Rewriting rewriting = Rewriting.of(submitted, review.enforcedImageRules(), review);
-    rewriting
-        .halt()
-        .ifPresent(
-            halt -> {
-              String value = rewriting.image().toString();
-              if (halt.cause() == Rewriting.Cause.NOT_CHECKED) {
-                review.markUnsettled(field);
-                review.report(
-                    new Finding(
-                        Level.NOT_CHECKED,
-                        halt.policy().id(),
-                        field.path(),
-                        value,
-                        "becomes " + halt.target() + " if the registry has that",
-                        ""));
-              } else if (halt.cause() == Rewriting.Cause.FAULT
-                  && !review.forbids(rewriting.image())) {
-                review.report(
-                    new Finding(
-                        Level.WARN,
-                        halt.policy().id(),
-                        field.path(),
-                        value,
-                        "was not rewritten: " + halt.explanation(),
-                        ""));
-              }
-            });
+  private void mutate(ImageField field, ImageReference submitted) {
+    RewriteResult rewritten = images.rewrite(submitted);
+    for (Applied<CompiledImagePolicy> policy : images.policies()) {
+      review.describeChange(policy, () -> describeChange(policy, field, rewritten));
+    }
+    rewritten.halt().ifPresent(halt -> reportHalt(field, rewritten.image(), halt));
     ImageReference image =
-        review.isUnsettled(field)
-            ? rewriting.image()
-            : pin(review, field, new Curation(review, field).pin(rewriting.image()));
+        images.isUndecided(field)
+            ? rewritten.image()
+            : pin(field, curated(field).pin(rewritten.image()));
     field.set(image.toString());
-    rewriting.by().forEach(review::changedBy);
-    for (ImageRules policy : review.policies(ImageRules.class)) {
-      if (!policy.enforced()) {
-        reportWouldChange(review, field, image, policy);
-      }
-    }
+    rewritten.by().forEach(policy -> review.changedBy(policy.id()));
   }
 
-  private static ImageReference pin(PodReview review, ImageField field, ImageReference image) {
-    for (ImageRules policy : review.enforcedImageRules()) {
-      if (policy.pins(image) && !image.hasDigest() && !review.forbids(image)) {
-        return pin(review, field, image, policy);
-      }
-    }
-    return image;
-  }
-
-  private static ImageReference pin(
-      PodReview review, ImageField field, ImageReference image, ImageRules pinning) {
-    Answer<String> answer = review.digestOf(image);
-    if (answer instanceof Answer.Found<String> found) {
-      review.changedBy(pinning);
-      return image.pinnedTo(found.value());
-    }
-    String policy = pinning.id();
-    if (answer instanceof Answer.NotChecked) {
-      review.report(
-          new Finding(
-              Level.NOT_CHECKED,
-              policy,
-              field.path(),
-              image.toString(),
-              "will be pinned to its digest",
-              ""));
-    } else {
-      String remedy =
-          answer.isPassingFailure()
-              ? "Submit it again shortly"
-              : "Check the image's name, its tag and the pod's imagePullSecrets";
-      review.report(
-          new Finding(
-              Level.DENY,
-              policy,
-              field.path(),
-              image.toString(),
-              "cannot be pinned to a digest: " + answer.whyNot(),
-              remedy + ", or add the digest yourself (@sha256:...)."));
-    }
-    return image;
-  }
-
-  private static void reportWouldChange(
-      PodReview review, ImageField field, ImageReference image, ImageRules policy) {
-    ImageReference wouldBe = rewriteAsIfEnforced(review, image, policy).likelyImage();
+  private static Optional<Finding> describeChange(
+      Applied<CompiledImagePolicy> policy, ImageField field, RewriteResult rewritten) {
     List<String> changes = new ArrayList<>();
-    if (!wouldBe.equals(image)) {
-      changes.add("rewritten to " + wouldBe);
+    if (rewritten.isLikelyChangedBy(policy)) {
+      changes.add("rewritten to " + rewritten.likelyImage());
     }
-    if (policy.pins(wouldBe) && !wouldBe.hasDigest()) {
+    if (ImagePolicyResolver.needsDigest(policy, rewritten.likelyImage())) {
       changes.add("pinned to its digest");
     }
-    if (!changes.isEmpty()) {
+    return changes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Finding.change(policy.id())
+                .at(field)
+                .saying("would be " + String.join(" and ", changes)));
+  }
+
+  private void reportHalt(ImageField field, ImageReference image, RewriteResult.Halt halt) {
+    String policy = halt.policy().id();
+    if (halt.cause() == RewriteResult.Cause.NOT_CHECKED) {
+      images.markUndecided(field);
       review.report(
-          new Finding(
-              Level.of(policy),
-              policy.id(),
-              field.path(),
-              image.toString(),
-              "would be " + String.join(" and ", changes),
-              ""));
+          Finding.notChecked(policy)
+              .at(field.path(), image.toString())
+              .saying("becomes " + halt.target() + " if the registry has that"));
+    } else if (halt.cause() == RewriteResult.Cause.FAULT && !images.isForbidden(image)) {
+      review.report(
+          Finding.warning(Finding.Reason.NO_EFFECT, policy)
+              .at(field.path(), image.toString())
+              .saying("was not rewritten: " + halt.explanation()));
     }
   }
 
-  static Rewriting rewriteAsIfEnforced(PodReview review, ImageReference image, ImageRules policy) {
-    List<ImageRules> policies =
-        review.policies(ImageRules.class).stream()
-            .filter(other -> other.enforced() || other.equals(policy))
-            .toList();
-    return Rewriting.of(image, policies, review);
+  private ImageReference pin(ImageField field, ImageReference image) {
+    for (Applied<CompiledImagePolicy> policy : images.policies()) {
+      if (ImagePolicyResolver.needsDigest(policy, image)) {
+        return images.isForbidden(image) ? image : pin(field, image, policy);
+      }
+    }
+    return image;
+  }
+
+  private ImageReference pin(
+      ImageField field, ImageReference image, Applied<CompiledImagePolicy> policy) {
+    Answer<String> answer = review.lookUpToWrite(() -> images.digestOf(image));
+    if (answer instanceof Answer.Found<String> found) {
+      review.changedBy(policy.id());
+      return image.pinnedTo(found.value());
+    }
+    if (answer instanceof Answer.NotChecked) {
+      review.report(
+          Finding.notChecked(policy.id())
+              .at(field.path(), image.toString())
+              .saying("will be pinned to its digest"));
+    } else {
+      String remedy =
+          answer.isTransientFailure()
+              ? "Submit it again shortly"
+              : "Check the image's name, its tag and the pod's imagePullSecrets";
+      review.deny(
+          policy,
+          Finding.denial(Finding.Reason.LOOKUP_FAILED, policy.id())
+              .at(field.path(), image.toString())
+              .saying(
+                  "cannot be pinned to a digest: " + answer.whyNot(),
+                  remedy + ", or add the digest yourself (@sha256:...)."));
+    }
+    return image;
   }
 
   @Override
-  public void check(PodReview review) {
-    List<ImageRules> policies = review.policies(ImageRules.class);
-    if (!policies.isEmpty()) {
-      review.submittedImages().forEach(field -> new ImageCheck(review, field).against(policies));
+  public void check() {
+    if (!images.policies().isEmpty()) {
+      submittedImages().forEach(field -> new ImageCheck(review, images, field).run());
     }
+  }
+
+  private List<ImageField> submittedImages() {
+    List<ImageField> fields = review.images().newOrChanged();
+    for (Container container : review.pod().containers(Container.Role.INIT)) {
+      if (Injected.isReserved(container)) {
+        fields.removeIf(image -> image.isOf(container));
+      }
+    }
+    return fields;
+  }
+
+  private CuratedPinning curated(ImageField field) {
+    return new CuratedPinning(review, images, field, keepsPullPolicy);
   }
 }

@@ -1,123 +1,118 @@
 package dev.podwright.feature.trainer;
 
 import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
-import dev.podwright.engine.Finding.Level;
+import dev.podwright.engine.ImageResolver;
 import dev.podwright.engine.PodReview;
 import dev.podwright.engine.Submission;
 import dev.podwright.image.ImageReference;
-import dev.podwright.json.Edits;
-import dev.podwright.policy.TrainerRule;
-import dev.podwright.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
+import dev.podwright.policy.Applied;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
-import dev.podwright.workload.Meta;
-import dev.podwright.workload.Owner;
 import dev.podwright.workload.PodTemplate;
-import dev.podwright.workload.TrainJobPods;
-import dev.podwright.workload.Trainer;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.KubeflowTrainer;
+import dev.podwright.workload.operators.TrainJobPods;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gives the trainer's image to each container named {@code node}, and leaves its command alone. */
-public final class TrainerFeature implements Feature {
+public record TrainerFeature(PodReview review, ImageResolver images) implements Feature {
   /** A container named "node" in one of these is far more likely to be Node.js. */
   private static final Set<String> SERVICES =
       Set.of("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "ReplicationController");
 
   /** An image, and the policy that asks for it. */
-  private record Choice(TrainerRule policy, String image) {}
+  private record Choice(Applied<CompiledTrainerOverride> policy, String image) {}
 
   @Override
-  public void mutate(PodReview review) {
-    List<TrainerRule> policies = review.policies(TrainerRule.class);
-    Optional<Container> node = node(review);
-    warnOfIdleAnnotation(review, policies);
+  public void mutate() {
+    List<Applied<CompiledTrainerOverride>> policies =
+        review.policies(CompiledTrainerOverride.class);
+    Optional<Container> node = policies.isEmpty() ? Optional.empty() : node();
+    checkAnnotation();
     if (node.isEmpty()) {
       policies.forEach(
-          policy -> review.idle(policy, "the pod has no training container named " + Trainer.NODE));
+          policy ->
+              review.skipped(
+                  policy, "the pod has no training container named " + KubeflowTrainer.NODE));
       return;
     }
-    ImageField image = node.get().image();
-    policies.stream()
-        .filter(policy -> choose(review, List.of(policy)).isEmpty())
-        .forEach(
-            policy ->
-                review.idle(
-                    policy,
-                    policy.mpiOnly() && !isMpi(review)
-                        ? "its scope is MPI, and this is no MPI runtime"
-                        : "neither it, a TrainJob nor an annotation names an image"));
-    // The submitter's own choice was made when the pod was created.
-    choose(review, review.enforced(TrainerRule.class))
-        .filter(choice -> review.stored().isEmpty() || !choice.policy().image().isEmpty())
-        .filter(choice -> !review.standsFor(image.value(), choice.image()))
-        .ifPresent(
-            choice -> {
-              review.replaceImage(image, choice.image());
-              review.changedBy(choice.policy());
-              if (choice.policy().image().isEmpty()
-                  && review.submission().kind().equals(WorkloadKinds.TRAIN_JOB)
-                  && !Trainer.image(review.submission().object()).isEmpty()) {
-                review.attribute(image.path(), TrainJobPods.IMAGE_FIELD);
-              }
-            });
-    for (TrainerRule trial : policies) {
-      if (!trial.enforced()) {
-        choose(
-                review,
-                policies.stream()
-                    .filter(policy -> policy.enforced() || policy.equals(trial))
-                    .toList())
-            .filter(choice -> !review.standsFor(image.value(), choice.image()))
-            .ifPresent(
-                choice ->
-                    review.report(
-                        new Finding(
-                            Level.of(trial),
-                            trial.id(),
-                            image.path(),
-                            image.value(),
-                            "would be replaced by the trainer's image "
-                                + Text.quote(choice.image()),
-                            "")));
+    for (Applied<CompiledTrainerOverride> policy : policies) {
+      if (choose(List.of(policy)).isEmpty()) {
+        review.skipped(
+            policy,
+            policy.policy().mpiOnly() && !isMpi()
+                ? "its scope is MPI, and this is no MPI runtime"
+                : "neither it, a TrainJob nor an annotation names an image");
       }
+    }
+    ImageField image = node.get().image();
+    // The submitter's own choice was made when the pod was created.
+    choose(policies)
+        .filter(choice -> review.stored().isEmpty() || imposesImage(choice.policy()))
+        .filter(choice -> !images.resolvesTo(choice.image(), image.value()))
+        .ifPresent(choice -> replace(image, choice));
+  }
+
+  private void replace(ImageField image, Choice choice) {
+    String policy = choice.policy().id();
+    review.describeChange(
+        choice.policy(),
+        () ->
+            Optional.of(
+                Finding.change(policy)
+                    .at(image)
+                    .saying(
+                        "would be replaced by the trainer's image " + Text.quote(choice.image()))));
+    review.images().replace(image, choice.image());
+    review.changedBy(policy);
+    if (!imposesImage(choice.policy())
+        && review.submission().kind().equals(WorkloadKinds.TRAIN_JOB)
+        && !KubeflowTrainer.image(review.submission().object()).isEmpty()) {
+      review.attribute(image.path(), TrainJobPods.IMAGE_FIELD);
     }
   }
 
   @Override
-  public void check(PodReview review) {
-    List<TrainerRule> imposing = review.enforced(TrainerRule.class);
-    imposing.removeIf(policy -> policy.image().isEmpty());
-    if (!imposing.isEmpty() && !review.isMutating()) {
-      node(review)
-          .ifPresent(
-              node ->
-                  choose(review, imposing)
-                      .filter(choice -> !review.standsFor(node.image().value(), choice.image()))
-                      .ifPresent(
-                          choice ->
-                              review.report(
-                                  new Finding(
-                                      Level.DENY,
-                                      choice.policy().id(),
-                                      node.image().path(),
-                                      node.image().value(),
-                                      "is not the platform's trainer image "
-                                          + Text.quote(choice.image()),
-                                      Finding.NOT_MUTATED))));
+  public void check() {
+    List<Applied<CompiledTrainerOverride>> imposing =
+        review.policies(CompiledTrainerOverride.class).stream()
+            .filter(TrainerFeature::imposesImage)
+            .toList();
+    if (imposing.isEmpty() || review.isMutating()) {
+      return;
     }
+    node()
+        .map(Container::image)
+        .ifPresent(
+            image ->
+                choose(imposing)
+                    .filter(choice -> !images.resolvesTo(choice.image(), image.value()))
+                    .ifPresent(
+                        choice ->
+                            review.deny(
+                                choice.policy(),
+                                Finding.denial(Finding.Reason.NOT_MUTATED, choice.policy().id())
+                                    .at(image)
+                                    .saying(
+                                        "is not the platform's trainer image "
+                                            + Text.quote(choice.image())))));
+  }
+
+  private static boolean imposesImage(Applied<CompiledTrainerOverride> policy) {
+    return !policy.policy().image().isEmpty();
   }
 
   /** The container to override, unless an update leaves its image as it is. */
-  private static Optional<Container> node(PodReview review) {
-    if (review.policies(TrainerRule.class).isEmpty()) {
-      return Optional.empty();
-    }
+  private Optional<Container> node() {
     PodTemplate pod = review.pod();
     Submission submission = review.submission();
     boolean service =
@@ -128,7 +123,8 @@ public final class TrainerFeature implements Feature {
     return pod.containers(Container.Role.REGULAR).stream()
         .filter(
             container ->
-                container.name().equals(Trainer.NODE) && (!service || !annotated(pod).isEmpty()))
+                container.name().equals(KubeflowTrainer.NODE)
+                    && (!service || !annotated(pod).isEmpty()))
         .filter(
             container ->
                 review
@@ -138,47 +134,49 @@ public final class TrainerFeature implements Feature {
                             container
                                 .image()
                                 .value()
-                                .equals(stored.imagesByKey().get(Trainer.NODE)))
+                                .equals(stored.imagesByKey().get(KubeflowTrainer.NODE)))
                     .isEmpty())
-        .filter(container -> !review.workload().lineage().isAuxiliary(pod))
+        .filter(container -> !review.workload().owners().isAuxiliary(pod))
         .findFirst();
   }
 
   /** Of the policies that name an image, the last wins. */
-  private static Optional<Choice> choose(PodReview review, List<TrainerRule> policies) {
+  private Optional<Choice> choose(List<Applied<CompiledTrainerOverride>> policies) {
     String submitted =
         review
             .workload()
-            .lineage()
+            .owners()
             .trainJob()
-            .map(Trainer::image)
+            .map(KubeflowTrainer::image)
             .filter(image -> !image.isEmpty())
             .orElseGet(() -> annotated(review.pod()));
     return policies.stream()
-        .filter(policy -> !policy.mpiOnly() || isMpi(review))
-        .reduce((earlier, later) -> later.image().isEmpty() ? earlier : later)
-        .map(policy -> new Choice(policy, policy.image().isEmpty() ? submitted : policy.image()))
+        .filter(policy -> !policy.policy().mpiOnly() || isMpi())
+        .reduce((earlier, later) -> imposesImage(later) ? later : earlier)
+        .map(
+            policy ->
+                new Choice(policy, imposesImage(policy) ? policy.policy().image() : submitted))
         .filter(choice -> !choice.image().isEmpty());
   }
 
   /** mpi-operator's pods have keys for ssh too, and no JobSet. */
-  private static boolean isMpi(PodReview review) {
+  private boolean isMpi() {
     Submission submission = review.submission();
     if (submission.kind().isBlueprint() || submission.kind().equals(WorkloadKinds.TRAIN_JOB)) {
-      return Trainer.isMpiRuntime(
-          review.workload().lineage().runtime().orElse(submission.object()));
+      return KubeflowTrainer.isMpiRuntime(
+          review.workload().owners().runtime().orElse(submission.object()));
     }
-    return Edits.indexOfNamed(review.pod().spec().path("volumes"), Trainer.MPI_VOLUME) >= 0
+    return Edits.indexOfNamed(review.pod().spec().path("volumes"), KubeflowTrainer.MPI_VOLUME) >= 0
         && (submission.kind().equals(WorkloadKinds.JOB_SET)
             || Stream.of(submission.object(), review.pod().node())
-                .anyMatch(object -> !Meta.label(object, Trainer.JOB_SET_LABEL).isEmpty()));
+                .anyMatch(object -> !Meta.label(object, KubeflowTrainer.JOB_SET_LABEL).isEmpty()));
   }
 
   private static String annotated(PodTemplate pod) {
     return pod.annotation(Annotations.TRAINER_IMAGE).strip();
   }
 
-  private static void warnOfIdleAnnotation(PodReview review, List<TrainerRule> policies) {
+  private void checkAnnotation() {
     String image = annotated(review.pod());
     if (image.isEmpty()
         || review.stored().isPresent()
@@ -186,34 +184,26 @@ public final class TrainerFeature implements Feature {
       return;
     }
     String field = review.annotationPath(Annotations.TRAINER_IMAGE);
-    if (policies.isEmpty()) {
+    if (!review.isSelectedBy(CompiledTrainerOverride.class)) {
       review.report(
-          new Finding(
-              Level.WARN,
-              Finding.BUILT_IN,
-              field,
-              image,
-              "has no effect, as no TrainerOverride applies to this workload",
-              "Ask your platform team for one, or set the image on each container."));
+          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
+              .at(field, image)
+              .saying(
+                  "has no effect, as no TrainerOverride applies to this workload",
+                  "Ask your platform team for one, or set the image on each container."));
     } else if (ImageReference.tryParse(image).isEmpty()) {
       review.report(
-          new Finding(
-              Level.DENY,
-              Finding.BUILT_IN,
-              field,
-              image,
-              "is not an image reference",
-              "Write it as registry/repository:tag."));
+          Finding.denial(Finding.Reason.INVALID, Finding.BUILT_IN)
+              .at(field, image)
+              .saying("is not an image reference", "Write it as registry/repository:tag."));
     } else if (review.workload().pods().stream()
-        .noneMatch(pod -> pod.containersByName().containsKey(Trainer.NODE))) {
+        .noneMatch(pod -> pod.containersByName().containsKey(KubeflowTrainer.NODE))) {
       review.report(
-          new Finding(
-              Level.WARN,
-              Finding.BUILT_IN,
-              field,
-              image,
-              "has no effect, as no container is named " + Trainer.NODE,
-              "Give that name to the containers that train."));
+          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
+              .at(field, image)
+              .saying(
+                  "has no effect, as no container is named " + KubeflowTrainer.NODE,
+                  "Give that name to the containers that train."));
     }
   }
 }

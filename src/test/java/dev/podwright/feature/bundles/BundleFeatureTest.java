@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Meta;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.List;
 import java.util.Map;

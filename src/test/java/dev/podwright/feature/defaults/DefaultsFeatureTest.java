@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.json.Json;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Meta;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

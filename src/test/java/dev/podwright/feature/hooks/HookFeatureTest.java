@@ -2,16 +2,16 @@ package dev.podwright.feature.hooks;
 
 import static dev.podwright.support.Reviews.DIGEST;
 import static dev.podwright.support.Yaml.container;
+import static dev.podwright.support.Yaml.helper;
 import static dev.podwright.support.Yaml.hook;
 import static dev.podwright.support.Yaml.pod;
 import static dev.podwright.support.Yaml.podOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.engine.Stage;
-import dev.podwright.json.Edits;
-import dev.podwright.json.Json;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.util.List;
@@ -28,10 +28,6 @@ class HookFeatureTest {
   private static final String NO_COMMAND = "containers: [{name: main, image: 'a.io/x:1'}]";
   private static final Answer<ImageCommands> DOWN =
       new Answer.Failed<>("a.io did not answer in time", true);
-
-  static ObjectNode helper(JsonNode workload) {
-    return (ObjectNode) Edits.named(Yaml.spec(workload).path("initContainers"), "podwright-init");
-  }
 
   private static List<String> plan(JsonNode workload, String... options) {
     return Json.strings(helper(workload).path("args")).stream()

@@ -6,7 +6,7 @@ import dev.podwright.engine.Stage;
 import dev.podwright.support.Operators;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
-import dev.podwright.workload.Trainer;
+import dev.podwright.workload.operators.KubeflowTrainer;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -131,7 +131,7 @@ class TrainerFeatureTest {
   @Test
   void offlineATrainJobsImageIsRewrittenOnceAndThenKept() {
     ObjectNode stored = under(MIRROR).review(Stage.OFFLINE, null, trainJob).admitted();
-    assertThat(Trainer.image(stored)).isEqualTo("m.io/mine:1");
+    assertThat(KubeflowTrainer.image(stored)).isEqualTo("m.io/mine:1");
     assertThat(under().review(Stage.OFFLINE, stored, trainJob).admitted()).isEqualTo(stored);
   }
 

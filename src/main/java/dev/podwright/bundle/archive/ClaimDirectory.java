@@ -1,0 +1,159 @@
+package dev.podwright.bundle.archive;
+
+import java.io.BufferedOutputStream;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** The bundles on a mounted claim. A file under its final name is always whole and was verified. */
+public record ClaimDirectory(Path root) {
+  private static final String FOLDER = "podwright/source-bundles/sha256";
+
+  /** Supplies an archive's bytes. */
+  @FunctionalInterface
+  public interface Bytes {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /** What was supplied is not the bundle that was asked for. */
+  public static final class OtherBytesException extends IOException {
+    OtherBytesException(String message) {
+      super(message);
+    }
+  }
+
+  /** From the claim's top. Staged bundles lie here, so it must not change. */
+  public static String pathOf(String digest) {
+    return FOLDER + "/" + hex(digest) + ".zip";
+  }
+
+  public Path file(String digest) {
+    return root.resolve(pathOf(digest));
+  }
+
+  /** What the copy holds, when there is one and it passes every check. */
+  public Optional<Bundle.Contents> verified(String digest, BundleLimits limits) {
+    try {
+      return Files.isRegularFile(file(digest), LinkOption.NOFOLLOW_LINKS)
+          ? Optional.of(Bundle.verify(file(digest), digest, limits, Progress.NONE))
+          : Optional.empty();
+    } catch (BundleException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Makes the folder, and clears away what a killed staging of this digest left in it. */
+  public void prepare(String digest) throws IOException {
+    Extractor.createFolder(root.resolve(FOLDER));
+    if (!Files.isWritable(root.resolve(FOLDER))) {
+      throw new AccessDeniedException(root.resolve(FOLDER).toString());
+    }
+    try (DirectoryStream<Path> leftovers =
+        Files.newDirectoryStream(root.resolve(FOLDER), Extractor.PARTIAL + hex(digest) + "-*")) {
+      for (Path leftover : leftovers) {
+        Files.deleteIfExists(leftover);
+      }
+    }
+  }
+
+  /**
+   * Writes under a temporary name, verifies what is on the disk, and renames it over any other
+   * copy.
+   *
+   * @throws BundleException when the bytes have the digest, and are no usable bundle
+   */
+  public Bundle.Contents put(String digest, BundleLimits limits, Bytes bytes) throws IOException {
+    Path partial =
+        root.resolve(FOLDER).resolve(Extractor.PARTIAL + hex(digest) + "-" + UUID.randomUUID());
+    try {
+      MessageDigest hash = VerifiedFile.sha256();
+      try (FileChannel channel =
+          FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+        var out =
+            new BufferedOutputStream(
+                new Bounded(
+                    new DigestOutputStream(Channels.newOutputStream(channel), hash), limits),
+                1 << 20);
+        bytes.writeTo(out);
+        out.flush();
+        channel.force(false);
+      }
+      String found = "sha256:" + HexFormat.of().formatHex(hash.digest());
+      if (!found.equals(digest)) {
+        throw new OtherBytesException("have the digest " + found + ", not " + digest);
+      }
+      Bundle.Contents contents;
+      try {
+        contents = Bundle.verify(partial, digest, limits, Progress.NONE);
+      } catch (BundleException e) {
+        throw new BundleException(ClaimDirectory.withoutPath(e, partial), e);
+      }
+      // A file share may have one mode for all its files, and refuse to change it.
+      var unused = partial.toFile().setReadable(true, false);
+      Files.move(partial, file(digest), StandardCopyOption.ATOMIC_MOVE);
+      return contents;
+    } finally {
+      Files.deleteIfExists(partial);
+    }
+  }
+
+  /** An error's message, less the name of a file that means nothing outside this container. */
+  public static String withoutPath(BundleException error, Path archive) {
+    return String.valueOf(error.getMessage()).replace(archive + ": ", "");
+  }
+
+  public void remove(String digest) throws IOException {
+    if (Files.isDirectory(root.resolve(FOLDER))) {
+      prepare(digest);
+      Files.deleteIfExists(file(digest));
+    }
+  }
+
+  /** Whether it is as a new disk is. */
+  public boolean isEmpty() {
+    String[] names = root.toFile().list();
+    return names != null && Stream.of(names).allMatch("lost+found"::equals);
+  }
+
+  private static String hex(String digest) {
+    return digest.substring(digest.indexOf(':') + 1);
+  }
+
+  /** Keeps a source that never ends from filling the claim. */
+  private static final class Bounded extends FilterOutputStream {
+    private final BundleLimits limits;
+    private long written;
+
+    Bounded(OutputStream out, BundleLimits limits) {
+      super(out);
+      this.limits = limits;
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      written += length;
+      if (written > limits.maxArchiveBytes()) {
+        throw new OtherBytesException(
+            "are more than the "
+                + BundleLimits.format(limits.maxBytes())
+                + " that a bundle may hold");
+      }
+      out.write(bytes, offset, length);
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.podwright.bundle.archive;
+
+import java.io.DataInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * How {@code bundle push} and a staging pod talk. Clients and pods of different releases meet, so
+ * it must not change: the pod writes {@link #SEND} when it is this sender's turn, the sender writes
+ * the archive's length in eight bytes and then the archive, and the pod hangs up when it has done
+ * with it. What came of it is in the SourceBundle's status.
+ */
+public final class UploadProtocol {
+  /** On the pod's loopback. */
+  public static final int PORT = 8471;
+
+  private static final int SEND = '1';
+
+  private static final int CHUNK_BYTES = 1 << 16;
+
+  private UploadProtocol() {}
+
+  /** Returns when the pod has done with the archive, or has no need of it. */
+  public static void send(Path archive, InputStream from, OutputStream to, Progress progress)
+      throws IOException {
+    if (from.read() != SEND) {
+      return;
+    }
+    long size = Files.size(archive);
+    to.write(ByteBuffer.allocate(Long.BYTES).putLong(size).array());
+    try (InputStream in = Files.newInputStream(archive)) {
+      copy(in, to, size, progress);
+    }
+    from.read();
+  }
+
+  /** The pod's side, up to the last byte of the archive. */
+  public static void receive(InputStream from, OutputStream to, OutputStream archive)
+      throws IOException {
+    to.write(SEND);
+    copy(from, archive, new DataInputStream(from).readLong(), Progress.NONE);
+  }
+
+  private static void copy(InputStream in, OutputStream out, long size, Progress progress)
+      throws IOException {
+    byte[] chunk = new byte[CHUNK_BYTES];
+    for (long done = 0; done < size; ) {
+      int length = in.read(chunk, 0, (int) Math.min(chunk.length, size - done));
+      if (length < 0) {
+        throw new EOFException("the upload broke off");
+      }
+      out.write(chunk, 0, length);
+      done += length;
+      progress.update(done, size);
+    }
+  }
+}

@@ -1,0 +1,247 @@
+package dev.podwright.check.policytest;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.podwright.api.BundleRef;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.text.Times;
+import dev.podwright.base.validation.RecordValidator;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.engine.Answer;
+import dev.podwright.engine.Decision;
+import dev.podwright.engine.ImageCommands;
+import dev.podwright.engine.Stage;
+import dev.podwright.engine.Submission;
+import dev.podwright.files.PolicyFiles;
+import dev.podwright.image.ImageReference;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.k8s.Meta;
+import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
+import dev.podwright.policy.Policies;
+import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.review.Lookups;
+import dev.podwright.review.ManifestFacts;
+import dev.podwright.review.Reviewer;
+import dev.podwright.workload.MalformedWorkloadException;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One PolicyTest document. Its cases are reviewed as {@code check} reviews, and contact nothing.
+ */
+public record Suite(
+    Document document,
+    Path folder,
+    HelperImage helper,
+    WorkloadKinds kinds,
+    PolicyCompiler compiler) {
+  private static final Duration LIMIT = Duration.ofSeconds(30);
+
+  /**
+   * Runs its cases.
+   *
+   * @throws BadInputException for a mistake in the document, or in a file that it names
+   */
+  public List<Outcome> run() {
+    List<Problem> problems = new ArrayList<>(document.repetitions());
+    Optional<TestFile> file =
+        RecordValidator.read(document.root().path("spec"), TestFile.class, "spec", problems);
+    if (file.isEmpty() || !problems.isEmpty()) {
+      throw new BadInputException(problems.stream().map(document::describe).collect(joining("\n")));
+    }
+    List<SourceFile> sources =
+        IntStream.range(0, file.get().policies().size())
+            .boxed()
+            .flatMap(i -> read("spec.policies[" + i + "]", file.get().policies().get(i)).stream())
+            .distinct()
+            .toList();
+    Policies policies = PolicyFiles.load(sources, compiler);
+    List<Outcome> outcomes = new ArrayList<>();
+    for (TestFile.Case each : file.get().cases()) {
+      String at = "spec.cases[" + outcomes.size() + "]";
+      ObjectNode expected =
+          (ObjectNode) document.root().at("/spec/cases/" + outcomes.size() + "/expect");
+      require(
+          !expected.isEmpty()
+              && expected
+                  .valueStream()
+                  .noneMatch(value -> value.isNull() || (value.isObject() && value.isEmpty())),
+          at + ".expect",
+          "is empty, or has an empty field, so the case could not fail. Say what you expect, such as allowed: true.");
+      outcomes.add(
+          new Outcome(
+              Meta.name(document.root()),
+              each.name(),
+              document.locate(at),
+              expected,
+              review(each, at, expected, policies)));
+    }
+    return outcomes;
+  }
+
+  private ObjectNode review(TestFile.Case each, String at, ObjectNode expected, Policies policies) {
+    require(
+        !policies.all().isEmpty(),
+        "spec.policies",
+        "holds no policy. Name files or folders of policies.");
+    String kernelLog = each.kernelLog();
+    require(
+        kernelLog == null
+            ? !expected.has("taints")
+            : expected.has("taints") && expected.size() == 1,
+        at + ".expect",
+        "has taints, and nothing else, just when the case has a kernelLog.");
+    if (kernelLog != null) {
+      return Json.object()
+          .put(
+              "taints",
+              policies.ofType(CompiledNodeHealthPolicy.class).stream()
+                  .anyMatch(
+                      rules ->
+                          kernelLog
+                              .lines()
+                              .anyMatch(line -> rules.faultInKernelLine(line).isPresent())));
+    }
+    require(
+        (each.manifest() == null) != (each.manifestFile() == null),
+        at,
+        "needs either manifest or manifestFile. Give one.");
+    List<JsonNode> objects =
+        new ArrayList<>(
+            each.manifest() != null
+                ? List.of(each.manifest())
+                : read(at + ".manifestFile", requireNonNull(each.manifestFile())).stream()
+                    .flatMap(source -> source.objects().stream())
+                    .map(Document::requireObject)
+                    .toList());
+    Optional<JsonNode> first =
+        objects.stream().filter(object -> kinds.of(object).isPresent()).findFirst();
+    require(
+        first.isPresent(), at + ".manifest", "holds no workload. Check its apiVersion and kind.");
+    ObjectNode workload = (ObjectNode) first.orElseThrow();
+    WorkloadKind kind = kinds.of(workload).orElseThrow();
+    String namespace =
+        requireNonNullElse(
+            each.namespace(),
+            Meta.namespace(workload).isEmpty() ? "default" : Meta.namespace(workload));
+    objects.addAll(requireNonNullElse(each.objects(), List.of()));
+    ObjectNode place = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
+    requireNonNullElse(each.namespaceLabels(), Map.<String, String>of())
+        .forEach(place.putObject("metadata").put("name", namespace).putObject("labels")::put);
+    objects.add(place);
+    Optional<Instant> now =
+        each.now() == null ? Optional.of(Instant.now()) : Times.parse(each.now());
+    require(now.isPresent(), at + ".now", "is not a time. " + Times.FORM);
+    var reviewer =
+        new Reviewer(
+                helper,
+                kinds,
+                Lookups.canned(
+                    new ManifestFacts(objects, namespace),
+                    registry(each.registry(), at + ".registry")))
+            .at(now.orElseThrow());
+    try {
+      Decision decision =
+          reviewer
+              .review(
+                  Stage.OFFLINE,
+                  Submission.create(kind, namespace, workload),
+                  policies,
+                  LIMIT,
+                  Runnable::run)
+              .join();
+      return Comparison.actual(
+          expected,
+          workload,
+          decision,
+          decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes());
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof MalformedWorkloadException malformed) {
+        throw new BadInputException(
+            document.describe(
+                new Problem(
+                    at + ".manifest." + malformed.problem().field(),
+                    malformed.problem().message())),
+            e);
+      }
+      throw e;
+    }
+  }
+
+  /** A registry that is given has only the images that it lists. */
+  private Function<ImageReference, Answer<ImageCommands>> registry(
+      @Nullable Map<String, TestFile.Image> images, String at) {
+    if (images == null) {
+      return image -> new Answer.NotChecked<>();
+    }
+    Map<ImageReference, Answer<ImageCommands>> answers = new HashMap<>();
+    images.forEach(
+        (name, image) -> {
+          Optional<ImageReference> reference = ImageReference.tryParse(name);
+          String digest =
+              requireNonNullElse(
+                  image.digest(),
+                  reference
+                      .filter(ImageReference::hasDigest)
+                      .map(ImageReference::digest)
+                      .orElse("sha256:" + "0".repeat(64)));
+          require(
+              reference.isPresent(),
+              at + "." + name,
+              "is not an image reference. Write it as registry/repository:tag.");
+          require(
+              ImageReference.isDigest(digest),
+              at + "." + name + ".digest",
+              "is not a digest. Write " + BundleRef.DIGEST_FORM + ".");
+          Answer<ImageCommands> answer =
+              image.error() != null
+                  ? new Answer.Failed<>(image.error(), true)
+                  : new Answer.Found<>(
+                      new ImageCommands(
+                          digest,
+                          Map.of(
+                              ImageCommands.ANY,
+                              new ImageCommands.Command(
+                                  requireNonNullElse(image.entrypoint(), List.of()),
+                                  requireNonNullElse(image.cmd(), List.of())))));
+          answers.put(reference.orElseThrow().canonical(), answer);
+          answers.put(reference.orElseThrow().pinnedTo(digest).canonical(), answer);
+        });
+    return image -> answers.getOrDefault(image, new Answer.Missing<>());
+  }
+
+  private List<SourceFile> read(String field, String path) {
+    require(
+        path.indexOf('\0') < 0 && Files.exists(folder.resolve(path)),
+        field,
+        Text.quote(path) + " does not exist. Write its path from this file's folder.");
+    return SourceFile.readAll(folder.resolve(path).normalize());
+  }
+
+  private void require(boolean condition, String field, String message) {
+    if (!condition) {
+      throw new BadInputException(document.describe(new Problem(field, message)));
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** What all controllers need: a queue of things to reconcile, and a way to leave Events. */
-@NullMarked
-package dev.podwright.controller;
-
-import org.jspecify.annotations.NullMarked;

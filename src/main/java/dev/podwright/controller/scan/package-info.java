@@ -1,5 +1,0 @@
-/** The background scan: what today's policies say of the workloads that are already there. */
-@NullMarked
-package dev.podwright.controller.scan;
-
-import org.jspecify.annotations.NullMarked;

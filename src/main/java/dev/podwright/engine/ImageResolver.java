@@ -1,0 +1,24 @@
+package dev.podwright.engine;
+
+import dev.podwright.image.ImageReference;
+import dev.podwright.workload.ImageField;
+
+/**
+ * What the policies in force make of an image, for the features that need to know that without
+ * applying it.
+ */
+public interface ImageResolver {
+  /**
+   * Whether {@code image} is {@code wanted}, either as that is written or as it is after rewriting
+   * and pinning.
+   */
+  boolean resolvesTo(String wanted, String image);
+
+  /** Whether a policy refuses the image. Its registry is then never contacted. */
+  boolean isForbidden(ImageReference image);
+
+  /** Whether a look-up has yet to decide the image's name, so that nothing can be built on it. */
+  boolean isUndecided(ImageField field);
+
+  Answer<ImageCommands> commandsOf(ImageReference image);
+}

@@ -1,0 +1,92 @@
+package dev.podwright.engine;
+
+import dev.podwright.policy.AppliedPolicies;
+import dev.podwright.policy.Policies;
+import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.workload.PodTemplate;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the policies that apply to the pods of one workload. It looks up the namespace's labels
+ * only when a policy selects by them.
+ */
+final class PolicyMatcher {
+  private static final String NAME_LABEL = "kubernetes.io/metadata.name";
+
+  private final WorkloadReview workload;
+  private @Nullable Map<String, String> namespaceLabels;
+  private boolean lacksNamespaceLabels;
+
+  PolicyMatcher(WorkloadReview workload) {
+    this.workload = workload;
+  }
+
+  AppliedPolicies match(PodTemplate pod) {
+    Policies matching =
+        workload.policies.covering(workload.submission.namespace(), this::namespaceLabels, pod);
+    if (workload.submission.isControllerPod()) {
+      // It is no user's workload: a hook that looks for a GPU, say, must not keep it from its job.
+      matching =
+          Policies.of(
+              matching.all().stream()
+                  .filter(
+                      policy ->
+                          policy.header().type().has(PolicyType.Trait.APPLIES_TO_CONTROLLER_PODS))
+                  .toList());
+    }
+    return new AppliedPolicies(matching, workload.now);
+  }
+
+  /**
+   * False when a match needed the namespace's labels, and they have not arrived or could not be
+   * read.
+   */
+  boolean isConclusive() {
+    return !lacksNamespaceLabels;
+  }
+
+  /** Empty when the policy's own conditions select the pod. */
+  Optional<String> whyNot(Policy policy, PodTemplate pod) {
+    return policy
+        .header()
+        .selector()
+        .whyNot(workload.submission.namespace(), this::namespaceLabels, pod);
+  }
+
+  private Map<String, String> namespaceLabels() {
+    if (namespaceLabels == null) {
+      String namespace = workload.submission.namespace();
+      namespaceLabels = namespace.isEmpty() ? Map.of() : lookUpLabels(namespace);
+    }
+    return namespaceLabels;
+  }
+
+  private Map<String, String> lookUpLabels(String namespace) {
+    var question = new Question.NamespaceLabels(namespace);
+    Answer<Map<String, String>> answer = workload.questions.ask(question);
+    lacksNamespaceLabels = answer instanceof Answer.Failed || workload.questions.isOpen(question);
+    if (answer instanceof Answer.Failed) {
+      workload.findings.add(
+          Finding.denial(Finding.Reason.LOOKUP_FAILED, Finding.BUILT_IN)
+              .at("metadata.namespace", namespace)
+              .saying(
+                  "has labels that decide which policies apply, and they could not be read: "
+                      + answer.whyNot(),
+                  "Submit it again."));
+    } else if (answer.found().isEmpty()) {
+      workload.findings.add(
+          Finding.notChecked(Finding.BUILT_IN)
+              .at("metadata.namespace", namespace)
+              .saying(
+                  "is taken to have no labels",
+                  "For namespaceSelector to see them, add its Namespace manifest to the input."));
+    }
+    Map<String, String> labels = new HashMap<>(answer.found().orElse(Map.of()));
+    labels.put(NAME_LABEL, namespace);
+    return labels;
+  }
+}

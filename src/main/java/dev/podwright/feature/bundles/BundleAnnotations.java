@@ -1,0 +1,118 @@
+package dev.podwright.feature.bundles;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.api.BundleRef;
+import dev.podwright.base.text.Globs;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.PodReview;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.operators.KubeRay;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a pod's annotations ask for, and what is wrong with them. */
+record BundleAnnotations(PodReview review) {
+  private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
+  private static final int MAX_ENTRYPOINT_CHARS = 1024;
+
+  String asked() {
+    return value(Annotations.SOURCE_BUNDLE);
+  }
+
+  String claim() {
+    return value(Annotations.SOURCE_CLAIM);
+  }
+
+  String entrypoint() {
+    return Annotations.entrypoint(value(Annotations.ENTRYPOINT));
+  }
+
+  /** What an earlier review found, as long as it is about what is asked now. */
+  Optional<BundleRef> recorded() {
+    return Optional.ofNullable(BundleRef.records(value(Annotations.SOURCE_RECORDS)).get(asked()))
+        .filter(bundle -> !BundleRef.isDigest(asked()) || bundle.digest().equals(asked()))
+        .filter(bundle -> claim().isEmpty() || bundle.claimName().equals(claim()));
+  }
+
+  /** Those that get the code. The first of them runs the entrypoint. */
+  List<String> containers() {
+    List<String> all =
+        review.pod().containers(Container.Role.REGULAR).stream().map(Container::name).toList();
+    String main =
+        all.contains(value(DEFAULT_CONTAINER)) && !KubeRay.isNode(review.pod())
+            ? value(DEFAULT_CONTAINER)
+            : all.get(0);
+    List<String> globs = List.of(value(Annotations.SOURCE_CONTAINERS).split("\\s*+,\\s*+", -1));
+    return Stream.concat(Stream.of(main), all.stream())
+        .distinct()
+        .filter(
+            name -> globs.equals(List.of("")) ? name.equals(main) : Globs.anyMatches(globs, name))
+        .toList();
+  }
+
+  /** Reports each mistake. */
+  boolean isWellFormed() {
+    boolean fine = true;
+    if (!BundleRef.isDigest(asked())
+        && (ResolvedBundle.isMeantAsDigest(asked()) || !BundleRef.isName(asked()))) {
+      fine =
+          deny(
+              Annotations.SOURCE_BUNDLE,
+              "is neither a digest nor a SourceBundle's name",
+              "Write " + BundleRef.DIGEST_FORM + ", as `podwright bundle push` prints it.");
+    }
+    if (!claim().isEmpty() && !BundleRef.isName(claim())) {
+      fine = deny(Annotations.SOURCE_CLAIM, "is not a claim's name", "See `kubectl get pvc`.");
+    }
+    String file = entrypoint();
+    if (!value(Annotations.ENTRYPOINT).isEmpty()
+        && (file.length() > MAX_ENTRYPOINT_CHARS
+            || file.chars().anyMatch(c -> c == '\\' || Character.isISOControl(c))
+            || Stream.of(file.split("/", -1)).anyMatch(List.of("", ".", "..")::contains))) {
+      fine =
+          deny(
+              Annotations.ENTRYPOINT,
+              "is not a path within the bundle",
+              "Write it from the bundle's top, such as pkg/train.py. Arguments go in the container's args.");
+    }
+    if (!file.isEmpty() && KubeRay.isNode(review.pod())) {
+      fine =
+          deny(
+              Annotations.ENTRYPOINT,
+              "would take the place of Ray itself",
+              "Remove it, and write the command in the RayJob's spec.entrypoint.");
+    }
+    if (containers().isEmpty()) {
+      fine =
+          deny(
+              Annotations.SOURCE_CONTAINERS,
+              "names none of the pod's containers",
+              "List their names with commas between, or write *.");
+    }
+    if (review.pod().isWindows()) {
+      fine =
+          deny(
+              Annotations.SOURCE_BUNDLE,
+              "cannot be used by a Windows pod",
+              "Build the code into the image.");
+    }
+    return fine;
+  }
+
+  /** Returns false, which is what a check that denies comes to. */
+  boolean deny(String annotation, String problem, String remedy) {
+    report(Finding.denial(Finding.Reason.INVALID, Finding.BUILT_IN), annotation, problem, remedy);
+    return false;
+  }
+
+  void report(Finding.Draft finding, String annotation, String problem, String remedy) {
+    review.report(
+        finding.at(review.annotationPath(annotation), value(annotation)).saying(problem, remedy));
+  }
+
+  /** A block scalar, or a value pasted from a terminal, brings white space with it. */
+  String value(String annotation) {
+    return review.pod().annotation(annotation).strip();
+  }
+}

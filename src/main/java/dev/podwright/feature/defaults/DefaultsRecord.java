@@ -1,0 +1,126 @@
+package dev.podwright.feature.defaults;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.PodField;
+import dev.podwright.workload.PodTemplate;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * What the defaults added to a pod, as a partial pod in an annotation. A submitter who forges it
+ * has those values of their own replaced by the platform's.
+ */
+record DefaultsRecord(ObjectNode partialPod) {
+  static DefaultsRecord of(PodTemplate pod) {
+    return new DefaultsRecord(Json.record(pod.annotation(Annotations.DEFAULTS)));
+  }
+
+  boolean isEmpty() {
+    return partialPod.isEmpty();
+  }
+
+  void note(PodField field, JsonNode value) {
+    field.set(partialPod, value, Integer.MAX_VALUE);
+  }
+
+  void write(PodTemplate pod) {
+    pod.setAnnotation(
+        Annotations.DEFAULTS, isEmpty() ? "" : new String(Json.bytes(partialPod), UTF_8));
+  }
+
+  boolean isWhollyIn(PodTemplate pod) {
+    var index = new PodFieldIndex(pod.node());
+    return settings().allMatch(setting -> isIn(index, setting));
+  }
+
+  /**
+   * A copy of the pod as it was submitted. A value that has been edited since is the submitter's.
+   */
+  PodTemplate takenFrom(PodTemplate pod) {
+    PodTemplate bare = pod.copy();
+    var index = new PodFieldIndex(bare.node());
+    String first = PodField.keyOf("containers", bare.spec().path("containers").path(0));
+    var firstContainer = new PodField.Step("containers", first);
+    index.removeAll(
+        settings()
+            .filter(setting -> isIn(index, setting))
+            .map(PodSetting::field)
+            .filter(field -> !field.last().equals(firstContainer))
+            .toList());
+    bare.setAnnotation(Annotations.DEFAULTS, "");
+    return bare;
+  }
+
+  /**
+   * Where an update of a Pod or Job drops a default, as a re-apply may, keeps it as it is stored.
+   */
+  static void keepStored(PodTemplate pod, PodTemplate stored) {
+    DefaultsRecord added = of(stored);
+    List<PodField> fields = added.settings().map(PodSetting::field).toList();
+    for (PodField field : fields) {
+      JsonNode value = field.in(stored.node());
+      boolean hasPlace =
+          field.isContainer()
+              || field
+                  .container()
+                  .filter(container -> container.in(pod.node()).isMissingNode())
+                  .isEmpty();
+      if (hasPlace && !value.isMissingNode() && PodValues.isOpen(field, pod.node())) {
+        field.set(pod.node(), value, Integer.MAX_VALUE);
+      }
+    }
+    fields.stream()
+        .filter(field -> field.last().key() != null)
+        .map(field -> field.sibling(field.last().field()))
+        .distinct()
+        .forEach(list -> sortAsStored(list, pod, stored));
+    added.write(pod);
+  }
+
+  /** New items go last. */
+  private static void sortAsStored(PodField list, PodTemplate pod, PodTemplate stored) {
+    String name = list.last().field();
+    if (list.in(pod.node()) instanceof ArrayNode items) {
+      Map<String, Integer> order = new HashMap<>();
+      list.in(stored.node())
+          .forEach(item -> order.putIfAbsent(PodField.keyOf(name, item), order.size()));
+      List<JsonNode> sorted =
+          items
+              .valueStream()
+              .sorted(
+                  Comparator.comparing(
+                      item -> order.getOrDefault(PodField.keyOf(name, item), order.size())))
+              .toList();
+      items.removeAll().addAll(sorted);
+    }
+  }
+
+  /** Never the pod's skeleton, whatever the annotation says. */
+  private Stream<PodSetting> settings() {
+    return PodSetting.of(partialPod).stream()
+        .filter(
+            setting -> {
+              List<PodField.Step> steps = setting.field().steps();
+              return steps.size() > 1
+                  && (steps.get(0).field().equals("spec")
+                      ? !(steps.get(1).field().equals("containers") && steps.get(1).key() == null)
+                      : steps.get(0).field().equals("metadata") && steps.size() == 3);
+            });
+  }
+
+  /** A container that was added has since had its image rewritten and its command wrapped. */
+  private static boolean isIn(PodFieldIndex pod, PodSetting setting) {
+    JsonNode value = pod.valueOf(setting.field());
+    return !value.isMissingNode()
+        && (setting.field().isContainer() || PodValues.is(value, setting.field(), setting.value()));
+  }
+}

@@ -1,0 +1,159 @@
+package dev.podwright.injection;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.ImageCommands;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.PodTemplate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+
+/**
+ * A {@link StartupPlan} as the init container's arguments: the one place in a pod that its owner
+ * cannot edit. install.sh reads them, and documents their form.
+ */
+public final class InitArguments {
+  private static final String CONTAINER = "--container";
+  private static final String RUN = "--run";
+  private static final String SOURCE = "--source";
+  private static final String IMAGE_DIGEST = "--image-digest";
+  private static final String PLATFORM = "--platform";
+  private static final String ENTRYPOINT = "--entrypoint";
+  private static final String CMD = "--cmd";
+
+  /**
+   * One container and its hooks.
+   *
+   * @param imageCommands present when the container has no command of its own
+   */
+  record Target(
+      Container container, List<StartupScript> scripts, Optional<ImageCommands> imageCommands) {}
+
+  private record Option(String name, String value) {}
+
+  private final Map<String, List<Option>> byContainer = new HashMap<>();
+
+  private InitArguments() {}
+
+  static List<String> arguments(
+      HelperImage helper, Optional<BundleMount> bundle, List<Target> targets) {
+    List<String> arguments = new ArrayList<>();
+    BiConsumer<String, String> add =
+        (option, value) -> arguments.add(option + "=" + Container.escapeVariables(value));
+    add.accept("--volume", Wrapper.MOUNT_PATH);
+    bundle.ifPresent(
+        found -> {
+          add.accept("--bundle", found.bundle().digest());
+          add.accept("--claim", found.bundle().claimName());
+          add.accept("--max-bytes", Long.toString(helper.maxBundleBytes()));
+          add.accept("--max-files", Integer.toString(helper.maxBundleFiles()));
+          if (found.forRay()) {
+            add.accept(
+                "--ray-package", Injected.RAY_PACKAGES + "/" + found.bundle().hex() + ".zip");
+          }
+        });
+    Set<String> written = new HashSet<>();
+    for (Target target : targets) {
+      for (StartupScript hook : target.scripts()) {
+        if (written.add(hook.name())) {
+          add.accept("--hook", hook.name());
+          add.accept("--on-failure", hook.onFailure().name());
+          add.accept("--timeout", Integer.toString(hook.timeoutSeconds()));
+          add.accept("--script", hook.text());
+        }
+      }
+    }
+    for (Target target : targets) {
+      String messagePath = Json.text(target.container().node(), "terminationMessagePath");
+      add.accept(CONTAINER, target.container().name());
+      add.accept(
+          "--message-path", messagePath.isEmpty() ? InitContainer.TERMINATION_LOG : messagePath);
+      target.scripts().forEach(hook -> add.accept(RUN, hook.name()));
+      String name = target.container().name();
+      bundle
+          .filter(found -> found.containers().contains(name))
+          .ifPresent(found -> add.accept(SOURCE, name));
+      bundle
+          .map(found -> found.entrypoints().get(name))
+          .ifPresent(
+              file -> {
+                add.accept("--file", file);
+                add.accept(
+                    "--in-place-of",
+                    Integer.toString(Wrapper.ownCommand(target.container()).size()));
+              });
+      target
+          .imageCommands()
+          .ifPresent(
+              commands -> {
+                add.accept(IMAGE_DIGEST, commands.digest());
+                new TreeMap<>(commands.byArchitecture())
+                    .forEach(
+                        (architecture, command) -> {
+                          add.accept(PLATFORM, architecture);
+                          command.entrypoint().forEach(word -> add.accept(ENTRYPOINT, word));
+                          command.cmd().forEach(word -> add.accept(CMD, word));
+                        });
+              });
+    }
+    return arguments;
+  }
+
+  /** The plan that a pod carries. It is empty when the pod has none. */
+  public static InitArguments of(PodTemplate pod) {
+    var plan = new InitArguments();
+    List<Option> options = new ArrayList<>();
+    for (String argument : Json.strings(InitContainer.in(pod).path("args"))) {
+      int sign = argument.indexOf('=');
+      var option =
+          sign < 0
+              ? new Option(argument, "")
+              : new Option(
+                  argument.substring(0, sign), argument.substring(sign + 1).replace("$$", "$"));
+      if (option.name().equals(CONTAINER)) {
+        options = new ArrayList<>();
+        plan.byContainer.put(option.value(), options);
+      }
+      options.add(option);
+    }
+    return plan;
+  }
+
+  /** Whether the container starts through the wrapper, and that runs the script with this name. */
+  public boolean runs(String script, Container container) {
+    return Wrapper.wraps(container)
+        && byContainer.getOrDefault(container.name(), List.of()).contains(new Option(RUN, script));
+  }
+
+  boolean givesBundleTo(String container) {
+    return byContainer.getOrDefault(container, List.of()).contains(new Option(SOURCE, container));
+  }
+
+  /** The image's commands as they were read at an earlier review, if they were. */
+  Optional<ImageCommands> imageCommands(String container) {
+    String digest = "";
+    Map<String, ImageCommands.Command> byArchitecture = new HashMap<>();
+    var command = new ImageCommands.Command(new ArrayList<>(), new ArrayList<>());
+    for (Option option : byContainer.getOrDefault(container, List.of())) {
+      switch (option.name()) {
+        case IMAGE_DIGEST -> digest = option.value();
+        case PLATFORM -> {
+          command = new ImageCommands.Command(new ArrayList<>(), new ArrayList<>());
+          byArchitecture.put(option.value(), command);
+        }
+        case ENTRYPOINT -> command.entrypoint().add(option.value());
+        case CMD -> command.cmd().add(option.value());
+        default -> {}
+      }
+    }
+    return digest.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new ImageCommands(digest, byArchitecture));
+  }
+}

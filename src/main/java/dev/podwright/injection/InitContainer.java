@@ -1,0 +1,182 @@
+package dev.podwright.injection;
+
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.PodReview;
+import dev.podwright.engine.Submission;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.Quantities;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.PodTemplate;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** The init container, which installs the hooks and extracts the source bundle. */
+final class InitContainer {
+  static final String TERMINATION_LOG = "/dev/termination-log";
+  static final List<String> COMMAND =
+      List.of("/opt/podwright/bin/bash", "-p", "/opt/podwright/install.sh");
+
+  private static final String TASK_TYPE = "PODWRIGHT_TASK_TYPE";
+  private static final String TOKEN_PATH = "/var/run/secrets/kubernetes.io/serviceaccount";
+  private static final List<String> RESOURCES = List.of("cpu", "memory", "ephemeral-storage");
+
+  /** Below this, the JVM that verifies a bundle does not start. */
+  private static final String LEAST_MEMORY_FOR_BUNDLE = "64Mi";
+
+  private InitContainer() {}
+
+  /** The one that the pod has now, or a missing node. */
+  static JsonNode in(PodTemplate pod) {
+    return Edits.named(pod.spec().path(Container.Role.INIT.field()), Injected.CONTAINER);
+  }
+
+  /**
+   * Spells out what the API server would default, so that reviewing a stored pod changes nothing.
+   */
+  static ObjectNode build(
+      HelperImage helper,
+      PodReview review,
+      Optional<BundleMount> bundle,
+      List<InitArguments.Target> targets) {
+    PodTemplate pod = review.pod();
+    ObjectNode model = targets.get(0).container().node();
+    ObjectNode container =
+        Json.object().put("name", Injected.CONTAINER).put("image", helper.image());
+    // An admission plugin, such as AlwaysPullImages, may have had its say.
+    container.put(
+        "imagePullPolicy",
+        Json.text(in(pod), "imagePullPolicy").equals("Always") ? "Always" : "IfNotPresent");
+    container.set("command", Json.array(COMMAND));
+    container.set("args", Json.array(InitArguments.arguments(helper, bundle, targets)));
+    ArrayNode env = container.putArray("env");
+    env.addObject()
+        .put("name", TASK_TYPE)
+        .put("value", Container.escapeVariables(taskType(review)));
+    env.add(fromField("PODWRIGHT_NAMESPACE", "metadata.namespace"));
+    env.add(fromField("PODWRIGHT_POD_NAME", "metadata.name"));
+    ObjectNode resources = resources(model.path("resources"));
+    bundle.ifPresent(mount -> makeRoomForJava(resources));
+    container.set("resources", resources);
+    container.set(
+        "securityContext",
+        securityContext(pod.spec().path("securityContext"), model.path("securityContext")));
+    container
+        .put("terminationMessagePath", TERMINATION_LOG)
+        .put("terminationMessagePolicy", "FallbackToLogsOnError");
+    ArrayNode mounts = container.putArray("volumeMounts").add(Wrapper.mount().without("readOnly"));
+    bundle.ifPresent(
+        mount -> {
+          mounts
+              .addObject()
+              .put("name", Injected.SOURCE_VOLUME)
+              .put("mountPath", Injected.SOURCE_PATH);
+          mounts
+              .addObject()
+              .put("name", mount.claimVolume())
+              .put("mountPath", Injected.CLAIM_PATH)
+              .put("readOnly", true);
+        });
+    // The ServiceAccount admission plugin adds this to every container that lacks it, after which
+    // the API server would call this webhook a second time.
+    tokenMount(in(pod)).or(() -> tokenMount(model)).ifPresent(mounts::add);
+    return container;
+  }
+
+  private static Optional<JsonNode> tokenMount(JsonNode container) {
+    for (JsonNode mount : container.path("volumeMounts")) {
+      if (Json.text(mount, "mountPath").equals(TOKEN_PATH)
+          && Json.text(mount, "name").startsWith("kube-api-access-")) {
+        return Optional.of(mount.deepCopy());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The kind of workload: for a Pod or a Job, the kind of the controller behind it. */
+  private static String taskType(PodReview review) {
+    Submission submission = review.submission();
+    Optional<String> top = review.workload().owners().topKind();
+    if (top.isPresent()) {
+      return top.get();
+    }
+    String kind = submission.kind().kind();
+    String owner =
+        Owner.of(submission.object())
+            .map(Owner::kind)
+            .filter(found -> !found.isEmpty())
+            .orElse(kind);
+    if (owner.equals("ReplicaSet") && review.pod().labels().containsKey("pod-template-hash")) {
+      return "Deployment";
+    }
+    if (submission.kind().isPod() && owner.equals("Job")) {
+      // Only the Job's template knows who made the Job.
+      String inherited = Json.text(Edits.named(in(review.pod()).path("env"), TASK_TYPE), "value");
+      return inherited.matches("[A-Z][A-Za-z0-9]{0,62}") ? inherited : owner;
+    }
+    return submission.kind().immutable() ? owner : kind;
+  }
+
+  private static ObjectNode fromField(String name, String fieldPath) {
+    ObjectNode variable = Json.object().put("name", name);
+    variable
+        .putObject("valueFrom")
+        .putObject("fieldRef")
+        .put("apiVersion", "v1")
+        .put("fieldPath", fieldPath);
+    return variable;
+  }
+
+  /**
+   * A copy of a regular container's, less its devices. It meets any quota or LimitRange that the
+   * container meets, and changes neither the pod's class nor its effective request.
+   */
+  private static ObjectNode resources(JsonNode model) {
+    ObjectNode resources = Json.object();
+    for (String bound : List.of("limits", "requests")) {
+      for (String resource : RESOURCES) {
+        JsonNode quantity = model.path(bound).path(resource);
+        if (!Json.isUnset(quantity)) {
+          Edits.objectAt(resources, bound).set(resource, quantity);
+        }
+      }
+    }
+    return resources;
+  }
+
+  /**
+   * Meets the restricted Pod Security level, and keeps to the pod's own user unless that is root.
+   */
+  private static ObjectNode securityContext(JsonNode pod, JsonNode model) {
+    ObjectNode context = HelperImage.securityContext();
+    if (model.path("runAsUser").longValue(0) > 0) {
+      context.set("runAsUser", model.get("runAsUser"));
+    } else if (pod.path("runAsUser").longValue(-1) == 0) {
+      context.put("runAsUser", HelperImage.USER);
+    }
+    if (Json.isUnset(pod.path("seccompProfile"))) {
+      context.putObject("seccompProfile").put("type", "RuntimeDefault");
+    }
+    return context;
+  }
+
+  /** A request that equals the limit goes up with it, so that a Guaranteed pod stays so. */
+  private static void makeRoomForJava(ObjectNode resources) {
+    BigDecimal least = Quantities.parse(LEAST_MEMORY_FOR_BUNDLE).orElseThrow();
+    Quantities.parse(resources.path("limits").path("memory"))
+        .filter(limit -> limit.signum() > 0 && limit.compareTo(least) < 0)
+        .ifPresent(
+            limit -> {
+              if (Quantities.parse(resources.path("requests").path("memory"))
+                  .filter(request -> request.compareTo(limit) == 0)
+                  .isPresent()) {
+                Edits.objectAt(resources, "requests").put("memory", LEAST_MEMORY_FOR_BUNDLE);
+              }
+              Edits.objectAt(resources, "limits").put("memory", LEAST_MEMORY_FOR_BUNDLE);
+            });
+  }
+}

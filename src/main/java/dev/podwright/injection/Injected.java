@@ -1,0 +1,70 @@
+package dev.podwright.injection;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.workload.Container;
+import java.util.List;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The names and paths of what Podwright adds to a pod. Admitted workloads carry them, so they must
+ * not change.
+ */
+public final class Injected {
+  /** The init container, and the volume that holds the wrapper and the hooks. */
+  public static final String CONTAINER = "podwright-init";
+
+  /** Holds a folder of verified code for each container that runs it. */
+  public static final String SOURCE_VOLUME = "podwright-source";
+
+  public static final String SOURCE_PATH = "/podwright-source";
+
+  /** A bundle's claim, in a pod that has no volume for it. */
+  public static final String CLAIM_VOLUME = "podwright-claim";
+
+  public static final String CLAIM_PATH = "/podwright-claim";
+
+  public static final List<String> VOLUMES = List.of(CONTAINER, SOURCE_VOLUME, CLAIM_VOLUME);
+
+  /** Where a hooked container has the volume {@link #CONTAINER}. */
+  public static final String HOOKS_PATH = "/podwright";
+
+  /**
+   * On a Ray node, this has the verified code once more, as a zip file that is named for the
+   * bundle.
+   */
+  public static final String RAY_PACKAGES = HOOKS_PATH + "/ray";
+
+  /**
+   * A hooked container's command begins with this and its name. With -p, bash takes no start-up
+   * file, function or option from the environment.
+   */
+  public static final List<String> START =
+      List.of(HOOKS_PATH + "/bin/bash", "-p", HOOKS_PATH + "/start.sh");
+
+  private Injected() {}
+
+  /**
+   * Whether the container has the name of Podwright's init container. Whatever a submitter put
+   * there is replaced, so image policies pass over it.
+   */
+  public static boolean isReserved(Container container) {
+    return container.role() == Container.Role.INIT && container.name().equals(CONTAINER);
+  }
+
+  /** Each container has a copy of its own, so that none can change another's code. */
+  public static ObjectNode sourceMount(Container container) {
+    return Json.object()
+        .put("name", SOURCE_VOLUME)
+        .put("mountPath", SOURCE_PATH)
+        .put("subPath", container.name());
+  }
+
+  /** The command that the submitter wrote; empty when there was none. */
+  public static List<String> ownCommand(List<String> wrapped) {
+    List<String> command = wrapped;
+    while (command.size() > START.size() && command.subList(0, START.size()).equals(START)) {
+      command = command.subList(START.size() + 1, command.size());
+    }
+    return command;
+  }
+}

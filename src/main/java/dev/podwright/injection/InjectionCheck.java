@@ -1,0 +1,190 @@
+package dev.podwright.injection;
+
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.ImageResolver;
+import dev.podwright.engine.PodReview;
+import dev.podwright.image.ImageReference;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.ImageField;
+import dev.podwright.workload.PodTemplate;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Checks that the init container is Podwright's, and that nothing of the submitter's can alter or
+ * hide the hooks or the verified code.
+ */
+record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper) {
+  void run() {
+    PodTemplate pod = review.pod();
+    Map<String, Container> stored =
+        review.stored().map(PodTemplate::containersByName).orElse(Map.of());
+    boolean hasHooks = !InitContainer.in(pod).isMissingNode();
+    for (Container container : hasHooks ? pod.allContainers() : List.<Container>of()) {
+      Container storedContainer = stored.get(container.name());
+      if (storedContainer != null) {
+        checkImageChange(container, storedContainer);
+      } else if (Injected.isReserved(container)) {
+        checkHelper(container);
+      } else {
+        checkCannotInterfere(container);
+      }
+    }
+    if (!review.isMutating() && review.stored().isEmpty() && !pod.isWindows()) {
+      InitArguments arguments = InitArguments.of(pod);
+      pod.containers(Container.Role.REGULAR)
+          .forEach(container -> checkBundlePresent(container, arguments));
+    }
+  }
+
+  private void checkBundlePresent(Container container, InitArguments arguments) {
+    if (container.mounts(Injected.sourceMount(container))
+        && !Injector.isLeftToImageCheck(container, images)
+        && !(Wrapper.wraps(container) && arguments.givesBundleTo(container.name()))) {
+      denyAsNotMutated(container.path(), container.name(), "would start without its source bundle");
+    }
+  }
+
+  /**
+   * During an upgrade, the replica that injected the helper may know another version of its image.
+   */
+  private void checkHelper(Container container) {
+    String image = container.image().value();
+    boolean imagePasses =
+        image.equals(helper.image())
+            || ImageReference.tryParse(image)
+                .filter(
+                    found ->
+                        found.isOfSameRepository(ImageReference.parse(helper.image()))
+                            || !images.isForbidden(found))
+                .isPresent();
+    if (!imagePasses || !container.command().equals(InitContainer.COMMAND)) {
+      denyAsNotMutated(
+          container.image().path(),
+          image,
+          "is in a container that bears Podwright's name and is not Podwright's");
+    }
+    for (String name : List.of(Wrapper.VOLUME, Injected.SOURCE_VOLUME)) {
+      JsonNode volume = Edits.named(review.pod().spec().path("volumes"), name);
+      if (!volume.path("emptyDir").isObject()
+          && (name.equals(Wrapper.VOLUME) || !volume.isMissingNode())) {
+        denyAsNotMutated(review.pod().prefix() + "spec.volumes", name, "must be an emptyDir");
+      }
+    }
+  }
+
+  private void checkImageChange(Container container, Container stored) {
+    ImageField image = container.image();
+    if (image.value().equals(stored.image().value())) {
+      return;
+    }
+    if (Injected.isReserved(container)) {
+      deny(
+          image.path(),
+          image.value(),
+          "cannot replace the image of a container that Podwright injected",
+          "Leave this container as it is.");
+    } else if (Wrapper.wraps(stored) && Wrapper.ownCommand(stored).isEmpty()) {
+      deny(
+          image.path(),
+          image.value(),
+          "cannot replace an image whose entrypoint was read for the startup hooks",
+          "Create the pod anew with this image.");
+    }
+  }
+
+  private void checkCannotInterfere(Container container) {
+    if (container.name().equals(Injected.CONTAINER)) {
+      deny(
+          container.path() + ".name",
+          container.name(),
+          "is reserved for Podwright",
+          "Choose another name.");
+    }
+    if (Json.text(container.node(), "targetContainerName").equals(Injected.CONTAINER)) {
+      deny(
+          container.path() + ".targetContainerName",
+          Injected.CONTAINER,
+          "would give access to the startup hooks as they are written",
+          "Target one of your own containers.");
+    }
+    boolean wrapped = Wrapper.wraps(container);
+    JsonNode mounts = container.node().path("volumeMounts");
+    for (int i = 0; i < mounts.size(); i++) {
+      JsonNode mount = mounts.get(i);
+      String path = container.path() + ".volumeMounts[" + i + "]";
+      String volume = Json.text(mount, "name");
+      if (container.role() == Container.Role.REGULAR
+          && mount.equals(Injected.sourceMount(container))) {
+        continue;
+      }
+      if ((volume.equals(Wrapper.VOLUME) || volume.equals(Injected.SOURCE_VOLUME))
+          && !mount.path("readOnly").booleanValue(false)) {
+        deny(
+            path + ".name",
+            volume,
+            "holds "
+                + contentOf(volume.equals(Wrapper.VOLUME))
+                + ", and cannot be mounted writable",
+            "Set readOnly: true, or remove the mount.");
+      } else if (wrapped && !mount.equals(Wrapper.mount())) {
+        checkOutsideHooks(path + ".mountPath", Json.text(mount, "mountPath"));
+      }
+    }
+    if (wrapped) {
+      // The kubelet mounts a writable file at this path.
+      checkOutsideHooks(
+          container.path() + ".terminationMessagePath",
+          Json.text(container.node(), "terminationMessagePath"));
+      container
+          .node()
+          .path("volumeDevices")
+          .forEach(
+              device ->
+                  checkOutsideHooks(
+                      container.path() + ".volumeDevices", Json.text(device, "devicePath")));
+    }
+  }
+
+  private void checkOutsideHooks(String field, String path) {
+    Deque<String> segments = new ArrayDeque<>();
+    for (String segment : path.split("/", -1)) {
+      if (segment.equals("..")) {
+        segments.pollLast();
+      } else if (!segment.isEmpty() && !segment.equals(".")) {
+        segments.addLast(segment);
+      }
+    }
+    String top = "/" + segments.peekFirst();
+    if (top.equals(Wrapper.MOUNT_PATH) || top.equals(Injected.SOURCE_PATH)) {
+      deny(
+          field,
+          path,
+          "would hide " + contentOf(top.equals(Wrapper.MOUNT_PATH)) + " in " + top,
+          "Choose a path outside it.");
+    }
+  }
+
+  private static String contentOf(boolean hookVolume) {
+    return hookVolume ? "the startup hooks" : "the verified code";
+  }
+
+  private void deny(String field, String value, String problem, String remedy) {
+    review.report(
+        Finding.denial(Finding.Reason.VIOLATION, Finding.BUILT_IN)
+            .at(field, value)
+            .saying(problem, remedy));
+  }
+
+  private void denyAsNotMutated(String field, String value, String problem) {
+    review.report(
+        Finding.denial(Finding.Reason.NOT_MUTATED, Finding.BUILT_IN)
+            .at(field, value)
+            .saying(problem));
+  }
+}

@@ -1,0 +1,238 @@
+package dev.podwright.injection;
+
+import dev.podwright.api.StartupHookSpec.OnUnknownEntrypoint;
+import dev.podwright.base.json.Edits;
+import dev.podwright.engine.Answer;
+import dev.podwright.engine.Feature;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.Finding.Level;
+import dev.podwright.engine.ImageCommands;
+import dev.podwright.engine.ImageResolver;
+import dev.podwright.engine.PodReview;
+import dev.podwright.image.ImageReference;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.ImageField;
+import dev.podwright.workload.PodTemplate;
+import dev.podwright.workload.operators.OperatorCommand;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The last step of a review. It writes the {@link StartupPlan} into the pod: the init container,
+ * its volume, and a prefix on each command that has something to run first.
+ */
+public final class Injector implements Feature {
+  private static final String INIT_CONTAINERS = Container.Role.INIT.field();
+
+  private final PodReview review;
+  private final StartupPlan plan;
+  private final ImageResolver images;
+  private final HelperImage helper;
+
+  public Injector(PodReview review, StartupPlan plan, ImageResolver images, HelperImage helper) {
+    this.review = review;
+    this.plan = plan;
+    this.images = images;
+    this.helper = helper;
+  }
+
+  @Override
+  public void mutate() {
+    review.stored().ifPresentOrElse(this::keepStored, this::inject);
+  }
+
+  @Override
+  public void check() {
+    new InjectionCheck(review, images, helper).run();
+  }
+
+  private void inject() {
+    PodTemplate pod = review.pod();
+    InitArguments earlier = InitArguments.of(pod);
+    List<InitArguments.Target> targets = new ArrayList<>();
+    for (Container container : pod.containers(Container.Role.REGULAR)) {
+
+      Optional<InitArguments.Target> target = target(container, earlier);
+      target.ifPresentOrElse(found -> Wrapper.wrap(container), () -> Wrapper.unwrap(container));
+      target.ifPresent(targets::add);
+    }
+    targets.forEach(
+        target -> target.scripts().forEach(script -> review.changedBy(script.policy())));
+    for (Container container : pod.containers(Container.Role.INIT)) {
+      if (!Injected.isReserved(container)) {
+        Wrapper.unwrap(container);
+      }
+    }
+    if (targets.isEmpty()) {
+      Edits.removeNamed(pod.spec(), INIT_CONTAINERS, Injected.CONTAINER);
+      Edits.removeNamed(pod.spec(), "volumes", Wrapper.VOLUME);
+    } else {
+      // Last leaves the submitter's init containers their indexes. But where processes are shared,
+      // a sidecar that is already running could reach the writable mount through /proc.
+      boolean sharesProcesses =
+          pod.spec().path("shareProcessNamespace").booleanValue(false)
+              || pod.spec().path("hostPID").booleanValue(false);
+      Edits.putNamedAt(
+          pod.spec(),
+          INIT_CONTAINERS,
+          InitContainer.build(helper, review, plan.bundle(), targets),
+          sharesProcesses ? 0 : Integer.MAX_VALUE);
+      Edits.putNamed(pod.spec(), "volumes", Wrapper.volume());
+    }
+    Wrapper.listAsSafeToEvict(pod);
+  }
+
+  /** Empty for a container that has nothing to run first, or that cannot be wrapped. */
+  private Optional<InitArguments.Target> target(Container container, InitArguments earlier) {
+    List<StartupScript> hooks = plan.scriptsOf(container);
+    Optional<BundleMount> bundle =
+        plan.bundle().filter(found -> found.containers().contains(container.name()));
+    if (hooks.isEmpty() && bundle.isEmpty()) {
+      return Optional.empty();
+    }
+
+    if (review.submission().kind().isBlueprint()
+        || !OperatorCommand.spellOut(review.pod(), container)) {
+      hooks.forEach(
+          hook ->
+              review.report(
+                  Finding.notChecked(hook.policy())
+                      .at(container)
+                      .saying(
+                          "has its command from an operator, so only the webhook can give it this hook")));
+      return Optional.empty();
+    }
+    if (!Wrapper.ownCommand(container).isEmpty()
+        || bundle.filter(found -> found.entrypoints().containsKey(container.name())).isPresent()) {
+      return Optional.of(new InitArguments.Target(container, hooks, Optional.empty()));
+    }
+    if (isLeftToImageCheck(container, images)) {
+      return Optional.empty();
+    }
+    Optional<ImageReference> image = ImageReference.tryParse(container.image().value());
+    Answer<ImageCommands> answer =
+        image
+            .map(found -> readCommands(container, found, earlier))
+            .orElseGet(() -> new Answer.Failed<>("that is not an image reference", false));
+    if (answer instanceof Answer.Found<ImageCommands> found) {
+      // The node may hold an older image under this tag, with another entrypoint.
+      container.image().set(image.orElseThrow().pinnedTo(found.value().digest()).toString());
+      return Optional.of(new InitArguments.Target(container, hooks, Optional.of(found.value())));
+    }
+    // A template that names no image yet has it filled in later, and its pods are reviewed then.
+    if (!container.image().value().isEmpty()) {
+      hooks.forEach(
+          hook ->
+              review.report(
+                  unknownEntrypoint(
+                      hook.policy(), "the hook", hook.onUnknownEntrypoint(), container, answer)));
+      bundle.ifPresent(
+          found ->
+              review.report(
+                  unknownEntrypoint(
+                      Finding.BUILT_IN,
+                      "the source bundle's set-up",
+                      OnUnknownEntrypoint.Deny,
+                      container,
+                      answer)));
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * A forbidden image's entrypoint is never read, so a container that relies on it is not wrapped.
+   * The image check says why the pod is denied.
+   */
+  public static boolean isLeftToImageCheck(Container container, ImageResolver images) {
+    return Wrapper.ownCommand(container).isEmpty()
+        && ImageReference.tryParse(container.image().value())
+            .filter(images::isForbidden)
+            .isPresent()
+        && !images.isUndecided(container.image());
+  }
+
+  private Answer<ImageCommands> readCommands(
+      Container container, ImageReference image, InitArguments earlier) {
+    Answer<ImageCommands> answer =
+        images.isUndecided(container.image())
+            ? new Answer.NotChecked<>()
+            : images.commandsOf(image);
+    if (answer instanceof Answer.Found) {
+      return answer;
+    }
+    // A Job's pods must not lose their hooks to a registry outage. Forging this record gains
+    // nothing: it only chooses what runs after the hooks, as `command` does.
+    return earlier
+        .imageCommands(container.name())
+        .filter(commands -> commands.digest().equals(image.digest()))
+        .<Answer<ImageCommands>>map(Answer.Found::new)
+        .orElse(answer);
+  }
+
+  private static Finding unknownEntrypoint(
+      String policy,
+      String what,
+      OnUnknownEntrypoint choice,
+      Container container,
+      Answer<?> answer) {
+    ImageField image = container.image();
+    if (answer instanceof Answer.NotChecked) {
+      return Finding.notChecked(policy)
+          .at(image)
+          .saying("will have its entrypoint read and wrapped, as the container has no command");
+    }
+    boolean skip = choice == OnUnknownEntrypoint.Skip;
+    String problem =
+        "has an entrypoint that could not be read ("
+            + answer.whyNot()
+            + "), so "
+            + what
+            + " "
+            + (skip ? "is skipped" : "cannot run before it");
+    String remedy =
+        "Give the container a command, or "
+            + (answer.isTransientFailure()
+                ? "submit it again shortly."
+                : "check the image's name and the pod's imagePullSecrets.");
+    return Finding.of(skip ? Level.WARN : Level.DENY, Finding.Reason.LOOKUP_FAILED, policy)
+        .at(image)
+        .saying(problem, remedy);
+  }
+
+  /** A Pod or Job keeps the hooks that it was admitted with, whatever the policies say now. */
+  private void keepStored(PodTemplate stored) {
+    PodTemplate pod = review.pod();
+    JsonNode submitted = InitContainer.in(pod);
+    JsonNode admitted = InitContainer.in(stored);
+    if (admitted.isMissingNode() && submitted.isMissingNode()) {
+      return;
+    }
+    Map<String, Container> storedContainers = stored.containersByName();
+    for (Container container : pod.allContainers()) {
+      Container storedContainer = storedContainers.get(container.name());
+      if (storedContainer != null && !Injected.isReserved(container)) {
+        Wrapper.keepStored(container, storedContainer);
+      }
+    }
+    Wrapper.keepStoredItems(pod.spec(), stored.spec(), "volumes", Injected.VOLUMES);
+    Wrapper.listAsSafeToEvict(pod);
+    // A new image for the helper is left in, for the check to refuse.
+    if (admitted.isMissingNode()
+        || submitted.isMissingNode()
+        || submitted.path("image").equals(admitted.path("image"))) {
+      Wrapper.keepStoredItems(
+          pod.spec(), stored.spec(), INIT_CONTAINERS, List.of(Injected.CONTAINER));
+    }
+    if (!submitted.isMissingNode() && !submitted.path("args").equals(admitted.path("args"))) {
+      review.report(
+          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
+              .at(pod.prefix() + "spec." + INIT_CONTAINERS, Injected.CONTAINER)
+              .saying(
+                  "keeps the hooks that the workload was admitted with",
+                  "To get the current hooks, create the workload anew."));
+    }
+  }
+}

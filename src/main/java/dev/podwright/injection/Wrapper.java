@@ -1,0 +1,104 @@
+package dev.podwright.injection;
+
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.PodTemplate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The hook volume, and the prefix that makes a container's command start from it. A container's own
+ * command follows the prefix and its args are untouched, so taking the prefix off needs no record.
+ * Admitted workloads carry these names and paths: they must not change.
+ */
+final class Wrapper {
+  static final String VOLUME = Injected.CONTAINER;
+  static final String MOUNT_PATH = Injected.HOOKS_PATH;
+
+  private static final String SAFE_TO_EVICT =
+      "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
+  private static final String MOUNTS = "volumeMounts";
+
+  private Wrapper() {}
+
+  /** The command that the submitter wrote; empty when there was none. */
+  static List<String> ownCommand(Container container) {
+    return Injected.ownCommand(container.command());
+  }
+
+  static boolean wraps(Container container) {
+    return container.command().equals(wrapped(container)) && container.mounts(mount());
+  }
+
+  static void wrap(Container container) {
+    container.setCommand(wrapped(container));
+    Edits.putNamed(container.node(), MOUNTS, mount());
+  }
+
+  static void unwrap(Container container) {
+    container.setCommand(ownCommand(container));
+    Edits.removeNamed(container.node(), MOUNTS, VOLUME);
+  }
+
+  /** Where an update leaves a container's own command as it is stored, keeps its wrapper too. */
+  static void keepStored(Container container, Container stored) {
+    if (ownCommand(container).equals(ownCommand(stored))) {
+      container.setCommand(stored.command());
+    }
+    keepStoredItems(container.node(), stored.node(), MOUNTS, Injected.VOLUMES);
+  }
+
+  /** Puts Podwright's items of a list back as they are stored, in their places. */
+  static void keepStoredItems(
+      ObjectNode parent, ObjectNode storedParent, String field, List<String> names) {
+    names.forEach(name -> Edits.removeNamed(parent, field, name));
+    JsonNode stored = storedParent.path(field);
+    for (int i = 0; i < stored.size(); i++) {
+      if (names.contains(Json.text(stored.get(i), "name"))) {
+        ArrayNode list = Edits.listAt(parent, field);
+        list.insert(Math.min(i, list.size()), stored.get(i).deepCopy());
+      }
+    }
+  }
+
+  static ObjectNode volume() {
+    ObjectNode volume = Json.object().put("name", VOLUME);
+    volume.putObject("emptyDir");
+    return volume;
+  }
+
+  static ObjectNode mount() {
+    return Json.object().put("name", VOLUME).put("mountPath", MOUNT_PATH).put("readOnly", true);
+  }
+
+  /** Without this, Podwright's volumes would keep the cluster autoscaler from removing the node. */
+  static void listAsSafeToEvict(PodTemplate pod) {
+    Set<String> names =
+        new LinkedHashSet<>(Arrays.asList(pod.annotation(SAFE_TO_EVICT).split(",", -1)));
+    names.remove("");
+    boolean changed = false;
+    for (String volume : List.of(VOLUME, Injected.SOURCE_VOLUME)) {
+      changed |=
+          Edits.indexOfNamed(pod.spec().path("volumes"), volume) < 0
+              ? names.remove(volume)
+              : names.add(volume);
+    }
+    if (changed) {
+      pod.setAnnotation(SAFE_TO_EVICT, String.join(",", names));
+    }
+  }
+
+  private static List<String> wrapped(Container container) {
+    List<String> command = new ArrayList<>(Injected.START);
+    command.add(container.name());
+    command.addAll(ownCommand(container));
+    return command;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.podwright.k8s;
+
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads the metadata of any object. What is absent reads as "". */
+public final class Meta {
+
+  private Meta() {}
+
+  public static String name(JsonNode object) {
+    return Json.text(object, "metadata", "name");
+  }
+
+  public static String namespace(JsonNode object) {
+    return Json.text(object, "metadata", "namespace");
+  }
+
+  public static String uid(JsonNode object) {
+    return Json.text(object, "metadata", "uid");
+  }
+
+  public static long generation(JsonNode object) {
+    return object.path("metadata").path("generation").longValue(0);
+  }
+
+  public static String label(JsonNode object, String key) {
+    return Json.text(object, "metadata", "labels", key);
+  }
+
+  public static String annotation(JsonNode object, String key) {
+    return Json.text(object, "metadata", "annotations", key);
+  }
+
+  public static boolean isBeingDeleted(JsonNode object) {
+    return object.path("metadata").hasNonNull("deletionTimestamp");
+  }
+
+  /** An empty value removes the annotation. */
+  public static void setAnnotation(ObjectNode object, String key, String value) {
+    set(object, "annotations", key, value);
+  }
+
+  /** An empty value removes the label. */
+  public static void setLabel(ObjectNode object, String key, String value) {
+    set(object, "labels", key, value);
+  }
+
+  private static void set(ObjectNode object, String field, String key, String value) {
+    if (value.equals(Json.text(object, "metadata", field, key))) {
+      return;
+    }
+    ObjectNode metadata = Edits.objectAt(object, "metadata");
+    ObjectNode entries = Edits.objectAt(metadata, field);
+    if (!value.isEmpty()) {
+      entries.put(key, value);
+    } else if (entries.without(key).isEmpty()) {
+      metadata.remove(field);
+    }
+  }
+
+  /** Whether a pod or a workload has run to its end. */
+  public static boolean hasEnded(JsonNode workload) {
+    Set<String> ends = Set.of("Complete", "Completed", "Succeeded", "Failed");
+    JsonNode status = workload.path("status");
+    return ends.contains(Json.text(status, "phase"))
+        || ends.contains(Json.text(status, "jobDeploymentStatus"))
+        || status
+            .path("conditions")
+            .valueStream()
+            .anyMatch(
+                condition ->
+                    Json.text(condition, "status").equals("True")
+                        && ends.contains(Json.text(condition, "type")));
+  }
+}

@@ -1,0 +1,129 @@
+package dev.podwright.policy;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.api.LabelSelector;
+import dev.podwright.api.Match;
+import dev.podwright.workload.PodTemplate;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Narrows many policies down to those that could match a pod. Each is filed under one thing that
+ * its {@code match} demands.
+ */
+final class PolicyIndex {
+  private enum Demand {
+    NAMESPACE,
+    NAMESPACE_PREFIX,
+    POD_LABEL,
+    NODE_LABEL,
+    NAMESPACE_LABEL
+  }
+
+  private record Key(Demand demand, String name, String value) {}
+
+  private final Map<Key, BitSet> filed = new HashMap<>();
+  private final BitSet unfiled = new BitSet();
+  private final Set<Integer> prefixLengths = new HashSet<>();
+  private final Set<String> nodeLabels = new HashSet<>();
+  private boolean asksForNamespaceLabels;
+
+  PolicyIndex(List<Policy> policies) {
+    for (int i = 0; i < policies.size(); i++) {
+      Match match = policies.get(i).header().selector().match();
+      List<Key> keys = match == null ? List.of() : keysOf(match);
+      unfiled.set(i, keys.isEmpty());
+      for (Key key : keys) {
+        filed.computeIfAbsent(key, unused -> new BitSet()).set(i);
+        switch (key.demand) {
+          case NAMESPACE_PREFIX -> prefixLengths.add(key.name.length());
+          case NODE_LABEL -> nodeLabels.add(key.name);
+          case NAMESPACE_LABEL -> asksForNamespaceLabels = true;
+          default -> {}
+        }
+      }
+    }
+  }
+
+  /** A pod that matches has at least one of these. */
+  private static List<Key> keysOf(Match match) {
+    List<String> namespaces = requireNonNullElse(match.namespaces(), List.of());
+    if (!namespaces.isEmpty() && namespaces.stream().noneMatch(glob -> glob.startsWith("*"))) {
+      return namespaces.stream()
+          .map(
+              glob ->
+                  glob.contains("*")
+                      ? new Key(Demand.NAMESPACE_PREFIX, glob.substring(0, glob.indexOf('*')), "")
+                      : new Key(Demand.NAMESPACE, glob, ""))
+          .toList();
+    }
+    return Stream.of(
+            keysOf(Demand.POD_LABEL, match.podSelector()),
+            keysOf(Demand.NODE_LABEL, new LabelSelector(match.nodeSelector(), null)),
+            keysOf(Demand.NAMESPACE_LABEL, match.namespaceSelector()))
+        .filter(keys -> !keys.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  private static List<Key> keysOf(Demand demand, @Nullable LabelSelector selector) {
+    if (selector == null) {
+      return List.of();
+    }
+    return Stream.concat(
+            requireNonNullElse(selector.matchLabels(), Map.<String, String>of()).entrySet().stream()
+                .map(label -> List.of(new Key(demand, label.getKey(), label.getValue()))),
+            requireNonNullElse(selector.matchExpressions(), List.<LabelSelector.Requirement>of())
+                .stream()
+                .filter(requirement -> requirement.operator() == LabelSelector.Operator.In)
+                .map(
+                    requirement ->
+                        requireNonNull(requirement.values()).stream()
+                            .map(value -> new Key(demand, requirement.key(), value))
+                            .toList()))
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  /** Their positions. */
+  BitSet candidates(
+      String namespace, Supplier<Map<String, String>> namespaceLabels, PodTemplate pod) {
+    var found = (BitSet) unfiled.clone();
+    if (filed.isEmpty()) {
+      return found;
+    }
+    add(found, Demand.NAMESPACE, namespace, "");
+    prefixLengths.forEach(
+        length ->
+            add(
+                found,
+                Demand.NAMESPACE_PREFIX,
+                namespace.substring(0, Math.min(length, namespace.length())),
+                ""));
+    pod.labels().forEach((key, value) -> add(found, Demand.POD_LABEL, key, value));
+    nodeLabels.forEach(
+        key ->
+            pod.requiredNodeLabel(key)
+                .ifPresent(value -> add(found, Demand.NODE_LABEL, key, value)));
+    if (asksForNamespaceLabels) {
+      namespaceLabels.get().forEach((key, value) -> add(found, Demand.NAMESPACE_LABEL, key, value));
+    }
+    return found;
+  }
+
+  private void add(BitSet found, Demand demand, String name, String value) {
+    BitSet positions = filed.get(new Key(demand, name, value));
+    if (positions != null) {
+      found.or(positions);
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** A platform team's own tests of its policies. */
-@NullMarked
-package dev.podwright.policytest;
-
-import org.jspecify.annotations.NullMarked;

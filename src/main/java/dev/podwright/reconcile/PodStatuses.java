@@ -1,0 +1,60 @@
+package dev.podwright.reconcile;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** Reads a pod's status. Where a container is meant, the pod has one. */
+public final class PodStatuses {
+  private static final Set<String> ON_ITS_WAY = Set.of("", "ContainerCreating", "PodInitializing");
+
+  private PodStatuses() {}
+
+  public static boolean hasEnded(JsonNode pod) {
+    return Set.of("Succeeded", "Failed").contains(Json.text(pod, "status", "phase"));
+  }
+
+  public static JsonNode state(JsonNode pod) {
+    return pod.path("status").path("containerStatuses").path(0).path("state");
+  }
+
+  /** What keeps it from starting. */
+  public static Optional<Cause> whyItWaits(JsonNode pod) {
+    JsonNode status = pod.path("status");
+    return Stream.concat(
+            status
+                .path("conditions")
+                .valueStream()
+                .filter(
+                    condition ->
+                        Json.text(condition, "type").equals("PodScheduled")
+                            && Json.text(condition, "status").equals("False")),
+            Stream.of("initContainerStatuses", "containerStatuses")
+                .flatMap(field -> status.path(field).valueStream())
+                .map(container -> container.path("state").path("waiting")))
+        .filter(cause -> !ON_ITS_WAY.contains(Json.text(cause, "reason")))
+        .map(Cause::of)
+        .findFirst();
+  }
+
+  /** Completes a sentence whose subject is the pod. */
+  public static String howItEnded(Optional<JsonNode> pod) {
+    return pod.filter(found -> !Meta.isBeingDeleted(found))
+        .map(
+            found -> {
+              JsonNode cause =
+                  found.path("status").has("reason")
+                      ? found.path("status")
+                      : state(found).path("terminated");
+              return "ended early ("
+                  + (Json.text(cause, "reason") + " " + Text.cut(Json.text(cause, "message"), 500))
+                      .strip()
+                  + ")";
+            })
+        .orElse("was deleted");
+  }
+}

@@ -1,0 +1,105 @@
+package dev.podwright.review;
+
+import dev.podwright.engine.Feature;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.Pipeline;
+import dev.podwright.engine.PodReview;
+import dev.podwright.engine.Submission;
+import dev.podwright.feature.bundles.BundleFeature;
+import dev.podwright.feature.defaults.CompiledPodDefaults;
+import dev.podwright.feature.defaults.DefaultsFeature;
+import dev.podwright.feature.hooks.CompiledStartupHook;
+import dev.podwright.feature.hooks.HookFeature;
+import dev.podwright.feature.images.CompiledCuratedImage;
+import dev.podwright.feature.images.CompiledImagePolicy;
+import dev.podwright.feature.images.ImageFeature;
+import dev.podwright.feature.images.ImagePolicyResolver;
+import dev.podwright.feature.trainer.CompiledTrainerOverride;
+import dev.podwright.feature.trainer.TrainerFeature;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.injection.Injector;
+import dev.podwright.injection.StartupPlan;
+import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
+import dev.podwright.policy.CompiledPolicyException;
+import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.policy.ScriptSyntax;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The features, and the kinds of policy that they apply. This is the only list of either. */
+public record Catalog(List<Entry> entries) {
+  /**
+   * The features make their changes in this order. So defaults can add a container, and every image
+   * is final before its entrypoint is read.
+   */
+  public static final Catalog STANDARD =
+      new Catalog(
+          List.of(
+              new Entry(PodContext::defaults, CompiledPodDefaults.TYPE),
+              new Entry(
+                  pod -> new TrainerFeature(pod.review(), pod.images()),
+                  CompiledTrainerOverride.TYPE),
+              new Entry(
+                  pod ->
+                      new ImageFeature(pod.review(), pod.images(), pod.defaults()::setsPullPolicy),
+                  CompiledImagePolicy.TYPE,
+                  CompiledCuratedImage.TYPE),
+              new Entry(pod -> new BundleFeature(pod.review(), pod.startup())),
+              new Entry(
+                  pod -> new HookFeature(pod.review(), pod.startup(), pod.images()),
+                  CompiledStartupHook.TYPE)));
+
+  /** The kinds that no feature applies. */
+  private static final List<PolicyType<?>> OTHER_TYPES =
+      List.of(CompiledPolicyException.TYPE, CompiledNodeHealthPolicy.TYPE);
+
+  /** How to make a feature for one pod, and the kinds of policy that it applies. */
+  public record Entry(Function<PodContext, Feature> feature, List<PolicyType<?>> policyTypes) {
+    public Entry(Function<PodContext, Feature> feature, PolicyType<?>... policyTypes) {
+      this(feature, List.of(policyTypes));
+    }
+  }
+
+  /** What the features of one pod's review may share. */
+  public record PodContext(PodReview review, ImagePolicyResolver images, StartupPlan startup) {
+    DefaultsFeature defaults() {
+      return new DefaultsFeature(review, images);
+    }
+  }
+
+  /** In alphabetical order. */
+  public List<PolicyType<?>> policyTypes() {
+    return Stream.concat(
+            entries.stream().flatMap(entry -> entry.policyTypes().stream()), OTHER_TYPES.stream())
+        .sorted(Comparator.comparing(PolicyType::kind))
+        .toList();
+  }
+
+  public PolicyCompiler compiler(ScriptSyntax syntax) {
+    return new PolicyCompiler(policyTypes(), syntax);
+  }
+
+  /** The features, and after them the step that writes their start-up plan into the pod. */
+  Pipeline pipeline(HelperImage helper) {
+    return new Pipeline() {
+      @Override
+      public List<Step> stepsFor(PodReview review) {
+        var pod = new PodContext(review, new ImagePolicyResolver(review), new StartupPlan());
+        List<Step> steps = new ArrayList<>();
+        entries.forEach(
+            entry -> steps.add(new Step(entry.feature().apply(pod), entry.policyTypes())));
+        steps.add(new Step(new Injector(review, pod.startup(), pod.images(), helper), List.of()));
+        return steps;
+      }
+
+      @Override
+      public List<Finding> checkWorkload(Submission submission) {
+        return BundleFeature.checkWorkload(submission);
+      }
+    };
+  }
+}

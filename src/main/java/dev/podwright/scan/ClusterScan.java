@@ -1,0 +1,223 @@
+package dev.podwright.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.Decision;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.Stage;
+import dev.podwright.engine.Submission;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.Resource;
+import dev.podwright.kube.ApiException;
+import dev.podwright.kube.Cluster;
+import dev.podwright.policy.Policies;
+import dev.podwright.review.Reviewer;
+import dev.podwright.workload.MalformedWorkloadException;
+import dev.podwright.workload.WorkloadKind;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Reviews the workloads that a cluster has. It changes nothing, and holds one page of them at a
+ * time.
+ */
+public record ClusterScan(Cluster cluster, Reviewer reviewer) {
+  private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
+  private static final int PAGE = 100;
+  private static final int MAX_FINDINGS = 50;
+  private static final int MAX_DEPTH = 10;
+
+  /** Those that the chart exempts unless it is told otherwise. */
+  private static final Set<String> USUALLY_EXEMPT =
+      Set.of("kube-system", "kube-node-lease", "kube-public", "podwright-system");
+
+  /** A workload that nothing else owns, with what was found in it and in all that it owns. */
+  public record Subject(String namespace, Owner workload, List<Finding> findings) {}
+
+  /**
+   * {@code surveyed} counts top-level workloads; {@code subjects} are those with findings, in
+   * order.
+   */
+  public record Result(int surveyed, List<Subject> subjects) {}
+
+  private record Seen(
+      String namespace, Owner self, Optional<Owner> owner, List<Finding> findings) {}
+
+  /**
+   * Blocks.
+   *
+   * @param namespace empty for all
+   * @param wanted picks the findings to keep
+   * @throws ApiException when a list fails, which is never taken for an empty one
+   */
+  public Result run(
+      String namespace,
+      Stage stage,
+      Policies policies,
+      BiFunction<JsonNode, Decision, List<Finding>> wanted) {
+    Set<String> exempt = namespace.isEmpty() ? exemptNamespaces() : Set.of();
+    Map<String, Seen> seen = new LinkedHashMap<>();
+    for (WorkloadKind kind : reviewer.kinds().all()) {
+      // A thousand ranks of one job say the same.
+      Set<List<Object>> reviewed = new HashSet<>();
+      if (kind.isNamespaced()) {
+        forEach(
+            kind.resource(),
+            namespace,
+            object -> {
+              Optional<Owner> owner = Owner.of(object);
+              if (exempt.contains(Meta.namespace(object))
+                  || Meta.isBeingDeleted(object)
+                  || Meta.hasEnded(object)
+                  || (owner.isPresent() && object.path("spec").path("replicas").intValue(1) == 0)
+                  || owner.filter(found -> found.kind().equals("Node")).isPresent()) {
+                return;
+              }
+              boolean repeats =
+                  kind.isPod()
+                      && owner.isPresent()
+                      && !reviewed.add(
+                          List.of(
+                              owner.get().uid(),
+                              object.path("spec").findValuesAsString("image"),
+                              Meta.annotation(object, Annotations.MUTATED_BY)));
+              if (!repeats) {
+                seen.put(
+                    Meta.uid(object),
+                    new Seen(
+                        Meta.namespace(object),
+                        new Owner(
+                            kind.resource().apiVersion(),
+                            kind.kind(),
+                            Meta.name(object),
+                            Meta.uid(object)),
+                        owner,
+                        review(stage, kind, object, policies)
+                            .map(decision -> wanted.apply(object, decision))
+                            .orElse(List.of())));
+              }
+            });
+      }
+    }
+    return group(seen);
+  }
+
+  /** Empty for a workload that its own operator would refuse too. */
+  private Optional<Decision> review(
+      Stage stage, WorkloadKind kind, ObjectNode object, Policies policies) {
+    try {
+      return Optional.of(
+          reviewer
+              .review(
+                  stage,
+                  Submission.create(kind, Meta.namespace(object), object),
+                  policies,
+                  LOOKUP_LIMIT,
+                  ForkJoinPool.commonPool())
+              .join());
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof MalformedWorkloadException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  private static Result group(Map<String, Seen> seen) {
+    Map<String, Subject> subjects = new HashMap<>();
+    // An owner's own findings go first, since they name the fields that its author can edit.
+    for (Seen member :
+        seen.values().stream()
+            .sorted(Comparator.comparing(found -> found.owner().isPresent()))
+            .toList()) {
+      Owner top = member.self();
+      for (int depth = 0; depth < MAX_DEPTH && seen.containsKey(top.uid()); depth++) {
+        top = seen.get(top.uid()).owner().orElse(top);
+      }
+      var fresh = new Subject(member.namespace(), top, new ArrayList<>());
+      List<Finding> findings =
+          subjects.computeIfAbsent(member.namespace() + "/" + top.uid(), key -> fresh).findings();
+      List<Finding> earlier = List.copyOf(findings);
+      member.findings().stream()
+          .filter(
+              finding ->
+                  earlier.stream()
+                      .noneMatch(
+                          other ->
+                              other.policy().equals(finding.policy())
+                                  && other.level() == finding.level()
+                                  && other.value().equals(finding.value())))
+          .limit(MAX_FINDINGS - earlier.size())
+          .forEach(findings::add);
+    }
+    return new Result(
+        subjects.size(),
+        subjects.values().stream()
+            .filter(subject -> !subject.findings().isEmpty())
+            .sorted(
+                Comparator.comparing(Subject::namespace)
+                    .thenComparing(subject -> subject.workload().kind())
+                    .thenComparing(subject -> subject.workload().name()))
+            .toList());
+  }
+
+  private void forEach(Resource resource, String namespace, Consumer<ObjectNode> visit) {
+    String token = "";
+    do {
+      Optional<JsonNode> page =
+          Cluster.await(
+              cluster.get(
+                  Cluster.path(resource, namespace)
+                      + "?limit="
+                      + PAGE
+                      + "&continue="
+                      + URLEncoder.encode(token, UTF_8)));
+      page.ifPresent(
+          list ->
+              list.path("items")
+                  .forEach(
+                      item ->
+                          visit.accept(
+                              ((ObjectNode) item)
+                                  .put("apiVersion", resource.apiVersion())
+                                  .put("kind", resource.kind()))));
+      token = page.map(list -> Json.text(list, "metadata", "continue")).orElse("");
+    } while (!token.isEmpty());
+  }
+
+  private Set<String> exemptNamespaces() {
+    try {
+      return Cluster.await(cluster.get(Cluster.path(Resource.VALIDATING_WEBHOOKS, "", "podwright")))
+          .map(
+              configuration ->
+                  Set.copyOf(
+                      Json.strings(
+                          configuration.at(
+                              "/webhooks/0/namespaceSelector/matchExpressions/0/values"))))
+          .orElse(USUALLY_EXEMPT);
+    } catch (ApiException e) {
+      if (ApiException.statusOf(e) != 403) {
+        throw e;
+      }
+      return USUALLY_EXEMPT;
+    }
+  }
+}

@@ -1,5 +1,0 @@
-/** Turns users' text into something safe and short enough for a message, and matches names. */
-@NullMarked
-package dev.podwright.text;
-
-import org.jspecify.annotations.NullMarked;

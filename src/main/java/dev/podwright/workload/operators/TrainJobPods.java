@@ -1,0 +1,143 @@
+package dev.podwright.workload.operators;
+
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.FieldTypes;
+import dev.podwright.workload.PodTemplate;
+import dev.podwright.workload.WorkloadKinds;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The pod templates that Kubeflow Trainer would make of a TrainJob and its runtime. They are
+ * copies: a change to them changes neither.
+ *
+ * @param ownFields for the fields that the TrainJob fills, their paths in the TrainJob
+ */
+public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields) {
+  public static final String IMAGE_FIELD = "spec.trainer.image";
+
+  /** Where the runtime is not known, the trainer's container is all there is to go by. */
+  private static final String BARE_RUNTIME =
+      """
+      {"spec": {"template": {"spec": {"replicatedJobs": [{"name": "node", "template": {
+        "metadata": {"labels": {"%s": "trainer"}},
+        "spec": {"template": {"spec": {"containers": [{"name": "node"}]}}}}}]}}}}
+      """
+          .formatted(KubeflowTrainer.STEP_LABEL);
+
+  public static TrainJobPods of(ObjectNode trainJob, Optional<JsonNode> found) {
+    JsonNode trainer = trainJob.path("spec").path("trainer");
+    FieldTypes.checkMetadata(trainJob);
+    if (!Json.isUnset(trainer)) {
+      FieldTypes.checkContainer(trainer, "spec.trainer");
+    }
+    ObjectNode runtime =
+        found
+            .map(object -> (ObjectNode) object.deepCopy())
+            .orElseGet(() -> Json.objectOrEmpty(BARE_RUNTIME));
+    var made = new TrainJobPods(new ArrayList<>(), new HashMap<>());
+    String origin = "spec.runtimeRef[" + KubeflowTrainer.runtimeName(trainJob) + "].";
+    for (PodTemplate template : WorkloadKinds.RUNTIME.templates(runtime)) {
+      var pod =
+          new PodTemplate(
+              template.node(), origin + template.prefix(), template.parents(), template.role());
+      overrides(trainJob.path("spec"), KubeflowTrainer.replicatedJob(pod))
+          .forEach(override -> overlay(pod.node(), override));
+      FieldTypes.checkTemplate(pod.node(), pod.prefix());
+      pod.containers(Container.Role.REGULAR).stream()
+          .filter(container -> container.name().equals(KubeflowTrainer.NODE))
+          .forEach(node -> made.fill(pod, node, trainer, runtime));
+      made.pods.add(pod);
+    }
+    return made;
+  }
+
+  /** The container whose image and command the TrainJob sets. */
+  public Optional<Container> trainer() {
+    return pods.stream()
+        .filter(pod -> KubeflowTrainer.step(pod).equals(KubeflowTrainer.TRAINER_STEP))
+        .flatMap(pod -> pod.containers(Container.Role.REGULAR).stream())
+        .filter(container -> container.name().equals(KubeflowTrainer.NODE))
+        .findFirst();
+  }
+
+  private void fill(PodTemplate pod, Container node, JsonNode trainer, JsonNode runtime) {
+    boolean mpi = KubeflowTrainer.isMpiRuntime(runtime);
+    boolean isTrainer = KubeflowTrainer.step(pod).equals(KubeflowTrainer.TRAINER_STEP);
+    for (String field : isTrainer ? List.of("image", "command", "args") : List.<String>of()) {
+      if (!Json.text(trainer, field).isEmpty() || !trainer.path(field).isEmpty()) {
+        node.node().set(field, trainer.get(field).deepCopy());
+        ownFields.put(node.path() + "." + field, "spec.trainer." + field);
+      }
+    }
+    if (isTrainer || mpi) {
+      for (JsonNode variable : trainer.path("env")) {
+        Edits.putNamed(node.node(), "env", variable.deepCopy());
+        String item = ".env[" + Json.text(variable, "name") + "]";
+        ownFields.put(node.path() + item, "spec.trainer" + item);
+      }
+      if (trainer.get("resourcesPerNode") instanceof ObjectNode resources) {
+        node.node().set("resources", resources.deepCopy());
+        ownFields.put(node.path() + ".resources", "spec.trainer.resourcesPerNode");
+      }
+      // An MPI runtime has its launcher beside these.
+      if (isTrainer != mpi && pod.parent(1) instanceof ObjectNode job) {
+        int nodes =
+            trainer.path("numNodes").intValue(runtime.at("/spec/mlPolicy/numNodes").intValue(1));
+        job.put("parallelism", nodes).put("completions", nodes);
+      }
+    }
+  }
+
+  /** Partial pod templates, from whichever of its three fields this release of Trainer has. */
+  private static List<JsonNode> overrides(JsonNode spec, String job) {
+    Predicate<JsonNode> targeted =
+        override -> Edits.indexOfNamed(override.path("targetJobs"), job) >= 0;
+    return Stream.<Stream<JsonNode>>of(
+            spec.path("podSpecOverrides")
+                .valueStream()
+                .filter(targeted)
+                .map(override -> Json.object().set("spec", override)),
+            spec.path("podTemplateOverrides").valueStream().filter(targeted),
+            spec.path("runtimePatches")
+                .valueStream()
+                .map(
+                    patch ->
+                        Edits.named(
+                                patch.at("/trainingRuntimeSpec/template/spec/replicatedJobs"), job)
+                            .at("/template/spec/template")))
+        .flatMap(Function.identity())
+        .toList();
+  }
+
+  private static void overlay(ObjectNode base, JsonNode over) {
+    for (Map.Entry<String, JsonNode> entry : over.properties()) {
+      String field = entry.getKey();
+      JsonNode value = entry.getValue();
+      if (value.isObject()) {
+        overlay(Edits.objectAt(base, field), value);
+      } else if (value.path(0).has("name")) {
+        for (JsonNode item : value) {
+          if (Edits.named(base.path(field), Json.text(item, "name")) instanceof ObjectNode same) {
+            overlay(same, item);
+          } else if (!field.toLowerCase(Locale.ROOT).endsWith("containers")) {
+            Edits.listAt(base, field).add(item.deepCopy());
+          }
+        }
+      } else {
+        base.set(field, value.deepCopy());
+      }
+    }
+  }
+}

@@ -1,0 +1,218 @@
+package dev.podwright.injection;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.support.Reviews;
+import dev.podwright.support.Shell;
+import dev.podwright.support.Yaml;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.node.ObjectNode;
+
+class HookScriptsTest extends OnScripts {
+  private static final String SHOW = "echo \"workload A=${A-} B=${B-}\"";
+
+  private static String hook(String name, String script, String fields) {
+    return Yaml.hook(name, "script: " + Json.MAPPER.writeValueAsString(script) + "\n" + fields);
+  }
+
+  /** Runs {@code script} as hook "a", then a hook "b", then {@code workload} under sh. */
+  private Shell.Result run(String script, String fields, String workload) {
+    ObjectNode pod = Yaml.podOf("x");
+    Yaml.container(pod).set("command", Json.array(List.of("sh", "-c", workload)));
+    return run(Reviews.under(hook("a", script, fields), hook("b", "export B=2", "")), pod);
+  }
+
+  @Test
+  void exportsAndTheDirectoryCarryOver() {
+    assertThat(
+            run(
+                    "declare -x A=\"$PODWRIGHT_TASK_TYPE $PODWRIGHT_NAMESPACE $PODWRIGHT_POD_NAME $PODWRIGHT_CONTAINER_NAME $#\"; cd /usr",
+                    "",
+                    SHOW + "; pwd")
+                .ok())
+        .isEqualTo("workload A=Pod research p main 0 B=2\n/usr\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "false; echo not reached|1|failed with exit status 1",
+        "exit 7|7|failed with exit status 7",
+        "return 1|1|failed with exit status 1",
+        "if true; then|2|failed with exit status 2",
+        "no-such-program|127|failed with exit status 127",
+        "break|1|failed with exit status 1",
+        "set -u; echo $UNSET|1|failed with exit status 1",
+        "exec true|1|called exec, which would skip the workload",
+        "sleep 60|124|timed out after 1s",
+        "while :; do :; done|124|timed out after 1s"
+      })
+  void aFailingHookStopsTheContainerAndIsNamed(String script, int status, String problem) {
+    Shell.Result result = run(script, "timeoutSeconds: " + (status == 124 ? 1 : 60), SHOW);
+    String message =
+        "podwright: startup hook \"a\" " + problem + "; the workload was not started\n";
+    assertThat(result.status()).isEqualTo(status);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).endsWith(message);
+    assertThat(root.resolve("message")).content().isEqualTo(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "false",
+        "f() { exit 3; }; f >/dev/null 2>&1",
+        "sh -c 'sleep 60; :' | cat",
+        ": ${UNSET:?}"
+      })
+  void withContinueTheRestStillRuns(String failure) {
+    Shell.Result result =
+        run("export A=1; " + failure, "onFailure: Continue\ntimeoutSeconds: 1", SHOW);
+    assertThat(result.ok()).isEqualTo("workload A=1 B=2\n");
+    assertThat(result.err()).contains("startup hook \"a\"", "continuing");
+    assertThat(root.resolve("message")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "exit 0",
+        "exit",
+        "return 0; false",
+        "[ -d /absent ] && cd /absent",
+        "trap 'echo cleaned >&2' EXIT; exit 0",
+        "sleep 0.01 & wait",
+        "(exec true)",
+        "exec 2>&1",
+        "set -a; IFS=,; set -uo pipefail"
+      })
+  void theWorkloadIsNotSkipped(String ending) {
+    assertThat(run("export A=1\n" + ending, "", SHOW + "; env | grep __podwright || true").ok())
+        .isEqualTo("workload A=1 B=2\n");
+  }
+
+  @Test
+  void aHooksOwnExitTrapRunsWhenTheHookEnds() {
+    assertThat(run("trap 'echo cleaned' EXIT", "", SHOW).ok())
+        .isEqualTo("cleaned\nworkload A= B=2\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Fail", "Continue"})
+  void terminationDuringAHookStartsNoWorkload(String onFailure) {
+    Shell.Result result = run("kill -TERM $$; sleep 0.2", "onFailure: " + onFailure, SHOW);
+    assertThat(result.status()).isEqualTo(143);
+    assertThat(result.out()).isEmpty();
+  }
+
+  @Test
+  void tracingIsOffByDefaultAndEndsWithTheHook() {
+    assertThat(run("export A=secret", "", SHOW).err()).isEmpty();
+    assertThat(run("set -x; : traced", "", SHOW).err()).isEqualTo("++ : traced\n");
+  }
+
+  @Test
+  void theImagesToolsComeFirstAndTheWorkloadsPathIsItsOwn() throws IOException {
+    Path tools = Files.createDirectory(root.resolve("tools"));
+    Files.setPosixFilePermissions(
+        Files.writeString(tools.resolve("date"), "#!/bin/sh\necho own date"),
+        PosixFilePermissions.fromString("rwx------"));
+    Files.copy(Path.of("/bin/sh"), tools.resolve("sh"), StandardCopyOption.COPY_ATTRIBUTES);
+    environment.put("PATH", tools.toString());
+    assertThat(run("date; basename /from/helper", "", "echo $PATH").ok())
+        .isEqualTo("own date\nhelper\n" + tools + "\n");
+    assertThat(run("PATH=/first:$PATH:/last", "", "echo $PATH").ok())
+        .isEqualTo("/first:" + tools + ":/last\n");
+
+    // A variable that bash drops is put back by busybox, which has a `date` of its own.
+    environment.put("PS1", "$ ");
+    ObjectNode pod = Yaml.podOf("x");
+    Yaml.container(pod).set("command", Json.array(List.of("date")));
+    assertThat(run(Reviews.under(hook("a", ":", "")), pod).ok()).isEqualTo("own date\n");
+  }
+
+  @Test
+  void theEnvironmentCannotSteerTheWrapperAndReachesTheWorkload() throws IOException {
+    Map<String, String> odd =
+        Map.of(
+            "BASH_ENV",
+            Files.writeString(root.resolve("env.sh"), "exit 9").toString(),
+            "SHELLOPTS",
+            "noexec",
+            "BASH_FUNC_source%%",
+            "() { :; }",
+            "FUNCNEST",
+            "1",
+            "POSIXLY_CORRECT",
+            "1",
+            "PS1",
+            "$ ",
+            "IFS",
+            "x",
+            "spring.profiles.active",
+            "prod",
+            "my-var",
+            "a\nb");
+    environment.putAll(odd);
+    environment.putAll(Map.of("__podwright_resume", "__podwright_next=9", "__podwright_next", "9"));
+    ObjectNode pod = Yaml.podOf("x");
+    Yaml.container(pod).set("command", Json.array(List.of("env", "-0")));
+    assertThat(
+            run(
+                    Reviews.under(hook("a", "export A=1; exit 0", ""), hook("b", "export B=2", "")),
+                    pod)
+                .ok()
+                .split("\0", -1))
+        .contains("A=1", "B=2")
+        .containsAll(odd.entrySet().stream().map(Object::toString).toList());
+  }
+
+  @Test
+  void standardInputAndTheExitStatusAreTheWorkloads() {
+    input = "for the workload";
+    Shell.Result result = run("cat", "", "cat; exit 42");
+    assertThat(List.of(result.status(), result.out())).containsExactly(42, "for the workload");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"export B=own-$B\n", "\uFEFF# from Windows\r\nexport B=own-$B\r\n"})
+  void theWorkloadsOwnHookRunsLast(String text) throws IOException {
+    Files.writeString(root.resolve("work/startup-hook.sh"), text);
+    assertThat(run("cd /", "", SHOW).ok()).isEqualTo("workload A= B=own-2\n");
+  }
+
+  @Test
+  void theWorkloadsOwnHookHasItsOwnTimeLimit() throws IOException {
+    Path own = Files.writeString(root.resolve("work/startup-hook.sh"), "sleep 60");
+    environment.put("PODWRIGHT_STARTUP_HOOK_TIMEOUT", "1");
+    assertThat(run(":", "onFailure: Continue", SHOW).refused())
+        .contains("startup hook \"" + own.toRealPath() + "\" timed out after 1s");
+  }
+
+  @Test
+  void aHookMayHaveTheLongestName() {
+    assertThat(run(Reviews.under(hook("a".repeat(253), "echo ran", "")), Yaml.podOf("x")).out())
+        .isEqualTo("ran\n");
+  }
+
+  @Test
+  void aMissingProgramIsNamed() {
+    Shell.Result result = run(Reviews.under(hook("a", ":", "")), Yaml.podOf("x"));
+    assertThat(List.of(result.status(), result.err()))
+        .containsExactly(
+            127, "podwright: 'run' was not found in the image; check the container's command\n");
+  }
+}

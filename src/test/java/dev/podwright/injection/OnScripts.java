@@ -1,0 +1,84 @@
+package dev.podwright.injection;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.support.Needs;
+import dev.podwright.support.Reviews;
+import dev.podwright.support.Shell;
+import dev.podwright.support.Yaml;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Runs install.sh and start.sh on the plan that the engine writes, as the kubelet would. */
+abstract class OnScripts {
+  @TempDir Path root;
+  final Map<String, String> environment = new HashMap<>();
+  String input = "";
+
+  @BeforeEach
+  void layOutTheHelperImage() throws IOException {
+    Needs.optional(OS.LINUX.isCurrentOs(), "the tests of the scripts, which read /proc");
+    for (String folder : List.of("helper/bin", "volume", "work")) {
+      Files.createDirectories(root.resolve(folder));
+    }
+    Files.copy(
+        Path.of(Needs.program("bash")),
+        root.resolve("helper/bin/bash"),
+        StandardCopyOption.COPY_ATTRIBUTES);
+    Files.copy(
+        Path.of(Needs.program("busybox")),
+        root.resolve("helper/bin/busybox"),
+        StandardCopyOption.COPY_ATTRIBUTES);
+    for (String script : List.of("install.sh", "start.sh", "watchdog.sh", "source.sh", "sshd.sh")) {
+      Files.copy(
+          Path.of("src/main/resources/dev/podwright/injection", script),
+          root.resolve("helper").resolve(script));
+    }
+    environment.put("PATH", "/usr/bin:/bin");
+  }
+
+  Shell.Result run(Reviews reviews, ObjectNode pod) {
+    Yaml.container(pod).put("terminationMessagePath", root.resolve("message").toString());
+    ObjectNode admitted = reviews.create(pod).admitted();
+    var install = new ProcessBuilder(commandLine(Yaml.helper(admitted)));
+    install
+        .environment()
+        .putAll(
+            Map.of(
+                "PODWRIGHT_TASK_TYPE",
+                "Pod",
+                "PODWRIGHT_NAMESPACE",
+                "research",
+                "PODWRIGHT_POD_NAME",
+                "p"));
+    Shell.run(install, "").ok();
+    var start =
+        new ProcessBuilder(commandLine(Yaml.container(admitted)))
+            .directory(root.resolve("work").toFile());
+    start.environment().clear();
+    start.environment().putAll(environment);
+    return Shell.run(start, input);
+  }
+
+  private List<String> commandLine(JsonNode container) {
+    return Stream.concat(
+            Json.strings(container.path("command")).stream(),
+            Json.strings(container.path("args")).stream())
+        .map(
+            word ->
+                word.replaceFirst("^/opt/podwright", root + "/helper")
+                    .replaceFirst("^(--volume=)?/podwright", "$1" + root + "/volume")
+                    .replace("$$", "$"))
+        .toList();
+  }
+}
