@@ -14,6 +14,7 @@ import dev.podwright.proxy.ProxyServer;
 import dev.podwright.proxy.Reviewing;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.review.Catalog;
+import dev.podwright.review.VerdictRecorder;
 import dev.podwright.shell.BashSyntax;
 import dev.podwright.tls.CertificateFiles;
 import dev.podwright.tls.Identity;
@@ -111,7 +112,7 @@ final class ProxyCommand implements Callable<Integer> {
     Supplier<Optional<Policies>> policies = follow(vertx);
     Runtimes.repeat(Runtimes.thread("credentials"), Duration.ofSeconds(30), registries::poll);
     // Without a cluster, since the proxy writes its Events as each caller.
-    var recorder = new Recorder(terminal.out(), Optional.empty(), metrics);
+    var recorder = new VerdictRecorder(terminal.out(), Optional.empty(), metrics);
     var reviews =
         new Reviewing(
             helper,

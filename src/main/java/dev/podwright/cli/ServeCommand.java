@@ -12,6 +12,7 @@ import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.LiveFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
+import dev.podwright.review.VerdictRecorder;
 import dev.podwright.shell.BashSyntax;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.webhook.Admission;
@@ -121,7 +122,7 @@ final class ServeCommand implements Callable<Integer> {
                 connected ->
                     new PullSecrets(
                         connected, List.of(pullSecretNamespaces.split("\\s*,\\s*", -1)))));
-    var recorder = new Recorder(terminal.out(), cluster, metrics);
+    var recorder = new VerdictRecorder(terminal.out(), cluster, metrics);
     var server =
         new WebhookServer(
                 vertx,
@@ -194,7 +195,8 @@ final class ServeCommand implements Callable<Integer> {
         .register(metrics);
   }
 
-  private void shutDown(WebhookServer server, Recorder recorder) throws InterruptedException {
+  private void shutDown(WebhookServer server, VerdictRecorder recorder)
+      throws InterruptedException {
     phase = "shutting down";
     server.beginLeaving();
     LOG.info("Stopping in {} s", service.shutdownDelay);

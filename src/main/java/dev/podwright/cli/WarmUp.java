@@ -3,6 +3,7 @@ package dev.podwright.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.k8s.Meta;
+import dev.podwright.review.VerdictRecorder;
 import dev.podwright.workload.operators.KubeflowTrainer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -24,7 +25,7 @@ final class WarmUp {
   static void run(Vertx vertx) throws InterruptedException {
     var metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     var recorder =
-        new Recorder(
+        new VerdictRecorder(
             new PrintStream(OutputStream.nullOutputStream(), false, UTF_8),
             Optional.empty(),
             metrics);

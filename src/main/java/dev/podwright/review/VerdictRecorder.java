@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.review;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,11 +7,10 @@ import dev.podwright.audit.EventQueue;
 import dev.podwright.audit.Verdict;
 import dev.podwright.engine.Finding;
 import dev.podwright.kube.Cluster;
-import dev.podwright.review.ClusterEvents;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.PrintStream;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Locale;
@@ -19,11 +18,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Sends each verdict to the audit log and, where there is a cluster, to its Events. */
-final class Recorder {
+public final class VerdictRecorder {
   /** Policies come and go, and their series stay until a restart. */
   private static final int MAX_POLICY_LABELS = 1000;
 
@@ -34,19 +34,23 @@ final class Recorder {
   private final MeterRegistry metrics;
   private final AuditLog log;
   private final Optional<EventQueue> events;
-  private final ScheduledExecutorService thread = Runtimes.thread("events");
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("events", true));
 
-  Recorder(PrintStream out, Optional<Cluster> cluster, MeterRegistry metrics) {
+  public VerdictRecorder(PrintStream out, Optional<Cluster> cluster, MeterRegistry metrics) {
     String replica = requireNonNullElse(System.getenv("HOSTNAME"), "podwright");
     this.metrics = metrics;
     count(Finding.BUILT_IN, Finding.Level.DENY).increment(0);
     this.log = new AuditLog(out, metrics);
     this.events =
         cluster.map(connected -> new EventQueue(new ClusterEvents(connected), replica, metrics));
-    events.ifPresent(queue -> Runtimes.repeat(thread, Duration.ofSeconds(1), queue::flush));
+    events.ifPresent(
+        queue -> {
+          var unused = thread.scheduleWithFixedDelay(queue::flush, 0, 1, TimeUnit.SECONDS);
+        });
   }
 
-  void record(Verdict verdict) {
+  public void record(Verdict verdict) {
     log.add(verdict);
     if (!verdict.dryRun()) {
       Set<Counter> counted = Collections.newSetFromMap(new IdentityHashMap<>(4));
@@ -57,7 +61,7 @@ final class Recorder {
   }
 
   /** Gives what is still waiting a last, short chance. */
-  void close() throws InterruptedException {
+  public void close() throws InterruptedException {
     events.ifPresent(queue -> thread.execute(queue::flush));
     thread.shutdown();
     var unused = thread.awaitTermination(3, TimeUnit.SECONDS);
