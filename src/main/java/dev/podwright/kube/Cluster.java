@@ -132,22 +132,54 @@ public final class Cluster implements AutoCloseable {
 
   /** The objects that pass a test, read page by page. A resource that is not served has none. */
   public CompletableFuture<List<JsonNode>> list(String path, Predicate<JsonNode> wanted) {
-    return list(
-        path + (path.contains("?") ? "&" : "?") + "limit=" + PAGE, "", wanted, new ArrayList<>());
+    return list(path, "", wanted, new ArrayList<>());
   }
 
   private CompletableFuture<List<JsonNode>> list(
       String path, String token, Predicate<JsonNode> wanted, List<JsonNode> found) {
-    return get(path + (token.isEmpty() ? "" : "&continue=" + URLEncoder.encode(token, UTF_8)))
+    return page(path, token)
         .thenCompose(
             page -> {
-              page.stream()
-                  .flatMap(list -> list.path("items").valueStream())
-                  .filter(wanted)
-                  .forEach(found::add);
-              String next = page.map(list -> Json.text(list, "metadata", "continue")).orElse("");
-              return next.isEmpty() ? completedFuture(found) : list(path, next, wanted, found);
+              page.items().stream().filter(wanted).forEach(found::add);
+              return page.isLast() ? completedFuture(found) : list(path, page.next(), wanted, found);
             });
+  }
+
+  /**
+   * Visits every object of a resource on the calling thread, so {@code visit} may block. Only one
+   * page is in memory at a time. Each object has its apiVersion and kind, which lists leave out.
+   *
+   * @param namespace empty for all
+   * @throws ApiException when a page cannot be read
+   */
+  public void forEach(Resource resource, String namespace, Consumer<ObjectNode> visit) {
+    String token = "";
+    do {
+      Page page = await(page(path(resource, namespace), token));
+      page.items().forEach(item -> visit.accept(((ObjectNode) item).setAll(resource.newObject())));
+      token = page.next();
+    } while (!token.isEmpty());
+  }
+
+  /** A part of a list, and the continue token of the next part. */
+  private record Page(List<JsonNode> items, String next) {
+    boolean isLast() {
+      return next.isEmpty();
+    }
+  }
+
+  private CompletableFuture<Page> page(String path, String token) {
+    return get(path
+            + (path.contains("?") ? "&" : "?")
+            + "limit="
+            + PAGE
+            + (token.isEmpty() ? "" : "&continue=" + URLEncoder.encode(token, UTF_8)))
+        .thenApply(found -> found.orElseGet(Json::object))
+        .thenApply(
+            list ->
+                new Page(
+                    list.path("items").valueStream().toList(),
+                    Json.text(list, "metadata", "continue")));
   }
 
   /**
