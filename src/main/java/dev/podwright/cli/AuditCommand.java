@@ -10,6 +10,8 @@ import dev.podwright.base.text.Durations;
 import dev.podwright.base.text.Globs;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.Times;
+import dev.podwright.console.Table;
+import dev.podwright.console.Terminal;
 import dev.podwright.kube.EventFeed;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

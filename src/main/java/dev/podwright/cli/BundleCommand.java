@@ -5,6 +5,7 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.bundle.archive.Bundle;
+import dev.podwright.console.Terminal;
 import java.nio.file.Path;
 import java.util.Set;
 import picocli.CommandLine.Command;

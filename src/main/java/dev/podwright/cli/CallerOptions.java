@@ -1,6 +1,7 @@
 package dev.podwright.cli;
 
 import dev.podwright.base.text.BadInputException;
+import dev.podwright.registry.RegistriesFile;
 import dev.podwright.webhook.AllowedCallers;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.Runtimes;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.kube.Cluster;

@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.Runtimes;
 import dev.podwright.kube.Cluster;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;

@@ -2,8 +2,11 @@ package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.app.Bundled;
+import dev.podwright.app.Runtimes;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.bundle.controller.StagingController;
 import dev.podwright.bundle.controller.StagingSettings;
 import dev.podwright.kube.Cluster;
@@ -16,6 +19,7 @@ import dev.podwright.prepull.PrepullController;
 import dev.podwright.prepull.PrepullSettings;
 import dev.podwright.reconcile.Controller;
 import dev.podwright.reconcile.Events;
+import dev.podwright.registry.RegistriesFile;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.review.Catalog;
 import dev.podwright.review.LiveFacts;

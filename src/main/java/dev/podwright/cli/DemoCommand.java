@@ -2,8 +2,13 @@ package dev.podwright.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.podwright.app.Bundled;
+import dev.podwright.app.LoopbackWebhook;
+import dev.podwright.app.Runtimes;
 import dev.podwright.base.json.Json;
-import dev.podwright.cli.Terminal.Style;
+import dev.podwright.base.text.FailureException;
+import dev.podwright.console.Terminal;
+import dev.podwright.console.Terminal.Style;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

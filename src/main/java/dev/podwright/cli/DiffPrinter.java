@@ -3,7 +3,8 @@ package dev.podwright.cli;
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
 import dev.podwright.base.yaml.YamlWriter;
-import dev.podwright.cli.Terminal.Style;
+import dev.podwright.console.Terminal;
+import dev.podwright.console.Terminal.Style;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
 

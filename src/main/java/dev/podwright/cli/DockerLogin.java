@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Credential;

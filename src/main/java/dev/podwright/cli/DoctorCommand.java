@@ -2,6 +2,7 @@ package dev.podwright.cli;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.console.Terminal;
 import dev.podwright.doctor.Diagnosis;
 import dev.podwright.doctor.Doctor;
 import java.util.ArrayList;

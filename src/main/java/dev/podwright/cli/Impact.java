@@ -2,6 +2,7 @@ package dev.podwright.cli;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.console.Terminal;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.kube.ApiException;

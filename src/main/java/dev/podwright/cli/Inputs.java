@@ -4,6 +4,7 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.console.Terminal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,8 +1,7 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.HealthSettings;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.webhook.HealthServer;
-import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;
 import java.util.Optional;
@@ -36,10 +35,10 @@ class ListenOptions {
   /** Gives the port. The JVM's memory joins the metrics. */
   int serveHealth(
       Vertx vertx, Supplier<Optional<String>> whyUnready, PrometheusMeterRegistry metrics) {
-    new JvmMemoryMetrics().bindTo(metrics);
-    return Runtimes.awaitListening(
-        new HealthServer(whyUnready, metrics::scrape).listen(vertx, host, healthPort),
-        host + ":" + healthPort,
-        "--host or --health-port");
+    return health().serve(vertx, whyUnready, metrics);
+  }
+
+  HealthSettings health() {
+    return new HealthSettings(host, healthPort);
   }
 }

@@ -2,8 +2,11 @@ package dev.podwright.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podwright.app.Bundled;
 import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
+import dev.podwright.console.Terminal;
 import dev.podwright.kube.ApiException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

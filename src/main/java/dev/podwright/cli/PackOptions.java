@@ -4,6 +4,7 @@ import dev.podwright.bundle.archive.Bundle;
 import dev.podwright.bundle.archive.LeftOut;
 import dev.podwright.bundle.archive.Packer;
 import dev.podwright.bundle.archive.SourceTree;
+import dev.podwright.console.Terminal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

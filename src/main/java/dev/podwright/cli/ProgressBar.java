@@ -1,7 +1,9 @@
 package dev.podwright.cli;
 
+import dev.podwright.base.text.FailureException;
 import dev.podwright.bundle.archive.BundleException;
 import dev.podwright.bundle.archive.Progress;
+import dev.podwright.console.Terminal;
 import java.util.function.Function;
 
 /** Draws on standard error when that is a terminal, and wipes itself when it is closed. */

@@ -2,8 +2,12 @@ package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.app.PolicySources;
+import dev.podwright.app.Runtimes;
 import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
+import dev.podwright.console.Terminal;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
@@ -12,6 +16,7 @@ import dev.podwright.proxy.Login;
 import dev.podwright.proxy.PrivateKubeconfig;
 import dev.podwright.proxy.ProxyServer;
 import dev.podwright.proxy.Reviewing;
+import dev.podwright.registry.RegistriesFile;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.review.Catalog;
 import dev.podwright.review.VerdictRecorder;

@@ -3,14 +3,18 @@ package dev.podwright.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.podwright.api.BundleRef;
+import dev.podwright.app.Runtimes;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Durations;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.bundle.archive.BundleException;
+import dev.podwright.console.Terminal;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Meta;
 import dev.podwright.kube.Cluster;
 import dev.podwright.registry.Artifacts;
 import dev.podwright.registry.Credential;
+import dev.podwright.registry.RegistriesFile;
 import io.vertx.core.Vertx;
 import java.io.File;
 import java.io.IOException;

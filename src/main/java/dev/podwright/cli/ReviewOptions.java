@@ -1,11 +1,13 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.bundle.archive.BundleLimits;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
 import dev.podwright.injection.HelperImage;
+import dev.podwright.registry.RegistriesFile;
 import dev.podwright.workload.WorkloadKinds;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,7 @@ import picocli.CommandLine.Option;
 /** The options of every command that reviews workloads. */
 final class ReviewOptions {
   /** No image is published. This name stands for the one that each installation builds. */
-  static final String PLACEHOLDER_REPOSITORY = "registry.example.com/podwright";
+  static final String PLACEHOLDER_REPOSITORY = ReviewSettings.PLACEHOLDER_REPOSITORY;
 
   @Option(
       names = "--helper-image",
@@ -40,8 +42,8 @@ final class ReviewOptions {
     return kinds.kinds();
   }
 
-  static HelperImage placeholderHelper() {
-    return new ReviewOptions().helper();
+  ReviewSettings settings() {
+    return new ReviewSettings(helper(), kinds(), registries());
   }
 
   HelperImage helper() {
@@ -51,7 +53,7 @@ final class ReviewOptions {
 
   private String image() {
     if (helperImage == null) {
-      return PLACEHOLDER_REPOSITORY + ":" + Bundled.version();
+      return ReviewSettings.placeholderImage();
     }
     try {
       return ImageReference.parse(helperImage).toString();

@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.Bundled;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;

@@ -1,11 +1,16 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.Bundled;
+import dev.podwright.app.PolicySources;
+import dev.podwright.app.Runtimes;
+import dev.podwright.console.Terminal;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyType;
+import dev.podwright.registry.RegistriesFile;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.review.Catalog;
 import dev.podwright.review.ClusterFacts;

@@ -1,6 +1,8 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.ServiceSettings;
 import dev.podwright.base.text.BadInputException;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Option;
 
@@ -21,6 +23,11 @@ class ServiceOptions extends ListenOptions {
     if (shutdownDelay < 0) {
       throw new BadInputException("--shutdown-delay is negative. Give a number of seconds, or 0.");
     }
+  }
+
+  ServiceSettings settings(int port) {
+    validate(port);
+    return new ServiceSettings(host, port, healthPort, Duration.ofSeconds(shutdownDelay));
   }
 
   /** Endpoints are removed some time after SIGTERM, and calls arrive until then. */

@@ -7,6 +7,7 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
+import dev.podwright.console.Terminal;
 import dev.podwright.k8s.Meta;
 import dev.podwright.kube.Cluster;
 import dev.podwright.workload.MalformedWorkloadException;

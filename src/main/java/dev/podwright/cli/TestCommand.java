@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.ReviewSettings;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Json;
@@ -10,6 +11,7 @@ import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.check.policytest.Outcome;
 import dev.podwright.check.policytest.Suite;
+import dev.podwright.console.Terminal;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.review.Catalog;
 import dev.podwright.shell.BashSyntax;
@@ -68,7 +70,7 @@ final class TestCommand implements Callable<Integer> {
                     new Suite(
                             document,
                             Path.of(document.source()).resolveSibling(""),
-                            ReviewOptions.placeholderHelper(),
+                            ReviewSettings.defaults().helper(),
                             known,
                             compiler)
                         .run().stream())

@@ -2,6 +2,8 @@ package dev.podwright.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podwright.app.Bundled;
+import dev.podwright.app.LoopbackWebhook;
 import dev.podwright.k8s.Meta;
 import dev.podwright.review.VerdictRecorder;
 import dev.podwright.workload.operators.KubeflowTrainer;

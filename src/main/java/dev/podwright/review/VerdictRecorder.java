@@ -2,6 +2,7 @@ package dev.podwright.review;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.app.Runtimes;
 import dev.podwright.audit.AuditLog;
 import dev.podwright.audit.EventQueue;
 import dev.podwright.audit.Verdict;

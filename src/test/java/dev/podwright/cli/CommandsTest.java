@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podwright.app.Bundled;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.console.Terminal;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Credential;
+import dev.podwright.registry.RegistriesFile;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;

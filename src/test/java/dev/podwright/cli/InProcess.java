@@ -2,6 +2,7 @@ package dev.podwright.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podwright.console.Terminal;
 import dev.podwright.support.Shell;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.console.Terminal;
 import dev.podwright.support.Generated;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,6 +2,7 @@ package dev.podwright.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.app.Bundled;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import java.nio.file.Path;

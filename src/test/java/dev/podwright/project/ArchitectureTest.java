@@ -42,7 +42,7 @@ feature.*
   private static final List<List<String>> IMPURE_LAYERS =
       layers(
 """
-base.yaml bundle.archive shell tls
+base.yaml bundle.archive console shell tls
 files kube.auth registry.credentials
 audit kube registry
 review reconcile

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.console;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,18 +11,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Columns, as kubectl prints them. A column never narrows, so rows that come later line up. */
-final class Table {
+public final class Table {
   private final PrintStream out;
   private final List<List<String>> pending = new ArrayList<>();
   private final int[] widths;
 
-  Table(PrintStream out, String... headings) {
+  public Table(PrintStream out, String... headings) {
     this.out = out;
     this.widths = new int[headings.length];
     add(headings);
   }
 
-  void add(String... cells) {
+  public void add(String... cells) {
     List<String> row =
         Stream.of(cells).map(cell -> cell.isEmpty() ? "-" : Text.printable(cell)).toList();
     Arrays.setAll(widths, i -> Math.max(widths[i], row.get(i).length()));
@@ -30,7 +30,7 @@ final class Table {
   }
 
   /** Prints the rows that were added since the last call. */
-  void flush() {
+  public void flush() {
     pending.forEach(
         row ->
             out.println(

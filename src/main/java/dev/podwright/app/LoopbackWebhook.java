@@ -1,12 +1,11 @@
-package dev.podwright.cli;
+package dev.podwright.app;
 
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
-import dev.podwright.review.Lookups;
-import dev.podwright.review.Reviewer;
+import dev.podwright.review.ClusterFacts;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
@@ -36,17 +35,17 @@ import tools.jackson.databind.node.ObjectNode;
  * A webhook of its own on a free port, with the API server's part played against it. It looks
  * nothing up.
  */
-final class LoopbackWebhook implements AutoCloseable {
+public final class LoopbackWebhook implements AutoCloseable {
   private static final String LOOPBACK = "127.0.0.1";
 
   /** The last of the two webhooks' responses, and the workload with its patch. */
-  record Result(JsonNode response, ObjectNode object) {}
+  public record Result(JsonNode response, ObjectNode object) {}
 
   private final WebhookServer server;
   private final HttpClient client;
   private final int port;
 
-  LoopbackWebhook(
+  public LoopbackWebhook(
       Vertx vertx, Policies policies, Consumer<Verdict> recorder, MeterRegistry metrics) {
     Identity authority = Issuer.authority(Instant.now());
     var keys = new ServingKeys();
@@ -55,8 +54,7 @@ final class LoopbackWebhook implements AutoCloseable {
         new WebhookServer(
             vertx,
             new Admission(
-                new Reviewer(
-                    ReviewOptions.placeholderHelper(), WorkloadKinds.STANDARD, Lookups.OFFLINE),
+                ReviewSettings.defaults().reviewers().offline(ClusterFacts.NONE),
                 Admission.DEFAULT_CONTROLLER_USER,
                 () -> Optional.of(policies),
                 Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED),
@@ -73,11 +71,11 @@ final class LoopbackWebhook implements AutoCloseable {
                     new PemTrustOptions().addCertValue(Buffer.buffer(Pem.of(authority.chain())))));
   }
 
-  String url() {
+  public String url() {
     return "https://" + LOOPBACK + ":" + port;
   }
 
-  Result submit(ObjectNode workload) {
+  public Result submit(ObjectNode workload) {
     JsonNode response = post("/mutate", workload);
     ObjectNode mutated =
         response.has("patch")

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.console;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,9 +10,9 @@ import java.io.PrintStream;
  *
  * @param interactive whether {@code err} is a terminal
  */
-record Terminal(
+public record Terminal(
     InputStream in, PrintStream out, PrintStream err, boolean colour, boolean interactive) {
-  enum Style {
+  public enum Style {
     BOLD(1),
     DIM(2),
     RED(31),
@@ -28,21 +28,21 @@ record Terminal(
   }
 
   /** The launcher says which streams are terminals. */
-  static boolean isInteractive() {
+  public static boolean isInteractive() {
     return Boolean.getBoolean("podwright.interactive") && !"dumb".equals(System.getenv("TERM"));
   }
 
-  static boolean supportsColour() {
+  public static boolean supportsColour() {
     return Boolean.getBoolean("podwright.terminal")
         && requireNonNullElse(System.getenv("NO_COLOR"), "").isEmpty()
         && !"dumb".equals(System.getenv("TERM"));
   }
 
-  Terminal withColour(boolean wanted) {
+  public Terminal withColour(boolean wanted) {
     return new Terminal(in, out, err, wanted, interactive);
   }
 
-  String paint(Style style, String text) {
+  public String paint(Style style, String text) {
     return colour ? "\u001b[" + style.code + "m" + text + "\u001b[0m" : text;
   }
 }

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.registry;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -9,9 +9,6 @@ import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.SettingsFile;
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.EgressPolicy;
-import dev.podwright.registry.Keyring;
-import dev.podwright.registry.RegistryRoute;
 import dev.podwright.tls.Pem;
 import io.fabric8.generator.annotation.Required;
 import java.net.URI;
@@ -29,8 +26,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The file that {@code --registries} names. */
-final class RegistriesFile {
-  static final RegistriesFile NONE = new RegistriesFile(Map.of(), List.of(), false);
+public final class RegistriesFile {
+  public static final RegistriesFile NONE = new RegistriesFile(Map.of(), List.of(), false);
 
   private static final Logger LOG = LoggerFactory.getLogger(RegistriesFile.class);
   private static final String ANY = "*";
@@ -78,7 +75,7 @@ final class RegistriesFile {
     this.keyrings = keyrings;
   }
 
-  static RegistriesFile load(Path file) {
+  public static RegistriesFile load(Path file) {
 
     Map<String, RegistryRoute> routes =
         new TreeMap<>(
@@ -134,7 +131,7 @@ final class RegistriesFile {
   }
 
   /** Each field comes from the most specific entry that sets it. */
-  RegistryRoute route(String registry) {
+  public RegistryRoute route(String registry) {
     List<RegistryRoute> matching =
         routes.entrySet().stream()
             .filter(
@@ -153,13 +150,13 @@ final class RegistriesFile {
   }
 
   /** For a command that calls only what its own user names. */
-  RegistryRoute ownRoute(String registry) {
+  public RegistryRoute ownRoute(String registry) {
     RegistryRoute route = route(registry);
     return new RegistryRoute(route.endpoint(), route.caPem(), route.keyring());
   }
 
   /** Reads the credentials again. A file that is broken keeps its last good content. */
-  void poll() {
+  public void poll() {
     for (KeyringFile file : keyrings) {
       try {
         file.keyring = KeyringFile.read(file.path);
@@ -187,7 +184,7 @@ final class RegistriesFile {
     return URI.create(text.replaceFirst("(/v2)?/*$", ""));
   }
 
-  static String authorities(Path file) {
+  public static String authorities(Path file) {
     try {
       return Pem.of(Pem.certificates(SourceFile.read(file).text()));
     } catch (GeneralSecurityException e) {

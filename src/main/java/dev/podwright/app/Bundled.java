@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.app;
 
 import static java.util.Objects.requireNonNull;
 
@@ -14,25 +14,25 @@ import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Files that are built into the jar. */
-final class Bundled {
-  static final List<String> STARTER =
+public final class Bundled {
+  public static final List<String> STARTER =
       List.of("policies/starter/mcr-only.yaml", "policies/starter/welcome-hook.yaml");
-  static final String ADMITTED_EXAMPLE = "policies/examples/hello-job.yaml";
-  static final String DENIED_EXAMPLE = "policies/examples/forbidden-job.yaml";
+  public static final String ADMITTED_EXAMPLE = "policies/examples/hello-job.yaml";
+  public static final String DENIED_EXAMPLE = "policies/examples/forbidden-job.yaml";
 
   private Bundled() {}
 
-  static String version() {
+  public static String version() {
     return source("dev/podwright/cli/version.txt").text().strip();
   }
 
-  static Policies starterPolicies() {
+  public static Policies starterPolicies() {
     return PolicyFiles.load(
         STARTER.stream().map(Bundled::source).toList(),
         Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED));
   }
 
-  static ObjectNode example(String name) {
+  public static ObjectNode example(String name) {
     return source(name).objects().get(0).requireObject();
   }
 

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.app;
 
 import dev.podwright.files.PolicyFolder;
 import dev.podwright.kube.ClusterPolicies;
@@ -16,12 +16,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Policies that a server follows. A source is empty until it has loaded them. */
-final class PolicySources {
+public final class PolicySources {
   private static final Logger LOG = LoggerFactory.getLogger(PolicySources.class);
 
   private PolicySources() {}
 
-  static Supplier<Optional<Policies>> files(List<Path> paths, PolicyCompiler compiler) {
+  public static Supplier<Optional<Policies>> files(List<Path> paths, PolicyCompiler compiler) {
     var folder = new PolicyFolder(paths, compiler);
     if (folder.policies().all().isEmpty()) {
       LOG.warn("There is no policy in {} yet, so every workload is admitted", paths);
@@ -31,7 +31,7 @@ final class PolicySources {
   }
 
   /** {@code create} takes the thread to work on. */
-  static Supplier<Optional<Policies>> cluster(Function<Executor, ClusterPolicies> create) {
+  public static Supplier<Optional<Policies>> cluster(Function<Executor, ClusterPolicies> create) {
     ScheduledExecutorService thread = Runtimes.thread("policies");
     ClusterPolicies source = create.apply(thread);
     source.start();

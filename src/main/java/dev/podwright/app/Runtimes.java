@@ -1,5 +1,6 @@
-package dev.podwright.cli;
+package dev.podwright.app;
 
+import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -14,18 +15,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Starts the threads that commands run on. */
-final class Runtimes {
+public final class Runtimes {
   private static final Logger LOG = LoggerFactory.getLogger(Runtimes.class);
 
   private Runtimes() {}
 
   /** For a server, whose log should tell of a thread that is stuck. */
-  static Vertx serverVertx() {
+  public static Vertx serverVertx() {
     return Vertx.vertx(options());
   }
 
   /** For a command. On a busy machine, merely loading classes would count as a stuck thread. */
-  static Vertx vertx() {
+  public static Vertx vertx() {
     return Vertx.vertx(options().setMaxEventLoopExecuteTime(Long.MAX_VALUE));
   }
 
@@ -38,7 +39,7 @@ final class Runtimes {
                 .setFileCachingEnabled(false));
   }
 
-  static ScheduledExecutorService thread(String name) {
+  public static ScheduledExecutorService thread(String name) {
     return Executors.newSingleThreadScheduledExecutor(
         task -> {
           var thread = new Thread(task, name);
@@ -48,7 +49,7 @@ final class Runtimes {
   }
 
   /** Runs a task now and again after each pause. One failure does not end the series. */
-  static void repeat(ScheduledExecutorService thread, Duration pause, Runnable task) {
+  public static void repeat(ScheduledExecutorService thread, Duration pause, Runnable task) {
     var unused =
         thread.scheduleWithFixedDelay(
             () -> {
@@ -64,7 +65,7 @@ final class Runtimes {
   }
 
   /** A server's last steps. */
-  interface Stop {
+  public interface Stop {
     void run() throws InterruptedException;
   }
 
@@ -72,7 +73,7 @@ final class Runtimes {
    * Has SIGTERM run these steps and exit with 0, where the JVM's own status would be 143. Returns
    * the hook.
    */
-  static Thread onStop(Stop steps) {
+  public static Thread onStop(Stop steps) {
     var hook =
         new Thread(
             () -> {
@@ -81,7 +82,7 @@ final class Runtimes {
               } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
               } finally {
-                Runtime.getRuntime().halt(Main.FINE);
+                Runtime.getRuntime().halt(0);
               }
             });
     Runtime.getRuntime().addShutdownHook(hook);
@@ -89,7 +90,7 @@ final class Runtimes {
   }
 
   /** Waits for a server to listen, and gives its port. */
-  static int awaitListening(Future<Integer> listening, String address, String flags) {
+  public static int awaitListening(Future<Integer> listening, String address, String flags) {
     try {
       return listening.toCompletionStage().toCompletableFuture().join();
     } catch (CompletionException e) {

@@ -1,0 +1,46 @@
+package dev.podwright.app;
+
+import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.registry.RegistriesFile;
+import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.ReviewerFactory;
+import dev.podwright.workload.WorkloadKinds;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+
+/** The settings of everything that reviews workloads. */
+public record ReviewSettings(HelperImage helper, WorkloadKinds kinds, RegistriesFile registries) {
+  /** No image is published. This name stands for the one that each installation builds. */
+  public static final String PLACEHOLDER_REPOSITORY = "registry.example.com/podwright";
+
+  private static final Duration CREDENTIALS_POLL = Duration.ofSeconds(30);
+
+  public static ReviewSettings defaults() {
+    BundleLimits limits = BundleLimits.DEFAULT;
+    return new ReviewSettings(
+        new HelperImage(placeholderImage(), limits.maxBytes(), limits.maxFiles()),
+        WorkloadKinds.STANDARD,
+        RegistriesFile.NONE);
+  }
+
+  public static String placeholderImage() {
+    return PLACEHOLDER_REPOSITORY + ":" + Bundled.version();
+  }
+
+  /** Whether the helper image is one that no cluster can pull. */
+  public boolean hasPlaceholderImage() {
+    return helper.image().startsWith(PLACEHOLDER_REPOSITORY + ":");
+  }
+
+  public ReviewerFactory reviewers() {
+    return new ReviewerFactory(helper, kinds);
+  }
+
+  /** A server's registry client. A background thread rereads its credential files. */
+  public RegistryClient startRegistryClient(Vertx vertx, MeterRegistry metrics) {
+    Runtimes.repeat(Runtimes.thread("credentials"), CREDENTIALS_POLL, registries::poll);
+    return new RegistryClient(vertx, registries::route, metrics);
+  }
+}

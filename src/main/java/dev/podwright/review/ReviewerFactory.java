@@ -1,0 +1,38 @@
+package dev.podwright.review;
+
+import dev.podwright.engine.Answer;
+import dev.podwright.engine.ImageCommands;
+import dev.podwright.image.ImageReference;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.kube.PullSecrets;
+import dev.podwright.registry.RegistryClient;
+import dev.podwright.workload.WorkloadKinds;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * Assembles every {@link Reviewer}, so that the webhook, the proxy, the controller and the commands
+ * reach the same verdicts.
+ */
+public record ReviewerFactory(HelperImage helper, WorkloadKinds kinds) {
+  /** A reviewer that asks registries, with the pods' own pull secrets if it can read them. */
+  public Reviewer online(
+      ClusterFacts cluster, RegistryClient registry, Optional<PullSecrets> pullSecrets) {
+    return with(new Lookups(cluster, Optional.of(registry), pullSecrets));
+  }
+
+  /** A reviewer that asks no registry, and reports what depends on one as not checked. */
+  public Reviewer offline(ClusterFacts cluster) {
+    return offline(cluster, image -> new Answer.NotChecked<>());
+  }
+
+  /** A reviewer that asks {@code images} in place of a registry. */
+  public Reviewer offline(
+      ClusterFacts cluster, Function<ImageReference, Answer<ImageCommands>> images) {
+    return with(Lookups.canned(cluster, images));
+  }
+
+  private Reviewer with(Lookups lookups) {
+    return new Reviewer(helper, kinds, lookups);
+  }
+}
