@@ -7,9 +7,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.bench.Floor;
 import dev.podwright.bench.Load;
-import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.patch.JsonDiff;
-import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
@@ -213,7 +211,7 @@ class AdmissionBenchmark extends OnInstallation {
     for (int i = 0; i < STARTS; i++) {
       ObjectNode pod = change.apply(shellPod("echo started"));
       Instant sent = Instant.now();
-      Cluster.await(cluster.api().create(Cluster.path(Resource.PODS, namespace), pod));
+      cluster.api().create(namespace, pod).text();
       kubectl("wait", "--for=jsonpath={.status.phase}=Succeeded", "pod/p", "--timeout=2m").ok();
       seconds.add(
           Duration.between(

@@ -14,13 +14,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Builds test images around this machine's static busybox, and pushes them. */
+/** Builds test images and pushes them. Where pods run, they hold this machine's static busybox. */
 record Images(TestCluster cluster) {
   private static final Map<String, String> PUSHED = new ConcurrentHashMap<>();
 
   /** Busybox with all its applets in /bin. */
   String shell() {
-    return PUSHED.computeIfAbsent("shell", name -> push(name, true, Map.of(), "--cmd=sh"));
+    return PUSHED.computeIfAbsent(
+        remote("shell"), key -> push("shell", true, Map.of(), "--cmd=sh"));
   }
 
   /**
@@ -36,10 +37,10 @@ record Images(TestCluster cluster) {
   /** With Debian's Python, and a PYTHONPATH of its own. */
   String python() {
     return PUSHED.computeIfAbsent(
-        "python",
-        name ->
+        remote("python"),
+        key ->
             push(
-                name,
+                "python",
                 true,
                 Map.of("site/lib.py", "WHO = 'image'", "site/extra.py", "WHO = 'extra'"),
                 List.of(
@@ -63,20 +64,25 @@ record Images(TestCluster cluster) {
       Map<String, String> files,
       List<String> fromMachine,
       String... settings) {
+    upload(remote(name), withShell, files, fromMachine, settings);
+    return reference(name);
+  }
+
+  /** An image with a shell, at this repository path and tag. */
+  void pushAs(String path, String... settings) {
+    upload(cluster.pushRegistry() + path, true, Map.of(), List.of(), settings);
+  }
+
+  private void upload(
+      String target,
+      boolean withShell,
+      Map<String, String> files,
+      List<String> fromMachine,
+      String... settings) {
     try {
       Path root = Files.createTempDirectory(Path.of("target"), "rootfs");
-      Path busybox = Path.of(Needs.program("busybox"));
-      Path bin = Files.createDirectory(root.resolve(withShell ? "bin" : "app"));
-      Files.copy(busybox, bin.resolve("env"), StandardCopyOption.COPY_ATTRIBUTES);
-      for (String applet :
-          withShell
-              ? Shell.run(busybox.toString(), "--list")
-                  .ok()
-                  .lines()
-                  .filter(applet -> !applet.equals("env"))
-                  .toList()
-              : List.of("printf")) {
-        Files.createLink(bin.resolve(applet), bin.resolve("env"));
+      if (cluster.hasNode()) {
+        addBusybox(root, withShell);
       }
       for (var file : files.entrySet()) {
         Path path = root.resolve(file.getKey());
@@ -98,16 +104,30 @@ record Images(TestCluster cluster) {
             .ok();
       }
       Shell.run("tar", "-C", root.toString(), "--mode=a+rX", "-cf", root + ".tar", ".").ok();
-      crane("append", "-f", root + ".tar", "-t", remote(name));
+      crane("append", "-f", root + ".tar", "-t", target);
       crane(
           Stream.concat(
-                  Stream.of(
-                      "mutate", remote(name), "--set-platform=linux/amd64", "--env=PATH=/bin"),
+                  Stream.of("mutate", target, "--set-platform=linux/amd64", "--env=PATH=/bin"),
                   Stream.of(settings))
               .toArray(String[]::new));
-      return reference(name);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void addBusybox(Path root, boolean withShell) throws IOException {
+    Path busybox = Path.of(Needs.program("busybox"));
+    Path bin = Files.createDirectory(root.resolve(withShell ? "bin" : "app"));
+    Files.copy(busybox, bin.resolve("env"), StandardCopyOption.COPY_ATTRIBUTES);
+    for (String applet :
+        withShell
+            ? Shell.run(busybox.toString(), "--list")
+                .ok()
+                .lines()
+                .filter(applet -> !applet.equals("env"))
+                .toList()
+            : List.of("printf")) {
+      Files.createLink(bin.resolve(applet), bin.resolve("env"));
     }
   }
 

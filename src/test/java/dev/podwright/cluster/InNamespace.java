@@ -7,16 +7,21 @@ import dev.podwright.base.json.Json;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Gives each test a namespace of its own, and policies that apply only there. */
+/**
+ * Gives each test a namespace of its own, and policies that apply only there. A test runs on the
+ * testbed, unless it or its class is marked {@link OnControlPlane}.
+ */
 @Execution(ExecutionMode.CONCURRENT)
 abstract class InNamespace {
   static final String LABEL = "podwright.dev/test";
@@ -26,32 +31,21 @@ abstract class InNamespace {
   Images images;
 
   @BeforeEach
-  void createNamespace() {
-    cluster = TestCluster.get();
+  void createNamespace(TestInfo test) {
+    cluster =
+        test.getTags().contains(OnControlPlane.TAG) ? ControlPlane.shared() : Testbed.shared();
     images = new Images(cluster);
     createNamespace(namespace);
   }
 
   void createNamespace(String name) {
-    send(
-            """
-        {apiVersion: v1, kind: Namespace, metadata: {name: %1$s, labels: {%2$s: %3$s}}}
-        ---
-        {apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: %1$s}}
-        """
-                .formatted(name, LABEL, namespace),
-            "apply",
-            "--server-side",
-            "--namespace=" + name)
-        .ok();
+    cluster.createNamespace(name, Map.of(LABEL, namespace));
   }
 
   @AfterEach
   void deleteWhatTheTestMade() {
     if (cluster != null) {
-      cluster
-          .kubectl("delete", "namespaces,podwright", "-l", LABEL + "=" + namespace, "--wait=false")
-          .ok();
+      cluster.api().deleteLabelled(LABEL + "=" + namespace);
     }
   }
 
@@ -72,12 +66,13 @@ abstract class InNamespace {
   }
 
   JsonNode get(String what) {
-    return cluster.get("-n", namespace, what);
+    return cluster.api().get(namespace, what);
   }
 
   /** What the API server would store. */
   JsonNode dryRun(Object manifest) {
-    return Json.MAPPER.readTree(send(manifest, "create", "--dry-run=server", "-o", "json").ok());
+    JsonNode object = manifest instanceof JsonNode node ? node : Yaml.object(manifest.toString());
+    return cluster.api().dryRun(namespace, object).ok();
   }
 
   /** The name that one of this test's policies has in the cluster. */
@@ -121,7 +116,9 @@ abstract class InNamespace {
   ObjectNode pod(String spec) {
     return Yaml.pod(
         "restartPolicy: Never\nterminationGracePeriodSeconds: 1\n"
-            + spec.replace("SHELL_IMAGE", "'" + images.shell() + "'"));
+            + (spec.contains("SHELL_IMAGE")
+                ? spec.replace("SHELL_IMAGE", "'" + images.shell() + "'")
+                : spec));
   }
 
   /** A pod named p, whose one container runs this script under sh. */
@@ -135,7 +132,7 @@ abstract class InNamespace {
     TestCluster.eventually(
         () ->
             assertThat(Json.text(get("pod/" + pod), "status", "phase"))
-                .as(() -> kubectl("describe", "pod", pod).out())
+                .as(() -> get("pod/" + pod).path("status").toString())
                 .isIn((Object[]) phases));
     return get("pod/" + pod);
   }
@@ -151,14 +148,13 @@ abstract class InNamespace {
   }
 
   String logs(String container) {
-    return kubectl("logs", "p", "-c", container).ok();
+    return cluster
+        .api()
+        .get(cluster.api().path(namespace, "pod/p/log?container=" + container))
+        .text();
   }
 
   List<JsonNode> denialEvents() {
-    return cluster
-        .get("-n", namespace, "events", "--field-selector=reason=PolicyDenied")
-        .get("items")
-        .valueStream()
-        .toList();
+    return cluster.api().list(namespace, "events", "fieldSelector=reason=PolicyDenied");
   }
 }

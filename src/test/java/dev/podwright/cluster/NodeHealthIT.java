@@ -39,7 +39,7 @@ class NodeHealthIT extends InNamespace {
 
   @AfterEach
   void leaveTheNodeAsItWas() {
-    if (cluster == null || !cluster.isTestbed()) {
+    if (cluster == null || !cluster.isDisposable()) {
       return;
     }
     if (!agent.isEmpty()) {

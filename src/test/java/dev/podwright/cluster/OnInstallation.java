@@ -3,9 +3,6 @@ package dev.podwright.cluster;
 import static dev.podwright.support.Yaml.hook;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.k8s.Resource;
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
@@ -26,10 +23,10 @@ import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** For tests that change the installation, and so run on the testbed only. */
+/** For tests that change the installation, and so run alone and never on a user's cluster. */
 @Isolated
 abstract class OnInstallation extends InNamespace {
-  static final String CHART = "charts/podwright";
+  static final String CHART = TestCluster.CHART;
 
   @BeforeEach
   void enforceAPolicy() {
@@ -46,38 +43,25 @@ abstract class OnInstallation extends InNamespace {
         Stream.concat(Stream.of("-n", TestCluster.SYSTEM), Stream.of(arguments)).toList());
   }
 
-  /** Installs or upgrades the chart with the testbed's values, and these on top. */
+  /** Installs or upgrades the chart with the cluster's values, and these on top. */
   void install(String... flags) {
-    cluster
-        .helm(
-            Stream.concat(
-                    Stream.of(
-                        "upgrade",
-                        "--install",
-                        "podwright",
-                        CHART,
-                        "-f",
-                        cluster.directory() + "/etc/values.yaml",
-                        "--wait",
-                        "--timeout=3m"),
-                    Stream.of(flags))
-                .toArray(String[]::new))
-        .ok();
+    cluster.install(flags);
     awaitSettled();
   }
 
   /** Waits until only the current replicas are left, and they answer. */
   void awaitSettled() {
-    system("rollout", "status", "deployments", "--timeout=3m").ok();
-    TestCluster.eventually(
-        () -> {
-          assertThat(
-                  cluster
-                      .get("-n", TestCluster.SYSTEM, "pods", "-l", TestCluster.WEBHOOK)
-                      .get("items"))
-              .hasSameSizeAs(cluster.replicas());
-          assertMutates();
-        });
+    if (cluster.hasNode()) {
+      system("rollout", "status", "deployments", "--timeout=3m").ok();
+      TestCluster.eventually(
+          () ->
+              assertThat(
+                      cluster
+                          .api()
+                          .list(TestCluster.SYSTEM, "pods", "labelSelector=" + TestCluster.WEBHOOK))
+                  .hasSameSizeAs(cluster.replicas()));
+    }
+    TestCluster.eventually(this::assertMutates);
   }
 
   void assertMutates() {
@@ -87,7 +71,10 @@ abstract class OnInstallation extends InNamespace {
         .contains(cluster.registry() + "/x:1", "--run=" + policyName("h"));
   }
 
-  /** Submits without a pause while {@code change} runs. Not one submission may fail. */
+  /**
+   * Submits without a pause while {@code change} runs. Not one submission may fail. One that is
+   * told to retry, and then gets its answer, has not failed.
+   */
   void assertNoRequestFailsDuring(Runnable change) {
     assertThat(submitDuring(change)).as("requests that failed").isEmpty();
   }
@@ -105,17 +92,16 @@ abstract class OnInstallation extends InNamespace {
             () -> {
               for (int i = 0; running.get(); i++) {
                 boolean forbidden = i % 4 == 3;
-                try {
-                  JsonNode pod = submit(Yaml.podOf(forbidden ? "q.test/x:1" : "old.test/x:1"));
+                KubeApi.Reply reply = offer(Yaml.podOf(forbidden ? "q.test/x:1" : "old.test/x:1"));
+                if (reply.succeeded()) {
                   assertThat(forbidden).as("a forbidden pod was admitted").isFalse();
-                  assertThat(pod.toString())
+                  assertThat(reply.ok().toString())
                       .contains("--run=" + policyName("h"), "/podwright/start.sh")
                       .doesNotContain("\"image\":\"old.test");
                   admitted.incrementAndGet();
-                } catch (ApiException e) {
-                  if (!forbidden || !e.words().contains("is not from an allowed source")) {
-                    failures.add(e.getMessage());
-                  }
+                } else if (!forbidden
+                    || !reply.refused().contains("is not from an allowed source")) {
+                  failures.add(reply.refused());
                 }
                 LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
               }
@@ -152,11 +138,15 @@ abstract class OnInstallation extends InNamespace {
     }
   }
 
-  /** A dry run. */
+  /** A dry run that must be admitted. */
   JsonNode submit(ObjectNode pod) {
+    return offer(pod).ok();
+  }
+
+  /** A dry run. */
+  KubeApi.Reply offer(ObjectNode pod) {
     pod.putObject("metadata").put("generateName", "stream-");
-    return Cluster.await(
-        cluster.api().create(Cluster.path(Resource.PODS, namespace) + "?dryRun=All", pod));
+    return cluster.api().dryRun(namespace, pod);
   }
 
   /** The CA bundles of all the webhooks, which must agree. */

@@ -4,12 +4,8 @@ import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
 import static com.github.tomakehurst.wiremock.client.WireMock.any;
 import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.k8s.Resource;
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
 import java.nio.file.Path;
@@ -38,9 +34,9 @@ class OutageIT extends OnInstallation {
                   "--set-file=webhook.clientCA=" + cluster.directory() + "/pki/ca.crt",
                   "--set=webhook.clientNames={apiserver},networkPolicy.enabled=true,networkPolicy.apiServer[0].ipBlock.cidr=10.0.0.0/8"));
       applyPolicies(mirrorPolicy().replace("allow: [", "allow: [shaky.test, "));
-      Function<String, JsonNode> admit =
-          name ->
-              submit(Yaml.pod("containers: [{name: main, image: 'shaky.test/" + name + ":1'}]"));
+      Function<String, ObjectNode> shaky =
+          name -> Yaml.pod("containers: [{name: main, image: 'shaky.test/" + name + ":1'}]");
+      Function<String, JsonNode> admit = shaky.andThen(this::submit);
       // The API server keeps to one connection, and so to one replica's cache, until calls overlap.
       TestCluster.eventually(
           () -> {
@@ -51,9 +47,8 @@ class OutageIT extends OnInstallation {
       Consumer<String> check =
           name -> {
             assertThat(admit.apply("cached").toString()).contains(digest);
-            assertThatThrownBy(() -> admit.apply(name))
-                .hasMessageContainingAll(
-                    "denied the request", "shaky.test", "submit it again shortly");
+            assertThat(offer(shaky.apply(name)).refused())
+                .contains("denied the request", "shaky.test", "submit it again shortly");
           };
       assertNoRequestFailsDuring(
           () -> {
@@ -99,8 +94,7 @@ class OutageIT extends OnInstallation {
           () ->
               applyPolicies(
                   Yaml.imagePolicy("after-silence", "deny: ['" + cluster.registry() + "/late']")));
-      assertThatThrownBy(() -> submit(Yaml.podOf("old.test/late")))
-          .hasMessageContaining("after-silence");
+      assertThat(offer(Yaml.podOf("old.test/late")).refused()).contains("after-silence");
     } finally {
       cluster
           .onNode(
@@ -125,11 +119,7 @@ class OutageIT extends OnInstallation {
   void aBurstRestartsNoReplicaAndEachDenialIsAnEventOrCountedAsDropped() {
     int burst = TestCluster.LONG ? 5000 : 300;
     int restarts = restarts();
-    DoubleSupplier dropped =
-        () ->
-            cluster.metric("podwright_events_dropped_total").stream()
-                .mapToDouble(count -> count)
-                .sum();
+    DoubleSupplier dropped = () -> cluster.metricTotal("podwright_events_dropped_total");
     double before = dropped.getAsDouble();
     assertThat(
             inParallel(
@@ -142,20 +132,7 @@ class OutageIT extends OnInstallation {
         .containsOnly("true");
     assertThat(
             inParallel(
-                burst,
-                i -> {
-                  try {
-                    return Cluster.await(
-                            cluster
-                                .api()
-                                .create(
-                                    Cluster.path(Resource.PODS, namespace),
-                                    Yaml.podOf("q.test/x" + i)))
-                        .toString();
-                  } catch (ApiException e) {
-                    return e.words();
-                  }
-                }))
+                burst, i -> cluster.api().create(namespace, Yaml.podOf("q.test/x" + i)).refused()))
         .allMatch(answer -> answer.contains("is not from an allowed source"));
     TestCluster.eventually(
         () ->

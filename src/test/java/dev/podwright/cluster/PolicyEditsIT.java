@@ -3,19 +3,12 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.base.json.Json;
-import dev.podwright.kube.Cluster;
-import dev.podwright.policy.PolicyType;
-import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.Catalog;
 import dev.podwright.support.Yaml;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Policies are edited while pods are on their way from one webhook to the other. */
@@ -32,16 +25,8 @@ class PolicyEditsIT extends OnInstallation {
             "locked: [metadata]\npodConfig: {metadata: {labels: {edit: e" + number + "}}}"));
   }
 
-  private CompletableFuture<JsonNode> save(String document) {
-    ObjectNode policy = confined(document);
-    PolicyType<?> kind =
-        Catalog.STANDARD
-            .compiler(ScriptSyntax.UNCHECKED)
-            .type(Json.text(policy, "kind"))
-            .orElseThrow();
-    return cluster
-        .api()
-        .patch(Cluster.path(kind.resource(), "", Json.text(policy, "metadata", "name")), policy);
+  private String save(String document) {
+    return cluster.api().apply("", confined(document)).text();
   }
 
   private double retries() {
@@ -59,7 +44,8 @@ class PolicyEditsIT extends OnInstallation {
         () -> {
           applyPolicies(edition(0).toArray(String[]::new));
           for (int i = 1; i <= edits; i++) {
-            edition(i).stream().map(this::save).toList().forEach(Cluster::await);
+            List<String> documents = edition(i);
+            inParallel(documents.size(), n -> save(documents.get(n)));
             LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
           }
           saveUnchecked(hook("h", "if then", ""));
@@ -100,7 +86,7 @@ class PolicyEditsIT extends OnInstallation {
         .put(
             Annotations.ORIGINAL_IMAGES,
             "{\"main\": {\"submitted\": \"old.test/x:1\", \"admitted\": \"q.test/x:1\"}}");
-    Cluster.await(save(edition(1).get(0)));
+    save(edition(1).get(0));
     assertThat(send(pod, "create", "-v=6").refused())
         .containsSubsequence("429 Too Many Requests", "403 Forbidden", "Error from server")
         .contains("is not from an allowed source");

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class PolicyObjectsIT extends InNamespace {
   @Test
+  @OnControlPlane
   void anInvalidPolicyIsRefusedWhenItIsSaved() {
     Map.of(
             Yaml.imagePolicy("p", "alow: [a.test]"), "unknown field \"spec.alow\"",
@@ -29,6 +30,7 @@ class PolicyObjectsIT extends InNamespace {
   }
 
   @Test
+  @OnControlPlane
   void editsDeletionsAndNamespaceLabelsTakeEffectWithoutARestart() {
     Function<String, Integer> status =
         image -> send(Yaml.podOf(image), "create", "--dry-run=server").status();

@@ -26,7 +26,7 @@ class SharedProxyIT extends OnInstallation {
 
   @AfterEach
   void removeTheProxy() {
-    if (cluster != null && cluster.isTestbed()) {
+    if (cluster != null && cluster.isDisposable()) {
       install();
       system("delete", "secret", "proxy-tls", "--ignore-not-found").ok();
     }

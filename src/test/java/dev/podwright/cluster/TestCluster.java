@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.kube.Cluster;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
-import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
+import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,17 +17,14 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/**
- * The cluster that the tests run on, with Podwright installed. It is the testbed, unless
- * PODWRIGHT_TEST_KUBECONFIG names another; KUBECONFIG is never used.
- */
-final class TestCluster {
+/** A cluster with Podwright installed: the {@link ControlPlane} or the {@link Testbed}. */
+abstract class TestCluster {
+  static final String CHART = "charts/podwright";
   static final String SYSTEM = "podwright-system";
   static final String WEBHOOK = "app.kubernetes.io/component=webhook";
 
@@ -36,93 +33,69 @@ final class TestCluster {
 
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  private static final String OWN_KUBECONFIG = System.getenv("PODWRIGHT_TEST_KUBECONFIG");
-  private static TestCluster instance;
-  private static String startFailure;
-  private Cluster api;
+  /** What the tests add to the environment of each program that they run. */
+  final Map<String, String> environment = new HashMap<>();
 
-  private final Map<String, String> environment = new HashMap<>();
+  private KubeApi api;
 
-  static synchronized TestCluster get() {
-    if (OWN_KUBECONFIG == null) {
-      requireTestbedCanRun();
-    }
-    if (instance == null && startFailure == null) {
-      try {
-        instance = new TestCluster();
-      } catch (RuntimeException | AssertionError e) {
-        startFailure = e.toString();
-      }
-    }
-    if (instance == null) {
-      throw new AssertionError("The cluster is not usable: " + startFailure);
-    }
-    return instance;
-  }
+  /** Whether pods run. */
+  abstract boolean hasNode();
 
-  private static void requireTestbedCanRun() {
-    Needs.whyNoTestbed()
-        .or(
-            () ->
-                Optional.of("the testbed's node needs a cgroup v1 host")
-                    .filter(why -> Files.exists(Path.of("/sys/fs/cgroup/cgroup.controllers"))))
-        .ifPresent(
-            why ->
-                Needs.require(
-                    false, "the cluster tests, since " + why + ". See docs/development.md."));
-  }
+  /** This machine's address, as the cluster reaches it. */
+  abstract String hostAddress();
 
-  private TestCluster() {
-    if (OWN_KUBECONFIG != null) {
-      assertThat(System.getenv("PODWRIGHT_TEST_REGISTRY"))
-          .as("PODWRIGHT_TEST_REGISTRY, which goes with PODWRIGHT_TEST_KUBECONFIG")
-          .isNotBlank();
-      environment.put("KUBECONFIG", OWN_KUBECONFIG);
-      kubectl("-n", SYSTEM, "rollout", "status", "deployment/podwright", "--timeout=60s").ok();
-      return;
-    }
-    if (!Boolean.getBoolean("testbed.reuse")) {
-      Runtime.getRuntime().addShutdownHook(new Thread(() -> testbed("down")));
-      testbed("up").ok();
-      testbed("deploy").ok();
-    }
-    Pattern.compile("(KUBECONFIG|TESTBED_\\w+)=(\\S+)")
-        .matcher(testbed("env").ok())
-        .results()
-        .forEach(match -> environment.put(match.group(1), match.group(2)));
-    environment.put("SSL_CERT_FILE", directory() + "/pki/ca.crt");
-  }
-
-  boolean isTestbed() {
-    return OWN_KUBECONFIG == null;
-  }
-
-  /** For tests that change the whole cluster, or use the testbed's registries or logs. */
-  void requireTestbed() {
-    Needs.optional(
-        isTestbed(),
-        "the cluster tests that change the whole cluster or need the testbed's registries and logs");
-  }
-
-  /** This machine's address, as the testbed reaches it. */
-  String hostAddress() {
-    return environment.get("TESTBED_HOST");
-  }
-
-  Path directory() {
-    return Path.of(environment.get("TESTBED_DIR"));
-  }
+  /** It has pki/ca.crt, pki/host.crt and pki/host.key, etc/values.yaml and log/. */
+  abstract Path directory();
 
   /** Where test images are pushed. */
-  String pushRegistry() {
-    return isTestbed()
-        ? environment.get("TESTBED_REGISTRY")
-        : System.getenv("PODWRIGHT_TEST_REGISTRY");
+  abstract String pushRegistry();
+
+  /**
+   * Upgrades the chart to the cluster's own values, with these flags on top. A test that calls this
+   * is {@code @Isolated}, and ends with a call that has no flags.
+   */
+  abstract void install(String... helmFlags);
+
+  /** The replicas of "webhook" or "controller" that are ready and not stopping. */
+  abstract List<String> replicas(String component);
+
+  /** What each of those replicas serves at /metrics. */
+  abstract List<String> metricsPages(String component);
+
+  /** What all of them have logged. */
+  abstract String log(String component);
+
+  /** Whether the tests started it, so that they may change anything in it. */
+  boolean isDisposable() {
+    return true;
   }
 
-  /** The name that pods know that registry by. */
+  /** Skips a test that changes the whole cluster, or reads its files, on the user's own cluster. */
+  void requireTestbed() {
+    Needs.optional(
+        isDisposable(),
+        "They change the whole cluster or read its files, and PODWRIGHT_TEST_KUBECONFIG names a cluster of your own.");
+  }
+
+  /** The name that pods know the test images' registry by. */
   String registry() {
-    return isTestbed() ? "registry.test" : pushRegistry();
+    return isDisposable() ? "registry.test" : pushRegistry();
+  }
+
+  /** The flag that gives Helm the cluster's own values. */
+  String values() {
+    return "--values=" + directory().resolve("etc/values.yaml");
+  }
+
+  /** The chart's objects, without its CRDs, for the cluster's own values and these flags. */
+  List<JsonNode> renderChart(String... helmFlags) {
+    String rendered =
+        helm(Stream.concat(
+                    Stream.of("template", "podwright", CHART, values()), Stream.of(helmFlags))
+                .toArray(String[]::new))
+            .ok();
+    return new SourceFile("helm", rendered)
+        .objects().stream().<JsonNode>map(Document::root).toList();
   }
 
   static Shell.Result testbed(String... arguments) {
@@ -158,46 +131,49 @@ final class TestCluster {
             .ok());
   }
 
-  /** The webhook's pods that are ready and not stopping. */
-  List<String> replicas() {
-    return get("-n", SYSTEM, "pods", "-l", WEBHOOK)
-        .get("items")
-        .valueStream()
-        .filter(
-            pod ->
-                !pod.get("metadata").has("deletionTimestamp")
-                    && pod.at("/status/containerStatuses/0/ready").booleanValue(false))
-        .map(pod -> Json.text(pod, "metadata", "name"))
-        .toList();
+  /** With its default service account, which pods would otherwise have to wait for. */
+  void createNamespace(String name, Map<String, String> labels) {
+    ObjectNode object =
+        Yaml.object("{apiVersion: v1, kind: Namespace, metadata: {name: " + name + "}}");
+    labels.forEach(object.withObject("/metadata/labels")::put);
+    api().apply("", object).ok();
+    api()
+        .apply(
+            name, Yaml.object("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}"))
+        .ok();
   }
 
-  /** Each replica's total over the series whose lines begin with {@code prefix}. */
+  /** The webhook's replicas. */
+  List<String> replicas() {
+    return replicas("webhook");
+  }
+
+  /** Each webhook replica's total over the series whose lines begin with {@code prefix}. */
   List<Double> metric(String prefix) {
-    return replicas().stream()
+    return metricsPages("webhook").stream()
         .map(
-            pod ->
-                kubectl(
-                        "get",
-                        "--raw",
-                        "/api/v1/namespaces/" + SYSTEM + "/pods/" + pod + ":8080/proxy/metrics")
-                    .ok()
-                    .lines()
+            page ->
+                page.lines()
                     .filter(line -> line.startsWith(prefix))
                     .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' '))))
                     .sum())
         .toList();
   }
 
-  /** What all replicas have logged. */
+  /** The same, summed over the replicas. */
+  double metricTotal(String prefix) {
+    return metric(prefix).stream().mapToDouble(count -> count).sum();
+  }
+
   String webhookLog() {
-    return kubectl("-n", SYSTEM, "logs", "-l", WEBHOOK, "--tail=-1").ok();
+    return log("webhook");
   }
 
   /** Waits until every replica has as many policies in force as the cluster has. */
   void awaitPolicies() {
     eventually(
         () -> {
-          List<JsonNode> policies = get("podwright").get("items").valueStream().toList();
+          List<JsonNode> policies = api().policies();
           assertThat(policies)
               .allMatch(
                   policy ->
@@ -230,8 +206,8 @@ final class TestCluster {
     await()
         .atMost(PATIENCE)
         .pollDelay(Duration.ZERO)
-        // Most polls start kubectl, which takes CPU from the pods that they wait for.
-        .pollInterval((count, previous) -> Duration.ofMillis(Math.min(count * 250, 1500)))
+        // Some polls start kubectl, which takes CPU from the pods that they wait for.
+        .pollInterval((count, previous) -> Duration.ofMillis(Math.min(count * 100, 1000)))
         .pollInSameThread()
         .untilAsserted(assertion);
   }
@@ -269,13 +245,9 @@ final class TestCluster {
     return builder.start();
   }
 
-  /** For streams and bursts, which kubectl is too slow to start for. */
-  synchronized Cluster api() {
+  synchronized KubeApi api() {
     if (api == null) {
-      api =
-          Cluster.connect(
-              Vertx.vertx(new VertxOptions().setUseDaemonThread(true)),
-              Optional.of(Path.of(environment.get("KUBECONFIG"))));
+      api = new KubeApi(Path.of(environment.get("KUBECONFIG")));
     }
     return api;
   }

@@ -39,7 +39,7 @@ final class Unreviewed implements AutoCloseable {
                   policy.replace("%s", "exclude: {podSelector: {matchLabels: {free: 'yes'}}}"))
           .collect(joining("\n---\n"));
 
-  final TestCluster cluster = TestCluster.get();
+  final TestCluster cluster = Testbed.shared();
 
   /** It begins the name of whatever a test creates. */
   final String prefix = "t" + UUID.randomUUID().toString().substring(0, 6) + "-";

@@ -2,6 +2,7 @@ package dev.podwright.support;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -54,6 +55,17 @@ public final class Needs {
     Optional<String> path = Shell.find(name);
     require(path.isPresent(), "the tests that need " + name + ", which is not installed");
     return path.orElseThrow();
+  }
+
+  /** Skips the test unless all of these programs are there, and names all that are not. */
+  public static void programs(String users, List<String> names) {
+    names.stream()
+        .filter(name -> Shell.find(name).isEmpty())
+        .findAny()
+        .filter(name -> whyNoTestbed().isEmpty())
+        .ifPresent(Needs::program);
+    List<String> missing = names.stream().filter(name -> Shell.find(name).isEmpty()).toList();
+    require(missing.isEmpty(), users + " need " + String.join(", ", missing) + ".");
   }
 
   /** Public manifests and CRDs, which are not part of this repository. */

@@ -1,0 +1,262 @@
+package dev.podwright.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.support.Needs;
+import dev.podwright.support.Yaml;
+import dev.podwright.tls.Identity;
+import dev.podwright.tls.Issuer;
+import dev.podwright.tls.Pem;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A cluster without a node: etcd, the API server, the controller manager, a registry and Podwright,
+ * as local processes on loopback ports. Pods are admitted and stored, and stay Pending. It needs no
+ * root, and any number can run side by side. Its logs are left in target/control-plane.
+ */
+final class ControlPlane extends TestCluster {
+  static final Path PROGRAM = Path.of("target/podwright.jar").toAbsolutePath();
+
+  private static final String HELPER = "mcr.microsoft.com/podwright/podwright";
+  private static final List<String> TOOLS =
+      List.of("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "crane");
+  private static final Once<ControlPlane> SHARED = new Once<>(ControlPlane::new);
+
+  private final Path directory = temporaryFolder();
+  private final Daemons daemons = new Daemons(directory.resolve("log"));
+  private final int apiPort = Daemons.freePort();
+  private final String registry = "127.0.0.1:" + Daemons.freePort();
+  private final Identity authority = Issuer.authority(Instant.now());
+  private final LocalInstallation installation = new LocalInstallation(this, daemons);
+
+  /** The one that this JVM's tests share. */
+  static ControlPlane shared() {
+    Needs.programs("The control-plane tests", TOOLS);
+    return SHARED.get();
+  }
+
+  private ControlPlane() {
+    assertThat(PROGRAM).as("the built program; run these tests with mvn verify").exists();
+    Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    daemons.start(
+        "registry", List.of(Needs.program("crane"), "registry", "serve", "--address=" + registry));
+    startKubernetes();
+    kubectl("create", "-f", "webhook/namespace.yaml", "-f", CHART + "/crds").ok();
+    kubectl("wait", "--for=condition=Established", "--timeout=2m", "-f", CHART + "/crds").ok();
+    write(
+        "etc/values.yaml",
+        """
+        image: {repository: %s, tag: test}
+        replicas: 1
+        webhook:
+          exemptNamespaces: [kube-system, kube-node-lease, kube-public, %s]
+          shutdownDelaySeconds: 0
+        registries: {"*": {endpoint: "http://%s"}}
+        """
+            .formatted(HELPER, Unreviewed.NAMESPACE, registry));
+    install();
+    new Images(this).pushAs("/mirror/docker/library/busybox:1.35", "--cmd=sh");
+    // The controller manager creates it.
+    eventually(() -> api().get("default", "serviceaccount/default"));
+  }
+
+  private void startKubernetes() {
+    Identity host = Issuer.serving(authority, List.of("127.0.0.1", "localhost"), Instant.now());
+    Path ca = write("pki/ca.crt", Pem.of(authority.chain()));
+    Path certificate = write("pki/host.crt", Pem.of(host.chain()));
+    Path key = write("pki/host.key", Pem.of(host.key()));
+    String token = UUID.randomUUID().toString();
+    Path admin = kubeconfig("admin", token);
+    environment.putAll(
+        Map.of(
+            "KUBECONFIG", admin.toString(), "KUBECACHEDIR", directory.resolve("cache").toString()));
+
+    String etcd = "http://127.0.0.1:" + Daemons.freePort();
+    String peer = "http://127.0.0.1:" + Daemons.freePort();
+    daemons.start(
+        "etcd",
+        List.of(
+            Needs.program("etcd"),
+            "--data-dir=" + directory.resolve("etcd"),
+            "--unsafe-no-fsync",
+            "--listen-client-urls=" + etcd,
+            "--advertise-client-urls=" + etcd,
+            "--listen-peer-urls=" + peer,
+            "--initial-advertise-peer-urls=" + peer,
+            "--initial-cluster=default=" + peer));
+    daemons
+        .start(
+            "apiserver",
+            List.of(
+                Needs.program("kube-apiserver"),
+                "--etcd-servers=" + etcd,
+                "--bind-address=127.0.0.1",
+                "--advertise-address=127.0.0.1",
+                "--endpoint-reconciler-type=none",
+                "--secure-port=" + apiPort,
+                "--tls-cert-file=" + certificate,
+                "--tls-private-key-file=" + key,
+                "--token-auth-file=" + write("pki/tokens", token + ",admin,admin,system:masters"),
+                "--authorization-mode=Node,RBAC",
+                "--allow-privileged",
+                "--service-cluster-ip-range=10.96.0.0/24",
+                "--service-account-issuer=https://kubernetes.default.svc",
+                "--service-account-key-file=" + certificate,
+                "--service-account-signing-key-file=" + key,
+                "--audit-policy-file=" + Path.of("src/test/cluster/audit.yaml").toAbsolutePath(),
+                "--audit-log-path=" + directory.resolve("log/audit"),
+                "--feature-gates=ImageVolume=true",
+                "--disable-admission-plugins=TaintNodesByCondition"))
+        .await(() -> api().get("/readyz").text());
+    daemons.start(
+        "controller-manager",
+        List.of(
+            Needs.program("kube-controller-manager"),
+            "--kubeconfig=" + admin,
+            "--leader-elect=false",
+            "--secure-port=0",
+            "--kube-api-qps=200",
+            "--root-ca-file=" + ca,
+            "--use-service-account-credentials",
+            "--flex-volume-plugin-dir=" + directory.resolve("volume-plugins"),
+            // A test may create a Node, or bind a pod to one, that no kubelet reports on.
+            "--controllers=*,-node-lifecycle-controller,-pod-garbage-collector-controller"));
+  }
+
+  /** A kubeconfig with the rights of this service account. */
+  Path kubeconfigOf(String namespace, String account) {
+    String token =
+        Json.text(
+            api()
+                .send(
+                    "POST",
+                    api().path(namespace, "serviceaccount/" + account + "/token"),
+                    "application/json",
+                    "{\"spec\": {\"expirationSeconds\": 86400}}")
+                .ok(),
+            "status",
+            "token");
+    return kubeconfig(account + "-" + UUID.randomUUID(), token);
+  }
+
+  private Path kubeconfig(String user, String token) {
+    return write(
+        user + ".kubeconfig",
+        """
+        apiVersion: v1
+        kind: Config
+        current-context: control-plane
+        contexts: [{name: control-plane, context: {cluster: control-plane, user: %1$s}}]
+        clusters: [{name: control-plane, cluster: {server: "https://127.0.0.1:%2$d", certificate-authority-data: %3$s}}]
+        users: [{name: %1$s, user: {token: "%4$s"}}]
+        """
+            .formatted(
+                user,
+                apiPort,
+                Base64.getEncoder().encodeToString(Pem.of(authority.chain()).getBytes(UTF_8)),
+                token));
+  }
+
+  /** Writes a file below {@link #directory}. */
+  Path write(String name, String text) {
+    try {
+      Path file = directory.resolve(name);
+      Files.createDirectories(file.getParent());
+      return Files.writeString(file, text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  void install(String... helmFlags) {
+    installation.install(helmFlags);
+    // The API server may not have the CA yet, or may still call a replica that has gone.
+    eventually(() -> api().dryRun("default", Yaml.workload("Job", probe())).ok());
+  }
+
+  private static ObjectNode probe() {
+    return Yaml.pod(
+        "restartPolicy: Never\ncontainers: [{name: main, image: " + HELPER + ", command: [x]}]");
+  }
+
+  @Override
+  boolean hasNode() {
+    return false;
+  }
+
+  @Override
+  String hostAddress() {
+    return "127.0.0.1";
+  }
+
+  @Override
+  Path directory() {
+    return directory;
+  }
+
+  @Override
+  String pushRegistry() {
+    return registry;
+  }
+
+  @Override
+  List<String> replicas(String component) {
+    return installation.names(component);
+  }
+
+  @Override
+  List<String> metricsPages(String component) {
+    return installation.metrics(component);
+  }
+
+  @Override
+  String log(String component) {
+    return String.join("", installation.logs(component));
+  }
+
+  private static Path temporaryFolder() {
+    try {
+      Path folder = Files.createTempDirectory("podwright-control-plane");
+      Files.createDirectory(folder.resolve("log"));
+      return folder;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void close() {
+    daemons.close();
+    try {
+      Path kept = Path.of("target/control-plane");
+      delete(Files.createDirectories(kept));
+      Files.createDirectories(kept);
+      for (File log : directory.resolve("log").toFile().listFiles()) {
+        Files.copy(log.toPath(), kept.resolve(log.getName()));
+      }
+      delete(directory);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void delete(Path folder) throws IOException {
+    try (Stream<Path> files = Files.walk(folder)) {
+      files.sorted(Comparator.reverseOrder()).forEach(file -> file.toFile().delete());
+    }
+  }
+}

@@ -1,0 +1,119 @@
+package dev.podwright.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.support.Needs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * The cluster whose node runs pods. It is the one that src/test/cluster/testbed starts, unless
+ * PODWRIGHT_TEST_KUBECONFIG names the user's own; KUBECONFIG is never used.
+ */
+final class Testbed extends TestCluster {
+  private static final String OWN_KUBECONFIG = System.getenv("PODWRIGHT_TEST_KUBECONFIG");
+  private static final Once<Testbed> SHARED = new Once<>(Testbed::new);
+
+  /** The one that this JVM's tests share. */
+  static Testbed shared() {
+    if (OWN_KUBECONFIG == null) {
+      Needs.whyNoTestbed()
+          .or(
+              () ->
+                  Optional.of("its node needs a cgroup v1 host")
+                      .filter(why -> Files.exists(Path.of("/sys/fs/cgroup/cgroup.controllers"))))
+          .ifPresent(why -> Needs.require(false, "The testbed cannot run here: " + why + "."));
+    }
+    return SHARED.get();
+  }
+
+  private Testbed() {
+    if (OWN_KUBECONFIG != null) {
+      assertThat(System.getenv("PODWRIGHT_TEST_REGISTRY"))
+          .as("PODWRIGHT_TEST_REGISTRY, which goes with PODWRIGHT_TEST_KUBECONFIG")
+          .isNotBlank();
+      environment.put("KUBECONFIG", OWN_KUBECONFIG);
+      kubectl("-n", SYSTEM, "rollout", "status", "deployment/podwright", "--timeout=60s").ok();
+      return;
+    }
+    if (!Boolean.getBoolean("testbed.reuse")) {
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> testbed("down")));
+      testbed("up").ok();
+      testbed("deploy").ok();
+    }
+    Pattern.compile("(KUBECONFIG|TESTBED_\\w+)=(\\S+)")
+        .matcher(testbed("env").ok())
+        .results()
+        .forEach(match -> environment.put(match.group(1), match.group(2)));
+    environment.put("SSL_CERT_FILE", directory() + "/pki/ca.crt");
+  }
+
+  @Override
+  boolean isDisposable() {
+    return OWN_KUBECONFIG == null;
+  }
+
+  @Override
+  boolean hasNode() {
+    return true;
+  }
+
+  @Override
+  String hostAddress() {
+    return environment.get("TESTBED_HOST");
+  }
+
+  @Override
+  Path directory() {
+    return Path.of(environment.get("TESTBED_DIR"));
+  }
+
+  @Override
+  String pushRegistry() {
+    return isDisposable()
+        ? environment.get("TESTBED_REGISTRY")
+        : System.getenv("PODWRIGHT_TEST_REGISTRY");
+  }
+
+  @Override
+  void install(String... helmFlags) {
+    helm(Stream.concat(
+                Stream.of(
+                    "upgrade", "--install", "podwright", CHART, values(), "--wait", "--timeout=3m"),
+                Stream.of(helmFlags))
+            .toArray(String[]::new))
+        .ok();
+  }
+
+  @Override
+  List<String> replicas(String component) {
+    return api().list(SYSTEM, "pods", "labelSelector=" + selector(component)).stream()
+        .filter(
+            pod ->
+                !pod.get("metadata").has("deletionTimestamp")
+                    && pod.at("/status/containerStatuses/0/ready").booleanValue(false))
+        .map(pod -> Json.text(pod, "metadata", "name"))
+        .toList();
+  }
+
+  @Override
+  List<String> metricsPages(String component) {
+    return replicas(component).stream()
+        .map(pod -> api().get(api().path(SYSTEM, "pod/" + pod + ":8080/proxy/metrics")).text())
+        .toList();
+  }
+
+  @Override
+  String log(String component) {
+    return kubectl("-n", SYSTEM, "logs", "-l", selector(component), "--tail=-1").ok();
+  }
+
+  private static String selector(String component) {
+    return "app.kubernetes.io/component=" + component;
+  }
+}
