@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: 02538c3465f5e02fe3c07dc97e78c93db0858176e733ba62dc7b0bfb5b954363
+# chart-sha256: 7402476ebe35470fbda85c598e823e906d50771ce6923bfbde3293f0e50d3f74
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

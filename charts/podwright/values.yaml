@@ -1,149 +1,186 @@
 image:
-  # Podwright's image, which is also the helper that hooked pods run as an init container. Every
-  # namespace must be able to pull it. The default is a placeholder: see docs/install.md.
+  # Podwright's image. Pods with a hook or a bundle also run it as an init container, so every
+  # namespace must be able to pull it without a pull secret. The default is a placeholder: see
+  # docs/tasks/platform/install.md.
   repository: registry.example.com/podwright
-  # Default: the chart's appVersion.
+  # The image's tag. If it is empty, the chart's appVersion is used.
   tag: ""
-  # sha256:..., to pin the image.
+  # A digest that pins the image, written as sha256:<hex>.
   digest: ""
+  # The pull policy of Podwright's own pods.
   pullPolicy: IfNotPresent
-  # Names of Secrets in the release's namespace, for Podwright's own pods.
+  # The names of pull secrets in the release's namespace, for Podwright's own pods.
   pullSecrets: []
 
-# Of the webhook, as are `resources` below.
+# The number of webhook replicas.
 replicas: 2
 
 webhook:
-  # Fail refuses new pods while no replica answers. Ignore admits them unreviewed.
+  # What happens to new pods while no replica answers. Fail rejects them, and Ignore admits them
+  # without a review.
   failurePolicy: Fail
-  # Registry look-ups get half of this, and 5 s at most.
+  # How long the API server waits for the webhook. Registry look-ups may take half of this, and at
+  # most 5 s.
   timeoutSeconds: 10
-  # Never reviewed, so that a cluster can start from cold. Podwright's own namespaces are always added.
-  # List here the namespaces of whatever Podwright's pods need in order to run, such as the network.
+  # The namespaces that the webhook never reviews. Podwright's own are always added. List every
+  # namespace that Podwright's pods depend on, such as the network plugin's, so that the cluster can
+  # start from cold.
   exemptNamespaces: [kube-system, kube-node-lease, kube-public]
-  # false leaves Jobs as they are submitted. They are still judged, and their pods are mutated.
+  # With false, the webhook leaves the containers of Jobs as they were submitted. It still validates
+  # Jobs, and mutates their pods.
   mutateJobs: true
-  # How long a stopping replica goes on serving, while the API server moves away from it.
+  # How long a stopping replica keeps serving, while the API server stops sending it requests.
   shutdownDelaySeconds: 10
-  # PEM. When set, only callers with a certificate from this authority are answered: see docs/security.md.
+  # A certificate authority, as PEM. If it is set, the webhook answers only callers whose client
+  # certificate this authority signed: see docs/reference/security.md.
   clientCA: ""
-  # The common names that such a certificate may have. Empty: any.
+  # The common names that such a client certificate may have. An empty list allows any name.
   clientNames: []
 
 scan:
-  # Reviews the workloads that are already there, for policies' status and for Reports.
+  # Whether the controller reviews existing workloads, to count each policy's violations and to
+  # write Reports.
   enabled: true
 
 controller:
-  # One leads, and the others stand by. While none runs, bundles are not staged; admission goes on.
+  # The number of controller replicas. One is the leader, and the others stand by. While none runs,
+  # admission continues, but staging, pre-pulls, node health and the scan stop.
   replicas: 1
+  # The resources of each controller replica.
   resources:
     requests: {cpu: 50m, memory: 256Mi}
     limits: {memory: 512Mi}
 
 staging:
-  # Where the controller may run staging pods, and so act as any account. They must exist. A
-  # namespace's own admin can opt in too: see docs/source-bundles.md.
+  # The namespaces where the controller may run staging pods, which lets it act as any
+  # ServiceAccount there. They must exist. A namespace's own admin can also opt in: see
+  # docs/tasks/platform/enable-source-bundles.md.
   namespaces: []
-  # The keys of taints that staging pods tolerate, for claims that only such nodes can mount.
+  # The keys of taints that staging pods tolerate. Use it for claims that only tainted nodes can
+  # mount.
   toleratedTaints: []
-  # Removes bundles that nothing has used for this long, such as 30d. Empty keeps them for ever.
+  # The controller removes bundles that nothing has used for this long, such as 30d. If it is empty,
+  # bundles are kept for ever. See docs/reference/staging.md.
   collectAfter: ""
 
 prepull:
-  # How many CuratedImages are kept pulled. Each takes a pod slot on every node that it covers. 0
-  # turns pre-pulls off; pods are still pinned.
+  # How many CuratedImages are pre-pulled. Each runs one pod on every node that it selects. 0 turns
+  # pre-pulls off, but pods are still pinned.
   maxImages: 20
 
-# None of this acts until there is a NodeHealthPolicy: see docs/node-health.md.
+# These settings have no effect on nodes until there is a NodeHealthPolicy: see
+# docs/reference/node-health.md.
 nodeHealth:
-  # The Pod Security level that the Jobs which test nodes must meet.
+  # The Pod Security level that the pods of health checks must meet.
   podSecurity: restricted
-  # Where node-problem-detector writes its Events.
+  # The namespace where node-problem-detector writes its Events.
   problemDetectorNamespace: default
-  # Where the controller may read failed pods' logs. They must exist. "*" stands for all.
+  # The namespaces where the controller may read the logs of failed pods. They must exist. "*" means
+  # all namespaces.
   podLogNamespaces: []
-  # A DaemonSet that reads each node's kernel log.
   agent:
+    # Whether to run the node agent, a DaemonSet that reads each node's kernel log.
     enabled: false
-    # It must allow host paths and privileged pods, and be among webhook.exemptNamespaces.
+    # The agent's namespace. It must allow host paths and privileged pods, and be listed in
+    # webhook.exemptNamespaces.
     namespace: kube-system
-    # Or a file that syslog writes, such as /var/log/kern.log, which needs no privileged container.
+    # The log that the agent reads. /dev/kmsg needs a privileged container. A file that syslog
+    # writes, such as /var/log/kern.log, does not.
     log: /dev/kmsg
+    # The nodes that run the agent.
     nodeSelector: {kubernetes.io/os: linux}
+    # The resources of the agent on each node.
     resources:
       requests: {cpu: 10m, memory: 160Mi}
       limits: {memory: 256Mi}
 
-# The mutating proxy in shared mode: see docs/proxy.md.
 proxy:
+  # Whether to run a shared proxy: see docs/reference/proxy.md.
   enabled: false
+  # The number of proxy replicas.
   replicas: 2
-  # A Secret of type kubernetes.io/tls in the release's namespace, for the names that clients use.
+  # A Secret of type kubernetes.io/tls in the release's namespace. Its certificate must cover the
+  # names that clients use.
   tlsSecret: ""
-  # A ConfigMap of policy files there. Empty: the cluster's policy objects.
+  # A ConfigMap of policy files in the release's namespace. If it is empty, the proxy applies the
+  # cluster's policy objects.
   policiesConfigMap: ""
+  # The type and the annotations of the Service podwright-proxy.
   service: {type: ClusterIP, annotations: {}}
+  # The resources of each proxy replica.
   resources:
     requests: {cpu: 50m, memory: 256Mi}
     limits: {memory: 512Mi}
 
-# For the Prometheus operator, whose CRDs must be installed, and for Grafana's sidecar.
 monitoring:
+  # Whether to create a ServiceMonitor. The Prometheus operator's CRDs must be installed.
   serviceMonitor: false
+  # Whether to create a PrometheusRule with Podwright's alerts. It needs the same CRDs.
   alerts: false
+  # Whether to create a ConfigMap with a dashboard, for Grafana's sidecar to load.
   dashboard: false
-  # Added to each of the three, for selectors to find them.
+  # Labels for those three objects, so that your selectors find them.
   labels: {}
 
-# The most that staging pods and init containers accept. Up to 3Gi and 1000000.
 bundles:
+  # The largest bundle that staging pods and init containers accept, up to 3Gi.
   maxSize: 1Gi
+  # The most files that a bundle may hold, up to 1000000.
   maxFiles: 100000
 
-# Your own workload kinds, to be judged at submission. In a path, [] stands for each item of a list
-# and * for each value of a map.
+# Your own workload kinds, which the webhook then validates when they are submitted. In a path, []
+# means each item of a list, and * means each value of a map. For example:
 #   - {apiVersion: example.com/v1, kind: Sweep, plural: sweeps, templates: ["spec.trials[].template"]}
 workloadKinds: []
 
-# Pull secrets let Podwright read private images' digests and entrypoints.
 pullSecrets:
-  # false grants no access to Secrets outside the release's namespace.
+  # Whether the webhook may read pods' pull secrets, which it needs to look up the digests and
+  # entrypoints of private images. With false, it can read no Secret outside the release's
+  # namespace.
   enabled: true
-  # Confines that access to these namespaces, which must exist. Empty: all namespaces.
+  # Limits that permission to these namespaces, which must exist. An empty list means all
+  # namespaces.
   namespaces: []
 
-# Where look-ups really go, by registry. "*" matches any.
+# How Podwright reaches each registry: see docs/reference/registries.md. "*" matches any registry.
+# For example:
 #   "*": {endpoint: "https://mirror.internal", caFile: /etc/podwright/files/ca.crt}
 #   acme.azurecr.io: {dockerConfigFile: /etc/podwright/files/acr.json}
 registries: {}
-# true: of public hosts too, only those that `registries` names are called.
+# With true, Podwright calls only the hosts that `registries` lists, even if they are public.
 onlyListedRegistries: false
-# A Secret in the release's namespace, whose keys appear as files in /etc/podwright/files.
+# A Secret in the release's namespace. Its keys appear as files in /etc/podwright/files, for
+# `registries` to name.
 registryFilesSecret: ""
 
 networkPolicy:
-  # true lets only the API server reach the webhook's port.
+  # With true, a NetworkPolicy lets only the API server reach the webhook's port.
   enabled: false
-  # Where its calls come from, as in a NetworkPolicy's `from`.
+  # Where the API server's calls come from, in the form of a NetworkPolicy's `from`.
   apiServer: []
 
 certManager:
-  # true: cert-manager, which must be installed, issues the certificates in place of Podwright.
+  # With true, cert-manager issues the certificates instead of Podwright. It must be installed.
   enabled: false
-  # cert-manager's own namespace. It is exempt, since Podwright cannot start without it.
+  # The namespace of cert-manager. It becomes exempt, because Podwright cannot start without it.
   namespace: cert-manager
 
+# The resources of each webhook replica.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 512Mi}
 
-# Empty for none.
+# The priority class of Podwright's pods. An empty value sets none.
 priorityClassName: system-cluster-critical
+# The nodes that the pods of the webhook, the controller and the proxy may run on.
 nodeSelector: {kubernetes.io/os: linux}
-# A faulty GPU does Podwright no harm, and only the controller can lift that taint.
+# The tolerations of those pods. Keep this entry: a faulty GPU does not harm Podwright, and the
+# controller must be able to run in order to remove the taint.
 tolerations:
 - {key: podwright.dev/unhealthy, operator: Exists, effect: NoSchedule}
+# The affinity of those pods.
 affinity: {}
+# Extra annotations for those pods.
 podAnnotations: {}
+# Extra labels for those pods.
 podLabels: {}

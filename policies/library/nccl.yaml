@@ -1,5 +1,5 @@
-# NCCL's warnings in every log, and its traffic on the pod's own interface.
-# Researchers may ask for more logging, and may not change the rest.
+# Makes NCCL log its warnings, and use the pod's own network interface.
+# Researchers may change the log level, but not the interface.
 apiVersion: podwright.dev/v1
 kind: PodDefaults
 metadata:

@@ -1,4 +1,4 @@
-# Gives every pod the Secret registry-credentials, which each namespace must have.
+# Gives every pod the pull secret registry-credentials, which each namespace must have.
 apiVersion: podwright.dev/v1
 kind: PodDefaults
 metadata:

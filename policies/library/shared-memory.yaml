@@ -1,5 +1,5 @@
-# PyTorch's data loaders pass batches through /dev/shm, which a container has only 64 MB of.
-# What is written there counts against the container's memory limit.
+# PyTorch's data loaders pass batches through /dev/shm, which is only 64 MB by default. This makes
+# it larger. What is written there counts against the container's memory limit.
 apiVersion: podwright.dev/v1
 kind: PodDefaults
 metadata:

@@ -1,4 +1,4 @@
-# A TrainJob's spec.trainer.image reaches its MPI workers too. That image must then have sshd.
+# Gives a TrainJob's spec.trainer.image to its MPI workers too. That image must then contain sshd.
 apiVersion: podwright.dev/v1
 kind: TrainerOverride
 metadata:

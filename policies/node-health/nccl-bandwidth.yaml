@@ -1,5 +1,6 @@
-# Taints a GPU node on a hardware fault, and returns it once all its GPUs reach a bandwidth in NCCL's
-# all-reduce. NOT YET RUN ON GPUS: try it on one node first. See docs/node-health.md.
+# Taints a GPU node that has a hardware fault. Removes the taint once all the node's GPUs answer, and
+# NCCL's all-reduce reaches a minimum bandwidth. See docs/reference/node-health.md.
+# THIS HAS NOT BEEN RUN ON GPUS: try it on one node first.
 apiVersion: podwright.dev/v1
 kind: NodeHealthPolicy
 metadata:

@@ -8,8 +8,8 @@ spec:
   - mcr.microsoft.com
   rewrite:
   # Docker's official images, such as busybox or python, go to MCR's mirror. The mirror holds only
-  # some of them. With ifExists: true, one that it lacks is refused at once instead of failing to
-  # pull, at the price of a registry look-up.
+  # some of them. With ifExists: true, a pod whose image the mirror lacks is denied at once, instead
+  # of failing to pull it. That costs a registry look-up.
   - from: docker.io/library
     to: mcr.microsoft.com/mirror/docker/library
     ifExists: false

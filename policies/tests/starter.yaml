@@ -39,7 +39,7 @@ spec:
     expect:
       changedBy: [StartupHook/default]
       images: ["mcr.microsoft.com/team/trainer:1@sha256:1111111111111111111111111111111111111111111111111111111111111111"]
-  - name: a registry that is down costs the hook, and not the pod
+  - name: when the registry is down, the pod is admitted without the hook
     manifest: *no-command
     registry:
       "mcr.microsoft.com/team/trainer:1": {error: it is down}

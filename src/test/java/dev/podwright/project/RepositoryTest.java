@@ -13,6 +13,7 @@ import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.WorkloadKinds;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class RepositoryTest {
+  private static final Path README = Path.of("README.md");
+
   @Test
   void shellScriptsPassShellCheck() throws IOException {
     List<String> command =
@@ -85,13 +88,11 @@ class RepositoryTest {
   @Test
   void policiesInTheManualAreValid() throws IOException {
     List<String> examples = new ArrayList<>();
-    try (Stream<Path> pages = Files.list(Path.of("docs")).filter(Files::isRegularFile)) {
-      for (Path page : Stream.concat(Stream.of(Path.of("README.md")), pages).toList()) {
-        Pattern.compile("(?s)```yaml\n(apiVersion: podwright.dev.*?)```")
-            .matcher(Files.readString(page))
-            .results()
-            .forEach(match -> examples.add(match.group(1)));
-      }
+    for (Path page : manual()) {
+      Pattern.compile("(?s)```yaml\n(apiVersion: podwright.dev.*?)```")
+          .matcher(Files.readString(page))
+          .results()
+          .forEach(match -> examples.add(match.group(1)));
     }
     assertThat(examples)
         .isNotEmpty()
@@ -140,13 +141,7 @@ class RepositoryTest {
   @Test
   void theManualsLinksLeadSomewhere() throws IOException {
     List<String> broken = new ArrayList<>();
-    for (Path page :
-        Stream.concat(
-                Stream.of(Path.of("README.md")),
-                Stream.of(Path.of("docs").toFile().list())
-                    .map(name -> Path.of("docs", name))
-                    .filter(Files::isRegularFile))
-            .toList()) {
+    for (Path page : manual()) {
       for (var link :
           Pattern.compile("]\\((?!https:)([^)#]*)(?:#([^)]*))?\\)")
               .matcher(Files.readString(page))
@@ -170,5 +165,36 @@ class RepositoryTest {
       }
     }
     assertThat(broken).isEmpty();
+  }
+
+  @Test
+  void theReadmeLinksToEveryPage() throws IOException {
+    String readme = Files.readString(README);
+    assertThat(manual().stream().filter(page -> !readme.contains("](" + page + ")")))
+        .containsExactly(README);
+  }
+
+  @Test
+  void pagesThatOtherFilesNameExist() throws IOException {
+    List<String> broken = new ArrayList<>();
+    for (String folder : List.of("charts", "policies", "webhook", "src/main")) {
+      try (Stream<Path> files = Files.walk(Path.of(folder))) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          Pattern.compile("(?<![\\w/])docs/[-\\w/]+\\.md")
+              .matcher(Files.readString(file, StandardCharsets.ISO_8859_1))
+              .results()
+              .filter(page -> !Files.exists(Path.of(page.group())))
+              .forEach(page -> broken.add(file + ": " + page.group()));
+        }
+      }
+    }
+    assertThat(broken).isEmpty();
+  }
+
+  private static List<Path> manual() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("docs"))) {
+      return Stream.concat(Stream.of(README), files.filter(file -> file.toString().endsWith(".md")))
+          .toList();
+    }
   }
 }
