@@ -2,14 +2,19 @@ package dev.podwright.cli;
 
 import dev.podwright.app.Runtimes;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.auth.ClusterSelection;
+import dev.podwright.kube.auth.Impersonation;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Which cluster, as kubectl's own flags say it. */
+/** Which cluster and as whom, as kubectl's own flags say it. */
 final class ClusterOptions {
   @Option(
       names = "--kubeconfig",
@@ -23,6 +28,26 @@ final class ClusterOptions {
       description = "The kubeconfig's context. Default: the current one.")
   private @Nullable String context;
 
+  @Option(
+      names = "--as",
+      paramLabel = "USER",
+      description = "Impersonate this user or service account. Default: the kubeconfig's `as`.")
+  private String user = "";
+
+  @Option(
+      names = "--as-group",
+      paramLabel = "GROUP",
+      description = "Impersonate this group too. May repeat.")
+  private List<String> groups = new ArrayList<>();
+
+  @Option(names = "--as-uid", paramLabel = "UID", description = "Impersonate this UID too.")
+  private String uid = "";
+
+  ClusterSelection selection() {
+    return new ClusterSelection(
+        kubeconfig(), context(), new Impersonation(user, List.copyOf(groups), uid, Map.of()));
+  }
+
   Optional<Path> kubeconfig() {
     return Optional.ofNullable(kubeconfig);
   }
@@ -32,11 +57,11 @@ final class ClusterOptions {
   }
 
   Cluster connect(Vertx vertx) {
-    return Cluster.connect(vertx, kubeconfig(), context());
+    return Cluster.connect(vertx, selection());
   }
 
   Cluster connectToWatch(Vertx vertx) {
-    return Cluster.connectToWatch(vertx, kubeconfig(), context());
+    return Cluster.connectToWatch(vertx, selection());
   }
 
   /** Runs a command's work, and closes the connection. */

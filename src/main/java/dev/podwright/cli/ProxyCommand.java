@@ -10,9 +10,9 @@ import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.policy.Policies;
 import dev.podwright.proxy.Access;
-import dev.podwright.proxy.Login;
 import dev.podwright.proxy.PrivateKubeconfig;
 import dev.podwright.proxy.ProxyServer;
 import dev.podwright.proxy.Reviewing;
@@ -167,7 +167,7 @@ final class ProxyCommand implements Callable<Integer> {
 
   /** Returns the way to stop. */
   private Runtimes.Stop servePersonally(Vertx vertx, Reviewing reviews) {
-    Login login = Login.asUser(vertx, cluster.kubeconfig(), cluster.context());
+    var login = CredentialSource.ofUser(vertx, cluster.selection());
     Access access = Access.personal();
     Identity authority = Issuer.authority(Instant.now());
     keys.serve(Issuer.serving(authority, List.of(LOOPBACK), Instant.now()));
@@ -179,7 +179,9 @@ final class ProxyCommand implements Callable<Integer> {
                 server.listen(LOOPBACK, port()), LOOPBACK + ":" + port(), "--port");
     PrivateKubeconfig file;
     try {
-      file = PrivateKubeconfig.write("https://" + address, authority.certificate(), access, login);
+      file =
+          PrivateKubeconfig.write(
+              "https://" + address, authority.certificate(), access, login.namespace());
     } catch (IOException e) {
       throw new FailureException(
           "Cannot write a kubeconfig to the folder for temporary files: "
@@ -190,7 +192,7 @@ final class ProxyCommand implements Callable<Integer> {
     terminal.out().println("export KUBECONFIG=" + file.file());
     LOG.info(
         "Proxying {} on {}. Run that line in another shell. Ctrl-C stops the proxy.",
-        login.server(),
+        login.endpoint(),
         address);
     return () -> {
       try {
@@ -203,7 +205,7 @@ final class ProxyCommand implements Callable<Integer> {
   }
 
   private Runtimes.Stop serveMany(Vertx vertx, Reviewing reviews, Shared settings) {
-    Login login = Login.asNobody(vertx, cluster.kubeconfig(), cluster.context());
+    var login = CredentialSource.anonymous(vertx, cluster.selection());
     Runtimes.repeat(
         Runtimes.thread("certificate"),
         Duration.ofSeconds(1),
@@ -223,7 +225,10 @@ final class ProxyCommand implements Callable<Integer> {
                         : Optional.empty(),
             metrics);
     LOG.info(
-        "Proxying {} on port {}, with health checks on port {}", login.server(), listening, probes);
+        "Proxying {} on port {}, with health checks on port {}",
+        login.endpoint(),
+        listening,
+        probes);
     return () -> {
       leaving = true;
       settings.waitForCallersToLeave();

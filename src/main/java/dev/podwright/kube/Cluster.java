@@ -2,7 +2,6 @@ package dev.podwright.kube;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +9,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.kube.auth.ClusterSelection;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.vertx.core.Vertx;
@@ -69,6 +69,11 @@ public final class Cluster implements AutoCloseable {
     this.transport = transport;
   }
 
+  /** For a command. It may wait for a credential plugin. */
+  public static Cluster connect(Vertx vertx, ClusterSelection selection) {
+    return new Cluster(Clients.create(vertx, selection, 0), COMMAND_TIMEOUT_SECONDS);
+  }
+
   /** Without a kubeconfig, finds the cluster as kubectl does, or from within a pod. */
   public static Cluster connect(Vertx vertx, Optional<Path> kubeconfig) {
     return connect(vertx, kubeconfig, Optional.empty());
@@ -76,18 +81,20 @@ public final class Cluster implements AutoCloseable {
 
   /** With {@code context} in place of the kubeconfig's current one. */
   public static Cluster connect(Vertx vertx, Optional<Path> kubeconfig, Optional<String> context) {
-    return new Cluster(Clients.create(vertx, kubeconfig, context, 0), COMMAND_TIMEOUT_SECONDS);
+    return connect(vertx, new ClusterSelection(kubeconfig, context));
   }
 
   /**
-   * For a process that lives on its watches. A dead one looks like a quiet one, so either is opened
-   * anew.
+   * For a server. A dead watch looks like a quiet one, so a watch that stays silent is reopened.
    */
+  public static Cluster connectToWatch(Vertx vertx, ClusterSelection selection) {
+    return new Cluster(
+        Clients.create(vertx, selection, LONGEST_SILENCE_SECONDS), SERVER_TIMEOUT_SECONDS);
+  }
+
   public static Cluster connectToWatch(
       Vertx vertx, Optional<Path> kubeconfig, Optional<String> context) {
-    return new Cluster(
-        Clients.create(vertx, kubeconfig, context, LONGEST_SILENCE_SECONDS),
-        SERVER_TIMEOUT_SECONDS);
+    return connectToWatch(vertx, new ClusterSelection(kubeconfig, context));
   }
 
   /** Joins path segments, escaping each: names may come from a submitter. */
@@ -127,7 +134,7 @@ public final class Cluster implements AutoCloseable {
 
   /** The namespace of the kubeconfig's context, or of the pod that this runs in. */
   public String namespace() {
-    return requireNonNullElse(client().getNamespace(), "default");
+    return client().getNamespace();
   }
 
   /** The objects that pass a test, read page by page. A resource that is not served has none. */
@@ -141,7 +148,9 @@ public final class Cluster implements AutoCloseable {
         .thenCompose(
             page -> {
               page.items().stream().filter(wanted).forEach(found::add);
-              return page.isLast() ? completedFuture(found) : list(path, page.next(), wanted, found);
+              return page.isLast()
+                  ? completedFuture(found)
+                  : list(path, page.next(), wanted, found);
             });
   }
 

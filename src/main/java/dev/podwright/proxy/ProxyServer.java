@@ -2,6 +2,7 @@ package dev.podwright.proxy;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKinds;
@@ -59,12 +60,17 @@ public final class ProxyServer {
   private final Map<HttpConnection, Long> idleTimers = new HashMap<>();
   private final AtomicInteger open = new AtomicInteger();
 
-  public ProxyServer(Vertx vertx, Login login, Access access, ServingKeys keys, Reviewing reviews) {
+  public ProxyServer(
+      Vertx vertx,
+      CredentialSource credentials,
+      Access access,
+      ServingKeys keys,
+      Reviewing reviews) {
     this.vertx = vertx;
     this.context = vertx.getOrCreateContext();
     this.access = access;
     this.kinds = reviews.kinds();
-    this.upstream = new Upstream(context, login);
+    this.upstream = new Upstream(context, credentials);
     this.writes = new WriteQueue(vertx, upstream, access, reviews);
     this.server =
         vertx

@@ -1,10 +1,14 @@
 package dev.podwright.proxy;
 
-import static java.util.Objects.requireNonNullElse;
-
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.auth.ClientTls;
+import dev.podwright.kube.auth.CredentialSource;
+import dev.podwright.kube.auth.Credentials;
+import dev.podwright.kube.auth.Endpoint;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -18,10 +22,8 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
-import io.vertx.core.net.ProxyOptions;
-import io.vertx.core.net.ProxyType;
+import io.vertx.core.net.ClientSSLOptions;
 import io.vertx.core.net.SocketAddress;
-import java.net.URI;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -38,33 +40,32 @@ final class Upstream {
   private static final int CALL_SECONDS = 70;
 
   /** A request that is not yet sent, and what it was signed with. */
-  record Opened(HttpClientRequest request, Login.Credentials credentials) {}
+  record Opened(HttpClientRequest request, Credentials credentials) {}
 
   private final Context context;
-  private final Login login;
+  private final CredentialSource source;
   private final HttpClient client;
   private final RequestOptions address;
   private final String prefix;
 
+  /** Requests share connections while they have the same options. */
+  private final LoadingCache<ClientTls, ClientSSLOptions> tlsOptions =
+      Caffeine.newBuilder().maximumSize(2).build(ClientTls::toOptions);
+
   /** Everything runs on {@code context}, which is the server's. */
-  Upstream(Context context, Login login) {
+  Upstream(Context context, CredentialSource source) {
     this.context = context;
-    this.login = login;
-    Kubeconfig config = login.kubeconfig();
-    URI server = config.server();
-    boolean secure = server.getScheme().equals("https");
-    String host = server.getHost().replaceAll("^\\[|]$", "");
-    int port = server.getPort() >= 0 ? server.getPort() : secure ? 443 : 80;
-    String certified = config.cluster().text("tls-server-name");
-    this.prefix = server.getRawPath();
+    this.source = source;
+    Endpoint endpoint = source.endpoint();
+    this.prefix = endpoint.server().getRawPath();
     this.address =
         new RequestOptions()
-            .setSsl(secure)
-            .setHost(certified.isEmpty() ? host : certified)
-            .setPort(port)
-            .setServer(SocketAddress.inetSocketAddress(port, host))
+            .setSsl(endpoint.usesTls())
+            .setHost(endpoint.certifiedName())
+            .setPort(endpoint.port())
+            .setServer(SocketAddress.inetSocketAddress(endpoint.port(), endpoint.host()))
             .setConnectTimeout(CONNECT_MILLIS);
-    config.proxy().map(Upstream::proxy).ifPresent(address::setProxyOptions);
+    endpoint.proxyOptions().ifPresent(address::setProxyOptions);
     this.client =
         context
             .owner()
@@ -82,20 +83,9 @@ final class Upstream {
             .build();
   }
 
-  private static ProxyOptions proxy(URI uri) {
-    boolean socks = uri.getScheme().equals("socks5");
-    var options =
-        new ProxyOptions()
-            .setType(socks ? ProxyType.SOCKS5 : ProxyType.HTTP)
-            .setHost(uri.getHost())
-            .setPort(uri.getPort() >= 0 ? uri.getPort() : socks ? 1080 : 80);
-    String[] account = requireNonNullElse(uri.getUserInfo(), "").split(":", 2);
-    return account.length < 2 ? options : options.setUsername(account[0]).setPassword(account[1]);
-  }
-
   Future<Opened> open(Caller caller, HttpMethod method, String uri, MultiMap headers) {
-    return login
-        .credentials()
+    return source
+        .fresh()
         .compose(
             credentials -> {
               MultiMap signed = HttpHeaders.headers().addAll(headers);
@@ -104,7 +94,10 @@ final class Upstream {
                   .impersonation()
                   .forEach(header -> signed.add(header.getKey(), header.getValue()));
               if (caller.impersonation().isEmpty()) {
-                signed.addAll(credentials.impersonation());
+                credentials
+                    .impersonation()
+                    .headers()
+                    .forEach(header -> signed.add(header.getKey(), header.getValue()));
               }
               String authorization =
                   caller.authorization().isEmpty()
@@ -116,7 +109,7 @@ final class Upstream {
               return client
                   .request(
                       new RequestOptions(address)
-                          .setSslOptions(credentials.tls())
+                          .setSslOptions(tlsOptions.get(credentials.tls()))
                           .setMethod(method)
                           .setURI(prefix + uri)
                           .setHeaders(signed))
@@ -130,7 +123,7 @@ final class Upstream {
 
   /** Whether the answer is one that renewed credentials may mend. They are then renewed. */
   boolean renews(Opened opened, HttpClientResponse response) {
-    return response.statusCode() == 401 && login.reject(opened.credentials());
+    return response.statusCode() == 401 && source.reject(opened.credentials());
   }
 
   /** A whole request and its whole answer. It may be called from any thread. */
@@ -199,7 +192,7 @@ final class Upstream {
             : new Refusal(
                 502,
                 "Podwright's proxy got no answer from the API server at "
-                    + login.server()
+                    + source.endpoint()
                     + ": "
                     + Text.reason(error)
                     + ". Check that it can be reached from where the proxy runs.");

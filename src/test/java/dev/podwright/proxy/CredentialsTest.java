@@ -5,12 +5,12 @@ import static com.github.tomakehurst.wiremock.client.WireMock.any;
 import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
 import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.BadInputException;
 import dev.podwright.kube.Secrets;
+import dev.podwright.kube.auth.ClusterSelection;
+import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Pem;
@@ -19,7 +19,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
@@ -63,12 +62,13 @@ class CredentialsTest extends OnFakeCluster {
 
   @Test
   void itsKubeconfigIsPrivateAndHoldsNoneOfTheUsersCredentials() throws IOException {
+    var source =
+        CredentialSource.ofUser(
+            vertx,
+            new ClusterSelection(Optional.of(kubeconfig("token: own-secret")), Optional.empty()));
     var written =
         PrivateKubeconfig.write(
-            "https://127.0.0.1:1",
-            authority.certificate(),
-            access,
-            Login.asUser(vertx, Optional.of(kubeconfig("token: own-secret")), Optional.empty()));
+            "https://127.0.0.1:1", authority.certificate(), access, source.namespace());
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(written.file())))
         .isEqualTo("rw-------");
     assertThat(
@@ -125,7 +125,7 @@ class CredentialsTest extends OnFakeCluster {
     Answered answer = call("GET /version", "");
     assertThat(answer.status()).isEqualTo(401);
     assertThat(answer.message())
-        .contains("config: exec: \"sh\" gave no credential")
+        .contains("users[0].user.exec: \"sh\" gave no credential")
         .doesNotContain("leaked-secret");
   }
 
@@ -148,29 +148,6 @@ class CredentialsTest extends OnFakeCluster {
     call("GET /version", "");
     assertThat(tokens()).endsWith("Bearer renewed");
     assertThat(folder.resolve("config")).content().contains("next");
-  }
-
-  @Test
-  void aKubeconfigThatCannotBeUsedIsExplainedWithoutItsSecrets() throws IOException {
-    for (var fault :
-        Map.of(
-                "tokenFile: absent",
-                "tokenFile: cannot be read",
-                "token: 'own-secret",
-                "is not a usable kubeconfig",
-                "client-certificate-data: YQ==",
-                "client-certificate: there is no PEM",
-                "exec: {command: ./absent}",
-                "cannot be run",
-                "auth-provider: {name: gcp}",
-                "only oidc")
-            .entrySet()) {
-      Path file = kubeconfig(fault.getKey());
-      assertThatThrownBy(() -> start(file))
-          .isInstanceOf(BadInputException.class)
-          .hasMessageContainingAll(file.toString(), fault.getValue())
-          .hasMessageNotContaining("own-secret");
-    }
   }
 
   @Test

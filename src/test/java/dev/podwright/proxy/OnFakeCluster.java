@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.injection.HelperImage;
+import dev.podwright.kube.auth.ClusterSelection;
+import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.policy.Policies;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.registry.RegistryRoute;
@@ -119,10 +121,11 @@ abstract class OnFakeCluster {
   void start(Path kubeconfig) {
     var keys = new ServingKeys();
     keys.serve(Issuer.serving(authority, List.of("127.0.0.1"), Instant.now()));
-    Login login =
+    var selection = new ClusterSelection(Optional.of(kubeconfig), Optional.empty());
+    CredentialSource credentials =
         access.isShared()
-            ? Login.asNobody(vertx, Optional.of(kubeconfig), Optional.empty())
-            : Login.asUser(vertx, Optional.of(kubeconfig), Optional.empty());
+            ? CredentialSource.anonymous(vertx, selection)
+            : CredentialSource.ofUser(vertx, selection);
     var reviews =
         new Reviewing(
             new HelperImage("new.test/podwright:1", 1 << 20, 100),
@@ -134,7 +137,8 @@ abstract class OnFakeCluster {
             () -> policies,
             verdict -> {},
             metrics);
-    port = new ProxyServer(vertx, login, access, keys, reviews).listen("127.0.0.1", 0).await();
+    port =
+        new ProxyServer(vertx, credentials, access, keys, reviews).listen("127.0.0.1", 0).await();
   }
 
   /**
