@@ -1,0 +1,96 @@
+package dev.podwright.compatibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.support.Needs;
+import dev.podwright.support.Shell;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+
+/** Today's helper image understands the command lines in a Job that a release admitted. */
+class StoredCommandLinesTest {
+  private static final Path SCRIPTS = Path.of("src/main/resources/dev/podwright/injection");
+
+  @TempDir Path root;
+
+  @ParameterizedTest
+  @MethodSource("dev.podwright.compatibility.Release#all")
+  void theHookRunsAndThenTheBundlesEntrypoint(Release release) throws Exception {
+    Needs.optional(OS.LINUX.isCurrentOs(), "the tests of the scripts, which read /proc");
+    layOutTheHelperImage();
+    Path claim =
+        Files.createDirectories(root.resolve("volume-claim/podwright/source-bundles/sha256"));
+    Files.copy(
+        release.stored("bundle.zip"),
+        claim.resolve(release.bundleDigest().replace("sha256:", "") + ".zip"));
+    Files.createDirectory(root.resolve("volume"));
+    Files.createDirectory(root.resolve("volume-source"));
+    JsonNode pod = Release.read(release.stored("admitted-job.yaml")).at("/spec/template/spec");
+
+    Shell.run(container(pod.at("/initContainers/0")), "").ok();
+    // The container mounts only its own folder of the volume.
+    Files.move(root.resolve("volume-source"), root.resolve("copies"));
+    Files.move(root.resolve("copies/main"), root.resolve("volume-source"));
+
+    assertThat(Shell.run(container(pod.at("/containers/0")), "").ok())
+        .isEqualTo("hello, research from the bundle: --epochs 3\n");
+  }
+
+  private void layOutTheHelperImage() throws Exception {
+    Path helper = root.resolve("helper");
+    Path bin = Files.createDirectories(helper.resolve("bin"));
+    for (String program : List.of("bash", "busybox")) {
+      Files.copy(
+          Path.of(Needs.program(program)),
+          bin.resolve(program),
+          StandardCopyOption.COPY_ATTRIBUTES);
+    }
+    try (Stream<Path> scripts = Files.list(SCRIPTS)) {
+      for (Path script : scripts.toList()) {
+        Files.copy(script, helper.resolve(script.getFileName()));
+      }
+    }
+    Files.createSymbolicLink(helper.resolve("java"), Path.of(System.getProperty("java.home")));
+    Files.copy(Path.of("webhook/jvm.options"), helper.resolve("jvm.options"));
+    Files.writeString(helper.resolve("classpath"), '"' + Program.current().classPath() + '"');
+  }
+
+  /** Its command as the kubelet would run it, with the pod's mount points under {@link #root}. */
+  private ProcessBuilder container(JsonNode container) {
+    var process =
+        new ProcessBuilder(
+            Stream.of("command", "args")
+                .flatMap(field -> container.path(field).valueStream())
+                .map(
+                    word ->
+                        word.asString()
+                            .replace("$$", "$")
+                            .replace("/dev/termination-log", root + "/message")
+                            .replaceFirst("^/opt/podwright", root + "/helper")
+                            .replaceFirst("^(--volume=)?/podwright", "$1" + root + "/volume"))
+                .toList());
+    Map<String, String> fields =
+        Map.of("metadata.namespace", "research", "metadata.name", "train-1");
+    process.environment().clear();
+    process.environment().put("PATH", "/usr/bin:/bin");
+    for (JsonNode variable : container.path("env")) {
+      process
+          .environment()
+          .put(
+              variable.path("name").asString(),
+              variable.has("value")
+                  ? variable.path("value").asString()
+                  : fields.get(variable.at("/valueFrom/fieldRef/fieldPath").asString()));
+    }
+    return process.directory(root.toFile());
+  }
+}
