@@ -32,20 +32,20 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A webhook of its own on a free port, with the API server's part played against it. It looks
- * nothing up.
+ * A separate webhook on a free loopback port, with a client that calls it as the API server would.
+ * It contacts no cluster and no registry.
  */
-public final class LoopbackWebhook implements AutoCloseable {
+final class LoopbackWebhook implements AutoCloseable {
   private static final String LOOPBACK = "127.0.0.1";
 
   /** The last of the two webhooks' responses, and the workload with its patch. */
-  public record Result(JsonNode response, ObjectNode object) {}
+  record Result(JsonNode response, ObjectNode object) {}
 
   private final WebhookServer server;
   private final HttpClient client;
   private final int port;
 
-  public LoopbackWebhook(
+  LoopbackWebhook(
       Vertx vertx, Policies policies, Consumer<Verdict> recorder, MeterRegistry metrics) {
     Identity authority = Issuer.authority(Instant.now());
     var keys = new ServingKeys();
@@ -71,11 +71,11 @@ public final class LoopbackWebhook implements AutoCloseable {
                     new PemTrustOptions().addCertValue(Buffer.buffer(Pem.of(authority.chain())))));
   }
 
-  public String url() {
+  String url() {
     return "https://" + LOOPBACK + ":" + port;
   }
 
-  public Result submit(ObjectNode workload) {
+  Result submit(ObjectNode workload) {
     JsonNode response = post("/mutate", workload);
     ObjectNode mutated =
         response.has("patch")

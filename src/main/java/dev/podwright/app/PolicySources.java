@@ -15,7 +15,10 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Policies that a server follows. A source is empty until it has loaded them. */
+/**
+ * Keeps a server's policies up to date, from files or from the cluster. A supplier is empty until
+ * the first load.
+ */
 public final class PolicySources {
   private static final Logger LOG = LoggerFactory.getLogger(PolicySources.class);
 

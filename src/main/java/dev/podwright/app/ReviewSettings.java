@@ -2,13 +2,18 @@ package dev.podwright.app;
 
 import dev.podwright.bundle.archive.BundleLimits;
 import dev.podwright.injection.HelperImage;
+import dev.podwright.kube.PullSecrets;
 import dev.podwright.registry.RegistriesFile;
 import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.ClusterFacts;
+import dev.podwright.review.Reviewer;
 import dev.podwright.review.ReviewerFactory;
 import dev.podwright.workload.WorkloadKinds;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Duration;
+import java.util.Optional;
 
 /** The settings of everything that reviews workloads. */
 public record ReviewSettings(HelperImage helper, WorkloadKinds kinds, RegistriesFile registries) {
@@ -36,6 +41,15 @@ public record ReviewSettings(HelperImage helper, WorkloadKinds kinds, Registries
 
   public ReviewerFactory reviewers() {
     return new ReviewerFactory(helper, kinds);
+  }
+
+  /** A command's reviewer. It contacts registries only when it is given a Vert.x to do so with. */
+  public Reviewer commandReviewer(
+      ClusterFacts facts, Optional<Vertx> vertx, Optional<PullSecrets> pullSecrets) {
+    return vertx
+        .map(started -> new RegistryClient(started, registries::route, new SimpleMeterRegistry()))
+        .map(registry -> reviewers().online(facts, registry, pullSecrets))
+        .orElseGet(() -> reviewers().offline(facts));
   }
 
   /** A server's registry client. A background thread rereads its credential files. */

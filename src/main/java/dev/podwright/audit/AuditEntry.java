@@ -45,17 +45,11 @@ public record AuditEntry(
                     Json.text(event, "involvedObject", "name"),
                     Json.text(record, "user"),
                     Json.strings(record.path("policies")),
-                    Json.text(event, "message")
-                        .substring(
-                            Math.max(
-                                0,
-                                Math.min(
-                                    record.path("detailsAt").intValue(0),
-                                    Json.text(event, "message").length()))),
+                    from(Json.text(event, "message"), record.path("detailsAt").intValue(0)),
                     false));
   }
 
-  /** Like an Event, it goes by the owner where there is one. */
+  /** From a line of the log. As in an Event, a pod that has an owner is listed under the owner. */
   static Optional<AuditEntry> ofLogLine(JsonNode line) {
     JsonNode subject = line.has("owner") ? line.get("owner") : line;
     List<JsonNode> findings = line.path("findings").valueStream().toList();
@@ -79,11 +73,21 @@ public record AuditEntry(
                         .filter(id -> !id.isEmpty())
                         .distinct()
                         .toList(),
-                    findings.stream()
-                        .map(finding -> Json.text(finding, "message").replaceFirst("^\\S+: ", ""))
-                        .distinct()
-                        .collect(joining(" ")),
+                    findings.stream().map(AuditEntry::detail).distinct().collect(joining(" ")),
                     line.path("dryRun").booleanValue(false)));
+  }
+
+  /** The log's format fixes where a message's detail starts: after the policy and ": ". */
+  private static String detail(JsonNode finding) {
+    return from(Json.text(finding, "message"), Json.text(finding, "policy").length() + 2);
+  }
+
+  private static String from(String text, int offset) {
+    return text.substring(Math.max(0, Math.min(offset, text.length())));
+  }
+
+  boolean was(AuditDecision expected) {
+    return expected.word().equals(decision);
   }
 
   public String workload() {

@@ -14,7 +14,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Writes one JSON line for each verdict, from a thread of its own: a full pipe stalls no review.
+ * Writes one JSON line for each verdict, on its own thread, so that a full pipe cannot block a
+ * review.
  */
 public final class AuditLog implements AutoCloseable {
   /** Room for a burst of some ten thousand denials. */
@@ -25,7 +26,7 @@ public final class AuditLog implements AutoCloseable {
   /**
    * Lines are written together, since waking a thread for each would cost as much as its review.
    */
-  private static final Duration GATHER_FOR = Duration.ofMillis(20);
+  private static final Duration BATCH_DELAY = Duration.ofMillis(20);
 
   private final ScheduledExecutorService writer;
   private final Queue<byte[]> pending = new ConcurrentLinkedQueue<>();
@@ -55,7 +56,7 @@ public final class AuditLog implements AutoCloseable {
     pendingBytes.addAndGet(line.length);
     pending.add(line);
     if (writeIsDue.compareAndSet(false, true)) {
-      var unused = writer.schedule(this::write, GATHER_FOR.toMillis(), TimeUnit.MILLISECONDS);
+      var unused = writer.schedule(this::write, BATCH_DELAY.toMillis(), TimeUnit.MILLISECONDS);
     }
   }
 

@@ -40,13 +40,13 @@ public record Verdict(
     boolean dryRun,
     List<Finding> findings) {
 
-  /** Of the log's lines. Fields are only ever added to it. */
+  /** The version of the log's format. Fields may be added to it, but never removed or changed. */
   private static final String SCHEMA = "podwright.dev/audit/v1";
 
   private static final int MAX_FINDINGS = 50;
   private static final int MAX_FIELD_BYTES = 2048;
 
-  /** The gravest level among the findings. */
+  /** The most severe level among the findings. */
   public Finding.Level level() {
     return findings.isEmpty()
         ? Finding.Level.AUDIT
@@ -54,13 +54,7 @@ public record Verdict(
   }
 
   public String decision() {
-    return switch (level()) {
-      case DENY -> "denied";
-      case WARN -> "warned";
-      case AUDIT, NOT_CHECKED -> "audited";
-      case EXCEPTED -> "excepted";
-      case CHANGED -> "changed";
-    };
+    return AuditDecision.of(level()).word();
   }
 
   /** For the API server's audit log. It puts the webhook's name before each key. */
@@ -96,9 +90,9 @@ public record Verdict(
             line.putObject("owner").put("kind", cut(found.kind())).put("name", cut(found.name())));
     line.put("dryRun", dryRun).put("request", cut(request));
     ArrayNode list = line.putArray("findings");
-    List<Finding> gravestFirst = new ArrayList<>(findings);
-    gravestFirst.sort(Comparator.comparing(Finding::level));
-    gravestFirst
+    List<Finding> mostSevereFirst = new ArrayList<>(findings);
+    mostSevereFirst.sort(Comparator.comparing(Finding::level));
+    mostSevereFirst
         .subList(0, Math.min(MAX_FINDINGS, findings.size()))
         .forEach(finding -> list.add(finding.toJson()));
     if (findings.size() > MAX_FINDINGS) {

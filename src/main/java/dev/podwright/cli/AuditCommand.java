@@ -1,52 +1,37 @@
 package dev.podwright.cli;
 
+import dev.podwright.audit.AuditDecision;
 import dev.podwright.audit.AuditEntry;
+import dev.podwright.audit.AuditFilter;
+import dev.podwright.audit.AuditReport;
+import dev.podwright.audit.AuditSummary;
 import dev.podwright.audit.LogReader;
-import dev.podwright.audit.Offenders;
 import dev.podwright.audit.VerdictEvent;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
-import dev.podwright.base.text.Globs;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.Times;
-import dev.podwright.console.Table;
 import dev.podwright.console.Terminal;
 import dev.podwright.kube.EventFeed;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** {@code podwright audit}. */
 @Command(
     name = "audit",
     description =
-        "Shows what was denied, warned about and excepted, from Events; and what was changed too, from the webhook's log.")
+        "Lists the workloads that were denied, warned about or excepted, from Events. With the webhook's log, lists changed ones too.")
 final class AuditCommand implements Callable<Integer> {
-  private static final int TOP = 10;
-
   enum Format {
     TABLE,
     JSON
-  }
-
-  enum Outcome {
-    DENIED,
-    WARNED,
-    AUDITED,
-    EXCEPTED,
-    CHANGED
   }
 
   @Option(
@@ -59,7 +44,7 @@ final class AuditCommand implements Callable<Integer> {
   @Option(
       names = {"-n", "--namespace"},
       paramLabel = "NAME",
-      description = "Default: that of the kubeconfig's context; in a log, all.")
+      description = "Only this namespace. Default: that of the kubeconfig's context; with -f, all.")
   private String namespace = "";
 
   @Option(
@@ -70,14 +55,14 @@ final class AuditCommand implements Callable<Integer> {
   @Option(
       names = "--user",
       paramLabel = "NAME",
-      description = "Only this submitter. A * stands for any run of characters.")
+      description = "Only this submitter. * matches any characters.")
   private String user = "*";
 
   @Option(
       names = "--policy",
       paramLabel = "NAME",
       description =
-          "Only this policy or exception, as NAME or KIND/NAME. A * stands for any run of characters.")
+          "Only this policy or exception, as NAME or KIND/NAME. * matches any characters.")
   private String policy = "*";
 
   @Option(
@@ -85,7 +70,7 @@ final class AuditCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "LIST",
       description = "Only these of denied, warned, audited, excepted and changed.")
-  private List<Outcome> decisions = new ArrayList<>();
+  private List<AuditDecision> decisions = new ArrayList<>();
 
   @Option(
       names = "--since",
@@ -104,14 +89,14 @@ final class AuditCommand implements Callable<Integer> {
 
   @Option(
       names = {"-w", "--watch"},
-      description = "Go on, and print each one as it comes.")
+      description = "Keep running, and print each new verdict.")
   private boolean watch;
 
   @Option(
       names = "--summary",
       description =
-          "Count them by policy, user, namespace and workload, the "
-              + TOP
+          "Count verdicts by policy, user, namespace and workload, the "
+              + AuditSummary.TOP
               + " most frequent of each.")
   private boolean summary;
 
@@ -134,74 +119,38 @@ final class AuditCommand implements Callable<Integer> {
       throw new BadInputException(
           "--watch follows Events or standard input, and has no summary. To follow a log, pipe `kubectl logs -f` or `tail -f` into `-f -`.");
     }
-    Predicate<AuditEntry> wanted = filter();
-    var table =
-        new Table(
-            terminal.out(),
-            "TIME",
-            "COUNT",
-            "DECISION",
-            "NAMESPACE",
-            "WORKLOAD",
-            "USER",
-            "POLICY",
-            "MESSAGE");
-    var offenders = new Offenders();
-    List<AuditEntry> found = new ArrayList<>();
-    Consumer<AuditEntry> print =
-        entry ->
-            table.add(
-                entry.time().truncatedTo(ChronoUnit.SECONDS).toString(),
-                Integer.toString(entry.count()),
-                entry.decision(),
-                entry.namespace(),
-                entry.workload(),
-                entry.user(),
-                String.join(",", entry.policies()),
-                entry.message());
-    read(
-        entry -> {
-          if (!wanted.test(entry)) {
-            return;
-          }
-          if (summary) {
-            offenders.add(entry);
-          } else if (!watch) {
-            found.add(entry);
-          } else if (format == Format.JSON) {
-            terminal.out().println(entry.toJson());
-          } else {
-            print.accept(entry);
-            table.flush();
-          }
-        });
-    found.sort(Comparator.comparing(AuditEntry::time));
+    AuditFilter filter = filter();
+    var report = new AuditReport(terminal.out(), format == Format.JSON);
     if (summary) {
-      printSummary(offenders.top(TOP));
-    } else if (format == Format.JSON && !watch) {
-      terminal
-          .out()
-          .println(
-              Json.MAPPER
-                  .createArrayNode()
-                  .addAll(found.stream().map(AuditEntry::toJson).toList())
-                  .toPrettyString());
-    } else if (!found.isEmpty()) {
-      found.forEach(print);
-      table.flush();
-    } else if (!watch) {
-      terminal
-          .err()
-          .println(
-              "Nothing was found."
-                  + (files.isEmpty()
-                      ? " Events expire, usually after an hour. Try -A, or give the webhook's log with -f."
-                      : ""));
+      var counts = new AuditSummary();
+      read(filter, counts::add);
+      report.printSummary(counts);
+    } else if (watch) {
+      read(filter, report::printNext);
+    } else {
+      List<AuditEntry> found = new ArrayList<>();
+      read(filter, found::add);
+      report.printAll(found);
+      if (found.isEmpty() && format == Format.TABLE) {
+        terminal
+            .err()
+            .println(
+                "Nothing was found."
+                    + (files.isEmpty()
+                        ? " Events expire, usually after an hour. Try -A, or give the webhook's log with -f."
+                        : ""));
+      }
     }
     return Main.FINE;
   }
 
-  private void read(Consumer<AuditEntry> each) {
+  private void read(AuditFilter filter, Consumer<AuditEntry> wanted) {
+    Consumer<AuditEntry> each =
+        entry -> {
+          if (filter.matches(entry)) {
+            wanted.accept(entry);
+          }
+        };
     for (String file : files) {
       long skipped = LogReader.read(file, terminal.in(), each);
       if (skipped > 0) {
@@ -229,25 +178,15 @@ final class AuditCommand implements Callable<Integer> {
     }
   }
 
-  private Predicate<AuditEntry> filter() {
-    Instant from = time("--since", since, Instant.MIN);
-    Instant to = time("--until", until, Instant.MAX);
-    String glob = policy.toLowerCase(Locale.ROOT);
-    return entry ->
-        !entry.time().isBefore(from)
-            && !entry.time().isAfter(to)
-            && (dryRuns || !entry.dryRun())
-            && (allNamespaces || namespace.isEmpty() || entry.namespace().equals(namespace))
-            && Globs.matches(user, entry.user())
-            && (decisions.isEmpty()
-                || decisions.stream()
-                    .anyMatch(decision -> decision.name().equalsIgnoreCase(entry.decision())))
-            && entry.policies().stream()
-                .map(id -> id.toLowerCase(Locale.ROOT))
-                .anyMatch(
-                    id ->
-                        Globs.matches(glob, id)
-                            || Globs.matches(glob, id.substring(id.indexOf('/') + 1)));
+  private AuditFilter filter() {
+    return new AuditFilter(
+        time("--since", since, Instant.MIN),
+        time("--until", until, Instant.MAX),
+        allNamespaces ? "" : namespace,
+        user,
+        policy,
+        decisions,
+        dryRuns);
   }
 
   private static Instant time(String flag, String text, Instant unset) {
@@ -264,26 +203,5 @@ final class AuditCommand implements Callable<Integer> {
                             + Text.quote(text)
                             + " is neither a length of time, such as 2h, nor a time. "
                             + Times.FORM));
-  }
-
-  private void printSummary(ObjectNode top) {
-    if (format == Format.JSON) {
-      terminal.out().println(top.toPrettyString());
-      return;
-    }
-    var table = new Table(terminal.out(), "BY", "NAME", "DENIED", "TOTAL");
-    top.properties()
-        .forEach(
-            group ->
-                group
-                    .getValue()
-                    .forEach(
-                        row ->
-                            table.add(
-                                group.getKey(),
-                                Json.text(row, "name"),
-                                row.path("denied").toString(),
-                                row.path("total").toString())));
-    table.flush();
   }
 }

@@ -5,9 +5,11 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.bundle.archive.Bundle;
+import dev.podwright.bundle.client.BundlePush;
+import dev.podwright.bundle.client.ProgressBar;
+import dev.podwright.bundle.client.PushSettings;
 import dev.podwright.console.Terminal;
 import java.nio.file.Path;
-import java.util.Set;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -39,7 +41,7 @@ final class BundleCommand {
               description = "The zip file to write.")
           Path output,
       @Mixin PackOptions options) {
-    terminal.out().println(options.pack(terminal, folder, output));
+    terminal.out().println(options.packer().pack(terminal, folder, output));
     return Main.FINE;
   }
 
@@ -53,22 +55,19 @@ final class BundleCommand {
       @Parameters(paramLabel = "DIR", description = "The folder that holds the source.")
           Path folder,
       @Mixin PushOptions options) {
-    try (var push = new Push(terminal, options)) {
-      String namespace =
-          options.namespace.isEmpty() ? push.cluster().namespace() : options.namespace;
-      BundleRef bundle =
-          push.pack(
-              folder,
-              options.claim.isEmpty()
-                  ? Claims.choose(push.cluster(), namespace, Set.of())
-                  : options.claim);
-      push.stage(namespace, bundle);
-      terminal.out().println(bundle.digest());
-    }
+    PushSettings settings = options.settings();
+    String digest =
+        options.cluster.with(
+            (vertx, cluster) -> {
+              try (var push = new BundlePush(terminal, settings, vertx, cluster)) {
+                return push.run(folder);
+              }
+            });
+    terminal.out().println(digest);
     return Main.FINE;
   }
 
-  @Command(name = "verify", description = "Checks a bundle's digest and every member.")
+  @Command(name = "verify", description = "Checks a bundle's digest and every file in it.")
   int verify(
       @Parameters(paramLabel = "FILE", description = "The bundle.") Path archive,
       @Option(names = "--digest", required = true, paramLabel = "DIGEST", description = DIGEST)

@@ -15,7 +15,7 @@ final class CallerOptions {
       names = "--client-ca",
       paramLabel = "FILE",
       description =
-          "Answer only callers whose certificate one of these authorities has signed. Default: anyone.")
+          "Answer only callers whose client certificate is signed by a CA in this PEM file. Default: anyone.")
   private @Nullable Path authorities;
 
   @Option(

@@ -1,24 +1,11 @@
 package dev.podwright.cli;
 
-import static java.util.stream.Collectors.joining;
-
-import dev.podwright.app.Bundled;
-import dev.podwright.app.LoopbackWebhook;
-import dev.podwright.app.Runtimes;
-import dev.podwright.base.json.Json;
-import dev.podwright.base.text.FailureException;
+import dev.podwright.app.Demo;
 import dev.podwright.console.Terminal;
-import dev.podwright.console.Terminal.Style;
-import dev.podwright.policy.Policies;
-import dev.podwright.policy.Policy;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import io.vertx.core.Vertx;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** {@code podwright demo}: plays the API server's part against the real webhook. */
+/** {@code podwright demo}. */
 @Command(
     name = "demo",
     description = "Shows the real webhook at work on loopback. Needs no cluster and no network.")
@@ -32,53 +19,7 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Policies policies = Bundled.starterPolicies();
-    Vertx vertx = Runtimes.vertx();
-    try (var webhook =
-        new LoopbackWebhook(vertx, policies, verdict -> {}, new SimpleMeterRegistry())) {
-      terminal
-          .out()
-          .println(
-              "The webhook is serving "
-                  + webhook.url()
-                  + " with policies/starter: "
-                  + policies.all().stream().map(Policy::id).collect(joining(", "))
-                  + ".");
-      boolean asExpected =
-          submit(webhook, Bundled.ADMITTED_EXAMPLE) && !submit(webhook, Bundled.DENIED_EXAMPLE);
-      if (!asExpected) {
-        throw new FailureException(
-            "The examples did not get the verdicts that they are meant to show. Has policies/starter been edited?",
-            null);
-      }
-      terminal
-          .out()
-          .println("\nTry your own: ./podwright check -p policies/starter -f your-job.yaml");
-      return Main.FINE;
-    } finally {
-      vertx.close().await();
-    }
-  }
-
-  /** Returns whether the example was admitted. */
-  private boolean submit(LoopbackWebhook webhook, String example) {
-    terminal.out().println("\n" + terminal.paint(Style.BOLD, "Submitting " + example));
-    ObjectNode submitted = Bundled.example(example);
-    LoopbackWebhook.Result result = webhook.submit(submitted);
-    JsonNode response = result.response();
-    if (!response.path("allowed").booleanValue()) {
-      terminal
-          .out()
-          .println(
-              terminal.paint(Style.RED, "Denied")
-                  + " ("
-                  + response.path("status").path("code")
-                  + "): "
-                  + Json.text(response, "status", "message"));
-      return false;
-    }
-    terminal.out().println(terminal.paint(Style.GREEN, "Admitted") + ", with these changes:");
-    DiffPrinter.print(terminal, submitted, result.object());
-    return true;
+    new Demo(terminal).run();
+    return Main.FINE;
   }
 }

@@ -1,7 +1,6 @@
 package dev.podwright.cli;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.doctor.Diagnosis;
 import dev.podwright.doctor.Doctor;
@@ -15,7 +14,7 @@ import picocli.CommandLine.Option;
 /** {@code podwright doctor}. */
 @Command(
     name = "doctor",
-    description = "Checks an installation from end to end, and says how to mend what is wrong.")
+    description = "Checks an installation from end to end, and says how to fix what is wrong.")
 final class DoctorCommand implements Callable<Integer> {
   enum Format {
     TEXT,
@@ -26,7 +25,7 @@ final class DoctorCommand implements Callable<Integer> {
       names = {"-n", "--namespace"},
       paramLabel = "NAME",
       description =
-          "Where the probe pods go. Default: that of the kubeconfig's context; default, in place of Podwright's own.")
+          "The namespace for the probe pods. Default: that of the kubeconfig's context, or default if that is Podwright's own.")
   private String namespace = "";
 
   @Option(
@@ -68,7 +67,7 @@ final class DoctorCommand implements Callable<Integer> {
               diagnosis -> {
                 all.add(diagnosis);
                 if (format == Format.TEXT) {
-                  print(diagnosis);
+                  diagnosis.print(terminal);
                 }
               });
           if (format == Format.JSON) {
@@ -78,25 +77,5 @@ final class DoctorCommand implements Callable<Integer> {
               ? Main.DENIED_OR_FAILED
               : Main.FINE;
         });
-  }
-
-  private void print(Diagnosis diagnosis) {
-    String mark =
-        switch (diagnosis.status()) {
-          case OK -> terminal.paint(Terminal.Style.GREEN, "ok     ");
-          case WARNING -> terminal.paint(Terminal.Style.YELLOW, "warning");
-          case FAILED -> terminal.paint(Terminal.Style.RED, "FAILED ");
-        };
-    terminal
-        .out()
-        .println(
-            mark
-                + " "
-                + diagnosis.check()
-                + ": "
-                + Text.printable(Text.cut(diagnosis.message(), 4000)));
-    if (!diagnosis.remedy().isEmpty()) {
-      terminal.out().println("        " + Text.printable(diagnosis.remedy()));
-    }
   }
 }

@@ -11,7 +11,8 @@ final class KindsOption {
   @Option(
       names = "--workload-kinds",
       paramLabel = "FILE",
-      description = "Your own workload kinds, and where their pod templates are.")
+      description =
+          "A file that declares more workload kinds, and the paths of their pod templates.")
   private @Nullable Path file;
 
   WorkloadKinds kinds() {

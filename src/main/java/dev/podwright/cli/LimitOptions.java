@@ -3,19 +3,17 @@ package dev.podwright.cli;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.bundle.archive.BundleLimits;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import dev.podwright.k8s.Quantities;
+import java.math.BigDecimal;
 import picocli.CommandLine.Option;
 
 /** The options that change a bundle's limits. */
 final class LimitOptions {
-  private static final Pattern SIZE = Pattern.compile("([0-9]{1,10}) ?(?:([KMG])iB?|B)?");
-
   @Option(
       names = "--max-size",
       paramLabel = "SIZE",
       description =
-          "The most that a bundle's files may hold, such as 200Mi. Default: 1Gi; at most 3Gi.")
+          "The largest total size of a bundle's files, such as 200Mi. Default: 1Gi; at most 3Gi.")
   private String maxSize = Long.toString(BundleLimits.DEFAULT.maxBytes());
 
   @Option(
@@ -25,19 +23,7 @@ final class LimitOptions {
   private int maxFiles = BundleLimits.DEFAULT.maxFiles();
 
   BundleLimits limits() {
-    Matcher size = SIZE.matcher(maxSize);
-    double bytes =
-        size.matches()
-            ? Math.scalb(
-                Double.parseDouble(size.group(1)),
-                size.group(2) == null ? 0 : 10 * (1 + "KMG".indexOf(size.group(2))))
-            : 0;
-    if (bytes < 1 || bytes > BundleLimits.HIGHEST.maxBytes()) {
-      throw new BadInputException(
-          "--max-size: "
-              + Text.quote(maxSize)
-              + " is not a size up to 3Gi. Write a whole number of bytes, Ki, Mi or Gi, such as 200Mi.");
-    }
+    long bytes = maxBytes();
     if (maxFiles < 1 || maxFiles > BundleLimits.HIGHEST.maxFiles()) {
       throw new BadInputException(
           "--max-files: "
@@ -46,6 +32,20 @@ final class LimitOptions {
               + BundleLimits.HIGHEST.maxFiles()
               + ".");
     }
-    return new BundleLimits((long) bytes, maxFiles);
+    return new BundleLimits(bytes, maxFiles);
+  }
+
+  private long maxBytes() {
+    // Beside Kubernetes' quantities, sizes may be written as Podwright prints them: "200 MiB".
+    return Quantities.parse(maxSize.replaceFirst("^([0-9]+) ?([KMG]i)?B?$", "$1$2"))
+        .filter(bytes -> bytes.signum() > 0 && bytes.stripTrailingZeros().scale() <= 0)
+        .filter(bytes -> bytes.compareTo(BigDecimal.valueOf(BundleLimits.HIGHEST.maxBytes())) <= 0)
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "--max-size: "
+                        + Text.quote(maxSize)
+                        + " is not a size up to 3Gi. Write a whole number of bytes, Ki, Mi or Gi, such as 200Mi."))
+        .longValue();
   }
 }

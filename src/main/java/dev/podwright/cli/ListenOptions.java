@@ -8,7 +8,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
-/** The options of every command that stays, and answers health checks. */
+/** The options of every server command: where it listens, and where it answers health checks. */
 class ListenOptions {
   @Option(
       names = "--host",

@@ -1,11 +1,16 @@
 package dev.podwright.cli;
 
+import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
 import dev.podwright.base.text.Text;
+import dev.podwright.bundle.client.BundleRepository;
+import dev.podwright.bundle.client.PushSettings;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.RegistriesFile;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -20,74 +25,91 @@ final class PushOptions {
       names = {"-n", "--namespace"},
       paramLabel = "NAME",
       description = "Default: that of the kubeconfig's context.")
-  String namespace = "";
+  private String namespace = "";
 
   @Option(
       names = "--claim",
       paramLabel = "NAME",
       description =
-          "The claim to stage on. Default: the one labelled "
-              + Claims.LABEL
+          "The PersistentVolumeClaim to stage on. Default: the one labelled "
+              + Annotations.SOURCE_CLAIM
               + "=true, or the only one.")
-  String claim = "";
+  private String claim = "";
 
   @Option(
       names = "--name",
       paramLabel = "NAME",
       description = "The SourceBundle's name. Default: from the claim and the digest.")
-  String name = "";
+  private String name = "";
 
   @Option(
       names = "--oci",
       paramLabel = "REPOSITORY",
       description =
           "Push to this registry repository, with Docker's credentials, and stage from there.")
-  String oci = "";
+  private String oci = "";
 
   @Option(
       names = "--pull-secret",
       paramLabel = "NAME",
       description = "With --oci: a pull secret in the namespace. May repeat.")
-  List<String> pullSecrets = new ArrayList<>();
+  private List<String> pullSecrets = new ArrayList<>();
 
   @Option(
       names = "--run-as-user",
       paramLabel = "UID",
       description = "The user that writes to the claim. Default: 65532.")
-  @Nullable Integer runAsUser;
+  private @Nullable Integer runAsUser;
 
   @Option(
       names = "--fs-group",
       paramLabel = "GID",
       description =
           "The staging pod's fsGroup, which can change the group of every file on the claim.")
-  @Nullable Integer fsGroup;
+  private @Nullable Integer fsGroup;
 
   @Option(
       names = "--timeout",
       paramLabel = "DURATION",
       description = "How long to wait for staging. Default: 15m.")
-  String timeout = "15m";
+  private String timeout = "15m";
 
   @Option(
       names = "--dry-run",
       description =
           "Pack, and have the API server check everything. Nothing is staged, pushed or created.")
-  boolean dryRun;
+  private boolean dryRun;
 
   @Mixin final ClusterOptions cluster = new ClusterOptions();
 
   @Option(
       names = "--registries",
       paramLabel = "FILE",
-      description = "With --oci: where registries really are, and their CA and credentials.")
-  @Nullable Path registries;
+      description = "With --oci: a file with the endpoint, CA and credentials of each registry.")
+  private @Nullable Path registries;
 
-  @Mixin final PackOptions packing = new PackOptions();
+  @Mixin private final PackOptions packing = new PackOptions();
 
-  /** Empty without --oci. Also refuses the other mistakes that need no cluster to see. */
-  Optional<ImageReference> validatedRepository() {
-    Durations.ofFlag("--timeout", timeout);
+  /** Refuses every mistake that can be seen without a cluster. */
+  PushSettings settings() {
+    Duration limit = Durations.ofFlag("--timeout", timeout);
+    validateNames();
+    Optional<ImageReference> target = repository();
+    RegistriesFile known =
+        registries == null ? RegistriesFile.NONE : RegistriesFile.load(registries);
+    return new PushSettings(
+        namespace,
+        claim,
+        name,
+        target.map(found -> new BundleRepository(found, pullSecrets, known)),
+        Optional.ofNullable(runAsUser),
+        Optional.ofNullable(fsGroup),
+        limit,
+        dryRun,
+        packing.packer());
+  }
+
+  private void validateNames() {
     Map.of("--claim", claim, "--name", name, "--namespace", namespace)
         .forEach(
             (flag, value) -> {
@@ -99,6 +121,9 @@ final class PushOptions {
                         + " is not a name. Write lower-case letters, digits, '-' and '.'.");
               }
             });
+  }
+
+  private Optional<ImageReference> repository() {
     if (oci.isEmpty()) {
       if (!pullSecrets.isEmpty()) {
         throw new BadInputException(

@@ -31,7 +31,7 @@ final class ReviewOptions {
   @Option(
       names = "--registries",
       paramLabel = "FILE",
-      description = "Where registry look-ups really go, and with which CA and credentials.")
+      description = "A file with the endpoint, CA and credentials of each registry.")
   private @Nullable Path registries;
 
   @Mixin private final LimitOptions bundleLimits = new LimitOptions();

@@ -11,7 +11,8 @@ class ServiceOptions extends ListenOptions {
   @Option(
       names = "--shutdown-delay",
       paramLabel = "SECONDS",
-      description = "How long to go on serving after SIGTERM, while callers move away. Default: 5.")
+      description =
+          "How long to keep serving after SIGTERM, while Kubernetes removes the pod from the Service. Default: 5.")
   int shutdownDelay = 5;
 
   void validate(int port) {

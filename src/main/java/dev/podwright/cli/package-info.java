@@ -1,4 +1,7 @@
-/** The commands, which wire the other packages together. */
+/**
+ * The command line: picocli classes that parse options, call the other packages and choose the exit
+ * status.
+ */
 @NullMarked
 package dev.podwright.cli;
 

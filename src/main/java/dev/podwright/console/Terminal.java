@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import java.io.InputStream;
 import java.io.PrintStream;
+import picocli.CommandLine.Help.Ansi.Style;
 
 /**
  * A command's streams. Results go to {@code out}, and messages to {@code err}.
@@ -12,22 +13,7 @@ import java.io.PrintStream;
  */
 public record Terminal(
     InputStream in, PrintStream out, PrintStream err, boolean colour, boolean interactive) {
-  public enum Style {
-    BOLD(1),
-    DIM(2),
-    RED(31),
-    GREEN(32),
-    YELLOW(33),
-    CYAN(36);
-
-    private final int code;
-
-    Style(int code) {
-      this.code = code;
-    }
-  }
-
-  /** The launcher says which streams are terminals. */
+  /** The launcher script finds out which streams are terminals, and sets these properties. */
   public static boolean isInteractive() {
     return Boolean.getBoolean("podwright.interactive") && !"dumb".equals(System.getenv("TERM"));
   }
@@ -42,7 +28,8 @@ public record Terminal(
     return new Terminal(in, out, err, wanted, interactive);
   }
 
+  /** Does not use picocli's markup, so that a user's text is never read as markup. */
   public String paint(Style style, String text) {
-    return colour ? "\u001b[" + style.code + "m" + text + "\u001b[0m" : text;
+    return colour ? style.on() + text + Style.reset.on() : text;
   }
 }

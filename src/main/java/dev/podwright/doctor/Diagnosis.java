@@ -1,5 +1,9 @@
 package dev.podwright.doctor;
 
+import dev.podwright.base.text.Text;
+import dev.podwright.console.Terminal;
+import picocli.CommandLine.Help.Ansi.Style;
+
 /** One thing that was checked. {@code remedy} is empty when all is well. */
 public record Diagnosis(String check, Status status, String message, String remedy) {
   /** A warning is for what could not be checked, or does no harm yet. */
@@ -19,5 +23,18 @@ public record Diagnosis(String check, Status status, String message, String reme
 
   static Diagnosis failed(String check, String message, String remedy) {
     return new Diagnosis(check, Status.FAILED, message, remedy);
+  }
+
+  public void print(Terminal terminal) {
+    String mark =
+        switch (status) {
+          case OK -> terminal.paint(Style.fg_green, "ok     ");
+          case WARNING -> terminal.paint(Style.fg_yellow, "warning");
+          case FAILED -> terminal.paint(Style.fg_red, "FAILED ");
+        };
+    terminal.out().println(mark + " " + check + ": " + Text.printable(Text.cut(message, 4000)));
+    if (!remedy.isEmpty()) {
+      terminal.out().println("        " + Text.printable(remedy));
+    }
   }
 }

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
-/** Runs the checks, from the ground up. */
+/** Runs the checks in order, so that the first failure is the likeliest cause. */
 public final class Doctor {
   private Doctor() {}
 
@@ -27,7 +27,7 @@ public final class Doctor {
     checks.put("registration", installation::registration);
     checks.put("replicas", installation::replicas);
     checks.put("certificate", installation::certificate);
-    checks.put("RBAC", installation::rights);
+    checks.put("RBAC", installation::permissions);
     checks.put("policies", installation::policies);
     checks.put("controller", installation::controller);
     checks.put("probe", probes::dryRun);
@@ -40,7 +40,7 @@ public final class Doctor {
                   : Diagnosis.warning(
                       name,
                       "Not checked, as its name is not known.",
-                      "Mend the installation first."));
+                      "Fix the installation first."));
     }
     checks.forEach(
         (name, check) -> {

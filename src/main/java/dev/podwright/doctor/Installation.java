@@ -27,12 +27,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** The checks that only read. */
+/** The checks that read the installation's objects, and create nothing. */
 record Installation(Cluster cluster, String namespace) {
   static final String UPGRADE = "Run `helm upgrade --install` again, with your values.";
-  private static final Duration SOON = Duration.ofDays(7);
+  private static final Duration EXPIRY_WARNING = Duration.ofDays(7);
   private static final Resource DEPLOYMENTS = new Resource("apps/v1", "Deployment", "deployments");
   private static final Resource LEASES = new Resource("coordination.k8s.io/v1", "Lease", "leases");
+  private static final String WEBHOOK = "podwright-webhook";
+  private static final String CONTROLLER = "podwright-controller";
+
+  /** A permission without which a service account cannot do its work. */
+  private record Need(String account, String verb, String group, String resource) {}
 
   Optional<JsonNode> get(Resource resource, String in, String name) {
     return Cluster.await(cluster.get(Cluster.path(resource, in, name)));
@@ -120,12 +125,11 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   Diagnosis certificate(String check) {
-    boolean own =
-        webhookDeployment().filter(found -> found.toString().contains("--tls-cert")).isEmpty();
-    String name = own ? "podwright-tls" : "podwright-serving";
+    boolean selfManaged = webhookDeployment().filter(Installation::hasCertificateFile).isEmpty();
+    String name = selfManaged ? "podwright-tls" : "podwright-serving";
     String remedy =
-        own
-            ? "A running replica mends this within seconds. See its log, and the RBAC check."
+        selfManaged
+            ? "A running replica fixes this within seconds. See its log, and the RBAC check."
             : "See `kubectl -n " + namespace + " describe certificate podwright-serving`.";
     try {
       X509Certificate serving =
@@ -152,13 +156,22 @@ record Installation(Cluster cluster, String namespace) {
       Instant end = serving.getNotAfter().toInstant();
       return end.isBefore(Instant.now())
           ? failed(check, "It expired at " + end + ".", remedy)
-          : end.isBefore(Instant.now().plus(SOON))
+          : end.isBefore(Instant.now().plus(EXPIRY_WARNING))
               ? warning(check, "It expires at " + end + ".", remedy)
               : ok(check, "It is trusted, and valid until " + end + ".");
     } catch (GeneralSecurityException e) {
       return failed(
           check, "The Secret " + namespace + "/" + name + " has no usable certificate.", remedy);
     }
+  }
+
+  /** Whether the webhook is started with {@code --tls-cert}, as it is with cert-manager. */
+  static boolean hasCertificateFile(JsonNode deployment) {
+    return deployment
+        .at("/spec/template/spec/containers")
+        .valueStream()
+        .flatMap(container -> Json.strings(container.path("args")).stream())
+        .anyMatch(argument -> argument.split("=", 2)[0].equals("--tls-cert"));
   }
 
   private static boolean trusts(String bundle, X509Certificate serving) {
@@ -170,29 +183,27 @@ record Installation(Cluster cluster, String namespace) {
     }
   }
 
-  Diagnosis rights(String check) {
-    // The account, the verb, the API group and the resource.
-    List<String> needed =
+  Diagnosis permissions(String check) {
+    List<Need> needed =
         new ArrayList<>(
             List.of(
-                "webhook watch  namespaces",
-                "webhook create events.k8s.io events",
-                "webhook watch podwright.dev sourcebundles",
-                "webhook get trainer.kubeflow.org trainjobs",
-                "controller watch  pods",
-                "controller watch podwright.dev sourcebundles",
-                "controller create events.k8s.io events"));
-    plurals().forEach(plural -> needed.add("webhook watch podwright.dev " + plural));
+                new Need(WEBHOOK, "watch", "", "namespaces"),
+                new Need(WEBHOOK, "create", "events.k8s.io", "events"),
+                new Need(WEBHOOK, "watch", Api.GROUP, "sourcebundles"),
+                new Need(WEBHOOK, "get", "trainer.kubeflow.org", "trainjobs"),
+                new Need(CONTROLLER, "watch", "", "pods"),
+                new Need(CONTROLLER, "watch", Api.GROUP, "sourcebundles"),
+                new Need(CONTROLLER, "create", "events.k8s.io", "events")));
+    plurals().forEach(plural -> needed.add(new Need(WEBHOOK, "watch", Api.GROUP, plural)));
     List<String> lacking = new ArrayList<>();
-    for (String right : needed) {
-      String[] parts = right.split(" ", -1);
-      if (!new Permission(parts[1], parts[2], parts[3], "")
-          .isHeldBy("system:serviceaccount:" + namespace + ":podwright-" + parts[0], cluster)) {
-        lacking.add("podwright-" + parts[0] + " may not " + parts[1] + " " + parts[3]);
+    for (Need need : needed) {
+      if (!new Permission(need.verb(), need.group(), need.resource(), "")
+          .isHeldBy("system:serviceaccount:" + namespace + ":" + need.account(), cluster)) {
+        lacking.add(need.account() + " may not " + need.verb() + " " + need.resource());
       }
     }
     return lacking.isEmpty()
-        ? ok(check, "Both accounts have the rights that they cannot work without.")
+        ? ok(check, "Both service accounts have their essential permissions.")
         : failed(
             check,
             String.join("; ", lacking) + ".",
@@ -211,7 +222,7 @@ record Installation(Cluster cluster, String namespace) {
         count++;
         if (policy.path("status").path("observedGeneration").longValue(0)
             != Meta.generation(policy)) {
-          unusable.add(id + "Its present spec has not been loaded.");
+          unusable.add(id + "Its current spec has not been loaded.");
         }
         policy
             .path("status")
@@ -225,7 +236,7 @@ record Installation(Cluster cluster, String namespace) {
       }
     }
     return !unusable.isEmpty()
-        ? failed(check, String.join(" ", unusable), "Mend the policy, or see the replicas' logs.")
+        ? failed(check, String.join(" ", unusable), "Fix the policy, or see the replicas' logs.")
         : !notable.isEmpty()
             ? warning(check, String.join(" ", notable), "See `kubectl get podwright`.")
             : count == 0

@@ -12,36 +12,47 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.WebhookErrors;
 import dev.podwright.reconcile.Cause;
 import dev.podwright.reconcile.LimitRangeFit;
 import dev.podwright.reconcile.PodStatuses;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The checks that submit a pod, to a namespace where workloads run. */
 record Probes(Cluster cluster, Installation installation, String namespace) {
-  private static final Duration PATIENCE = Duration.ofMinutes(2);
-  private static final String NO_DIGEST = "sha256:probe";
+  private static final Duration PULL_TIMEOUT = Duration.ofMinutes(2);
+  private static final String BAD_DIGEST = "sha256:probe";
+
+  /** The kubelet's reasons for a container that waits because of its image. */
+  private static final Set<String> PULL_FAILURES =
+      Set.of(
+          "ErrImagePull",
+          "ImagePullBackOff",
+          "ErrImageNeverPull",
+          "ImageInspectError",
+          "InvalidImageName");
 
   /** Every installation refuses a malformed digest, whatever its policies are. */
   Diagnosis dryRun(String check) {
     ObjectNode pod = pod();
-    Meta.setAnnotation(pod, Annotations.SOURCE_BUNDLE, NO_DIGEST);
+    Meta.setAnnotation(pod, Annotations.SOURCE_BUNDLE, BAD_DIGEST);
     try {
       Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace) + "?dryRun=All", pod));
       return failed(
           check,
           "A pod that must be refused was admitted in namespace " + Text.quote(namespace) + ".",
-          "If that namespace is exempt, give another with -n. Otherwise mend the registration.");
+          "If that namespace is exempt, give another with -n. Otherwise fix the registration.");
     } catch (ApiException e) {
-      if (e.words().contains("denied the request") && e.words().contains(NO_DIGEST)) {
+      if (WebhookErrors.isDenialOf(BAD_DIGEST, e)) {
         return ok(check, "The API server reaches the webhook, which refuses a bad pod.");
       }
-      return e.words().contains("podwright.dev")
+      return WebhookErrors.namesPodwright(e)
           ? failed(
               check,
               e.words(),
@@ -53,7 +64,10 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
     }
   }
 
-  /** The kubelet pulls it as it would for a hooked pod: with no pull secret of Podwright's. */
+  /**
+   * Runs a pod with the helper image. Like a pod that gets a hook, it has no pull secret of
+   * Podwright's.
+   */
   Diagnosis pull(String check) {
     JsonNode created;
     try {
@@ -66,7 +80,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
     }
     String image = Json.text(created.at("/spec/containers/0"), "image");
     try {
-      for (long end = System.nanoTime() + PATIENCE.toNanos();
+      for (long end = System.nanoTime() + PULL_TIMEOUT.toNanos();
           System.nanoTime() - end < 0;
           LockSupport.parkNanos(300_000_000)) {
         JsonNode pod =
@@ -76,7 +90,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
           return ok(
               check, "A node pulled " + image + " for namespace " + Text.quote(namespace) + ".");
         }
-        if (obstacle.filter(why -> why.reason().contains("Image")).isPresent()) {
+        if (obstacle.filter(why -> PULL_FAILURES.contains(why.reason())).isPresent()) {
           return failed(
               check,
               obstacle.get().message(),
@@ -94,7 +108,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
       }
       return warning(
           check,
-          "It was not pulled within " + PATIENCE.toSeconds() + " s.",
+          "It was not pulled within " + PULL_TIMEOUT.toSeconds() + " s.",
           "See the namespace's Events.");
     } finally {
       Cluster.await(cluster.delete(Resource.PODS, created, "uid"));

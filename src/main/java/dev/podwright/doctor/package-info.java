@@ -1,4 +1,4 @@
-/** Checks an installation from the outside, and says how to mend it. */
+/** Checks an installation from the outside, and says how to fix it. */
 @NullMarked
 package dev.podwright.doctor;
 

@@ -1,6 +1,6 @@
 /**
- * Reads the files that users write, as kubectl would, and remembers the line of every field. Also
- * writes YAML back, and follows a folder of policies.
+ * Loads policies, manifests and settings from the files that users name, and reloads a folder of
+ * policies.
  */
 @NullMarked
 package dev.podwright.files;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.credentials.Credential;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -15,26 +16,20 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Moves bundles to and from registries and web servers. Each call blocks, and streams the bytes.
+ * Transfers files to and from registries and web servers. Each call blocks, and streams the bytes.
  */
 public final class Artifacts {
-  private static final String ARTIFACT_TYPE = "application/vnd.podwright.source-bundle.v1";
-  private static final String MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json";
   private static final String BYTES_TYPE = "application/octet-stream";
-  private static final String EMPTY_CONFIG = "{}";
   private static final Duration TRANSFER_TIMEOUT = Duration.ofHours(1);
 
   private final Vertx vertx;
@@ -47,9 +42,7 @@ public final class Artifacts {
     this.transport = new Transport(vertx, TRANSFER_TIMEOUT);
   }
 
-  /**
-   * Writes what is at an address. No message quotes more of it than the host: it may hold a token.
-   */
+  /** Downloads a URL. Errors quote only its host, since the rest may hold a token. */
   public void download(URI url, OutputStream out) throws IOException {
     String host = url.getRawAuthority();
     await(
@@ -114,66 +107,42 @@ public final class Artifacts {
     throw requireNonNull(first);
   }
 
-  /**
-   * What {@link #push} will name a bundle. The manifest has no date, so this depends on the bundle
-   * alone.
-   */
-  public static ImageReference pinned(ImageReference target, String digest, long size) {
-    return new ImageReference(
-        target.spelling(),
-        target.registry(),
-        target.repository(),
-        "",
-        Manifests.verifiedDigest(manifest(digest, size), ""));
-  }
-
-  /** A target with no tag gets one from the digest, since registries collect what has none. */
-  public void push(
-      ImageReference target, Path archive, String digest, Optional<Credential> credential)
+  /** Uploads {@code file}, which {@code artifact} describes, under the target's tag. */
+  public void push(ImageReference target, FileArtifact artifact, Path file, Credential credential)
       throws IOException {
     var push =
         new Push(
             routes.apply(target.registry()),
-            new Repository(
-                target.registry(), target.repository(), credential.orElse(Credential.ANONYMOUS)),
+            new Repository(target.registry(), target.repository(), credential),
             new Authenticator(transport, "pull,push"));
-    long size = Files.size(archive);
-    Buffer config = Buffer.buffer(EMPTY_CONFIG);
-    URI manifest =
-        push.route.uri(
-            push.repository,
-            "manifests/"
-                + (target.tag().isEmpty()
-                    ? "bundle-" + digest.substring(digest.indexOf(':') + 1)
-                    : target.tag()));
+    Buffer config = Buffer.buffer(FileArtifact.EMPTY_CONFIG);
+    URI manifest = push.route.uri(push.repository, "manifests/" + target.effectiveTag());
     await(
         target.registry(),
         () ->
             push.blob(Manifests.verifiedDigest(config, ""), request -> request.send(config))
-                .compose(
-                    done ->
-                        push.blob(
-                            digest,
-                            request ->
-                                vertx
-                                    .fileSystem()
-                                    .open(
-                                        archive.toString(),
-                                        new OpenOptions().setWrite(false).setCreate(false))
-                                    .compose(
-                                        file ->
-                                            request
-                                                .putHeader("Content-Length", Long.toString(size))
-                                                .send(file.setReadBufferSize(1 << 18))
-                                                .onComplete(sent -> file.close()))))
+                .compose(done -> push.blob(artifact.digest(), streamOf(file, artifact.size())))
                 .compose(
                     done ->
                         push.send(
                             HttpMethod.PUT,
                             manifest,
-                            MANIFEST_TYPE,
-                            request -> request.send(manifest(digest, size))))
+                            FileArtifact.MANIFEST_TYPE,
+                            request -> request.send(artifact.manifest())))
                 .map(Authenticator::requireSuccess));
+  }
+
+  private Transport.Body streamOf(Path path, long size) {
+    return request ->
+        vertx
+            .fileSystem()
+            .open(path.toString(), new OpenOptions().setWrite(false).setCreate(false))
+            .compose(
+                file ->
+                    request
+                        .putHeader("Content-Length", Long.toString(size))
+                        .send(file.setReadBufferSize(1 << 18))
+                        .onComplete(sent -> file.close()));
   }
 
   private final class Push {
@@ -220,7 +189,7 @@ public final class Artifacts {
                           .map(Authenticator::requireSuccess));
     }
 
-    /** An upload's place may be on another host, which gets no credentials. */
+    /** The upload URL may be on another host, which gets no credentials. */
     Future<Transport.Response> send(HttpMethod method, URI uri, String type, Transport.Body body) {
       return Transport.sameOrigin(uri, route.uri(repository, ""))
           ? authenticator.send(
@@ -230,28 +199,6 @@ public final class Artifacts {
               authorization -> transport.send(route, method, uri, type, authorization, body))
           : transport.send(route, method, uri, type, "", body);
     }
-  }
-
-  private static Buffer manifest(String digest, long size) {
-    ObjectNode manifest =
-        Json.object()
-            .put("schemaVersion", 2)
-            .put("mediaType", MANIFEST_TYPE)
-            .put("artifactType", ARTIFACT_TYPE);
-    manifest
-        .putObject("config")
-        .put("mediaType", "application/vnd.oci.empty.v1+json")
-        .put("digest", Manifests.verifiedDigest(Buffer.buffer(EMPTY_CONFIG), ""))
-        .put("size", EMPTY_CONFIG.length());
-    manifest
-        .putArray("layers")
-        .addObject()
-        .put("mediaType", "application/zip")
-        .put("digest", digest)
-        .put("size", size)
-        .putObject("annotations")
-        .put("org.opencontainers.image.title", "source.zip");
-    return Buffer.buffer(manifest.toString());
   }
 
   private static <T> T await(String host, Supplier<Future<T>> call) throws IOException {

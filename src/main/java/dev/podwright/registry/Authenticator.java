@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.json.Json;
+import dev.podwright.registry.credentials.Credential;
 import io.vertx.core.Future;
 import java.net.URI;
 import java.net.URLEncoder;

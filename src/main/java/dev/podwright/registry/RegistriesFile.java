@@ -9,6 +9,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.SettingsFile;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.credentials.KeyringFile;
 import dev.podwright.tls.Pem;
 import io.fabric8.generator.annotation.Required;
 import java.net.URI;
@@ -22,14 +23,13 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** The file that {@code --registries} names. */
+/**
+ * The settings that {@code --registries} names: the endpoint, CA and credentials of each registry.
+ */
 public final class RegistriesFile {
   public static final RegistriesFile NONE = new RegistriesFile(Map.of(), List.of(), false);
 
-  private static final Logger LOG = LoggerFactory.getLogger(RegistriesFile.class);
   private static final String ANY = "*";
 
   record Content(@Required Map<String, Entry> registries, @Nullable Boolean onlyListed) {}
@@ -37,35 +37,16 @@ public final class RegistriesFile {
   record Entry(
       @Nullable String endpoint, @Nullable String caFile, @Nullable String dockerConfigFile) {}
 
-  /** A Docker configuration that is renewed from outside, as short-lived tokens are. */
-  private static final class KeyringFile {
-    private final Path path;
-    private volatile Keyring keyring;
-
-    KeyringFile(Path path) {
-      this.path = path;
-      this.keyring = read(path);
-    }
-
-    private static Keyring read(Path path) {
-      return Keyring.parse(SourceFile.read(path).text(), "")
-          .orElseThrow(
-              () ->
-                  new BadInputException(
-                      path + ": is not a Docker config.json. Make one with `docker login`."));
-    }
-  }
-
   /** Exact names first, then patterns from the longest to {@code *}. */
   private final Map<String, RegistryRoute> routes;
 
   private final List<KeyringFile> keyrings;
 
-  private final EgressPolicy reach;
+  private final EgressPolicy egress;
 
   private RegistriesFile(
       Map<String, RegistryRoute> routes, List<KeyringFile> keyrings, boolean onlyListed) {
-    this.reach =
+    this.egress =
         new EgressPolicy(
             host ->
                 routes.keySet().stream()
@@ -76,7 +57,6 @@ public final class RegistriesFile {
   }
 
   public static RegistriesFile load(Path file) {
-
     Map<String, RegistryRoute> routes =
         new TreeMap<>(
             Comparator.<String, Boolean>comparing(host -> host.contains(ANY))
@@ -124,7 +104,7 @@ public final class RegistriesFile {
                               new RegistryRoute(
                                   endpoint,
                                   ca.orElse(""),
-                                  () -> keyring.map(found -> found.keyring)));
+                                  () -> keyring.map(KeyringFile::keyring)));
                         }));
 
     return new RegistriesFile(routes, keyrings, requireNonNullElse(read.onlyListed(), false));
@@ -146,10 +126,12 @@ public final class RegistriesFile {
             .findFirst()
             .orElse(""),
         () -> matching.stream().flatMap(route -> route.keyring().get().stream()).findFirst(),
-        reach);
+        egress);
   }
 
-  /** For a command that calls only what its own user names. */
+  /**
+   * The route without its limits on addresses, for a command that calls only what its user names.
+   */
   public RegistryRoute ownRoute(String registry) {
     RegistryRoute route = route(registry);
     return new RegistryRoute(route.endpoint(), route.caPem(), route.keyring());
@@ -157,13 +139,7 @@ public final class RegistriesFile {
 
   /** Reads the credentials again. A file that is broken keeps its last good content. */
   public void poll() {
-    for (KeyringFile file : keyrings) {
-      try {
-        file.keyring = KeyringFile.read(file.path);
-      } catch (BadInputException e) {
-        LOG.warn("Keeping the last good credentials. {}", e.getMessage());
-      }
-    }
+    keyrings.forEach(KeyringFile::reload);
   }
 
   private static <T> Optional<T> convert(

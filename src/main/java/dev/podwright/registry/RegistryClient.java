@@ -7,6 +7,7 @@ import dev.podwright.engine.Answer;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Manifests.Manifest;
+import dev.podwright.registry.credentials.Credential;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

@@ -1,19 +1,23 @@
 package dev.podwright.registry;
 
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.credentials.Keyring;
 import java.net.URI;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Where look-ups for a registry really go.
+ * Where requests for a registry's images are sent, and with which CA and credentials.
  *
  * @param endpoint a base URL with no final slash; unset for the registry itself
- * @param caPem authorities to trust there, beside the system's; may be empty
+ * @param caPem authorities to trust there, in addition to the system's; may be empty
  * @param keyring credentials for all namespaces, where nodes pull by their own identity
  */
 public record RegistryRoute(
-    Optional<URI> endpoint, String caPem, Supplier<Optional<Keyring>> keyring, EgressPolicy reach) {
+    Optional<URI> endpoint,
+    String caPem,
+    Supplier<Optional<Keyring>> keyring,
+    EgressPolicy egress) {
   public static final RegistryRoute DIRECT =
       new RegistryRoute(Optional.empty(), "", Optional::empty);
 
@@ -24,7 +28,7 @@ public record RegistryRoute(
   /** Whether the platform team has named the address, as this endpoint or as a host. */
   boolean lists(URI address) {
     return endpoint.filter(own -> Transport.sameOrigin(own, address)).isPresent()
-        || reach.listed().test(ImageReference.canonicalRegistry(address.getRawAuthority()));
+        || egress.listed().test(ImageReference.canonicalRegistry(address.getRawAuthority()));
   }
 
   /** Empty for anything but an HTTPS address. */

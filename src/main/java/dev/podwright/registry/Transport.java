@@ -176,7 +176,7 @@ final class Transport {
       return call(route, uri, options, body, sink);
     }
     return vertx
-        .executeBlocking(() -> route.reach().publicAddress(options.getHost()), false)
+        .executeBlocking(() -> route.egress().publicAddress(options.getHost()), false)
         .recover(
             error ->
                 Future.failedFuture(
@@ -194,8 +194,8 @@ final class Transport {
   }
 
   /**
-   * Each step hangs on the client's own future. Off its context, a response could end before it is
-   * listened to.
+   * Each step is chained to the client's own future, so that it runs on that Vert.x context. On
+   * another thread, a response could end before its handlers are set.
    */
   private Future<Response> call(
       RegistryRoute route,

@@ -1,5 +1,6 @@
 /**
- * An asynchronous client for OCI registries. It reads manifests and configurations, never layers.
+ * An asynchronous client for OCI registries, and its settings. It looks up images without reading
+ * their layers, and transfers one-file artifacts.
  */
 @NullMarked
 package dev.podwright.registry;

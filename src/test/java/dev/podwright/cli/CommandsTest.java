@@ -1,24 +1,19 @@
 package dev.podwright.cli;
 
 import static dev.podwright.cli.InProcess.run;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.app.Bundled;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.SourceFile;
-import dev.podwright.console.Terminal;
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.Credential;
 import dev.podwright.registry.RegistriesFile;
+import dev.podwright.registry.credentials.Credential;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -50,26 +45,6 @@ class CommandsTest {
             "+        image: mcr.microsoft.com/mirror/docker/library/busybox:1.35",
             "--hook=default",
             "Denied (403): ImagePolicy/mcr-only");
-  }
-
-  @Test
-  void aProgressBarIsDrawnOnATerminalOnlyAndThenWiped() {
-    for (boolean interactive : List.of(true, false)) {
-      var err = new ByteArrayOutputStream();
-      var stream = new PrintStream(err, true, UTF_8);
-      try (var bar =
-          new ProgressBar(
-              new Terminal(InputStream.nullInputStream(), stream, stream, false, interactive),
-              "Packing")) {
-        bar.update(500, 1000);
-        bar.update(501, 1000);
-      }
-      assertThat(err.toString(UTF_8))
-          .isEqualTo(
-              interactive
-                  ? "\rPacking [" + "#".repeat(15) + " ".repeat(15) + "] 50%\r\u001b[K"
-                  : "");
-    }
   }
 
   @Test

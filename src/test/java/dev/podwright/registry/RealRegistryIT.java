@@ -8,6 +8,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.credentials.Credential;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Identity;

@@ -24,6 +24,7 @@ import com.github.tomakehurst.wiremock.stubbing.Scenario;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.credentials.Credential;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Reviews;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;

@@ -100,9 +100,9 @@ public final class Bundle implements Closeable {
 
   private static Contents use(
       Path archive, String digest, BundleLimits limits, Progress progress, Use use) {
-    String shown = Text.printable(archive.toString());
     if (!Files.isRegularFile(archive)) {
-      throw new BadInputException(shown + ": no such file. Check the path.");
+      throw new BadInputException(
+          Text.printable(archive.toString()) + ": no such file. Check the path.");
     }
     try (VerifiedFile file =
         VerifiedFile.open(archive, limits, (done, total) -> progress.update(done, 2 * total))) {
@@ -121,11 +121,11 @@ public final class Bundle implements Closeable {
             entries.size(), entries.stream().mapToLong(entry -> entry.member().size()).sum());
       }
     } catch (BundleException e) {
-      throw new BundleException(shown + ": " + e.getMessage(), e);
+      throw new BundleException(archive, e.problem(), e);
     } catch (IOException e) {
       throw new BundleException(
-          shown
-              + ": cannot be read or extracted ("
+          archive,
+          "cannot be read or extracted ("
               + BundleException.reason(e)
               + "). Check the permissions and the free space.",
           e);

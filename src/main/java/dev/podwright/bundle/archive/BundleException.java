@@ -4,15 +4,31 @@ import dev.podwright.base.text.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /** An archive is not the bundle that it should be, or cannot be written or extracted. */
 public final class BundleException extends RuntimeException {
-  BundleException(String message) {
-    super(message);
+  private final String problem;
+
+  BundleException(String problem) {
+    this(problem, null);
   }
 
-  BundleException(String message, Throwable cause) {
-    super(message, cause);
+  BundleException(String problem, @Nullable Throwable cause) {
+    super(problem, cause);
+    this.problem = problem;
+  }
+
+  /** The message starts with the archive's path. */
+  BundleException(Path archive, String problem, Throwable cause) {
+    super(Text.printable(archive.toString()) + ": " + problem, cause);
+    this.problem = problem;
+  }
+
+  /** What is wrong, without the archive's path, which means nothing outside a container. */
+  public String problem() {
+    return problem;
   }
 
   static BundleException corrupt(String what) {

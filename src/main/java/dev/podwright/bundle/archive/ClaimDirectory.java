@@ -101,7 +101,7 @@ public record ClaimDirectory(Path root) {
       try {
         contents = Bundle.verify(partial, digest, limits, Progress.NONE);
       } catch (BundleException e) {
-        throw new BundleException(ClaimDirectory.withoutPath(e, partial), e);
+        throw new BundleException(e.problem(), e);
       }
       // A file share may have one mode for all its files, and refuse to change it.
       var unused = partial.toFile().setReadable(true, false);
@@ -114,7 +114,7 @@ public record ClaimDirectory(Path root) {
 
   /** An error's message, less the name of a file that means nothing outside this container. */
   public static String withoutPath(BundleException error, Path archive) {
-    return String.valueOf(error.getMessage()).replace(archive + ": ", "");
+    return error.problem();
   }
 
   public void remove(String digest) throws IOException {

@@ -16,8 +16,8 @@ import tools.jackson.databind.node.BooleanNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Puts what happened in the shape of what was expected, so that the two are equal just when the
- * case passes.
+ * Reduces a review's result to the fields that a case expects. The case passes if the two are then
+ * equal, and a diff of them explains a failure.
  */
 final class Comparison {
   private Comparison() {}

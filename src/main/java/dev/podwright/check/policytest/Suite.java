@@ -20,17 +20,15 @@ import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.image.ImageReference;
-import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.Meta;
 import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.review.Lookups;
 import dev.podwright.review.ManifestFacts;
 import dev.podwright.review.Reviewer;
+import dev.podwright.review.ReviewerFactory;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
-import dev.podwright.workload.WorkloadKinds;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -50,12 +48,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * One PolicyTest document. Its cases are reviewed as {@code check} reviews, and contact nothing.
  */
-public record Suite(
-    Document document,
-    Path folder,
-    HelperImage helper,
-    WorkloadKinds kinds,
-    PolicyCompiler compiler) {
+record Suite(Document document, ReviewerFactory reviewers, PolicyCompiler compiler) {
   private static final Duration LIMIT = Duration.ofSeconds(30);
 
   /**
@@ -63,7 +56,7 @@ public record Suite(
    *
    * @throws BadInputException for a mistake in the document, or in a file that it names
    */
-  public List<Outcome> run() {
+  List<Outcome> run() {
     List<Problem> problems = new ArrayList<>(document.repetitions());
     Optional<TestFile> file =
         RecordValidator.read(document.root().path("spec"), TestFile.class, "spec", problems);
@@ -111,7 +104,7 @@ public record Suite(
             ? !expected.has("taints")
             : expected.has("taints") && expected.size() == 1,
         at + ".expect",
-        "has taints, and nothing else, just when the case has a kernelLog.");
+        "does not fit the case. With a kernelLog, expect taints and nothing else; without one, leave taints out.");
     if (kernelLog != null) {
       return Json.object()
           .put(
@@ -136,30 +129,28 @@ public record Suite(
                     .map(Document::requireObject)
                     .toList());
     Optional<JsonNode> first =
-        objects.stream().filter(object -> kinds.of(object).isPresent()).findFirst();
+        objects.stream().filter(object -> reviewers.kinds().of(object).isPresent()).findFirst();
     require(
         first.isPresent(), at + ".manifest", "holds no workload. Check its apiVersion and kind.");
     ObjectNode workload = (ObjectNode) first.orElseThrow();
-    WorkloadKind kind = kinds.of(workload).orElseThrow();
+    WorkloadKind kind = reviewers.kinds().of(workload).orElseThrow();
     String namespace =
         requireNonNullElse(
             each.namespace(),
             Meta.namespace(workload).isEmpty() ? "default" : Meta.namespace(workload));
     objects.addAll(requireNonNullElse(each.objects(), List.of()));
-    ObjectNode place = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
+    ObjectNode namespaceObject = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
     requireNonNullElse(each.namespaceLabels(), Map.<String, String>of())
-        .forEach(place.putObject("metadata").put("name", namespace).putObject("labels")::put);
-    objects.add(place);
+        .forEach(
+            namespaceObject.putObject("metadata").put("name", namespace).putObject("labels")::put);
+    objects.add(namespaceObject);
     Optional<Instant> now =
         each.now() == null ? Optional.of(Instant.now()) : Times.parse(each.now());
     require(now.isPresent(), at + ".now", "is not a time. " + Times.FORM);
-    var reviewer =
-        new Reviewer(
-                helper,
-                kinds,
-                Lookups.canned(
-                    new ManifestFacts(objects, namespace),
-                    registry(each.registry(), at + ".registry")))
+    Reviewer reviewer =
+        reviewers
+            .offline(
+                new ManifestFacts(objects, namespace), registry(each.registry(), at + ".registry"))
             .at(now.orElseThrow());
     try {
       Decision decision =
@@ -189,7 +180,7 @@ public record Suite(
     }
   }
 
-  /** A registry that is given has only the images that it lists. */
+  /** Answers from the case's {@code registry} field. An image that it does not list is missing. */
   private Function<ImageReference, Answer<ImageCommands>> registry(
       @Nullable Map<String, TestFile.Image> images, String at) {
     if (images == null) {
@@ -232,6 +223,7 @@ public record Suite(
   }
 
   private List<SourceFile> read(String field, String path) {
+    Path folder = Path.of(document.source()).resolveSibling("");
     require(
         path.indexOf('\0') < 0 && Files.exists(folder.resolve(path)),
         field,

@@ -1,4 +1,4 @@
-package dev.podwright.registry;
+package dev.podwright.registry.credentials;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,9 +1,7 @@
-package dev.podwright.cli;
+package dev.podwright.app;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.app.Bundled;
-import dev.podwright.app.LoopbackWebhook;
 import dev.podwright.k8s.Meta;
 import dev.podwright.review.VerdictRecorder;
 import dev.podwright.workload.operators.KubeflowTrainer;
@@ -16,8 +14,8 @@ import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Loads and compiles a review's code, from the TLS handshake to the log, which the first real pod
- * would otherwise wait for.
+ * Sends sample reviews to a private webhook before the replica is ready, so that the first real pod
+ * does not wait for class loading and JIT compilation.
  */
 final class WarmUp {
   private static final int PODS = 40;

@@ -1,15 +1,12 @@
-package dev.podwright.cli;
+package dev.podwright.registry.credentials;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.Credential;
-import dev.podwright.registry.Keyring;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -20,10 +17,10 @@ import tools.jackson.databind.JsonNode;
 /**
  * The credentials that {@code docker login} has stored, in its file or with a credential helper.
  */
-final class DockerLogin {
+public final class DockerLogin {
   private DockerLogin() {}
 
-  static Optional<Credential> credentialFor(ImageReference image) {
+  public static Optional<Credential> credentialFor(ImageReference image) {
     String home = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
     return credentialFor(
         image,
@@ -36,12 +33,7 @@ final class DockerLogin {
       return Optional.empty();
     }
     String text = SourceFile.read(file).text();
-    Keyring keyring =
-        Keyring.parse(text, "")
-            .orElseThrow(
-                () ->
-                    new BadInputException(
-                        file + ": is not a Docker config.json. Make one with `docker login`."));
+    Keyring keyring = KeyringFile.parse(file, text);
     JsonNode config = Json.objectOrEmpty(text);
     String server =
         image.registry().equals("docker.io") ? "https://index.docker.io/v1/" : image.registry();

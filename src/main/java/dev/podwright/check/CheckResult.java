@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.check;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
@@ -10,7 +10,7 @@ import java.util.List;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What {@code check} found for one workload. */
-record CheckResult(Document document, String namespace, Decision decision) {
+public record CheckResult(Document document, String namespace, Decision decision) {
   boolean changed() {
     return decision.allowed() && !decision.object().equals(document.root());
   }

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.bundle.client;
 
 import dev.podwright.base.text.FailureException;
 import dev.podwright.bundle.archive.BundleException;
@@ -6,8 +6,8 @@ import dev.podwright.bundle.archive.Progress;
 import dev.podwright.console.Terminal;
 import java.util.function.Function;
 
-/** Draws on standard error when that is a terminal, and wipes itself when it is closed. */
-final class ProgressBar implements Progress, AutoCloseable {
+/** Draws on standard error when that is a terminal, and erases itself when it is closed. */
+public final class ProgressBar implements Progress, AutoCloseable {
   private static final int WIDTH = 30;
 
   private final Terminal terminal;
@@ -46,8 +46,8 @@ final class ProgressBar implements Progress, AutoCloseable {
     }
   }
 
-  /** Runs a job on an archive under a bar. What is wrong with the archive fails the command. */
-  static <T> T during(Terminal terminal, String label, Function<Progress, T> job) {
+  /** Shows a bar while a job on an archive runs. A faulty archive fails the command. */
+  public static <T> T during(Terminal terminal, String label, Function<Progress, T> job) {
     try (var bar = new ProgressBar(terminal, label)) {
       return job.apply(bar);
     } catch (BundleException e) {

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.bundle.client;
 
 import static java.util.stream.Collectors.joining;
 
@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Chooses the claim to stage on, when the user has named none. */
-final class Claims {
-  static final String LABEL = Annotations.SOURCE_CLAIM;
+final class ClaimChooser {
+  private static final String LABEL = Annotations.SOURCE_CLAIM;
 
-  private Claims() {}
+  private ClaimChooser() {}
 
-  /** {@code mounted} are the claims that the workload itself uses. */
+  /** Prefers the labelled claim, then one of those that the workload mounts, then the only one. */
   static String choose(Cluster cluster, String namespace, Set<String> mounted) {
     List<JsonNode> claims =
         Cluster.await(

@@ -1,15 +1,15 @@
-package dev.podwright.cli;
+package dev.podwright.check;
 
 import com.github.difflib.DiffUtils;
 import com.github.difflib.UnifiedDiffUtils;
 import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.console.Terminal;
-import dev.podwright.console.Terminal.Style;
 import java.util.List;
+import picocli.CommandLine.Help.Ansi.Style;
 import tools.jackson.databind.JsonNode;
 
 /** Prints a unified diff of two objects, both written as YAML in the same way. */
-final class DiffPrinter {
+public final class DiffPrinter {
   private static final int CONTEXT_LINES = 3;
 
   private DiffPrinter() {}
@@ -24,7 +24,7 @@ final class DiffPrinter {
         CONTEXT_LINES);
   }
 
-  static void print(Terminal terminal, JsonNode before, JsonNode after) {
+  public static void print(Terminal terminal, JsonNode before, JsonNode after) {
     print(terminal, diff("submitted", before, "admitted", after));
   }
 
@@ -34,9 +34,9 @@ final class DiffPrinter {
           .out()
           .println(
               switch (line.charAt(0)) {
-                case '+' -> terminal.paint(Style.GREEN, line);
-                case '-' -> terminal.paint(Style.RED, line);
-                case '@' -> terminal.paint(Style.CYAN, line);
+                case '+' -> terminal.paint(Style.fg_green, line);
+                case '-' -> terminal.paint(Style.fg_red, line);
+                case '@' -> terminal.paint(Style.fg_cyan, line);
                 default -> line;
               });
     }

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.bundle.client;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
@@ -12,23 +12,24 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.WebhookErrors;
 import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Creates the objects of a manifest, and reports as kubectl does. */
-record Creator(Terminal terminal, Cluster cluster, String namespace) {
+record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
   private static final String STRICT = "?fieldValidation=Strict";
   private static final String DRY_RUN = "&dryRun=All";
 
   /**
-   * Finds out whether a workload would be admitted.
+   * Creates a workload as a dry run, and fails if it would be refused.
    *
-   * @param alone whether the manifest has no other objects. It may need those, so that only a
-   *     webhook's refusal, or a fault of its own, can be believed
+   * @param alone whether the manifest holds only workloads. If not, a 403 or 404 that comes from no
+   *     webhook is ignored, as the workload may need an object that is yet to be created
    */
-  void rehearse(Document workload, boolean alone) {
+  void requireAdmissible(Document workload, boolean alone) {
     try {
       JsonNode admitted =
           Cluster.await(cluster.create(path(workload) + STRICT + DRY_RUN, workload.root()));
@@ -42,15 +43,17 @@ record Creator(Terminal terminal, Cluster cluster, String namespace) {
       }
     } catch (ApiException e) {
       if (alone
-          || e.words().contains("admission webhook")
+          || WebhookErrors.isFromWebhook(e)
           || !Set.of(403, 404).contains(ApiException.statusOf(e))) {
         throw refusal(workload, e);
       }
     }
   }
 
-  /** For what goes with a workload, and outlasts one run of it. */
-  void createUnlessThere(Document object, boolean dryRun) {
+  /**
+   * For the objects beside a workload, such as a ConfigMap, which an earlier run may have created.
+   */
+  void createIfAbsent(Document object, boolean dryRun) {
     try {
       send(object, dryRun);
     } catch (ApiException e) {

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.bundle.client;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
@@ -26,22 +26,23 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Asks the controller for one SourceBundle, and sees it through. Any number of these can run at
- * once.
+ * Creates one SourceBundle, and waits until the controller has staged it. Several users may request
+ * the same bundle at once.
  */
 record StagingRequest(Terminal terminal, Cluster cluster, String namespace, ObjectNode wanted) {
   private static final Duration POLL = Duration.ofMillis(250);
 
   /** A sender may have to wait for another's whole upload. */
-  private static final Duration UPLOAD_PATIENCE = Duration.ofMinutes(2);
+  private static final Duration UPLOAD_TIMEOUT = Duration.ofMinutes(2);
 
   private static final int MAX_CONFLICTS = 100;
   private static final int MAX_BROKEN_UPLOADS = 20;
 
   /**
-   * Creates it, or has the one that is there verified again. One that is being staged is joined.
+   * Creates the SourceBundle. If it exists, asks the controller to verify it again, unless it is
+   * being staged just now.
    */
-  void place(boolean dryRun) {
+  void createOrRestage(boolean dryRun) {
     String query = dryRun ? "?dryRun=All" : "";
     for (int conflicts = 0; ; conflicts++) {
       try {
@@ -50,7 +51,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
           Cluster.await(
               cluster.create(Cluster.path(Resource.SOURCE_BUNDLES, namespace) + query, wanted));
         } else {
-          renewal(existing.get())
+          restagePatch(existing.get())
               .ifPresent(patch -> Cluster.await(cluster.patch(path() + query, patch)));
         }
         return;
@@ -58,7 +59,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
         int status = ApiException.statusOf(e);
         if (status != 409 || conflicts == MAX_CONFLICTS) {
           throw new FailureException(
-              "Cannot ask for the SourceBundle: "
+              "Cannot create or update the SourceBundle: "
                   + e.words()
                   + switch (status) {
                     case 403 -> ". Ask for the ClusterRole podwright-researcher in this namespace.";
@@ -71,7 +72,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     }
   }
 
-  private Optional<ObjectNode> renewal(JsonNode existing) {
+  private Optional<ObjectNode> restagePatch(JsonNode existing) {
     BundleRef has = BundleRef.of(existing.path("spec"));
     BundleRef asked = BundleRef.of(wanted.path("spec"));
     if (!has.isSameFile(asked)) {
@@ -82,10 +83,10 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
               + has.digest()
               + " on claim "
               + has.claimName()
-              + ", and pods may count on that. Choose another name, or leave it out.");
+              + ", and pods may depend on that. Choose another name, or leave it out.");
     }
     ObjectNode spec = Edits.objectAt(wanted, "spec").deepCopy();
-    // A source that any cluster can fetch is worth keeping for as long as it works.
+    // Keep a registry or URL source while it works: unlike an upload, any cluster can fetch it.
     if (has.source().equals(asked.source())
         || (!asked.travels() && Phase.of(existing) != Phase.Failed)) {
       spec.remove("source");
@@ -97,7 +98,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     boolean same =
         spec.properties().stream()
             .allMatch(field -> field.getValue().equals(existing.path("spec").path(field.getKey())));
-    if (same && !isSettled(existing) && Phase.of(existing) != Phase.Collecting) {
+    if (same && !isFinished(existing) && Phase.of(existing) != Phase.Collecting) {
       return Optional.empty();
     }
     ObjectNode patch = Json.object().set("spec", spec);
@@ -109,17 +110,20 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     return Optional.of(patch);
   }
 
-  private static boolean isSettled(JsonNode bundle) {
+  private static boolean isFinished(JsonNode bundle) {
     return Set.of(Phase.Ready, Phase.Failed, Phase.Collected).contains(Phase.of(bundle))
         && bundle.path("status").path("observedGeneration").longValue(0) == Meta.generation(bundle)
         && Json.text(bundle, "status", "observedRestage")
             .equals(Meta.annotation(bundle, Annotations.RESTAGE));
   }
 
-  /** Uploads when a pod asks for it. Returns the controller's last word. */
+  /**
+   * Waits for staging, and uploads the archive when a pod asks for it. Returns the final status
+   * message.
+   */
   String await(Path archive, Duration timeout) {
     long deadline = System.nanoTime() + timeout.toNanos();
-    String told = "";
+    String printed = "";
     int broken = 0;
     while (true) {
       JsonNode bundle =
@@ -130,7 +134,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
                           "The SourceBundle was deleted meanwhile. Run this again.", null));
       String message = Text.printable(Json.text(bundle, "status", "message"));
       String reason = Text.printable(Json.text(bundle, "status", "reason"));
-      if (isSettled(bundle)) {
+      if (isFinished(bundle)) {
         if (Phase.of(bundle) == Phase.Ready) {
           return message;
         }
@@ -140,13 +144,13 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
         throw new FailureException(
             "Staging has not ended within --timeout. "
                 + (message.isEmpty()
-                    ? "No controller has answered: check that Podwright's is running."
+                    ? "No controller has answered: check that Podwright's controller is running."
                     : message),
             null);
       }
-      if (!reason.isEmpty() && Phase.of(bundle) != Phase.Failed && !message.equals(told)) {
+      if (!reason.isEmpty() && Phase.of(bundle) != Phase.Failed && !message.equals(printed)) {
         terminal.err().println(message);
-        told = message;
+        printed = message;
       }
       if (Phase.of(bundle) == Phase.AwaitingUpload) {
         Optional<Exception> failure = upload(archive, Json.text(bundle, "status", "pod"));
@@ -162,10 +166,12 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     }
   }
 
-  /** A pod that has a good copy, or has just been sent one, ends without taking this. */
+  /**
+   * Returns the error, if any. A pod that already has a good copy exits without reading the upload.
+   */
   private Optional<Exception> upload(Path archive, String pod) {
     try (var connection =
-            new PortForward(cluster, namespace, pod, UploadProtocol.PORT, UPLOAD_PATIENCE);
+            new PortForward(cluster, namespace, pod, UploadProtocol.PORT, UPLOAD_TIMEOUT);
         var bar = new ProgressBar(terminal, "Uploading")) {
       UploadProtocol.send(archive, connection.input(), connection.output(), bar);
       return Optional.empty();

@@ -1,4 +1,4 @@
-package dev.podwright.cli;
+package dev.podwright.check;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
@@ -19,19 +19,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import picocli.CommandLine.Help.Ansi.Style;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code check --cluster}: what some policies would do to the workloads that a cluster has. */
-record Impact(Terminal terminal, ClusterScan.Result result) {
+public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
   /**
-   * The cluster's own policies take part, since they rewrite and lift. Only the given ones are
-   * reported.
+   * The cluster's own policies are applied too, since their rewrites and exceptions affect the
+   * result. Only the findings of the given ones are reported.
    */
-  static Impact of(Terminal terminal, ClusterScan survey, String namespace, Policies given) {
+  public static ClusterImpact of(
+      Terminal terminal, ClusterScan scan, String namespace, Policies given) {
     Map<String, Policy> together = new HashMap<>();
     try {
-      ClusterPolicies.list(survey.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED))
+      ClusterPolicies.list(scan.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED))
           .forEach(policy -> together.put(policy.id(), policy));
     } catch (ApiException e) {
       if (ApiException.statusOf(e) != 403) {
@@ -44,9 +46,9 @@ record Impact(Terminal terminal, ClusterScan.Result result) {
     }
     given.all().forEach(policy -> together.put(policy.id(), policy));
     Set<String> ids = given.all().stream().map(Policy::id).collect(Collectors.toSet());
-    return new Impact(
+    return new ClusterImpact(
         terminal,
-        survey.run(
+        scan.run(
             namespace,
             Stage.OFFLINE,
             Policies.of(together.values()),
@@ -64,7 +66,7 @@ record Impact(Terminal terminal, ClusterScan.Result result) {
                     .toList()));
   }
 
-  long denied() {
+  public long denied() {
     return count(Finding.Level.DENY);
   }
 
@@ -75,13 +77,13 @@ record Impact(Terminal terminal, ClusterScan.Result result) {
         .count();
   }
 
-  void printText() {
+  public void printText() {
     for (ClusterScan.Subject subject : result.subjects()) {
       terminal
           .out()
           .println(
               terminal.paint(
-                  Terminal.Style.BOLD,
+                  Style.bold,
                   Text.printable(
                       subject.workload().kind()
                           + " "
@@ -95,7 +97,7 @@ record Impact(Terminal terminal, ClusterScan.Result result) {
                   terminal
                       .out()
                       .println(
-                          "  " + CheckReport.label(finding, terminal) + ": " + finding.message()));
+                          "  " + TextReport.label(finding, terminal) + ": " + finding.message()));
     }
     terminal
         .err()
@@ -110,7 +112,7 @@ record Impact(Terminal terminal, ClusterScan.Result result) {
                 + " warned about. Nothing in the cluster was changed.");
   }
 
-  void printJson() {
+  public void printJson() {
     ObjectNode report =
         Json.object().put("allowed", denied() == 0).put("surveyed", result.surveyed());
     ArrayNode results = report.putArray("results");

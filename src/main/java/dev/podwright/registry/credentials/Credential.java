@@ -1,4 +1,4 @@
-package dev.podwright.registry;
+package dev.podwright.registry.credentials;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,13 +12,13 @@ import java.util.Base64;
  * @param identityToken an OAuth refresh token, or empty
  */
 public record Credential(String owner, String username, String password, String identityToken) {
-  static final Credential ANONYMOUS = new Credential("", "", "", "");
+  public static final Credential ANONYMOUS = new Credential("", "", "", "");
 
-  boolean isAnonymous() {
+  public boolean isAnonymous() {
     return username.isEmpty() && password.isEmpty() && identityToken.isEmpty();
   }
 
-  String basicHeader() {
+  public String basicHeader() {
     return "Basic "
         + Base64.getEncoder().encodeToString((username + ":" + password).getBytes(UTF_8));
   }

@@ -1,22 +1,20 @@
-package dev.podwright.cli;
+package dev.podwright.check;
 
-import dev.podwright.app.Bundled;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Findings as SARIF 2.1.0, which code-scanning services show beside the lines. */
-final class Sarif {
-  private Sarif() {}
+public final class SarifReport {
+  private SarifReport() {}
 
-  static ObjectNode of(List<CheckResult> results) {
+  public static ObjectNode of(CheckedManifests checked, String version) {
     ObjectNode log =
         Json.object()
             .put("$schema", "https://json.schemastore.org/sarif-2.1.0.json")
@@ -26,11 +24,11 @@ final class Sarif {
         run.putObject("tool")
             .putObject("driver")
             .put("name", "podwright")
-            .put("version", Bundled.version())
+            .put("version", version)
             .putArray("rules");
     ArrayNode list = run.putArray("results");
     Set<String> policies = new TreeSet<>();
-    for (CheckResult result : results) {
+    for (CheckResult result : checked.results()) {
       for (Finding finding : result.decision().findings()) {
         policies.add(finding.policy());
         ObjectNode item =

@@ -1,27 +1,27 @@
-package dev.podwright.cli;
+package dev.podwright.files;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
-import dev.podwright.console.Terminal;
+import java.io.InputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a command's flags name: files, folders, and standard input, which is read once. */
-final class Inputs {
+public final class InputFiles {
   private static final String STANDARD_INPUT = "-";
 
-  private final Terminal terminal;
+  private final InputStream in;
   private @Nullable SourceFile standardInput;
 
-  Inputs(Terminal terminal) {
-    this.terminal = terminal;
+  public InputFiles(InputStream in) {
+    this.in = in;
   }
 
-  List<SourceFile> read(List<String> paths) {
+  public List<SourceFile> read(List<String> paths) {
     return paths.stream()
         .flatMap(
             path ->
@@ -32,8 +32,8 @@ final class Inputs {
         .toList();
   }
 
-  /** There is at least one. */
-  List<Document> manifests(List<String> paths) {
+  /** Their documents. Refuses paths that hold none. */
+  public List<Document> manifests(List<String> paths) {
     List<Document> documents =
         read(paths).stream()
             .filter(source -> !source.isKustomization())
@@ -47,9 +47,19 @@ final class Inputs {
     return documents;
   }
 
+  /**
+   * The objects in these documents, with lists opened. Refuses any that is no Kubernetes object.
+   */
+  public static List<Document> objectsIn(List<Document> documents) {
+    List<Document> objects =
+        documents.stream().flatMap(document -> document.objects().stream()).toList();
+    objects.forEach(Document::requireObject);
+    return objects;
+  }
+
   private SourceFile standardInput() {
     if (standardInput == null) {
-      standardInput = SourceFile.read("<stdin>", terminal.in());
+      standardInput = SourceFile.read("<stdin>", in);
     }
     return standardInput;
   }

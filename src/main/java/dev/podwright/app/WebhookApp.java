@@ -1,0 +1,170 @@
+package dev.podwright.app;
+
+import dev.podwright.injection.HelperImage;
+import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.kube.PullSecrets;
+import dev.podwright.policy.Policies;
+import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.policy.PolicyType;
+import dev.podwright.review.Catalog;
+import dev.podwright.review.ClusterFacts;
+import dev.podwright.review.LiveFacts;
+import dev.podwright.review.Reviewer;
+import dev.podwright.review.VerdictRecorder;
+import dev.podwright.shell.BashSyntax;
+import dev.podwright.tls.ServingKeys;
+import dev.podwright.webhook.Admission;
+import dev.podwright.webhook.AllowedCallers;
+import dev.podwright.webhook.WebhookServer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Vertx;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Assembles and runs the admission webhook. */
+public final class WebhookApp {
+  private static final Logger LOG = LoggerFactory.getLogger(WebhookApp.class);
+
+  /**
+   * The webhook's settings.
+   *
+   * @param policyPaths empty to use the cluster's policy objects
+   * @param pullSecretNamespaces globs of the namespaces whose pull secrets may be read
+   * @param controllerUser the user whose staging pods get no hooks or defaults
+   */
+  public record Settings(
+      List<Path> policyPaths,
+      Optional<Path> kubeconfig,
+      Optional<String> context,
+      ServiceSettings service,
+      CertificateSource certificate,
+      AllowedCallers callers,
+      ReviewSettings review,
+      List<String> pullSecretNamespaces,
+      String controllerUser) {
+    boolean usesCluster() {
+      return policyPaths.isEmpty()
+          || kubeconfig.isPresent()
+          || context.isPresent()
+          || certificate instanceof CertificateSource.SelfManaged;
+    }
+  }
+
+  private final Settings settings;
+  private final PrintStream auditLog;
+  private final PrometheusMeterRegistry metrics =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final ServingKeys keys = new ServingKeys();
+  private volatile boolean warmedUp;
+  private volatile boolean shuttingDown;
+
+  public WebhookApp(Settings settings, PrintStream auditLog) {
+    this.settings = settings;
+    this.auditLog = auditLog;
+  }
+
+  /** Serves until SIGTERM ends the process. */
+  public void run() throws InterruptedException {
+    PolicyCompiler compiler = Catalog.STANDARD.compiler(new BashSyntax());
+    Vertx vertx = Runtimes.serverVertx();
+    Optional<Cluster> cluster =
+        settings.usesCluster()
+            ? Optional.of(Cluster.connectToWatch(vertx, settings.kubeconfig(), settings.context()))
+            : Optional.empty();
+    Supplier<Optional<Policies>> policies = followPolicies(cluster, compiler);
+    settings.certificate().supply(keys, cluster);
+    Optional<LiveFacts> facts = cluster.map(LiveFacts::new);
+    Reviewer reviewer =
+        settings
+            .review()
+            .reviewers()
+            .online(
+                facts.isPresent() ? facts.get() : ClusterFacts.NONE,
+                settings.review().startRegistryClient(vertx, metrics),
+                cluster.map(
+                    connected -> new PullSecrets(connected, settings.pullSecretNamespaces())));
+    var recorder = new VerdictRecorder(auditLog, cluster, metrics);
+    var admission =
+        new Admission(
+            reviewer, settings.controllerUser(), policies, compiler, recorder::record, metrics);
+    var server = new WebhookServer(vertx, admission).onlyFor(settings.callers());
+    registerGauges(policies);
+
+    ServiceSettings service = settings.service();
+    int port = service.awaitListening(server.listen(service.host(), service.port(), keys));
+    int healthPort = service.health().serve(vertx, () -> whyUnready(policies, facts), metrics);
+    WarmUp.run(vertx);
+    warmedUp = true;
+    Runtimes.onStop(() -> shutDown(server, recorder));
+    LOG.info(
+        "Podwright {} is serving on port {}, with health checks on port {}",
+        Bundled.version(),
+        port,
+        healthPort);
+    Thread.currentThread().join();
+  }
+
+  private Supplier<Optional<Policies>> followPolicies(
+      Optional<Cluster> cluster, PolicyCompiler compiler) {
+    HelperImage helper = settings.review().helper();
+    return settings.policyPaths().isEmpty()
+        ? PolicySources.cluster(
+            thread -> new ClusterPolicies(cluster.orElseThrow(), compiler, helper, thread))
+        : PolicySources.files(settings.policyPaths(), compiler);
+  }
+
+  private Optional<String> whyUnready(
+      Supplier<Optional<Policies>> policies, Optional<LiveFacts> facts) {
+    return Stream.of(
+            shuttingDown ? "shutting down" : "",
+            warmedUp ? "" : "warming up",
+            keys.current().isEmpty() ? "there is no certificate yet" : "",
+            policies.get().isEmpty() ? "the policies are not loaded yet" : "",
+            facts.map(LiveFacts::isSynced).orElse(true) ? "" : "the namespaces are not loaded yet")
+        .filter(reason -> !reason.isEmpty())
+        .findFirst();
+  }
+
+  private void registerGauges(Supplier<Optional<Policies>> policies) {
+    Gauge.builder(
+            "podwright.policies", () -> policies.get().map(WebhookApp::countPodPolicies).orElse(0L))
+        .description("Policies on pods that are in force")
+        .register(metrics);
+    Gauge.builder(
+            "podwright.certificate.expiry.timestamp",
+            () ->
+                keys.current()
+                    .map(
+                        identity ->
+                            identity.certificate().getNotAfter().toInstant().getEpochSecond())
+                    .orElse(0L))
+        .baseUnit("seconds")
+        .description("When the serving certificate expires")
+        .register(metrics);
+  }
+
+  private static long countPodPolicies(Policies policies) {
+    return policies.all().stream()
+        .filter(policy -> !policy.header().type().has(PolicyType.Trait.HAS_CONTROLLER))
+        .count();
+  }
+
+  private void shutDown(WebhookServer server, VerdictRecorder recorder)
+      throws InterruptedException {
+    shuttingDown = true;
+    server.beginLeaving();
+    LOG.info("Stopping in {} s", settings.service().shutdownDelay().toSeconds());
+    settings.service().waitForCallersToLeave();
+    server.drain().await();
+    recorder.close();
+  }
+}

@@ -1,0 +1,99 @@
+package dev.podwright.check;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.engine.Stage;
+import dev.podwright.engine.Submission;
+import dev.podwright.files.InputFiles;
+import dev.podwright.policy.Policies;
+import dev.podwright.review.ClusterFacts;
+import dev.podwright.review.ManifestFacts;
+import dev.podwright.review.Reviewer;
+import dev.podwright.workload.MalformedWorkloadException;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Reviews the workloads among some manifests, as the webhook would when they are created.
+ *
+ * @param namespace for objects that name none
+ * @param warnings is told of objects that have containers and cannot be reviewed
+ */
+public record ManifestCheck(Policies policies, String namespace, PrintStream warnings) {
+  private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
+
+  /** {@code reviewerFor} is given the manifests' own objects, which stand in for a cluster's. */
+  public CheckedManifests run(
+      List<Document> documents, Function<ClusterFacts, Reviewer> reviewerFor) {
+    List<Document> objects = InputFiles.objectsIn(documents);
+    Reviewer reviewer =
+        reviewerFor.apply(
+            new ManifestFacts(objects.stream().map(Document::root).toList(), namespace));
+    List<CheckResult> results = new ArrayList<>();
+    for (Document object : objects) {
+      kindOf(reviewer.kinds(), object)
+          .ifPresent(kind -> results.add(review(reviewer, kind, object)));
+    }
+    return new CheckedManifests(documents, results);
+  }
+
+  /**
+   * An object of an unknown kind that has containers gets a warning, or an error if it is misspelt.
+   */
+  private Optional<WorkloadKind> kindOf(WorkloadKinds kinds, Document document) {
+    JsonNode object = document.root();
+    Optional<WorkloadKind> kind = kinds.of(object);
+    if (kind.isPresent()
+        || object.path("spec").findValues("containers").stream().noneMatch(JsonNode::isArray)) {
+      return kind;
+    }
+    String written = Json.text(object, "kind");
+    if (Json.text(object, "apiVersion").contains(".")) {
+      warnings.println(
+          document.locate("kind")
+              + ": "
+              + Text.quote(written)
+              + " is not reviewed here. The webhook reviews the Jobs and pods that it creates. To review it too, declare it with --workload-kinds.");
+      return kind;
+    }
+    String remedy =
+        kinds.all().stream()
+            .filter(known -> known.kind().equals(written))
+            .findFirst()
+            .map(known -> "Write apiVersion: " + known.resource().apiVersion() + ".")
+            .orElseGet(
+                () -> Text.suggest(written, kinds.all().stream().map(WorkloadKind::kind).toList()));
+    throw new BadInputException(
+        document.describe(
+            new Problem(
+                "kind", Text.quote(written) + " is no workload of this apiVersion. " + remedy)));
+  }
+
+  private CheckResult review(Reviewer reviewer, WorkloadKind kind, Document document) {
+    String own = Json.text(document.root(), "metadata", "namespace");
+    var submission =
+        Submission.create(kind, own.isEmpty() ? namespace : own, document.requireObject());
+    try {
+      return new CheckResult(
+          document,
+          submission.namespace(),
+          reviewer.review(Stage.OFFLINE, submission, policies, LOOKUP_LIMIT, Runnable::run).join());
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof MalformedWorkloadException malformed) {
+        throw new BadInputException(document.describe(malformed.problem()), e);
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.podwright.check;
+
+import dev.podwright.base.text.Text;
+import dev.podwright.check.policytest.Outcome;
+import dev.podwright.console.Terminal;
+import java.util.List;
+import picocli.CommandLine.Help.Ansi.Style;
+
+/** The outcomes of {@code podwright test}. */
+public record PolicyTestReport(List<Outcome> outcomes) {
+  public long failed() {
+    return outcomes.stream().filter(outcome -> !outcome.passed()).count();
+  }
+
+  /** Prints a line for each case, with a diff for each failure, and then the totals. */
+  public void print(Terminal terminal) {
+    for (Outcome outcome : outcomes) {
+      String name = Text.printable(outcome.suite() + ": " + outcome.name());
+      if (outcome.passed()) {
+        terminal.out().println(terminal.paint(Style.fg_green, "PASS") + " " + name);
+      } else {
+        terminal
+            .out()
+            .println(
+                terminal.paint(Style.fg_red, "FAIL") + " " + name + " (" + outcome.place() + ")");
+        DiffPrinter.print(terminal, diff(outcome));
+      }
+    }
+    terminal
+        .err()
+        .println(
+            Text.count(outcomes.size(), "case", "cases")
+                + ": "
+                + (outcomes.size() - failed())
+                + " passed, "
+                + failed()
+                + " failed.");
+  }
+
+  static List<String> diff(Outcome outcome) {
+    return DiffPrinter.diff("expected", outcome.expected(), "actual", outcome.actual());
+  }
+}
