@@ -78,10 +78,10 @@ webhooks:
   rules: [{apiGroups: [batch], apiVersions: [v1], resources: [jobs], operations: [CREATE, UPDATE]}]
 END
 done
-refused() { [[ $(kubectl create -f "$input/forbidden-job.yaml" "$@" 2>&1) == *denied* ]]; }
-await refused --dry-run=server
+refused() { [[ $(kubectl create -f "$input/forbidden-job.yaml" --dry-run="$1" 2>&1) == *denied* ]]; }
+await refused server
 kubectl apply -f "$stored/submitted-job.yaml" -f "$input/excepted-job.yaml"
-refused
+refused none
 
 kubectl wait --timeout=2m --for=jsonpath='{.status.violations}'=1 imagepolicy/mirror
 kubectl wait --timeout=2m --for=jsonpath='{.status.digest}' curatedimage/trainer
