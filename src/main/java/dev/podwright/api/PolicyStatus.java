@@ -2,11 +2,10 @@ package dev.podwright.api;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonPropertyDescription;
-import dev.podwright.base.json.Json;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** What Podwright reports about a policy. */
 public record PolicyStatus(
@@ -31,22 +30,30 @@ public record PolicyStatus(
       @JsonPropertyDescription("The cause, and what to do.") String message,
       @JsonPropertyDescription("When the status last changed.") String lastTransitionTime) {
 
-    /** One whose status is the same in {@code current}, an object's status, keeps its time. */
+    /**
+     * Keeps the transition time of the condition in {@code current} that has the same type and
+     * status.
+     */
     public static Condition of(
-        JsonNode current, String type, boolean holds, String reason, String message, Instant now) {
+        @Nullable List<Condition> current,
+        String type,
+        boolean holds,
+        String reason,
+        String message,
+        Instant now) {
       String status = holds ? "True" : "False";
       String since =
-          current
-              .path("conditions")
-              .valueStream()
-              .filter(
-                  condition ->
-                      Json.text(condition, "type").equals(type)
-                          && Json.text(condition, "status").equals(status))
-              .map(condition -> Json.text(condition, "lastTransitionTime"))
-              .findFirst()
+          find(current, type)
+              .filter(condition -> status.equals(condition.status()))
+              .map(Condition::lastTransitionTime)
               .orElse(Instant.ofEpochSecond(now.getEpochSecond()).toString());
       return new Condition(type, status, reason, message, since);
+    }
+
+    public static Optional<Condition> find(@Nullable List<Condition> conditions, String type) {
+      return conditions == null
+          ? Optional.empty()
+          : conditions.stream().filter(condition -> type.equals(condition.type())).findFirst();
     }
   }
 }

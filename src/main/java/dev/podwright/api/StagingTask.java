@@ -32,7 +32,7 @@ public record StagingTask(
    * How a staging pod ended, as JSON in its termination message.
    *
    * @param reason empty when it did its task
-   * @param lasting whether another attempt would end the same
+   * @param lasting whether the failure is permanent, so that another attempt would end the same
    */
   public record Outcome(String reason, String message, boolean lasting, String size, int files) {
     public static Outcome done(String message, String size, int files) {
@@ -43,7 +43,7 @@ public record StagingTask(
       return new Outcome(reason, message, false, "", 0);
     }
 
-    public static Outcome failedForGood(String reason, String message) {
+    public static Outcome failedPermanently(String reason, String message) {
       return new Outcome(reason, message, true, "", 0);
     }
 

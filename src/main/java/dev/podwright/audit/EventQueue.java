@@ -6,6 +6,8 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
+import dev.podwright.kube.Event;
+import dev.podwright.kube.EventSink;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -45,7 +47,7 @@ public final class EventQueue {
   private final String reporter;
   private final Counter dropped;
 
-  /** By namespace, which take turns. Guarded by {@code this}. */
+  /** By namespace. The namespaces are served in turn. Guarded by {@code this}. */
   private final Map<String, Map<VerdictEvent, Pending>> pending = new LinkedHashMap<>();
 
   private int size;
@@ -71,7 +73,7 @@ public final class EventQueue {
     Map<VerdictEvent, Pending> queue =
         pending.getOrDefault(event.namespace(), new LinkedHashMap<>());
     if (!queue.containsKey(event)) {
-      // A trial in a busy cluster must leave room for the denials.
+      // A policy in Warn or Audit mode in a busy cluster must leave room for denials.
       int share = event.level() == Finding.Level.DENY ? 1 : 4;
       if (size >= CAPACITY / share || queue.size() >= CAPACITY_PER_NAMESPACE / share) {
         dropped.increment(addition.count());
@@ -126,16 +128,15 @@ public final class EventQueue {
     Written earlier = written.getIfPresent(event);
     if (earlier != null) {
       int total = earlier.count() + waiting.count();
-      if (sink.patch(
-          event.namespace(), earlier.name(), VerdictEvent.seriesPatch(waiting.last(), total))) {
+      if (sink.updateSeries(
+          event.namespace(), earlier.name(), new Event.Series(total, waiting.last()))) {
         written.put(event, new Written(earlier.name(), total));
         return;
       }
     }
-    String name = event.newName();
-    sink.create(
-        event.namespace(),
-        event.toJson(name, reporter, waiting.first(), waiting.last(), waiting.count()));
-    written.put(event, new Written(name, waiting.count()));
+    Event created =
+        event.toEvent(reporter, waiting.first(), new Event.Series(waiting.count(), waiting.last()));
+    sink.create(created);
+    written.put(event, new Written(created.name(), waiting.count()));
   }
 }

@@ -7,9 +7,12 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
 import dev.podwright.k8s.Owner;
+import dev.podwright.kube.Event;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
@@ -34,7 +37,7 @@ public record VerdictEvent(
    */
   public static final String KEY = Api.GROUP + "/verdict";
 
-  /** One for each level that it has, less changes. Beside a denial, the rest came to nothing. */
+  /** One for each level of finding, except changes. A denied request gets only its denial. */
   static List<VerdictEvent> of(Verdict verdict) {
     return verdict.findings().stream()
         .map(Finding::level)
@@ -74,7 +77,7 @@ public record VerdictEvent(
                 + Text.cut(Verdict.policies(findings), 200)
                 + ". ");
     String note =
-        EventJson.note(opening + findings.stream().map(Finding::detail).collect(joining(" ")));
+        Event.asNote(opening + findings.stream().map(Finding::detail).collect(joining(" ")));
     ObjectNode facts =
         Json.object()
             .put("decision", decision)
@@ -110,7 +113,7 @@ public record VerdictEvent(
     return Text.cut(value, 253);
   }
 
-  String newName() {
+  private String newName() {
     String stem = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
     stem = stem.substring(0, Math.min(stem.length(), 200)).replaceAll("^-|-$", "");
     return (stem.isEmpty() ? "podwright" : stem)
@@ -118,32 +121,19 @@ public record VerdictEvent(
         + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
   }
 
-  ObjectNode toJson(String eventName, String reporter, Instant first, Instant last, int count) {
-    ObjectNode event =
-        EventJson.of(eventName, namespace, "webhook", reporter, first)
-            .setAll(count > 1 ? seriesPatch(last, count) : Json.object());
-    event
-        .putObject("regarding")
-        .put("apiVersion", apiVersion)
-        .put("kind", kind)
-        .put("namespace", namespace)
-        .put("name", name)
-        .put("uid", uid);
-    event.withObject("/metadata/annotations").put(KEY, facts);
-    event.withObject("/metadata/labels").put(KEY, decision(level));
-    return event
-        .put("type", level.compareTo(Finding.Level.WARN) <= 0 ? "Warning" : "Normal")
-        .put("reason", "Policy" + decision(level))
-        .put("action", action)
-        .put("note", note);
-  }
-
-  static ObjectNode seriesPatch(Instant last, int count) {
-    ObjectNode patch = Json.object();
-    patch
-        .putObject("series")
-        .put("count", count)
-        .put("lastObservedTime", EventJson.MICRO_TIME.format(last));
-    return patch;
+  Event toEvent(String reporter, Instant first, Event.Series series) {
+    return new Event(
+        namespace,
+        newName(),
+        new Event.Subject(apiVersion, kind, namespace, name, uid),
+        level.compareTo(Finding.Level.WARN) <= 0 ? Event.Type.Warning : Event.Type.Normal,
+        "Policy" + decision(level),
+        action,
+        note,
+        reporter,
+        first,
+        series.count() > 1 ? Optional.of(series) : Optional.empty(),
+        Map.of(KEY, decision(level)),
+        Map.of(KEY, facts));
   }
 }

@@ -3,17 +3,13 @@ package dev.podwright.helper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.text.Text;
-import dev.podwright.bundle.archive.Bundle;
-import dev.podwright.bundle.archive.BundleException;
 import dev.podwright.bundle.archive.BundleLimits;
 import dev.podwright.bundle.archive.ClaimDirectory;
-import dev.podwright.bundle.archive.Progress;
+import dev.podwright.bundle.staging.Unpacker;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -34,7 +30,7 @@ public final class Unpack {
   public static void main(String[] arguments) {
     String digest = arguments[2];
     Optional<String> failure =
-        run(
+        Unpacker.run(
             new ClaimDirectory(Path.of(arguments[0])),
             digest,
             new BundleLimits(Long.parseLong(arguments[3]), Integer.parseInt(arguments[4])),
@@ -49,41 +45,5 @@ public final class Unpack {
             + ": "
             + failure.orElse("verified"));
     System.exit(failure.isPresent() ? FAILED : 0);
-  }
-
-  /** Returns what went wrong. */
-  static Optional<String> run(
-      ClaimDirectory claim,
-      String digest,
-      BundleLimits limits,
-      List<Path> folders,
-      Optional<Path> rayPackage) {
-    Path archive = claim.file(digest);
-    if (!Files.isRegularFile(archive)) {
-      return Optional.of(
-          Files.isExecutable(claim.root())
-              ? "is missing: there is no "
-                  + ClaimDirectory.pathOf(digest)
-                  + ". Stage it with `podwright bundle push`."
-              : "cannot be read, as this pod's user may not enter the volume. Set the pod's runAsUser or fsGroup.");
-    }
-    try {
-      for (Path folder : folders) {
-
-        // Ray drops a package's lone top folder. Given one to drop, it leaves the bundle's own
-        // alone.
-        if (rayPackage.isPresent() && folder.equals(folders.get(0))) {
-          Bundle.extractAndWrap(archive, digest, folder, limits, rayPackage.get());
-        } else {
-          Bundle.extract(archive, digest, folder, limits, Progress.NONE);
-        }
-      }
-      return Optional.empty();
-    } catch (BundleException e) {
-      return Optional.of(ClaimDirectory.withoutPath(e, archive));
-    } catch (OutOfMemoryError e) {
-      return Optional.of(
-          "has more files than can be verified within this container's memory. Raise the container's memory limit to 256Mi.");
-    }
   }
 }

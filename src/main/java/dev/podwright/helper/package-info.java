@@ -1,4 +1,7 @@
-/** The programs that the helper image runs in users' namespaces. They need no access to the API. */
+/**
+ * The main classes that run in pods. Manifests and admitted workloads name them, so their names
+ * never change.
+ */
 @NullMarked
 package dev.podwright.helper;
 

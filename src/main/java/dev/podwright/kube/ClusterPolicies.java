@@ -1,8 +1,5 @@
 package dev.podwright.kube;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.Meta;
@@ -10,81 +7,108 @@ import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.WatchEvent;
 import java.time.Instant;
-import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Follows the cluster's policy objects. In the webhook, it also keeps their status. */
+/**
+ * Watches the cluster's policy objects and compiles them, for the webhook, the proxy, the
+ * controllers and the node agent.
+ */
 public final class ClusterPolicies {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterPolicies.class);
 
+  /**
+   * One policy object.
+   *
+   * @param policy what is in force for it; empty when its spec is invalid and no earlier one stands
+   *     in
+   */
+  public record Stored(JsonNode object, Optional<Policy> policy) {}
+
+  private record Entry(PolicyType<?> type, JsonNode object, SavedPolicy saved) {}
+
+  private record Listener(PolicyType<?> type, Consumer<String> changed) {}
+
   private final Cluster cluster;
   private final PolicyCompiler compiler;
-  private final @Nullable HelperImage helper;
-  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private final Optional<PolicyStatusWriter> statuses;
   private final Executor worker;
-
   private final Map<PolicyType<?>, Watch> watches = new LinkedHashMap<>();
-
+  private final List<Runnable> setListeners = new CopyOnWriteArrayList<>();
+  private final List<Listener> objectListeners = new CopyOnWriteArrayList<>();
   private final AtomicBoolean refreshIsQueued = new AtomicBoolean();
 
-  /** What a status depends on. */
-  private record Edition(long generation, boolean expired) {}
-
-  /** The edition whose status is settled, by UID. Replicas that disagree then do not take turns. */
-  private final Map<String, Edition> reported = new ConcurrentHashMap<>();
-
-  private Map<String, SavedPolicy> savedByUid = Map.of();
-  private Map<String, String> versionsByUid = Map.of();
-
+  private volatile Map<String, Entry> byUid = Map.of();
   private volatile @Nullable Policies policies;
 
-  /** {@code worker} must run one task at a time. */
+  /**
+   * Watches the kinds that take part in a review.
+   *
+   * @param helper when it is given, the policies' statuses are written too
+   * @param worker must run one task at a time
+   */
   public ClusterPolicies(
       Cluster cluster, PolicyCompiler compiler, @Nullable HelperImage helper, Executor worker) {
-    this.cluster = cluster;
-    this.compiler = compiler;
-    this.helper = helper;
-    this.worker = worker;
-    for (PolicyType<?> kind :
-        compiler.types().stream()
-            .filter(type -> !type.has(PolicyType.Trait.ABOUT_NODES))
-            .toList()) {
-      watches.put(
-          kind,
-          new Watch(cluster, kind.resource(), Meta::name)
-              .keeping(object -> object.setAll(kind.resource().newObject())));
-    }
+    this(
+        cluster,
+        compiler,
+        ClusterPolicies::takesPartInReviews,
+        Optional.ofNullable(helper).map(image -> new PolicyStatusWriter(cluster, image)),
+        worker);
   }
 
-  /** One that writes no status. */
+  private ClusterPolicies(
+      Cluster cluster,
+      PolicyCompiler compiler,
+      Predicate<PolicyType<?>> watched,
+      Optional<PolicyStatusWriter> statuses,
+      Executor worker) {
+    this.cluster = cluster;
+    this.compiler = compiler;
+    this.statuses = statuses;
+    this.worker = worker;
+    compiler.types().stream()
+        .filter(watched)
+        .forEach(type -> watches.put(type, watchOf(cluster, type)));
+  }
+
+  /** Watches the kinds that take part in a review, and writes no status. */
   public static ClusterPolicies readOnly(
       Cluster cluster, PolicyCompiler compiler, Executor worker) {
     return new ClusterPolicies(cluster, compiler, null, worker);
   }
 
-  /** The policies that are in force now, for a command that does not stay. Blocks. */
+  /** Watches every kind that the compiler knows, those about nodes too, and writes no status. */
+  public static ClusterPolicies ofAllKinds(
+      Cluster cluster, PolicyCompiler compiler, Executor worker) {
+    return new ClusterPolicies(cluster, compiler, type -> true, Optional.empty(), worker);
+  }
+
+  /** Lists the policies in force once, without a watch. Blocks. */
   public static List<Policy> list(Cluster cluster, PolicyCompiler compiler) {
     return compiler.types().stream()
         .flatMap(
-            kind ->
-                Cluster.await(cluster.list(Cluster.path(kind.resource(), ""), any -> true))
+            type ->
+                Cluster.await(cluster.list(Cluster.path(type.resource(), ""), any -> true))
                     .stream())
         .flatMap(object -> SavedPolicy.of((ObjectNode) object, null, compiler).inForce().stream())
         .toList();
@@ -92,53 +116,45 @@ public final class ClusterPolicies {
 
   /** {@code listener} runs after each change to {@link #policies()}. It must not block. */
   public void onChange(Runnable listener) {
-    listeners.add(listener);
+    setListeners.add(listener);
   }
 
+  /**
+   * {@code changed} gets the name of each object of this kind that is added, changed or deleted,
+   * once {@link #stored} shows that. It must not block.
+   */
+  public void onChange(PolicyType<?> type, Consumer<String> changed) {
+    objectListeners.add(new Listener(type, changed));
+  }
+
+  /** A listener that is added after this call may miss the first objects. */
   public void start() {
-    worker.execute(this::warmUp);
+    worker.execute(
+        () -> watches.keySet().forEach(type -> PolicyWarmUp.run(cluster, compiler, type)));
     watches
         .values()
         .forEach(watch -> watch.start(name -> refreshSoon()).whenSynced(this::refreshSoon));
   }
 
   /**
-   * Takes a made-up policy down the path of a real one. On a cold path, the cluster's first policy
-   * would come into force only after the next kubectl command had passed without it.
+   * The policies for reviews. Empty until every kind has been listed: "not loaded" must never read
+   * as "no policy".
    */
-  private void warmUp() {
-    for (PolicyType<?> kind : compiler.types()) {
-      ObjectNode object = kind.resource().newObject();
-      ObjectNode metadata =
-          object.putObject("metadata").put("name", "warm-up").put("generation", 1);
-      metadata.putArray("managedFields").addObject().putObject("fieldsV1").putObject("f:spec");
-      object.set(
-          "spec",
-          Json.MAPPER.readTree(
-              switch (kind.kind()) {
-                case "ImagePolicy" ->
-                    "{\"mode\":\"Enforce\",\"rewrite\":[{\"from\":\"a.io\",\"to\":\"b.io\"}]}";
-                case "StartupHook" -> "{\"mode\":\"Enforce\",\"script\":\":\"}";
-                case "PodDefaults" -> "{\"podConfig\":{\"spec\":{\"hostname\":\"a\"}}}";
-                default -> "{}";
-              }));
-      var serialization = cluster.client().getKubernetesSerialization();
-      WatchEvent event =
-          serialization.unmarshal(
-              Json.object().put("type", "ADDED").set("object", object).toString(),
-              WatchEvent.class);
-      SavedPolicy.of(
-          Watch.toJson(
-              cluster,
-              serialization.convertValue(event.getObject(), GenericKubernetesResource.class)),
-          null,
-          compiler);
-    }
-  }
-
-  /** Empty until every kind has been listed: "not loaded" must never read as "no policy". */
   public Optional<Policies> policies() {
     return Optional.ofNullable(policies);
+  }
+
+  public boolean isSynced() {
+    return policies != null;
+  }
+
+  /** The objects of one kind, in order of name. Those about nodes come without their status. */
+  public List<Stored> stored(PolicyType<?> type) {
+    return byUid.values().stream()
+        .filter(entry -> entry.type().equals(type))
+        .map(entry -> new Stored(entry.object(), entry.saved().inForce()))
+        .sorted(Comparator.comparing(stored -> Meta.name(stored.object())))
+        .toList();
   }
 
   /** Also tries again any status that could not be written. */
@@ -149,83 +165,91 @@ public final class ClusterPolicies {
     }
   }
 
-  private void refresh() {
-    refreshIsQueued.set(false);
-    Map<String, SavedPolicy> saved = new HashMap<>();
-    Map<String, String> versions = new HashMap<>();
-    List<Runnable> reports = new ArrayList<>();
-    for (PolicyType<?> kind : watches.keySet()) {
-      for (JsonNode found : requireNonNull(watches.get(kind)).all()) {
-        var object = (ObjectNode) found;
-        String uid = Meta.uid(object);
-        SavedPolicy earlier = savedByUid.get(uid);
-        if (kind.has(PolicyType.Trait.HAS_CONTROLLER)) {
-          // What it pins is in its status, which changes within a generation.
-          String version = Json.text(object, "metadata", "resourceVersion");
-          versions.put(uid, version);
-          saved.put(
-              uid,
-              earlier != null && version.equals(versionsByUid.get(uid))
-                  ? earlier
-                  : SavedPolicy.of(object, null, compiler));
-          continue;
-        }
-        SavedPolicy policy = SavedPolicy.of(object, earlier, compiler);
-        saved.put(uid, policy);
-        if (!policy.equals(earlier) && !policy.problems().isEmpty()) {
-          LOG.error("{}/{} cannot be used: {}", kind.kind(), Meta.name(object), policy.problems());
-        }
-        if (!new Edition(policy.generation(), policy.hasExpired(Instant.now()))
-            .equals(reported.get(uid))) {
-          reports.add(() -> report(kind, object, policy));
-        }
-      }
-    }
-    if (policies == null || !saved.equals(savedByUid)) {
-      Policies loaded =
-          Policies.of(
-              saved.values().stream().flatMap(policy -> policy.inForce().stream()).toList());
-      policies = loaded;
-      LOG.info("{} in force", Text.count(loaded.all().size(), "policy is", "policies are"));
-      listeners.forEach(Runnable::run);
-    }
-    savedByUid = saved;
-    versionsByUid = versions;
-    reported.keySet().retainAll(saved.keySet());
-    reports.forEach(Runnable::run);
+  private static boolean takesPartInReviews(PolicyType<?> type) {
+    return !type.has(PolicyType.Trait.ABOUT_NODES);
   }
 
-  private void report(PolicyType<?> kind, ObjectNode object, SavedPolicy policy) {
-    String uid = Json.text(object, "metadata", "uid");
-    String name = Json.text(object, "metadata", "name");
-    reported.put(uid, new Edition(policy.generation(), policy.hasExpired(Instant.now())));
-    if (helper == null) {
-      return;
+  private static Watch watchOf(Cluster cluster, PolicyType<?> type) {
+    return new Watch(cluster, type.resource(), Meta::name)
+        .keeping(
+            object -> {
+              object.setAll(type.resource().newObject());
+              return takesPartInReviews(type) ? object : Watch.specOnly(object);
+            });
+  }
+
+  private void refresh() {
+    refreshIsQueued.set(false);
+    Map<String, Entry> before = byUid;
+    Map<String, Entry> after = new HashMap<>();
+    watches.forEach(
+        (type, watch) ->
+            watch
+                .all()
+                .forEach(
+                    object ->
+                        after.put(
+                            Meta.uid(object),
+                            compile(type, (ObjectNode) object, before.get(Meta.uid(object))))));
+    byUid = after;
+    Map<String, SavedPolicy> forReviews = forReviews(after);
+    if (policies == null || !forReviews.equals(forReviews(before))) {
+      publish(forReviews.values());
     }
-    JsonNode status = policy.status(object.path("status"), helper, Instant.now());
-    if (status.equals(object.path("status"))) {
-      return;
+    tellOfChanges(before, after);
+    statuses.ifPresent(writer -> writeStatuses(writer, after));
+  }
+
+  private Entry compile(PolicyType<?> type, ObjectNode object, @Nullable Entry earlier) {
+    if (earlier != null && earlier.object().equals(object)) {
+      return earlier;
     }
-    ObjectNode patch = Json.object().set("status", status);
-    patch
-        .putObject("metadata")
-        .put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
-    var unused =
-        cluster
-            .patch(Cluster.path(kind.resource(), "", name, "status"), patch)
-            .whenComplete(
-                (written, error) -> {
-                  if (error != null) {
-                    reported.remove(uid);
-                    // A conflict is usually another replica that wrote the same.
-                    if (!Set.of(404, 409).contains(ApiException.statusOf(error))) {
-                      LOG.warn(
-                          "Cannot write the status of {}/{}: {}",
-                          kind.kind(),
-                          name,
-                          Text.reason(error));
-                    }
-                  }
-                });
+    if (type.has(PolicyType.Trait.HAS_CONTROLLER)) {
+      // It may be compiled from its status, which changes within a generation.
+      return new Entry(type, object, SavedPolicy.of(object, null, compiler));
+    }
+    SavedPolicy previous = earlier == null ? null : earlier.saved();
+    SavedPolicy saved = SavedPolicy.of(object, previous, compiler);
+    if (!saved.equals(previous) && !saved.problems().isEmpty()) {
+      LOG.error("{}/{} cannot be used: {}", type.kind(), Meta.name(object), saved.problems());
+    }
+    return new Entry(type, object, saved);
+  }
+
+  private static Map<String, SavedPolicy> forReviews(Map<String, Entry> entries) {
+    return entries.entrySet().stream()
+        .filter(entry -> takesPartInReviews(entry.getValue().type()))
+        .collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().saved()));
+  }
+
+  private void publish(Collection<SavedPolicy> saved) {
+    Policies loaded =
+        Policies.of(saved.stream().flatMap(policy -> policy.inForce().stream()).toList());
+    policies = loaded;
+    if (watches.keySet().stream().anyMatch(ClusterPolicies::takesPartInReviews)) {
+      LOG.info("{} in force", Text.count(loaded.all().size(), "policy is", "policies are"));
+    }
+    setListeners.forEach(Runnable::run);
+  }
+
+  private void tellOfChanges(Map<String, Entry> before, Map<String, Entry> after) {
+    for (Listener listener : objectListeners) {
+      Stream.concat(before.entrySet().stream(), after.entrySet().stream())
+          .filter(
+              entry ->
+                  entry.getValue().type().equals(listener.type())
+                      && !Objects.equals(before.get(entry.getKey()), after.get(entry.getKey())))
+          .map(entry -> Meta.name(entry.getValue().object()))
+          .distinct()
+          .forEach(listener.changed());
+    }
+  }
+
+  private static void writeStatuses(PolicyStatusWriter writer, Map<String, Entry> entries) {
+    writer.forgetAllBut(entries.keySet());
+    entries.values().stream()
+        .filter(entry -> !entry.type().has(PolicyType.Trait.HAS_CONTROLLER))
+        .forEach(
+            entry -> writer.update(entry.type(), entry.object(), entry.saved(), Instant.now()));
   }
 }

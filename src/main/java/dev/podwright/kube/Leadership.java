@@ -23,7 +23,7 @@ public final class Leadership {
   private final LeaderElector elector;
   private final CompletableFuture<?> term;
 
-  /** Stands for election. */
+  /** Starts to compete for the Lease. */
   public Leadership(
       Cluster cluster, String namespace, String name, String identity, Runnable whenElected) {
     elector =
@@ -58,7 +58,7 @@ public final class Leadership {
     try {
       elector.release();
     } catch (KubernetesClientException e) {
-      // Then it runs out by itself.
+      // The Lease then expires by itself.
     }
   }
 

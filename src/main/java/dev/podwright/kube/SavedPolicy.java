@@ -1,22 +1,18 @@
 package dev.podwright.kube;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
-import dev.podwright.base.text.Text;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -60,51 +56,40 @@ record SavedPolicy(
   }
 
   /** The status that the object should have. A condition that has not changed keeps its time. */
-  JsonNode status(JsonNode current, HelperImage helper, Instant now) {
-    List<PolicyStatus.Condition> conditions = new ArrayList<>();
-    if (problems.isEmpty() && hasExpired(now)) {
-      conditions.add(
-          PolicyStatus.Condition.of(
-              current,
-              "Ready",
-              false,
-              "Expired",
-              "The exception has expired. Delete it, or give it a later expiresAt.",
-              now));
-    } else if (problems.isEmpty()) {
-      conditions.add(
-          PolicyStatus.Condition.of(
-              current, "Ready", true, "InForce", "The policy is in force.", now));
-    } else {
+  PolicyStatus status(PolicyStatus current, HelperImage helper, Instant now) {
+    List<PolicyStatus.Condition> conditions =
+        Stream.concat(
+                Stream.of(ready(now)),
+                inForce.stream().flatMap(policy -> policy.conditions(helper.image()).stream()))
+            .map(
+                wanted ->
+                    PolicyStatus.Condition.of(
+                        current.conditions(),
+                        wanted.type(),
+                        wanted.holds(),
+                        wanted.reason(),
+                        wanted.message(),
+                        now))
+            .toList();
+    return new PolicyStatus(generation, conditions, usableSpec, current.violations());
+  }
+
+  private Policy.StatusCondition ready(Instant now) {
+    if (!problems.isEmpty()) {
       String instead =
           inForce.isPresent()
               ? "Its last usable spec stays in force. "
               : "The policy is not in force. ";
-      conditions.add(
-          PolicyStatus.Condition.of(
-              current,
-              "Ready",
-              false,
-              "Unusable",
-              instead
-                  + Text.cut(problems.stream().map(Problem::toString).collect(joining(" ")), 4096),
-              now));
+      return new Policy.StatusCondition(
+          "Ready", false, "Unusable", instead + Statuses.describe(problems));
     }
-    inForce.stream()
-        .flatMap(policy -> policy.conditions(helper.image()).stream())
-        .forEach(
-            own ->
-                conditions.add(
-                    PolicyStatus.Condition.of(
-                        current, own.type(), own.holds(), own.reason(), own.message(), now)));
-    // Through text, so that its numbers compare equal to those that are read back.
-    return Json.MAPPER.readTree(
-        Json.MAPPER.writeValueAsString(
-            new PolicyStatus(
-                generation,
-                conditions,
-                usableSpec,
-                current.has("violations") ? current.path("violations").intValue(0) : null)));
+    return hasExpired(now)
+        ? new Policy.StatusCondition(
+            "Ready",
+            false,
+            "Expired",
+            "The exception has expired. Delete it, or give it a later expiresAt.")
+        : new Policy.StatusCondition("Ready", true, "InForce", "The policy is in force.");
   }
 
   boolean hasExpired(Instant now) {

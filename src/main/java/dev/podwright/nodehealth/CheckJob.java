@@ -1,6 +1,7 @@
 package dev.podwright.nodehealth;
 
 import dev.podwright.api.Api;
+import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
@@ -9,7 +10,6 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
 import dev.podwright.reconcile.ManagedObjects;
 import dev.podwright.reconcile.PodStatuses;
-import dev.podwright.reconcile.Statuses;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -43,7 +43,7 @@ final class CheckJob {
 
   static ObjectNode build(
       String name, String node, JsonNode policy, CompiledNodeHealthPolicy.Check check) {
-    ObjectNode job = ManagedObjects.object(JOBS, name, NodeHealthController.POLICIES, policy);
+    ObjectNode job = ManagedObjects.object(JOBS, name, HealthPolicy.RESOURCE, policy);
     ObjectNode pod = check.template().deepCopy();
     for (ObjectNode marked : List.of(job, pod)) {
       Meta.setLabel(marked, LABEL, name);
@@ -89,11 +89,11 @@ final class CheckJob {
           new Result(
               Outcome.NOT_RUN,
               "its pod was refused, found no room on the node in time, or was deleted. See: kubectl -n "
-                  + NodeHealthController.NAMESPACE
+                  + NodeHealthPolicy.NAMESPACE
                   + " get events"));
     }
     JsonNode status = pod.get().path("status");
-    // Whatever it exits with when it is told to stop.
+    // A timeout is a failure, even if the container exits with 0 when it is told to stop.
     if (Json.text(status, "reason").equals("DeadlineExceeded")
         && status.path("containerStatuses").valueStream().anyMatch(CheckJob::hasRun)) {
       return Optional.of(new Result(Outcome.FAILED, "it timed out"));
@@ -129,6 +129,12 @@ final class CheckJob {
   }
 
   private static boolean holds(JsonNode object, String condition) {
-    return Json.text(Statuses.condition(object, condition), "status").equals("True");
+    return object
+        .at("/status/conditions")
+        .valueStream()
+        .anyMatch(
+            found ->
+                Json.text(found, "type").equals(condition)
+                    && Json.text(found, "status").equals("True"));
   }
 }

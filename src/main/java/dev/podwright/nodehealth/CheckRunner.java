@@ -1,12 +1,14 @@
 package dev.podwright.nodehealth;
 
+import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Watch;
-import dev.podwright.reconcile.Events;
-import dev.podwright.reconcile.PodStatuses;
+import dev.podwright.reconcile.EventRecorder;
+import dev.podwright.reconcile.PlannedEvent;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -15,14 +17,14 @@ import tools.jackson.databind.JsonNode;
 
 /** Creates, follows and removes the Jobs that test nodes. */
 final class CheckRunner {
-  private static final String NAMESPACE = NodeHealthController.NAMESPACE;
+  private static final String NAMESPACE = NodeHealthPolicy.NAMESPACE;
 
   private final Cluster cluster;
-  private final Events events;
+  private final EventRecorder events;
   private final Watch jobs;
   private final Watch pods;
 
-  CheckRunner(Cluster cluster, Events events) {
+  CheckRunner(Cluster cluster, EventRecorder events) {
     this.cluster = cluster;
     this.events = events;
     Function<JsonNode, String> nodeOf = object -> Meta.annotation(object, CheckJob.NODE);
@@ -35,16 +37,32 @@ final class CheckRunner {
     return Stream.of(jobs, pods);
   }
 
-  boolean hasJobs(String node) {
-    return !jobs.withKey(node).isEmpty();
+  /** As the watch shows them. */
+  List<JsonNode> jobsOf(String node) {
+    return jobs.withKey(node);
   }
 
-  /** Read afresh, so that none is created twice. */
-  Optional<JsonNode> job(String name) {
-    return Cluster.await(cluster.get(Cluster.path(CheckJob.JOBS, NAMESPACE, name)));
+  /** A running check's Job is read from the API server, so that it is never created twice. */
+  NodeHealthPlanner.CheckJobs observe(String node, NodeState.CheckState state) {
+    Optional<JsonNode> current =
+        state.isRunning()
+            ? Cluster.await(cluster.get(Cluster.path(CheckJob.JOBS, NAMESPACE, state.job())))
+            : Optional.empty();
+    return new NodeHealthPlanner.CheckJobs(
+        current, current.flatMap(this::result), jobsOf(node), pods.withKey(node));
   }
 
-  Optional<CheckJob.Result> result(JsonNode job) {
+  void apply(JsonNode node, NodePlan.Action action) {
+    if (action instanceof NodePlan.CreateCheck create) {
+      create(node, create.job(), create.policy());
+    } else if (action instanceof NodePlan.DeleteCheck delete) {
+      Cluster.await(cluster.delete(CheckJob.JOBS, delete.job(), "uid"));
+    } else if (action instanceof NodePlan.WarnOfWaitingCheck warn) {
+      events.record(Nodes.RESOURCE, node, warn.event());
+    }
+  }
+
+  private Optional<CheckJob.Result> result(JsonNode job) {
     return CheckJob.result(
         job,
         () ->
@@ -56,7 +74,7 @@ final class CheckRunner {
                     any -> true)));
   }
 
-  void create(JsonNode node, String job, SavedRules policy) {
+  private void create(JsonNode node, String job, HealthPolicy policy) {
     try {
       Cluster.await(
           cluster.create(
@@ -64,46 +82,26 @@ final class CheckRunner {
               CheckJob.build(
                   job, Meta.name(node), policy.object(), policy.rules().check().orElseThrow()),
               warning ->
-                  events.tell(
-                      NodeHealthController.POLICIES,
+                  events.record(
+                      HealthPolicy.RESOURCE,
                       policy.object(),
-                      Events.Type.Warning,
-                      "CheckTemplate",
-                      "spec.check.template: " + warning)));
+                      PlannedEvent.warning("CheckTemplate", "spec.check.template: " + warning))));
     } catch (ApiException e) {
       if (Set.of(400, 403, 422).contains(ApiException.statusOf(e))) {
-        warn(
+        events.record(
+            Nodes.RESOURCE,
             node,
-            "CheckNotRun",
-            "The check "
-                + job
-                + " was refused: "
-                + e.words()
-                + ". Mend spec.check.template of "
-                + policy.rules().id()
-                + ".");
+            PlannedEvent.warning(
+                "CheckNotRun",
+                "The check "
+                    + job
+                    + " was refused: "
+                    + e.words()
+                    + ". Correct spec.check.template of "
+                    + policy.rules().id()
+                    + "."));
       }
       throw e;
     }
-  }
-
-  void tellWhyItWaits(JsonNode node, String job) {
-    pods.withKey(Meta.name(node)).stream()
-        .filter(pod -> Meta.label(pod, CheckJob.LABEL).equals(job))
-        .flatMap(pod -> PodStatuses.whyItWaits(pod).stream())
-        .forEach(
-            why -> warn(node, "CheckWaiting", "The check " + job + " has not started. " + why));
-  }
-
-  void removeAllBut(String node, String kept) {
-    for (JsonNode job : jobs.withKey(node)) {
-      if (!Meta.name(job).equals(kept) && !Meta.isBeingDeleted(job)) {
-        Cluster.await(cluster.delete(CheckJob.JOBS, job, "uid"));
-      }
-    }
-  }
-
-  private void warn(JsonNode node, String reason, String note) {
-    events.tell(NodeHealthController.NODES, node, Events.Type.Warning, reason, note);
   }
 }

@@ -18,7 +18,7 @@ import tools.jackson.databind.JsonNode;
  * @param source each has its own clock, so its times are compared only with its own
  */
 record Evidence(String source, Instant time, String text) {
-  /** What is dated further ahead would hide all that follows it. */
+  /** Evidence dated further ahead is ignored: it would hide every real fault until that time. */
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
   private static final int MAX_QUOTED_BYTES = 400;
@@ -31,7 +31,7 @@ record Evidence(String source, Instant time, String text) {
    * @param events node-problem-detector's
    */
   static List<Evidence> faults(
-      SavedRules policy,
+      HealthPolicy policy,
       JsonNode node,
       List<JsonNode> reports,
       List<JsonNode> events,

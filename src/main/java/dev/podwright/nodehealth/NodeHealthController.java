@@ -7,109 +7,116 @@ import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.kube.Event;
+import dev.podwright.kube.Statuses;
 import dev.podwright.kube.Watch;
 import dev.podwright.nodehealth.NodeState.Phase;
 import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.reconcile.Controller;
-import dev.podwright.reconcile.Events;
-import dev.podwright.reconcile.Statuses;
+import dev.podwright.reconcile.EventRecorder;
+import dev.podwright.reconcile.PlannedEvent;
 import dev.podwright.reconcile.WorkQueue;
-import dev.podwright.review.Catalog;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.EnumSet;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Carries out the planner's decisions. A key is a node's name. A node that shows nothing costs no
- * request.
+ * Taints faulty nodes and tests them, by carrying out what {@link NodeHealthPlanner} decides. A
+ * healthy node costs no request.
  */
 public final class NodeHealthController implements Controller {
   private static final Logger LOG = LoggerFactory.getLogger(NodeHealthController.class);
 
-  static final String NAMESPACE = NodeHealthPolicy.NAMESPACE;
-  static final Resource POLICIES = CompiledNodeHealthPolicy.TYPE.resource();
-  static final Resource NODES = new Resource("v1", "Node", "nodes");
+  /** Changes to several nodes within this time make one write of a policy's status. */
+  private static final Duration STATUS_DELAY = Duration.ofMillis(500);
 
-  /** Keys that no node can have. */
-  private static final String SPECS = "(policies)";
+  private sealed interface Key {
+    record Node(String name) implements Key {}
 
-  private static final String STATUSES = "(statuses)";
+    record ReloadPolicies() implements Key {}
+
+    record WriteStatuses() implements Key {}
+  }
 
   private final Cluster cluster;
-  private final Events events;
+  private final ClusterPolicies policies;
+  private final EventRecorder events;
   private final MeterRegistry metrics;
-  private final PolicyCompiler compiler = Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED);
-  private final Ledger ledger = new Ledger();
-  private final WorkQueue queue;
-  private final FailedPods failedPods;
-  private final Watch policies;
+  private final PolicyCompiler compiler =
+      new PolicyCompiler(List.of(CompiledNodeHealthPolicy.TYPE), ScriptSyntax.UNCHECKED);
+  private final UnhealthyNodes unhealthy = new UnhealthyNodes();
+  private final WorkQueue<Key> queue;
+  private final FailedPodLogs failedPods;
   private final Watch nodes;
-  private final Watch reports;
-  private final Watch detected;
+  private final Watch agentEvents;
+  private final Watch detectorEvents;
   private final CheckRunner checks;
 
   /** In order of name. */
-  private volatile List<SavedRules> usable = List.of();
+  private volatile List<HealthPolicy> usable = List.of();
 
+  /** The names of the policies whose spec is invalid. Their nodes are left as they are. */
   private Set<String> unusable = Set.of();
 
   /**
    * Starts its watches.
    *
+   * @param policies must watch NodeHealthPolicies
    * @param detectorNamespace where node-problem-detector writes its Events
    * @param threads gives a new thread of this name
    */
   public NodeHealthController(
       Cluster cluster,
+      ClusterPolicies policies,
       String detectorNamespace,
-      Events events,
+      EventRecorder events,
       MeterRegistry metrics,
       Function<String, ScheduledExecutorService> threads) {
     this.cluster = cluster;
+    this.policies = policies;
     this.events = events;
     this.metrics = metrics;
-
-    this.policies = new Watch(cluster, POLICIES, policy -> SPECS).keeping(Watch::specOnly);
-    this.nodes = new Watch(cluster, NODES, Meta::name).keeping(NodeState::trim);
-    this.reports =
-        new Watch(cluster, Resource.CORE_EVENTS, Events::subject)
-            .in(NAMESPACE)
+    this.nodes = new Watch(cluster, Nodes.RESOURCE, Meta::name).keeping(Nodes::trim);
+    this.agentEvents =
+        new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
+            .in(NodeHealthPolicy.NAMESPACE)
             .where("reason=" + NodeHealthPolicy.KERNEL_FAULT);
-    this.detected =
-        new Watch(cluster, Resource.CORE_EVENTS, Events::subject)
+    this.detectorEvents =
+        new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(detectorNamespace)
             .where(
                 "involvedObject.kind=Node,type=Warning,reportingComponent!="
                     + Api.GROUP
                     + "/controller");
     this.checks = new CheckRunner(cluster, events);
-    this.queue = new WorkQueue(threads.apply("node-health"), this::reconcile);
+    this.queue = new WorkQueue<>(threads.apply("node-health"), this::reconcile);
     this.failedPods =
-        new FailedPods(
+        new FailedPodLogs(
             cluster,
             events,
             name -> nodes.get("", name).flatMap(this::policyOf),
-            queue::add,
+            this::enqueueNode,
             threads.apply("pod-logs"));
-    watches().forEach(watch -> watch.start(queue::add));
+    policies.onChange(CompiledNodeHealthPolicy.TYPE, name -> queue.add(new Key.ReloadPolicies()));
+    watches().forEach(watch -> watch.start(this::enqueueNode));
     for (Phase phase : EnumSet.complementOf(EnumSet.of(Phase.Healthy))) {
-      Gauge.builder("podwright.unhealthy.nodes", () -> ledger.count(phase))
+      Gauge.builder("podwright.unhealthy.nodes", () -> unhealthy.count(phase))
           .description("Nodes that are not healthy. Only the leader counts them")
           .tag("phase", phase.name())
           .register(metrics);
@@ -117,162 +124,168 @@ public final class NodeHealthController implements Controller {
   }
 
   private Stream<Watch> watches() {
-    return Stream.concat(Stream.of(policies, nodes, reports, detected), checks.watches());
+    return Stream.concat(Stream.of(nodes, agentEvents, detectorEvents), checks.watches());
   }
 
   @Override
   public boolean isSynced() {
-    return watches().allMatch(Watch::isSynced);
+    return policies.isSynced() && watches().allMatch(Watch::isSynced);
   }
 
   @Override
   public void start() {
-    nodes.all().forEach(node -> ledger.put(Meta.name(node), NodeState.of(node)));
-    // Before any node is looked at: without its policy, a node would be released.
+    nodes.all().forEach(node -> unhealthy.put(Meta.name(node), NodeState.of(node)));
+    // Before any node is reconciled: a node that seemed to have no policy would lose its taint.
     loadPolicies();
     queue.start();
   }
 
-  private void reconcile(String key) {
-    switch (key) {
-      case "" -> {}
-      case SPECS -> loadPolicies();
-      case STATUSES -> policies.all().forEach(policy -> writeStatus(Meta.name(policy)));
-      default -> reconcileNode(key);
+  /** The name is empty for an Event or a Job that names no node. */
+  private void enqueueNode(String name) {
+    if (!name.isEmpty()) {
+      queue.add(new Key.Node(name));
+    }
+  }
+
+  private void reconcile(Key key) {
+    if (key instanceof Key.Node node) {
+      reconcileNode(node.name());
+    } else if (key instanceof Key.ReloadPolicies) {
+      loadPolicies();
+    } else if (key instanceof Key.WriteStatuses) {
+      policies
+          .stored(CompiledNodeHealthPolicy.TYPE)
+          .forEach(stored -> writeStatus(Meta.name(stored.object())));
     }
   }
 
   private void writeStatus(String policy) {
-    Cluster.await(cluster.get(Cluster.path(POLICIES, "", policy)))
+    Cluster.await(cluster.get(Cluster.path(HealthPolicy.RESOURCE, "", policy)))
         .ifPresent(
             fresh ->
                 Statuses.write(
                     cluster,
-                    POLICIES,
+                    HealthPolicy.RESOURCE,
                     fresh,
-                    ledger.status(fresh, compiler.compileSaved(fresh).problems(), Instant.now())));
+                    unhealthy.status(
+                        fresh, compiler.compileSaved(fresh).problems(), Instant.now())));
   }
 
   private void loadPolicies() {
-    List<SavedRules> compiled = new ArrayList<>();
-    Set<String> broken = new HashSet<>();
-    for (JsonNode object : policies.withKey(SPECS)) {
-      if (compiler.compileSaved(object).policy().orElse(null)
-          instanceof CompiledNodeHealthPolicy rules) {
-        compiled.add(new SavedRules(object, rules));
-      } else {
-        broken.add(Meta.name(object));
-      }
-    }
-    usable = compiled;
-    unusable = broken;
-    if (compiled.stream().anyMatch(policy -> policy.rules().spec().podLogs() != null)) {
+    List<ClusterPolicies.Stored> objects = policies.stored(CompiledNodeHealthPolicy.TYPE);
+    usable = HealthPolicy.usableIn(objects);
+    unusable =
+        objects.stream()
+            .filter(stored -> stored.policy().isEmpty())
+            .map(stored -> Meta.name(stored.object()))
+            .collect(Collectors.toSet());
+    if (usable.stream().anyMatch(policy -> policy.rules().spec().podLogs() != null)) {
       failedPods.start();
     }
-    queue.add(STATUSES);
-    nodes.all().forEach(node -> queue.add(Meta.name(node)));
+    queue.add(new Key.WriteStatuses());
+    nodes.all().forEach(node -> enqueueNode(Meta.name(node)));
   }
 
-  private Optional<SavedRules> policyOf(JsonNode node) {
+  private Optional<HealthPolicy> policyOf(JsonNode node) {
     Map<String, String> labels = Json.stringMap(node.at("/metadata/labels"));
     return usable.stream().filter(policy -> policy.rules().covers(labels)).findFirst();
   }
 
   private void reconcileNode(String name) {
-    if (!ledger.has(name)
-        && !checks.hasJobs(name)
-        && nodes
-            .get("", name)
-            .filter(
-                seen ->
-                    NodeState.of(seen).phase() != Phase.Healthy
-                        || plan(seen, Optional.empty()).changes(seen))
-            .isEmpty()) {
+    if (!mayNeedWork(name)) {
       return;
     }
-    // Read afresh: the watch may not show the last write yet.
-    JsonNode node = Cluster.await(cluster.get(Cluster.path(NODES, "", name))).orElse(null);
-    NodeState state = node == null ? new NodeState(Json.object()) : NodeState.of(node);
-    record(name, state);
+    // Not from the watch, which may not show the last write yet. A deleted node has no state.
+    Optional<JsonNode> found = Cluster.await(cluster.get(Cluster.path(Nodes.RESOURCE, "", name)));
+    JsonNode node = found.orElseGet(Json::object);
+    NodeState state = NodeState.of(node);
+    remember(name, state);
     if (unusable.contains(state.policy())) {
       return;
     }
-    if (node != null) {
-      Optional<JsonNode> job = state.isBeingChecked() ? checks.job(state.job()) : Optional.empty();
-      NodeHealthPlanner.Plan plan = plan(node, job.flatMap(checks::result));
+    NodePlan plan =
+        found.isPresent()
+            ? plan(node, checks.observe(name, state.check()))
+            : NodeHealthPlanner.release(node, checks.jobsOf(name));
+    if (plan.changes(node)) {
       write(node, plan);
-      state = plan.state();
-      if (state.isBeingChecked() && job.map(Meta::name).filter(state.job()::equals).isPresent()) {
-        checks.tellWhyItWaits(node, state.job());
-      } else if (state.isBeingChecked()) {
-        checks.create(node, state.job(), policyOf(node).orElseThrow());
-      } else if (state.phase() == Phase.Tainted) {
-        state
-            .nextCheck()
-            .ifPresent(
-                due -> queue.addAfter(name, Duration.between(Instant.now(), due).plusMillis(10)));
-      }
     }
-    checks.removeAllBut(name, state.job());
+    plan.actions().forEach(action -> checks.apply(node, action));
+    plan.wakeAt().ifPresent(time -> queue.addAt(new Key.Node(name), time));
   }
 
-  private NodeHealthPlanner.Plan plan(JsonNode node, Optional<CheckJob.Result> result) {
+  /** Goes by the watches alone. */
+  private boolean mayNeedWork(String name) {
+    return unhealthy.has(name)
+        || !checks.jobsOf(name).isEmpty()
+        || nodes
+            .get("", name)
+            .filter(
+                node ->
+                    NodeState.of(node).phase() != Phase.Healthy
+                        || plan(node, NodeHealthPlanner.CheckJobs.NONE).changes(node))
+            .isPresent();
+  }
+
+  private NodePlan plan(JsonNode node, NodeHealthPlanner.CheckJobs checkJobs) {
+    return policyOf(node)
+        .map(policy -> NodeHealthPlanner.plan(observe(node, policy, checkJobs)))
+        .orElseGet(() -> NodeHealthPlanner.release(node, checkJobs.jobs()));
+  }
+
+  private NodeHealthPlanner.Observed observe(
+      JsonNode node, HealthPolicy policy, NodeHealthPlanner.CheckJobs checkJobs) {
     String name = Meta.name(node);
     Instant now = Instant.now();
-    return policyOf(node)
-        .map(
-            policy ->
-                NodeHealthPlanner.plan(
-                    node,
-                    policy,
-                    new NodeHealthPlanner.Known(
-                        Evidence.faults(
-                            policy, node, reports.withKey(name), detected.withKey(name), now),
-                        failedPods
-                            .suspicion(name)
-                            .filter(
-                                seen ->
-                                    policy.rules().spec().podLogs() != null
-                                        && !seen.time().isBefore(policy.created())),
-                        result,
-                        phase ->
-                            ledger
-                                .nodes(policy.rules().name(), phase)
-                                .filter(other -> !other.equals(name))
-                                .count()),
-                    now))
-        .orElseGet(() -> NodeHealthPlanner.release(node));
+    return new NodeHealthPlanner.Observed(
+        node,
+        policy,
+        Evidence.faults(policy, node, agentEvents.withKey(name), detectorEvents.withKey(name), now),
+        failedPods
+            .suspicion(name)
+            .filter(
+                seen ->
+                    policy.rules().spec().podLogs() != null
+                        && !seen.time().isBefore(policy.created())),
+        checkJobs,
+        phase ->
+            unhealthy
+                .nodes(policy.rules().name(), phase)
+                .filter(other -> !other.equals(name))
+                .count(),
+        now);
   }
 
-  private void write(JsonNode node, NodeHealthPlanner.Plan plan) {
-    if (!plan.changes(node)) {
-      return;
-    }
+  private void write(JsonNode node, NodePlan plan) {
     String name = Meta.name(node);
-    // A write that seems to fail may have been made. Until the next read, it counts against the
-    // cap.
+    // A write that seems to fail may have been made, so it counts against maxTaintedNodes until the
+    // next read.
     if (plan.state().phase() == Phase.Tainted) {
-      record(name, plan.state());
+      remember(name, plan.state());
     }
     Cluster.await(
-        cluster.patch(Cluster.path(NODES, "", name), plan.state().patch(node, plan.tainted())));
-    record(name, plan.state());
-    for (NodeHealthPlanner.Step step : plan.steps()) {
-      LOG.info("Node {}: {}: {}", name, step.reason(), Text.printable(step.note()));
-      metrics.counter("podwright.node.health.steps", "step", step.reason()).increment();
-      events.tell(NODES, node, step.type(), step.reason(), step.note());
+        cluster.patch(
+            Cluster.path(Nodes.RESOURCE, "", name),
+            Nodes.patch(node, plan.state(), plan.tainted())));
+    remember(name, plan.state());
+    for (PlannedEvent event : plan.events()) {
+      LOG.info("Node {}: {}: {}", name, event.reason(), Text.printable(event.note()));
+      metrics.counter("podwright.node.health.steps", "step", event.reason()).increment();
+      events.record(Nodes.RESOURCE, node, event);
     }
   }
 
-  /** Wakes whatever waits for the place that the node leaves. */
-  private void record(String node, NodeState state) {
-    NodeState before = ledger.put(node, state);
+  /**
+   * When the node leaves a phase, this also queues the nodes that a limit kept out of that phase.
+   */
+  private void remember(String node, NodeState state) {
+    NodeState before = unhealthy.put(node, state);
     if (before.phase() != state.phase()
         || (state.phase() != Phase.Healthy && !before.policy().equals(state.policy()))) {
-      queue.addAfter(STATUSES, Duration.ofMillis(500));
-      ledger.nodes(before.policy(), Phase.HeldBack).findFirst().ifPresent(queue::add);
+      queue.addAfter(new Key.WriteStatuses(), STATUS_DELAY);
+      unhealthy.nodes(before.policy(), Phase.HeldBack).findFirst().ifPresent(this::enqueueNode);
       if (before.phase() == Phase.Suspect) {
-        failedPods.suspectedNodes().forEach(queue::add);
+        failedPods.suspectedNodes().forEach(this::enqueueNode);
       }
     }
   }

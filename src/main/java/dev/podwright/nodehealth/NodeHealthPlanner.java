@@ -1,12 +1,12 @@
 package dev.podwright.nodehealth;
 
-import dev.podwright.base.json.Edits;
-import dev.podwright.base.json.Json;
+import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.k8s.Meta;
 import dev.podwright.nodehealth.NodeState.Phase;
 import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
-import dev.podwright.reconcile.Events;
 import dev.podwright.reconcile.ManagedObjects;
+import dev.podwright.reconcile.PlannedEvent;
+import dev.podwright.reconcile.PodStatuses;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -14,129 +14,159 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** Decides one node's next state. */
+/**
+ * Decides one node's next state, its taint and its check Jobs. It reads no clock and writes
+ * nothing.
+ */
 final class NodeHealthPlanner {
-  /** One step, for an Event. */
-  record Step(Events.Type type, String reason, String note) {}
-
-  record Plan(NodeState state, boolean tainted, List<Step> steps) {
-    boolean changes(JsonNode node) {
-      return !state.equals(NodeState.of(node)) || tainted != NodeState.isTainted(node);
-    }
-  }
-
   /**
-   * What is known beside the node itself.
+   * What the cluster shows.
    *
    * @param suspicion the newest match in a pod's log
-   * @param result of the check that the node's state names, once that has ended
    * @param others how many other nodes the policy has in a phase
    */
-  record Known(
+  record Observed(
+      JsonNode node,
+      HealthPolicy policy,
       List<Evidence> faults,
       Optional<Evidence> suspicion,
+      CheckJobs checks,
+      Function<Phase, Long> others,
+      Instant now) {}
+
+  /**
+   * The node's check Jobs.
+   *
+   * @param current the Job that the node's state names as running, if it exists
+   * @param result of that Job, once it has ended
+   */
+  record CheckJobs(
+      Optional<JsonNode> current,
       Optional<CheckJob.Result> result,
-      Function<Phase, Long> others) {}
+      List<JsonNode> jobs,
+      List<JsonNode> pods) {
+    static final CheckJobs NONE =
+        new CheckJobs(Optional.empty(), Optional.empty(), List.of(), List.of());
+  }
 
-  private final JsonNode node;
-  private final SavedRules policy;
-  private final Known known;
+  private final Observed observed;
+  private final HealthPolicy policy;
   private final Instant now;
-  private final NodeState state;
-  private final ObjectNode json;
-  private final List<Step> steps = new ArrayList<>();
+  private final List<PlannedEvent> events = new ArrayList<>();
+  private NodeState state;
 
-  private NodeHealthPlanner(JsonNode node, SavedRules policy, Known known, Instant now) {
-    this.node = node;
-    this.policy = policy;
-    this.known = known;
-    this.now = now;
-    this.state = NodeState.of(node);
-    this.json = state.json();
+  private NodeHealthPlanner(Observed observed) {
+    this.observed = observed;
+    this.policy = observed.policy();
+    this.now = observed.now();
+    this.state = NodeState.of(observed.node());
   }
 
-  static Plan plan(JsonNode node, SavedRules policy, Known known, Instant now) {
-    return new NodeHealthPlanner(node, policy, known, now).plan();
+  static NodePlan plan(Observed observed) {
+    var planner = new NodeHealthPlanner(observed);
+    planner.advance();
+    return planner.toPlan();
   }
 
-  /** For a node that no policy has. A taint that Podwright never took on stays. */
-  static Plan release(JsonNode node) {
+  /** For a node that no policy covers. A taint that Podwright's state does not record stays. */
+  static NodePlan release(JsonNode node, List<JsonNode> jobs) {
     NodeState state = NodeState.of(node);
-    boolean lifts = state.phase() == Phase.Tainted && NodeState.isTainted(node);
-    return new Plan(
-        new NodeState(Json.object()),
-        NodeState.isTainted(node) && !lifts,
-        !lifts
-            ? List.of()
-            : List.of(
-                new Step(
-                    Events.Type.Warning,
-                    "Untainted",
-                    "No NodeHealthPolicy has this node any more, so the taint of "
-                        + state.since()
-                        + " is lifted unchecked. Evidence: "
-                        + state.evidence())));
+    boolean untaint = state.phase() == Phase.Tainted && Nodes.isTainted(node);
+    var event =
+        PlannedEvent.warning(
+            "Untainted",
+            "No NodeHealthPolicy has this node any more, so the taint of "
+                + state.sinceText()
+                + " is lifted unchecked. Evidence: "
+                + state.evidence());
+    return new NodePlan(
+        NodeState.NONE,
+        Nodes.isTainted(node) && !untaint,
+        untaint ? List.of(event) : List.of(),
+        deleteAllBut("", jobs),
+        Optional.empty());
   }
 
-  private Plan plan() {
+  private static List<NodePlan.Action> deleteAllBut(String kept, List<JsonNode> jobs) {
+    return jobs.stream()
+        .filter(job -> !Meta.name(job).equals(kept) && !Meta.isBeingDeleted(job))
+        .<NodePlan.Action>map(NodePlan.DeleteCheck::new)
+        .toList();
+  }
+
+  private NodePlan toPlan() {
+    CheckJobs checks = observed.checks();
+    String job = state.check().job();
+    List<NodePlan.Action> actions = new ArrayList<>();
+    if (state.check().isRunning()
+        && checks.current().map(Meta::name).filter(job::equals).isEmpty()) {
+      actions.add(new NodePlan.CreateCheck(job, policy));
+    } else if (state.check().isRunning()) {
+      checks.pods().stream()
+          .filter(pod -> Meta.label(pod, CheckJob.LABEL).equals(job))
+          .flatMap(pod -> PodStatuses.whyItWaits(pod).stream())
+          .map(
+              why ->
+                  PlannedEvent.warning(
+                      "CheckWaiting", "The check " + job + " has not started. " + why))
+          .forEach(event -> actions.add(new NodePlan.WarnOfWaitingCheck(event)));
+    }
+    actions.addAll(deleteAllBut(job, checks.jobs()));
+    boolean tainted = state.phase() == Phase.Tainted;
+    return new NodePlan(
+        state, tainted, events, actions, tainted ? state.check().nextAt() : Optional.empty());
+  }
+
+  private void advance() {
     Phase before = state.phase();
-    followTheTaint();
-    known.faults().forEach(this::noteFault);
-    known.suspicion().ifPresent(this::noteSuspicion);
+    adoptManualChange();
+    observed.faults().forEach(this::noteFault);
+    observed.suspicion().ifPresent(this::noteSuspicion);
     Optional<CompiledNodeHealthPolicy.Check> check = policy.rules().check();
     if (check.isEmpty()) {
-      json.remove(List.of("job", "nextCheckAt"));
+      state = state.with(state.check().cancelled());
       if (state.phase() == Phase.Suspect) {
-        clear();
+        becomeHealthy();
       }
-    } else if (state.isBeingChecked() && !policyWasEdited()) {
-      known.result().ifPresent(result -> conclude(result, check.get()));
+    } else if (state.check().isRunning() && !policyWasEdited()) {
+      observed.checks().result().ifPresent(result -> concludeCheck(result, check.get()));
     }
     if (state.phase() == Phase.HeldBack) {
-      taintIfThereIsRoom(before != Phase.HeldBack);
+      taintIfBelowLimit(before != Phase.HeldBack);
     }
     if (check.isPresent()
         && (state.phase() == Phase.Tainted || state.phase() == Phase.Suspect)
-        && (state.job().isEmpty()
-            || policyWasEdited()
-            || state.nextCheck().filter(due -> !now.isBefore(due)).isPresent())) {
+        && checkIsDue()) {
       startCheck();
     }
-    if (!json.isEmpty()) {
-      json.put("policy", policy.rules().name());
+    if (!state.equals(NodeState.NONE)) {
+      state = state.withPolicy(policy.rules().name());
     }
-    return new Plan(state, state.phase() == Phase.Tainted, steps);
   }
 
-  /** Whoever sets or removes the taint by hand has the last word. */
-  private void followTheTaint() {
-    boolean tainted = NodeState.isTainted(node);
+  /** When someone sets or removes the taint by hand, the state follows. */
+  private void adoptManualChange() {
+    boolean tainted = Nodes.isTainted(observed.node());
     if (state.phase() == Phase.Tainted && !tainted) {
-      tell(
-          Events.Type.Normal,
-          "Untainted",
-          "Someone else removed the taint of " + state.since() + ".");
-      clear();
+      normal("Untainted", "Someone else removed the taint of " + state.sinceText() + ".");
+      becomeHealthy();
     } else if (state.phase() != Phase.Tainted && tainted) {
       enter(Phase.Tainted, "someone else set the taint");
     }
   }
 
   private void noteFault(Evidence fault) {
-    if (Json.instant(json.path("seen").path(fault.source()))
-        .filter(seen -> !fault.time().isAfter(seen))
-        .isPresent()) {
+    Instant counted = state.seen().get(fault.source());
+    if (counted != null && !fault.time().isAfter(counted)) {
       return;
     }
-    Edits.objectAt(json, "seen").put(fault.source(), fault.time().toString());
-    steps.add(
-        new Step(Events.Type.Warning, "FaultSeen", "At " + fault.time() + ", " + fault.text()));
+    state = state.withSeen(fault);
+    events.add(PlannedEvent.warning("FaultSeen", "At " + fault.time() + ", " + fault.text()));
     if (state.phase() == Phase.Healthy || state.phase() == Phase.Suspect) {
       enter(Phase.HeldBack, fault.text());
-    } else if (state.isBeingChecked()) {
-      json.put("faultDuringCheck", true);
+    } else if (state.check().isRunning()) {
+      state = state.with(state.check().withFaultMeanwhile());
     }
   }
 
@@ -147,26 +177,22 @@ final class NodeHealthPlanner {
   private void noteSuspicion(Evidence suspicion) {
     if (state.phase() == Phase.Healthy
         && policy.rules().check().isPresent()
-        && state.nextCheck().map(suspicion.time()::isAfter).orElse(true)
-        && known.others().apply(Phase.Suspect) < Math.max(1, policy.rules().maxTaintedNodes())) {
+        && state.check().nextAt().map(suspicion.time()::isAfter).orElse(true)
+        && observed.others().apply(Phase.Suspect) < Math.max(1, policy.rules().maxTaintedNodes())) {
       enter(Phase.Suspect, suspicion.text());
-      tell(
-          Events.Type.Normal,
-          "Suspected",
-          "Since " + state.since() + " the node is checked, but not tainted.");
+      normal("Suspected", "Since " + state.sinceText() + " the node is checked, but not tainted.");
     }
   }
 
-  private void conclude(CheckJob.Result result, CompiledNodeHealthPolicy.Check check) {
-    String subject = "The check " + state.job();
-    Instant next = now.plus(check.retryInterval()).truncatedTo(ChronoUnit.SECONDS);
+  private void concludeCheck(CheckJob.Result result, CompiledNodeHealthPolicy.Check check) {
+    String subject = "The check " + state.check().job();
+    Instant next = retryTime(check);
     boolean suspect = state.phase() == Phase.Suspect;
-    json.put("nextCheckAt", next.toString());
+    state = state.with(state.check().withNextAt(next));
     switch (result.outcome()) {
       case PASSED -> {
-        if (json.has("faultDuringCheck")) {
-          tell(
-              Events.Type.Warning,
+        if (state.check().faultMeanwhile()) {
+          warning(
               "CheckFailed",
               subject
                   + " passed, but there was another fault meanwhile. The next is at "
@@ -174,95 +200,106 @@ final class NodeHealthPlanner {
                   + ".");
           return;
         }
-        tell(Events.Type.Normal, "CheckPassed", subject + " passed.");
+        normal("CheckPassed", subject + " passed.");
         if (!suspect) {
-          tell(Events.Type.Normal, "Untainted", "The taint of " + state.since() + " is lifted.");
+          normal("Untainted", "The taint of " + state.sinceText() + " is lifted.");
         }
-        clear();
+        becomeHealthy();
       }
       case FAILED -> {
-        tell(Events.Type.Warning, "CheckFailed", subject + " failed: " + result.detail() + ".");
+        warning("CheckFailed", subject + " failed: " + result.detail() + ".");
         if (suspect) {
-          json.put("phase", Phase.HeldBack.name())
-              .put("evidence", "a failed check, after " + state.evidence());
+          state =
+              state
+                  .entering(
+                      Phase.HeldBack, state.since(), "a failed check, after " + state.evidence())
+                  .with(state.check());
         }
       }
       case NOT_RUN -> {
-        tell(
-            Events.Type.Warning, "CheckNotRun", subject + " did not run: " + result.detail() + ".");
+        warning("CheckNotRun", subject + " did not run: " + result.detail() + ".");
         if (suspect) {
-          clear();
+          becomeHealthy();
         }
       }
     }
   }
 
-  private void taintIfThereIsRoom(boolean isNews) {
-    int cap = policy.rules().maxTaintedNodes();
-    if (known.others().apply(Phase.Tainted) < cap) {
-      json.put("phase", Phase.Tainted.name()).put("since", second());
-      tell(
-          Events.Type.Warning,
+  private void taintIfBelowLimit(boolean newlyFaulty) {
+    int limit = policy.rules().maxTaintedNodes();
+    if (observed.others().apply(Phase.Tainted) < limit) {
+      state =
+          state
+              .entering(Phase.Tainted, Optional.of(thisSecond()), state.evidence())
+              .with(state.check());
+      warning(
           "Tainted",
           "Tainted "
-              + NodeState.TAINT
+              + Nodes.TAINT
               + ":NoSchedule at "
-              + second()
+              + thisSecond()
               + ", by "
               + policy.rules().id()
               + ".");
-    } else if (isNews) {
-      tell(
-          Events.Type.Warning,
+    } else if (newlyFaulty) {
+      warning(
           "TaintHeldBack",
           "Not tainted at "
-              + second()
+              + thisSecond()
               + ": "
               + policy.rules().id()
               + " has reached its maxTaintedNodes of "
-              + cap
+              + limit
               + ".");
     }
   }
 
+  private boolean checkIsDue() {
+    return state.check().job().isEmpty()
+        || policyWasEdited()
+        || state.check().nextAt().filter(due -> !now.isBefore(due)).isPresent();
+  }
+
   private void startCheck() {
-    int attempt = json.path("checks").intValue(0) + 1;
-    json.remove(List.of("nextCheckAt", "faultDuringCheck"));
-    json.put("checks", attempt)
-        .put("revision", policy.revision())
-        .put("job", "check-" + ManagedObjects.fingerprint(Meta.uid(node) + now) + "-" + attempt);
-    tell(
-        Events.Type.Normal,
-        "CheckStarted",
-        "The Job " + NodeHealthController.NAMESPACE + "/" + state.job() + " tests the node.");
+    int attempt = state.check().attempts() + 1;
+    String job =
+        "check-" + ManagedObjects.fingerprint(Meta.uid(observed.node()) + now) + "-" + attempt;
+    state =
+        state.with(
+            new NodeState.CheckState(attempt, job, policy.revision(), Optional.empty(), false));
+    normal(
+        "CheckStarted", "The Job " + NodeHealthPolicy.NAMESPACE + "/" + job + " tests the node.");
   }
 
   private boolean policyWasEdited() {
-    return !Json.text(json, "revision").equals(policy.revision());
+    return !state.check().revision().equals(policy.revision());
   }
 
   private void enter(Phase phase, String evidence) {
-    json.retain("seen").put("phase", phase.name()).put("since", second()).put("evidence", evidence);
+    state = state.entering(phase, Optional.of(thisSecond()), evidence);
   }
 
-  /** What has been seen is remembered, so that it never counts twice. */
-  private void clear() {
-    json.retain("seen");
+  private void becomeHealthy() {
+    state = state.entering(Phase.Healthy, Optional.empty(), "");
     policy
         .rules()
         .check()
-        .ifPresent(
-            check ->
-                json.put(
-                    "nextCheckAt",
-                    now.plus(check.retryInterval()).truncatedTo(ChronoUnit.SECONDS).toString()));
+        .ifPresent(check -> state = state.with(state.check().withNextAt(retryTime(check))));
   }
 
-  private String second() {
-    return now.truncatedTo(ChronoUnit.SECONDS).toString();
+  private Instant retryTime(CompiledNodeHealthPolicy.Check check) {
+    return now.plus(check.retryInterval()).truncatedTo(ChronoUnit.SECONDS);
   }
 
-  private void tell(Events.Type type, String reason, String note) {
-    steps.add(new Step(type, reason, note + " Evidence: " + state.evidence()));
+  private Instant thisSecond() {
+    return now.truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  private void normal(String reason, String note) {
+    events.add(PlannedEvent.normal(reason, note + " Evidence: " + state.evidence()));
+  }
+
+  private void warning(String reason, String note) {
+    events.add(PlannedEvent.warning(reason, note + " Evidence: " + state.evidence()));
   }
 }

@@ -6,111 +6,139 @@ import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * All that is remembered about a node. It lies in an annotation, so that one write changes it
- * together with the taint.
+ * All that is remembered about a node. It is stored in an annotation, so that one write changes it
+ * together with the taint. A text that is not set is empty.
+ *
+ * @param policy the name of the NodeHealthPolicy that covers the node
+ * @param since when the node entered its phase
+ * @param seen by {@link Evidence#source}, the time of the newest fault that has been counted
+ * @param check where the node's check Jobs stand
  */
-record NodeState(ObjectNode json) {
+record NodeState(
+    Phase phase,
+    String policy,
+    Optional<Instant> since,
+    String evidence,
+    Map<String, Instant> seen,
+    CheckState check) {
   static final String ANNOTATION = Api.GROUP + "/health";
-  static final String TAINT = Api.GROUP + "/unhealthy";
+
+  /** The state of a node that has no annotation. */
+  static final NodeState NONE =
+      new NodeState(Phase.Healthy, "", Optional.empty(), "", Map.of(), CheckState.NONE);
 
   /** Spelled as users read them. */
   enum Phase {
     Healthy,
-    /** A pod's log has it checked. It is not tainted. */
+    /** It is being checked because of a pod's log. It is not tainted. */
     Suspect,
-    /** It would be tainted, but for the cap. */
+    /** It is faulty, but the policy's maxTaintedNodes is reached. */
     HeldBack,
     Tainted
   }
 
-  static NodeState of(JsonNode node) {
-    return new NodeState(Json.objectOrEmpty(Meta.annotation(node, ANNOTATION)));
-  }
-
-  static boolean isTainted(JsonNode node) {
-    return node.at("/spec/taints").valueStream().anyMatch(NodeState::isOwn);
-  }
-
-  private static boolean isOwn(JsonNode taint) {
-    return Json.text(taint, "key").equals(TAINT) && Json.text(taint, "effect").equals("NoSchedule");
-  }
-
-  /** What a watch keeps of a node. A heartbeat changes none of it. */
-  static ObjectNode trim(ObjectNode node) {
-    Edits.objectAt(
-            Edits.objectAt(node, "metadata").retain("name", "uid", "labels", "annotations"),
-            "annotations")
-        .retain(ANNOTATION);
-    Edits.listAt(Edits.objectAt(node, "spec").retain("taints"), "taints")
-        .removeIf(taint -> !isOwn(taint));
-    Edits.listAt(Edits.objectAt(node, "status").retain("conditions"), "conditions")
-        .removeIf(
-            condition ->
-                !Json.text(condition, "status").equals("True")
-                    || Json.text(condition, "type").equals("Ready"))
-        .forEach(
-            condition ->
-                ((ObjectNode) condition).retain("type", "status", "message", "lastTransitionTime"));
-    return node;
-  }
-
   /**
-   * A merge patch that fails if anyone has changed the node since it was read, so no other taint is
-   * lost.
+   * The checks of a node since it became unhealthy.
+   *
+   * @param job the newest check's Job, which is kept for its log until the next starts
+   * @param revision of the policy, when that Job was started
+   * @param nextAt when the next check is due. For a healthy node, until when pods' logs are ignored
+   * @param faultMeanwhile whether a fault was seen while the Job ran
    */
-  ObjectNode patch(JsonNode node, boolean tainted) {
-    ObjectNode patch = Json.object();
-    patch
-        .putObject("metadata")
-        .put("resourceVersion", Json.text(node, "metadata", "resourceVersion"))
-        .putObject("annotations")
-        .put(ANNOTATION, json.isEmpty() ? null : json.toString());
-    if (tainted != isTainted(node)) {
-      ArrayNode taints = patch.putObject("spec").putArray("taints");
-      node.at("/spec/taints").valueStream().filter(taint -> !isOwn(taint)).forEach(taints::add);
-      if (tainted) {
-        taints.addObject().put("key", TAINT).put("effect", "NoSchedule");
-      }
+  record CheckState(
+      int attempts, String job, String revision, Optional<Instant> nextAt, boolean faultMeanwhile) {
+    static final CheckState NONE = new CheckState(0, "", "", Optional.empty(), false);
+
+    boolean isRunning() {
+      return !job.isEmpty() && nextAt.isEmpty();
     }
-    return patch;
+
+    CheckState withNextAt(Instant time) {
+      return new CheckState(attempts, job, revision, Optional.of(time), faultMeanwhile);
+    }
+
+    CheckState withFaultMeanwhile() {
+      return new CheckState(attempts, job, revision, nextAt, true);
+    }
+
+    CheckState cancelled() {
+      return new CheckState(attempts, "", revision, Optional.empty(), faultMeanwhile);
+    }
   }
 
-  Phase phase() {
-    return Arrays.stream(Phase.values())
-        .filter(phase -> phase.name().equals(Json.text(json, "phase")))
-        .findFirst()
-        .orElse(Phase.Healthy);
+  /** People can edit the annotation, so a field that cannot be read counts as not set. */
+  static NodeState of(JsonNode node) {
+    JsonNode json = Json.objectOrEmpty(Meta.annotation(node, ANNOTATION));
+    Map<String, Instant> seen = new TreeMap<>();
+    json.path("seen")
+        .properties()
+        .forEach(
+            entry ->
+                Json.instant(entry.getValue()).ifPresent(time -> seen.put(entry.getKey(), time)));
+    return new NodeState(
+        Arrays.stream(Phase.values())
+            .filter(phase -> phase.name().equals(Json.text(json, "phase")))
+            .findFirst()
+            .orElse(Phase.Healthy),
+        Json.text(json, "policy"),
+        Json.instant(json.path("since")),
+        Json.text(json, "evidence"),
+        seen,
+        new CheckState(
+            json.path("checks").intValue(0),
+            Json.text(json, "job"),
+            Json.text(json, "revision"),
+            Json.instant(json.path("nextCheckAt")),
+            json.has("faultDuringCheck")));
   }
 
-  String policy() {
-    return Json.text(json, "policy");
+  String toAnnotation() {
+    ObjectNode json = Json.object();
+    seen.forEach((source, time) -> Edits.objectAt(json, "seen").put(source, time.toString()));
+    json.put("phase", phase == Phase.Healthy ? "" : phase.name())
+        .put("since", sinceText())
+        .put("evidence", evidence)
+        .put("policy", policy)
+        .put("revision", check.revision())
+        .put("job", check.job())
+        .put("nextCheckAt", check.nextAt().map(Instant::toString).orElse(""))
+        .removeIf(value -> value.isString() && value.stringValue().isEmpty());
+    if (check.attempts() > 0) {
+      json.put("checks", check.attempts());
+    }
+    if (check.faultMeanwhile()) {
+      json.put("faultDuringCheck", true);
+    }
+    return json.toString();
   }
 
-  String evidence() {
-    return Json.text(json, "evidence");
+  String sinceText() {
+    return since.map(Instant::toString).orElse("");
   }
 
-  String since() {
-    return Json.text(json, "since");
+  /** Starts afresh in a phase. The faults that were seen are kept, so that none counts twice. */
+  NodeState entering(Phase next, Optional<Instant> time, String why) {
+    return new NodeState(next, "", time, why, seen, CheckState.NONE);
   }
 
-  /** The newest check's Job, which is kept for its log until the next; or empty. */
-  String job() {
-    return Json.text(json, "job");
+  NodeState with(CheckState next) {
+    return new NodeState(phase, policy, since, evidence, seen, next);
   }
 
-  /** Of a healthy node: until when pods' logs are ignored. */
-  Optional<Instant> nextCheck() {
-    return Json.instant(json.path("nextCheckAt"));
+  NodeState withPolicy(String name) {
+    return new NodeState(phase, name, since, evidence, seen, check);
   }
 
-  boolean isBeingChecked() {
-    return !job().isEmpty() && nextCheck().isEmpty();
+  NodeState withSeen(Evidence fault) {
+    Map<String, Instant> more = new TreeMap<>(seen);
+    more.put(fault.source(), fault.time());
+    return new NodeState(phase, policy, since, evidence, more, check);
   }
 }

@@ -8,15 +8,16 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.kube.Event;
+import dev.podwright.kube.Statuses;
 import dev.podwright.kube.Watch;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.reconcile.Controller;
-import dev.podwright.reconcile.Events;
-import dev.podwright.reconcile.Statuses;
+import dev.podwright.reconcile.EventRecorder;
+import dev.podwright.reconcile.PlannedEvent;
 import dev.podwright.reconcile.WorkQueue;
-import dev.podwright.review.Catalog;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
@@ -25,294 +26,280 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Carries out the planner's decisions. The key is the name of an image's DaemonSet. It reads no
- * Node, and no pod that runs, so its work grows with changes and not with the cluster.
+ * Pins and pre-pulls CuratedImages, by carrying out what {@link PrepullPlanner} decides. It reads
+ * no Node, and no pod that runs, so its work grows with changes and not with the cluster.
  */
 public final class PrepullController implements Controller {
   private static final Logger LOG = LoggerFactory.getLogger(PrepullController.class);
   private static final String NAMESPACE = PrepullSettings.NAMESPACE;
 
-  /** Keys that no DaemonSet can have. */
-  private static final String EVERY_IMAGE = "(every image)";
-
-  private static final String HELD_BACK = "(held back)";
-  private static final String POLICIES = "(policies)";
-
-  /** A rollout's many small steps make one write. */
-  private static final Duration GATHER = Duration.ofSeconds(1);
+  /** A rollout's many small steps within this time make one write. */
+  private static final Duration BATCH_DELAY = Duration.ofSeconds(1);
 
   private static final Comparator<JsonNode> OLDEST_FIRST =
       Comparator.<JsonNode, String>comparing(
               object -> Json.text(object, "metadata", "creationTimestamp"))
           .thenComparing(Meta::name);
 
+  private sealed interface Key {
+    /** By the name of its DaemonSet, which may outlive the CuratedImage. */
+    record Image(String daemonSet) implements Key {}
+
+    record AllImages() implements Key {}
+
+    record ImagesWaitingForSlot() implements Key {}
+
+    record ReloadPolicies() implements Key {}
+  }
+
   private final Cluster cluster;
   private final PrepullSettings settings;
   private final ClusterPolicies policies;
-  private final PolicyCompiler compiler = Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED);
-  private final Events events;
-  private final WorkQueue queue;
-  private final Checks checks;
-  private final Watch images;
-  private final Watch sets;
+  private final PolicyCompiler compiler =
+      new PolicyCompiler(List.of(CompiledCuratedImage.TYPE), ScriptSyntax.UNCHECKED);
+  private final EventRecorder events;
+  private final WorkQueue<Key> queue;
+  private final DigestRefresher refresher;
+  private final Watch daemonSets;
   private final Watch pods;
   private final Watch refusals;
   private final Watch limitRanges;
 
-  /**
-   * DaemonSets that may exist, though the watch has yet to show them. They count against the cap.
-   */
+  /** DaemonSets that may exist, though the watch has yet to show them. Each holds a slot. */
   private final Set<String> justCreated = new LinkedHashSet<>();
 
-  private List<Policy> judges = List.of();
+  private List<Policy> policiesToPass = List.of();
 
+  /**
+   * Starts its own watches. Start {@code policies} afterwards, so that it hears of every
+   * CuratedImage.
+   */
   public PrepullController(
       Cluster cluster,
       PrepullSettings settings,
       ClusterPolicies policies,
-      Inspector inspector,
-      Events events,
+      DigestResolver resolver,
+      EventRecorder events,
       MeterRegistry metrics,
       ScheduledExecutorService thread) {
     this.cluster = cluster;
     this.settings = settings;
     this.policies = policies;
     this.events = events;
-    this.images =
-        new Watch(
-            cluster, PrepullSet.CURATED_IMAGES, image -> PrepullSet.nameFor(Meta.name(image)));
-    this.sets =
-        new Watch(cluster, PrepullSet.DAEMON_SETS, Meta::name)
+    this.daemonSets =
+        new Watch(cluster, PrepullDaemonSet.DAEMON_SETS, Meta::name)
             .in(NAMESPACE)
-            .selecting(PrepullSet.LABEL);
+            .selecting(PrepullDaemonSet.LABEL);
     this.pods =
-        new Watch(cluster, Resource.PODS, pod -> Meta.label(pod, PrepullSet.LABEL))
+        new Watch(cluster, Resource.PODS, pod -> Meta.label(pod, PrepullDaemonSet.LABEL))
             .in(NAMESPACE)
-            .selecting(PrepullSet.LABEL)
+            .selecting(PrepullDaemonSet.LABEL)
             .where("status.phase!=Running")
-            .keeping(Rollout::trim);
+            .keeping(FailingPod::trim);
     this.refusals =
-        new Watch(cluster, Resource.CORE_EVENTS, Events::subject)
+        new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(NAMESPACE)
             .where("reason=FailedCreate");
-    this.limitRanges =
-        new Watch(cluster, Resource.LIMIT_RANGES, range -> EVERY_IMAGE).in(NAMESPACE);
-    this.queue = new WorkQueue(thread, this::reconcile);
-    this.checks = new Checks(inspector, queue, metrics);
-    Consumer<String> soon = key -> queue.addAfter(key, GATHER);
-    // A status that was just written must not set off the next write at once.
-    images.start(
-        key ->
-            queue.addAfter(
-                key,
-                images.withKey(key).stream().allMatch(Schedule::isAskedFor)
-                    ? Duration.ZERO
-                    : GATHER));
-    sets.start(
-        key -> {
-          soon.accept(key);
-          if (sets.withKey(key).isEmpty()) {
-            soon.accept(HELD_BACK);
-          }
-        });
-    Stream.of(pods, refusals, limitRanges).forEach(watch -> watch.start(soon));
-    policies.onChange(() -> queue.add(POLICIES));
-    PrepullMetrics.register(metrics, images::all);
+    this.limitRanges = new Watch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
+    this.queue = new WorkQueue<>(thread, this::reconcile);
+    this.refresher = new DigestRefresher(resolver, this::enqueueImage, metrics);
+    daemonSets.start(this::daemonSetChanged);
+    Stream.of(pods, refusals)
+        .forEach(watch -> watch.start(name -> enqueueImage(name, BATCH_DELAY)));
+    limitRanges.start(name -> queue.addAfter(new Key.AllImages(), BATCH_DELAY));
+    policies.onChange(CompiledCuratedImage.TYPE, this::imageChanged);
+    policies.onChange(() -> queue.add(new Key.ReloadPolicies()));
+    PrepullMetrics.register(metrics, () -> images().toList());
   }
 
   @Override
   public boolean isSynced() {
-    return policies.policies().isPresent()
-        && Stream.of(images, sets, pods, refusals, limitRanges).allMatch(Watch::isSynced);
+    return policies.isSynced()
+        && Stream.of(daemonSets, pods, refusals, limitRanges).allMatch(Watch::isSynced);
   }
 
   @Override
   public void start() {
-    judges = Inspector.judges(policies.policies().orElseThrow());
+    policiesToPass = DigestResolver.policiesToPass(policies.policies().orElseThrow());
     queue.start();
   }
 
-  private void reconcile(String key) {
-    switch (key) {
-      case "" -> {}
-      case POLICIES -> {
-        List<Policy> now = Inspector.judges(policies.policies().orElseThrow());
-        if (!now.equals(judges)) {
-          judges = now;
-          queue.add(EVERY_IMAGE);
-        }
-      }
-      case EVERY_IMAGE, HELD_BACK ->
-          images.all().stream()
-              .filter(
-                  image ->
-                      key.equals(EVERY_IMAGE)
-                          || Json.text(
-                                  Statuses.condition(image, PrepullPlanner.PREPULLED), "reason")
-                              .equals(Rollout.HELD_BACK))
-              .sorted(OLDEST_FIRST)
-              .forEach(image -> queue.add(PrepullSet.nameFor(Meta.name(image))));
-      default -> reconcileImage(key);
+  private Stream<JsonNode> images() {
+    return policies.stored(CompiledCuratedImage.TYPE).stream().map(ClusterPolicies.Stored::object);
+  }
+
+  /**
+   * An edit is reconciled at once. A status that was just written must not set off the next write
+   * at once.
+   */
+  private void imageChanged(String name) {
+    boolean edited =
+        images()
+            .filter(image -> Meta.name(image).equals(name))
+            .allMatch(RefreshSchedule::isAskedFor);
+    enqueueImage(PrepullDaemonSet.nameFor(name), edited ? Duration.ZERO : BATCH_DELAY);
+  }
+
+  private void daemonSetChanged(String name) {
+    enqueueImage(name, BATCH_DELAY);
+    if (daemonSets.withKey(name).isEmpty()) {
+      queue.addAfter(new Key.ImagesWaitingForSlot(), BATCH_DELAY);
     }
   }
 
-  private void reconcileImage(String key) {
-    // Both are read afresh, so that nothing is written twice, or deleted on a watch's word.
-    Optional<JsonNode> set =
-        Cluster.await(cluster.get(Cluster.path(PrepullSet.DAEMON_SETS, NAMESPACE, key)));
-    if ((set.isEmpty() || !sets.withKey(key).isEmpty())
-        && justCreated.remove(key)
-        && set.isEmpty()) {
-      queue.add(HELD_BACK);
+  /** The name is empty for a pod that is not failing. */
+  private void enqueueImage(String daemonSet, Duration delay) {
+    if (!daemonSet.isEmpty()) {
+      queue.addAfter(new Key.Image(daemonSet), delay);
     }
-    Optional<JsonNode> found =
-        images.withKey(key).stream()
-            .map(Meta::name)
-            .findFirst()
-            .or(() -> set.map(existing -> Meta.annotation(existing, PrepullSet.OWNER)))
-            .filter(name -> !name.isEmpty() && PrepullSet.nameFor(name).equals(key))
-            .flatMap(
-                name ->
-                    Cluster.await(cluster.get(Cluster.path(PrepullSet.CURATED_IMAGES, "", name))))
-            .filter(image -> !Meta.isBeingDeleted(image));
-    if (found.isEmpty()) {
-      checks.forget(key);
-      set.filter(orphan -> !Meta.label(orphan, PrepullSet.LABEL).isEmpty()).ifPresent(this::delete);
+  }
+
+  private void enqueueOldestFirst(Stream<JsonNode> images) {
+    images
+        .sorted(OLDEST_FIRST)
+        .forEach(image -> enqueueImage(PrepullDaemonSet.nameFor(Meta.name(image)), Duration.ZERO));
+  }
+
+  private void reconcile(Key key) {
+    if (key instanceof Key.Image image) {
+      reconcileImage(image.daemonSet());
+    } else if (key instanceof Key.AllImages) {
+      enqueueOldestFirst(images());
+    } else if (key instanceof Key.ImagesWaitingForSlot) {
+      enqueueOldestFirst(images().filter(PrepullPlanner::waitsForSlot));
+    } else if (key instanceof Key.ReloadPolicies) {
+      List<Policy> current = DigestResolver.policiesToPass(policies.policies().orElseThrow());
+      if (!current.equals(policiesToPass)) {
+        policiesToPass = current;
+        queue.add(new Key.AllImages());
+      }
+    }
+  }
+
+  /**
+   * Reads both objects from the API server, so that a stale watch never causes a second write or a
+   * deletion.
+   */
+  private void reconcileImage(String name) {
+    Optional<JsonNode> daemonSet =
+        Cluster.await(cluster.get(Cluster.path(PrepullDaemonSet.DAEMON_SETS, NAMESPACE, name)));
+    if (daemonSet.isEmpty() && justCreated.remove(name)) {
+      queue.add(new Key.ImagesWaitingForSlot());
+    } else if (!daemonSets.withKey(name).isEmpty()) {
+      justCreated.remove(name);
+    }
+    JsonNode image = readImage(name, daemonSet).orElse(null);
+    if (image == null) {
+      refresher.forget(name);
+      daemonSet
+          .filter(orphan -> !Meta.label(orphan, PrepullDaemonSet.LABEL).isEmpty())
+          .ifPresent(this::delete);
       return;
     }
-    JsonNode image = found.get();
+    Instant now = Instant.now();
     PolicyCompiler.Result compiled = compiler.compileSaved(image);
     if (!(compiled.policy().orElse(null) instanceof CompiledCuratedImage curated)) {
       Statuses.write(
           cluster,
-          PrepullSet.CURATED_IMAGES,
+          PrepullDaemonSet.CURATED_IMAGES,
           image,
-          PrepullPlanner.unusable(image, compiled.problems(), Instant.now()));
+          PrepullPlanner.unusable(image, compiled.problems(), now));
       return;
     }
-    checks
-        .standing(key, image, curated, judges, Instant.now())
-        .ifPresent(standing -> apply(key, image, curated, standing, set));
+    refresher
+        .poll(name, image, curated, policiesToPass, now)
+        .map(
+            checked ->
+                new PrepullPlanner.Observed(
+                    image,
+                    curated,
+                    checked,
+                    daemonSet,
+                    slotHolders(),
+                    pods.withKey(name).stream().map(FailingPod::ofTrimmed).toList(),
+                    refusals.withKey(name),
+                    limitRanges.all(),
+                    now))
+        .ifPresent(observed -> apply(name, observed));
   }
 
-  private void apply(
-      String key,
-      JsonNode image,
-      CompiledCuratedImage curated,
-      Standing standing,
-      Optional<JsonNode> set) {
-    List<String> holders =
-        Stream.concat(
-                sets.all().stream().sorted(OLDEST_FIRST).map(Meta::name), justCreated.stream())
-            .distinct()
-            .toList();
-    Optional<Rollout> none =
-        PrepullPlanner.whyNoSet(image, standing, holders, settings.maxImages());
-    if (none.isPresent()) {
-      set.ifPresent(this::delete);
-      report(image, standing, none.get());
-      return;
+  private Optional<JsonNode> readImage(String daemonSetName, Optional<JsonNode> daemonSet) {
+    return Stream.concat(
+            images().map(Meta::name),
+            daemonSet.map(existing -> Meta.annotation(existing, PrepullDaemonSet.OWNER)).stream())
+        .filter(name -> !name.isEmpty() && PrepullDaemonSet.nameFor(name).equals(daemonSetName))
+        .findFirst()
+        .flatMap(
+            name ->
+                Cluster.await(cluster.get(Cluster.path(PrepullDaemonSet.CURATED_IMAGES, "", name))))
+        .filter(image -> !Meta.isBeingDeleted(image));
+  }
+
+  private List<String> slotHolders() {
+    return Stream.concat(
+            daemonSets.all().stream().sorted(OLDEST_FIRST).map(Meta::name), justCreated.stream())
+        .distinct()
+        .toList();
+  }
+
+  private void apply(String name, PrepullPlanner.Observed observed) {
+    PrepullPlan plan = PrepullPlanner.plan(observed, settings);
+    plan.wakeAt().ifPresent(time -> queue.addAt(new Key.Image(name), time));
+    PrepullPlan.Action action = plan.action().orElse(null);
+    if (action instanceof PrepullPlan.CreateDaemonSet create) {
+      justCreated.add(name);
+      plan =
+          awaitWrite(
+              observed,
+              cluster.create(
+                  Cluster.path(PrepullDaemonSet.DAEMON_SETS, NAMESPACE), create.wanted()));
+    } else if (action instanceof PrepullPlan.UpdateDaemonSet update) {
+      plan =
+          awaitWrite(
+              observed,
+              cluster.patch(
+                  Cluster.path(PrepullDaemonSet.DAEMON_SETS, NAMESPACE, name),
+                  PrepullDaemonSet.patchTo(update.wanted())));
+    } else if (action instanceof PrepullPlan.DeleteDaemonSet delete) {
+      delete(delete.existing());
     }
-    ObjectNode wanted =
-        new PrepullSet(
-                settings.helper(), image, curated.spec(), standing.pinned(), limitRanges.all())
-            .build();
-    JsonNode written;
+    writeStatus(observed.image(), plan);
+  }
+
+  /** A refusal is recorded in the status and then thrown, so that the work queue retries. */
+  private PrepullPlan awaitWrite(
+      PrepullPlanner.Observed observed, CompletableFuture<JsonNode> write) {
     try {
-      if (set.isEmpty()) {
-        justCreated.add(key);
-        written =
-            Cluster.await(cluster.create(Cluster.path(PrepullSet.DAEMON_SETS, NAMESPACE), wanted));
-      } else {
-        written =
-            PrepullSet.isCurrent(set.get(), wanted)
-                ? set.get()
-                : Cluster.await(
-                    cluster.patch(
-                        Cluster.path(PrepullSet.DAEMON_SETS, NAMESPACE, key),
-                        PrepullSet.patchTo(wanted)));
-      }
+      return PrepullPlanner.planAfterWrite(observed, Cluster.await(write));
     } catch (ApiException e) {
-      // Pods are pinned all the same.
       if (ApiException.statusOf(e) != 409) {
-        report(
-            image,
-            standing,
-            Rollout.without(
-                "DaemonSetRefused",
-                "The DaemonSet cannot be written: " + Text.cut(e.words(), 800)));
+        writeStatus(observed.image(), PrepullPlanner.planAfterRefusal(observed, e.words()));
       }
       throw e;
     }
-    report(
-        image,
-        standing,
-        Rollout.of(
-            written, pods.withKey(key), refusals.withKey(key), image.at("/status/failingNodes")));
   }
 
-  private void delete(JsonNode set) {
-    if (!Meta.isBeingDeleted(set)) {
-      Cluster.await(cluster.delete(PrepullSet.DAEMON_SETS, set, "uid"));
-      LOG.info("Deleted the DaemonSet {}/{}", NAMESPACE, Meta.name(set));
+  private void delete(JsonNode daemonSet) {
+    if (!Meta.isBeingDeleted(daemonSet)) {
+      Cluster.await(cluster.delete(PrepullDaemonSet.DAEMON_SETS, daemonSet, "uid"));
+      LOG.info("Deleted the DaemonSet {}/{}", NAMESPACE, Meta.name(daemonSet));
     }
   }
 
-  private void report(JsonNode image, Standing standing, Rollout rollout) {
-    if (!Statuses.write(
-        cluster,
-        PrepullSet.CURATED_IMAGES,
-        image,
-        PrepullPlanner.status(image, standing, rollout, Instant.now()))) {
-      return;
-    }
-    Standing before = Standing.of(image);
-    if (standing.hasDigest() && !standing.digest().equals(before.digest())) {
-      tell(
-          image,
-          Events.Type.Normal,
-          "Pinned",
-          "Pods now get "
-              + standing.pinned()
-              + (before.hasDigest() ? ", in place of " + before.digest() : "")
-              + ".");
-    }
-    if (!standing.passed() && !standing.equals(before)) {
-      tell(
-          image,
-          Events.Type.Warning,
-          standing.reason(),
-          standing.message()
-              + (standing.hasDigest()
-                  ? " " + standing.digest() + " stays in force."
-                  : " Pods are not pinned."));
-    }
-    if (!rollout
-        .message()
-        .equals(Json.text(Statuses.condition(image, PrepullPlanner.PREPULLED), "message"))) {
-      if (rollout.isTrouble()) {
-        tell(image, Events.Type.Warning, rollout.reason(), rollout.message());
-      } else if (rollout.reason().equals(Rollout.DONE)) {
-        tell(
-            image,
-            Events.Type.Normal,
-            Rollout.DONE,
-            Text.count(rollout.ready(), "node has ", "nodes have ") + standing.digest() + ".");
+  private void writeStatus(JsonNode image, PrepullPlan plan) {
+    if (Statuses.write(cluster, PrepullDaemonSet.CURATED_IMAGES, image, plan.status())) {
+      for (PlannedEvent event : plan.events()) {
+        LOG.info("CuratedImage {}: {}", Meta.name(image), Text.printable(event.note()));
+        events.record(PrepullDaemonSet.CURATED_IMAGES, image, event);
       }
     }
-  }
-
-  private void tell(JsonNode image, Events.Type type, String reason, String note) {
-    LOG.info("CuratedImage {}: {}", Meta.name(image), Text.printable(note));
-    events.tell(PrepullSet.CURATED_IMAGES, image, type, reason, note);
   }
 }

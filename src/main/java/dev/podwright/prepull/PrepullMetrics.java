@@ -1,13 +1,15 @@
 package dev.podwright.prepull;
 
-import dev.podwright.base.json.Json;
-import dev.podwright.reconcile.Statuses;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.api.CuratedImageStatus;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import tools.jackson.databind.JsonNode;
 
 /** Totals over all CuratedImages, read from their status. Every replica reports the same. */
@@ -17,12 +19,9 @@ final class PrepullMetrics {
   static void register(MeterRegistry metrics, Supplier<List<JsonNode>> images) {
     Map<String, Predicate<JsonNode>> states =
         Map.of(
-            "pinned", image -> Standing.of(image).hasDigest(),
-            "check_failing", image -> !Standing.of(image).passed(),
-            "held_back",
-                image ->
-                    Json.text(Statuses.condition(image, PrepullPlanner.PREPULLED), "reason")
-                        .equals(Rollout.HELD_BACK));
+            "pinned", image -> DigestStatus.of(image).hasDigest(),
+            "check_failing", image -> !DigestStatus.of(image).passed(),
+            "held_back", PrepullPlanner::waitsForSlot);
     states.forEach(
         (state, test) ->
             Gauge.builder(
@@ -30,14 +29,19 @@ final class PrepullMetrics {
                 .description("CuratedImages. One may be in several states")
                 .tag("state", state)
                 .register(metrics));
-    Map.of("ready", "/status/nodesReady", "wanted", "/status/nodesWanted")
+    Map.<String, ToIntFunction<CuratedImageStatus>>of(
+            "ready",
+            status -> requireNonNullElse(status.nodesReady(), 0),
+            "wanted",
+            status -> requireNonNullElse(status.nodesWanted(), 0))
         .forEach(
             (state, field) ->
                 Gauge.builder(
                         "podwright.prepull.nodes",
                         () ->
                             images.get().stream()
-                                .mapToInt(image -> image.at(field).intValue(0))
+                                .map(PrepullPlanner::statusOf)
+                                .mapToInt(field)
                                 .sum())
                     .description("Nodes, counted once for each image that is pre-pulled")
                     .tag("state", state)

@@ -6,8 +6,7 @@ import dev.podwright.api.CuratedImageStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
-import dev.podwright.reconcile.Cause;
-import dev.podwright.reconcile.PodStatuses;
+import dev.podwright.reconcile.ApiRefusal;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -15,10 +14,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
- * How far a pre-pull is.
+ * The progress of one image's pre-pull.
  *
  * @param daemonSet empty when there is none
  * @param failures every node that fails, by name
@@ -48,11 +46,14 @@ record Rollout(
   /**
    * Reads it off the DaemonSet's own counts.
    *
-   * @param pods those that do not run, from {@link #trim}
    * @param refusals Events about pods that could not be created
    * @param earlier the failing nodes in the present status
    */
-  static Rollout of(JsonNode set, List<JsonNode> pods, List<JsonNode> refusals, JsonNode earlier) {
+  static Rollout of(
+      JsonNode set,
+      List<FailingPod> pods,
+      List<JsonNode> refusals,
+      List<CuratedImageStatus.Failure> earlier) {
     JsonNode status = set.path("status");
     boolean observed = status.path("observedGeneration").longValue(-1) >= Meta.generation(set);
     int wanted = status.path("desiredNumberScheduled").intValue(0);
@@ -80,15 +81,13 @@ record Rollout(
                     scheduled < wanted
                         && Json.text(event, "involvedObject", "uid").equals(Meta.uid(set)))
             .max(Comparator.comparing(event -> Json.text(event, "lastTimestamp")))
-            // Without the pod's name, which is new at each attempt.
-            .map(
-                event ->
-                    Text.cut(
-                        Json.text(event, "message").replaceFirst("^.*? is forbidden: ", ""), 600));
+            .map(event -> Text.cut(ApiRefusal.withoutPodName(Json.text(event, "message")), 600));
     if (refusal.isPresent()) {
       return new Rollout(
           name,
-          refusal.get().contains("quota") ? "QuotaExceeded" : "PodsRefused",
+          ApiRefusal.ofMessage(refusal.get()) == ApiRefusal.QUOTA_EXCEEDED
+              ? "QuotaExceeded"
+              : "PodsRefused",
           "The namespace "
               + PrepullSettings.NAMESPACE
               + " refuses the pods for "
@@ -127,74 +126,21 @@ record Rollout(
    * wording alternates.
    */
   private static List<CuratedImageStatus.Failure> failures(
-      JsonNode set, List<JsonNode> pods, JsonNode earlier) {
+      JsonNode set, List<FailingPod> pods, List<CuratedImageStatus.Failure> earlier) {
+    String image = Json.text(set.at("/spec/template/spec/containers/0/image"));
     Map<String, CuratedImageStatus.Failure> byNode = new TreeMap<>();
-    for (JsonNode pod : pods) {
-      if (pod.path("image").equals(set.at("/spec/template/spec/containers/0/image"))) {
-        String node = Json.text(pod, "node");
-        String reason = Json.text(pod, "reason");
-        JsonNode source =
-            earlier
-                .valueStream()
-                .filter(
-                    known ->
-                        Json.text(known, "node").equals(node)
-                            && Json.text(known, "reason").equals(reason))
-                .findFirst()
-                .orElse(pod);
+    for (FailingPod pod : pods) {
+      if (pod.image().equals(image)) {
         byNode.put(
-            node, new CuratedImageStatus.Failure(node, reason, Json.text(source, "message")));
+            pod.node(),
+            earlier.stream()
+                .filter(
+                    known -> pod.node().equals(known.node()) && pod.reason().equals(known.reason()))
+                .findFirst()
+                .orElseGet(
+                    () -> new CuratedImageStatus.Failure(pod.node(), pod.reason(), pod.message())));
       }
     }
     return List.copyOf(byNode.values());
-  }
-
-  /**
-   * All that is kept of a pod: where it fails, and why. One that is on its way has no label left.
-   */
-  static ObjectNode trim(ObjectNode pod) {
-    ObjectNode kept = Json.object();
-    JsonNode status = pod.path("status");
-    Optional<Cause> trouble =
-        status.has("reason")
-            ? Optional.of(Cause.of(status))
-            : status
-                .path("initContainerStatuses")
-                .valueStream()
-                .map(
-                    container ->
-                        container
-                            .path(container.path("state").has("terminated") ? "state" : "lastState")
-                            .path("terminated"))
-                .filter(ended -> ended.path("exitCode").intValue(0) != 0)
-                .findFirst()
-                .map(
-                    ended ->
-                        new Cause(
-                            "CannotStart",
-                            (Json.text(ended, "reason") + " " + Json.text(ended, "message"))
-                                .strip()))
-                .or(() -> PodStatuses.whyItWaits(pod));
-    trouble
-        .filter(found -> !Meta.isBeingDeleted(pod))
-        .ifPresent(
-            found -> {
-              Meta.setLabel(kept, PrepullSet.LABEL, Meta.label(pod, PrepullSet.LABEL));
-              kept.put(
-                      "node",
-                      Json.text(
-                          pod.path("spec").has("nodeName")
-                              ? pod.at("/spec/nodeName")
-                              : pod.at(
-                                  "/spec/affinity/nodeAffinity/requiredDuringSchedulingIgnoredDuringExecution/nodeSelectorTerms/0/matchFields/0/values/0")))
-                  .put("image", Json.text(pod.at("/spec/containers/0/image")))
-                  .put(
-                      "reason",
-                      Set.of("ErrImagePull", "ImagePullBackOff").contains(found.reason())
-                          ? "PullFailed"
-                          : found.reason())
-                  .put("message", Text.printable(Text.cut(found.message(), 800)));
-            });
-    return kept;
   }
 }

@@ -1,62 +1,51 @@
 package dev.podwright.proxy;
 
-import dev.podwright.api.Api;
-import dev.podwright.audit.EventSink;
-import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
-import dev.podwright.review.ClusterEvents;
-import java.util.Map;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
+import dev.podwright.kube.Event;
+import dev.podwright.kube.EventSink;
+import dev.podwright.kube.EventWriter;
+import dev.podwright.kube.EventWriter.Format;
+import java.util.List;
 
 /**
- * Writes Events through whichever of their two APIs the caller may use, or not at all. The standard
- * {@code edit} role has only the older one.
+ * Writes Events with the caller's rights, through whichever of the two Event APIs the caller may
+ * use. The built-in {@code edit} role has only the core one. A caller who has neither leaves no
+ * Event.
  */
 record CallerEvents(Cluster cluster) implements EventSink {
   @Override
-  public void create(String namespace, JsonNode given) {
-    ObjectNode event =
-        ((ObjectNode) given).deepCopy().put("reportingController", Api.GROUP + "/proxy");
-    if (isForbidden(() -> new ClusterEvents(cluster).create(namespace, event))) {
-      event.put("apiVersion", "v1");
-      Map.of(
-              "regarding",
-              "involvedObject",
-              "note",
-              "message",
-              "reportingController",
-              "reportingComponent")
-          .forEach((now, formerly) -> event.set(formerly, event.remove(now)));
-      var unused =
-          isForbidden(
-              () -> cluster.create(Cluster.path(Resource.CORE_EVENTS, namespace), event).join());
+  public void create(Event event) {
+    for (Format format : List.of(Format.EVENTS_V1, Format.CORE_V1)) {
+      try {
+        writer(format).create(event);
+        return;
+      } catch (ApiException e) {
+        throwUnlessForbidden(e);
+      }
     }
   }
 
   @Override
-  public boolean patch(String namespace, String name, JsonNode patch) {
-    var patched = new AtomicBoolean();
-    if (isForbidden(() -> patched.set(new ClusterEvents(cluster).patch(namespace, name, patch)))) {
-      return cluster
-          .patch(Cluster.path(Resource.CORE_EVENTS, namespace, name), patch)
-          .handle((event, error) -> error == null)
-          .join();
+  public boolean updateSeries(String namespace, String name, Event.Series series) {
+    try {
+      return writer(Format.EVENTS_V1).updateSeries(namespace, name, series);
+    } catch (ApiException e) {
+      throwUnlessForbidden(e);
     }
-    return patched.get();
+    try {
+      return writer(Format.CORE_V1).updateSeries(namespace, name, series);
+    } catch (ApiException e) {
+      return false; // The queue then creates a new Event.
+    }
   }
 
-  private static boolean isForbidden(Runnable request) {
-    try {
-      request.run();
-      return false;
-    } catch (CompletionException e) {
-      if (ApiException.statusOf(e) == 403) {
-        return true;
-      }
+  private EventWriter writer(Format format) {
+    return new EventWriter(cluster, format, "proxy");
+  }
+
+  private static void throwUnlessForbidden(ApiException e) {
+    if (ApiException.statusOf(e) != 403) {
       throw e;
     }
   }

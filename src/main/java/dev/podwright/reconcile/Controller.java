@@ -1,7 +1,8 @@
 package dev.podwright.reconcile;
 
 /**
- * Watches from the time it is made, so that a replica that becomes the leader can begin at once.
+ * A controller. Its watches start when it is constructed, so a replica that becomes the leader can
+ * begin at once.
  */
 public interface Controller {
   boolean isSynced();

@@ -10,7 +10,7 @@ import java.util.UUID;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The marks of an object that the controller makes. */
+/** Owner references, labels and placement for the objects that the controllers create. */
 public final class ManagedObjects {
   public static final String COMPONENT = "app.kubernetes.io/component";
   public static final String STAGING = "staging";
@@ -41,7 +41,7 @@ public final class ManagedObjects {
     Meta.setAnnotation(pod, "linkerd.io/inject", "disabled");
   }
 
-  /** As the pod itself says. */
+  /** Goes by the pod's label and owner reference, which any submitter can set. */
   public static boolean isStagingPod(JsonNode pod) {
     return Meta.label(pod, COMPONENT).equals(STAGING)
         && Owner.of(pod)
@@ -49,7 +49,10 @@ public final class ManagedObjects {
             .isPresent();
   }
 
-  /** Through the scheduler, which waits for the room that a kubelet would refuse it at once. */
+  /**
+   * Uses node affinity, since a kubelet rejects a pod with a nodeName at once when the node is
+   * full.
+   */
   public static void sendTo(ObjectNode podSpec, String node) {
     Edits.objectAt(Edits.objectAt(podSpec, "affinity"), "nodeAffinity")
         .putObject("requiredDuringSchedulingIgnoredDuringExecution")
@@ -63,7 +66,7 @@ public final class ManagedObjects {
         .add(node);
   }
 
-  /** Ten characters that stand for a text in a name. */
+  /** A hash of ten characters, for use in a name. */
   public static String fingerprint(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(26);
   }

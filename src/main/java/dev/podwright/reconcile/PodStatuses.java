@@ -8,9 +8,10 @@ import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** Reads a pod's status. Where a container is meant, the pod has one. */
+/** Reads a pod's status. It is for pods that have one regular container. */
 public final class PodStatuses {
-  private static final Set<String> ON_ITS_WAY = Set.of("", "ContainerCreating", "PodInitializing");
+  private static final Set<String> STARTING_NORMALLY =
+      Set.of("", "ContainerCreating", "PodInitializing");
 
   private PodStatuses() {}
 
@@ -36,7 +37,7 @@ public final class PodStatuses {
             Stream.of("initContainerStatuses", "containerStatuses")
                 .flatMap(field -> status.path(field).valueStream())
                 .map(container -> container.path("state").path("waiting")))
-        .filter(cause -> !ON_ITS_WAY.contains(Json.text(cause, "reason")))
+        .filter(cause -> !STARTING_NORMALLY.contains(Json.text(cause, "reason")))
         .map(Cause::of)
         .findFirst();
   }

@@ -3,6 +3,7 @@ package dev.podwright.reconcile;
 import dev.podwright.base.text.Text;
 import dev.podwright.kube.ApiException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -18,20 +19,20 @@ import org.slf4j.LoggerFactory;
  * Keys that wait to be reconciled. A key waits once however often it is added, and one that fails
  * comes back after a pause that grows.
  */
-public final class WorkQueue {
+public final class WorkQueue<K> {
   private static final Logger LOG = LoggerFactory.getLogger(WorkQueue.class);
   private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(1);
 
   private final ScheduledExecutorService thread;
-  private final Consumer<String> reconcile;
-  private final Map<String, ScheduledFuture<?>> waiting = new HashMap<>();
-  private final Map<String, Integer> failures = new HashMap<>();
-  private final Set<String> held = new LinkedHashSet<>();
+  private final Consumer<K> reconcile;
+  private final Map<K, ScheduledFuture<?>> waiting = new HashMap<>();
+  private final Map<K, Integer> failures = new HashMap<>();
+  private final Set<K> held = new LinkedHashSet<>();
   private boolean started;
 
   /** {@code thread} must run one task at a time. */
-  public WorkQueue(ScheduledExecutorService thread, Consumer<String> reconcile) {
+  public WorkQueue(ScheduledExecutorService thread, Consumer<K> reconcile) {
     this.thread = thread;
     this.reconcile = reconcile;
   }
@@ -43,12 +44,17 @@ public final class WorkQueue {
     held.clear();
   }
 
-  public void add(String key) {
+  public void add(K key) {
     addAfter(key, Duration.ZERO);
   }
 
-  /** Of two times for one key, the earlier counts. */
-  public synchronized void addAfter(String key, Duration delay) {
+  /** Reconciles the key just after this time, so that a planner finds the time reached. */
+  public void addAt(K key, Instant time) {
+    addAfter(key, Duration.between(Instant.now(), time).plusMillis(10));
+  }
+
+  /** When the key is already waiting, the earlier of the two times applies. */
+  public synchronized void addAfter(K key, Duration delay) {
     if (!started) {
       held.add(key);
       return;
@@ -66,7 +72,7 @@ public final class WorkQueue {
     return pause.compareTo(longest) < 0 ? pause : longest;
   }
 
-  private void run(String key) {
+  private void run(K key) {
     synchronized (this) {
       waiting.remove(key);
     }
@@ -75,9 +81,12 @@ public final class WorkQueue {
       failures.remove(key);
     } catch (RuntimeException e) {
       if (!(e instanceof ApiException)) {
-        LOG.error("Cannot reconcile {}, and will try again", Text.quote(key), e);
+        LOG.error("Cannot reconcile {}, and will try again", Text.printable(key.toString()), e);
       } else if (ApiException.statusOf(e) != 409) {
-        LOG.warn("Cannot reconcile {}, and will try again: {}", Text.quote(key), Text.reason(e));
+        LOG.warn(
+            "Cannot reconcile {}, and will try again: {}",
+            Text.printable(key.toString()),
+            Text.reason(e));
       }
       addAfter(key, backOff(failures.merge(key, 1, Integer::sum), FIRST_PAUSE, LONGEST_PAUSE));
     }

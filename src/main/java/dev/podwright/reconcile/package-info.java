@@ -1,4 +1,7 @@
-/** What all controllers need: a queue of things to reconcile, and a way to leave Events. */
+/**
+ * What all controllers share: the work queue, their Events, and help with the pods that they
+ * create.
+ */
 @NullMarked
 package dev.podwright.reconcile;
 

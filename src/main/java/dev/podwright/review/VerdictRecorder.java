@@ -2,12 +2,12 @@ package dev.podwright.review;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.app.Runtimes;
 import dev.podwright.audit.AuditLog;
 import dev.podwright.audit.EventQueue;
 import dev.podwright.audit.Verdict;
 import dev.podwright.engine.Finding;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.EventWriter;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -25,7 +25,7 @@ import java.util.concurrent.TimeUnit;
 
 /** Sends each verdict to the audit log and, where there is a cluster, to its Events. */
 public final class VerdictRecorder {
-  /** Policies come and go, and their series stay until a restart. */
+  /** Bounds the metric's series, since those of deleted policies stay until a restart. */
   private static final int MAX_POLICY_LABELS = 1000;
 
   private record Series(String policy, Finding.Level level) {}
@@ -44,7 +44,12 @@ public final class VerdictRecorder {
     count(Finding.BUILT_IN, Finding.Level.DENY).increment(0);
     this.log = new AuditLog(out, metrics);
     this.events =
-        cluster.map(connected -> new EventQueue(new ClusterEvents(connected), replica, metrics));
+        cluster.map(
+            connected ->
+                new EventQueue(
+                    new EventWriter(connected, EventWriter.Format.EVENTS_V1, "webhook"),
+                    replica,
+                    metrics));
     events.ifPresent(
         queue -> {
           var unused = thread.scheduleWithFixedDelay(queue::flush, 0, 1, TimeUnit.SECONDS);
@@ -61,7 +66,7 @@ public final class VerdictRecorder {
     events.ifPresent(queue -> queue.add(verdict));
   }
 
-  /** Gives what is still waiting a last, short chance. */
+  /** Waits up to 3 s for queued Events to be written. */
   public void close() throws InterruptedException {
     events.ifPresent(queue -> thread.execute(queue::flush));
     thread.shutdown();

@@ -1,7 +1,5 @@
 package dev.podwright.scan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Decision;
@@ -17,7 +15,6 @@ import dev.podwright.policy.Policies;
 import dev.podwright.review.Reviewer;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,7 +28,6 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.BiFunction;
-import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -41,7 +37,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
-  private static final int PAGE = 100;
+
   private static final int MAX_FINDINGS = 50;
   private static final int MAX_DEPTH = 10;
 
@@ -58,8 +54,8 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
    */
   public record Result(int surveyed, List<Subject> subjects) {}
 
-  private record Seen(
-      String namespace, Owner self, Optional<Owner> owner, List<Finding> findings) {}
+  /** One object that was reviewed. */
+  record Seen(String namespace, Owner self, Optional<Owner> owner, List<Finding> findings) {}
 
   /**
    * Blocks.
@@ -76,10 +72,11 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
     Set<String> exempt = namespace.isEmpty() ? exemptNamespaces() : Set.of();
     Map<String, Seen> seen = new LinkedHashMap<>();
     for (WorkloadKind kind : reviewer.kinds().all()) {
-      // A thousand ranks of one job say the same.
+      // Of an owner's pods that have the same images, only one is reviewed: a job may have a
+      // thousand.
       Set<List<Object>> reviewed = new HashSet<>();
       if (kind.isNamespaced()) {
-        forEach(
+        cluster.forEach(
             kind.resource(),
             namespace,
             object -> {
@@ -141,7 +138,8 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
     }
   }
 
-  private static Result group(Map<String, Seen> seen) {
+  /** Credits the findings of each object, given by UID, to its top-level owner. */
+  static Result group(Map<String, Seen> seen) {
     Map<String, Subject> subjects = new HashMap<>();
     // An owner's own findings go first, since they name the fields that its author can edit.
     for (Seen member :
@@ -177,30 +175,6 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                     .thenComparing(subject -> subject.workload().kind())
                     .thenComparing(subject -> subject.workload().name()))
             .toList());
-  }
-
-  private void forEach(Resource resource, String namespace, Consumer<ObjectNode> visit) {
-    String token = "";
-    do {
-      Optional<JsonNode> page =
-          Cluster.await(
-              cluster.get(
-                  Cluster.path(resource, namespace)
-                      + "?limit="
-                      + PAGE
-                      + "&continue="
-                      + URLEncoder.encode(token, UTF_8)));
-      page.ifPresent(
-          list ->
-              list.path("items")
-                  .forEach(
-                      item ->
-                          visit.accept(
-                              ((ObjectNode) item)
-                                  .put("apiVersion", resource.apiVersion())
-                                  .put("kind", resource.kind()))));
-      token = page.map(list -> Json.text(list, "metadata", "continue")).orElse("");
-    } while (!token.isEmpty());
   }
 
   private Set<String> exemptNamespaces() {

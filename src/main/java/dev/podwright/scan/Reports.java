@@ -6,21 +6,20 @@ import static java.util.stream.Collectors.joining;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
+import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
+import dev.podwright.kube.Cluster;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Plans the {@code openreports.io} Reports: one for each top-level workload that has findings. */
+/** Builds the {@code openreports.io} Reports: one for each top-level workload that has findings. */
 final class Reports {
   static final Resource RESOURCE = new Resource("openreports.io/v1alpha1", "Report", "reports");
   static final String SELECTOR = "app.kubernetes.io/managed-by=podwright";
@@ -88,23 +87,12 @@ final class Reports {
     return report;
   }
 
+  static String pathOf(JsonNode report) {
+    return Cluster.path(RESOURCE, Meta.namespace(report), Meta.name(report));
+  }
+
   static boolean saysTheSame(JsonNode stored, JsonNode wanted) {
     return Stream.of("scope", "summary", "results")
         .allMatch(field -> stored.path(field).equals(wanted.path(field)));
-  }
-
-  /** By policy, the workloads that break it; for an exception, those that use it. */
-  static Map<String, Long> counts(List<ClusterScan.Subject> subjects) {
-    return subjects.stream()
-        .flatMap(
-            subject ->
-                subject.findings().stream()
-                    .map(
-                        finding ->
-                            finding.exceptedBy().isEmpty()
-                                ? finding.policy()
-                                : finding.exceptedBy())
-                    .distinct())
-        .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
   }
 }

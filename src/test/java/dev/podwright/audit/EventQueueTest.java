@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
+import dev.podwright.k8s.Meta;
+import dev.podwright.kube.EventWriter;
+import dev.podwright.support.RecordingApiServer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -13,8 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class EventQueueTest {
@@ -23,27 +26,32 @@ class EventQueueTest {
   private boolean down;
   private int writes;
 
+  private final RecordingApiServer server = new RecordingApiServer();
   private final EventQueue queue =
       new EventQueue(
-          new EventSink() {
-            @Override
-            public void create(String namespace, JsonNode event) {
-              writes++;
-              if (down) {
-                throw new IllegalStateException("a fault that this test plants");
-              }
-              events.put(Json.text(event, "metadata", "name"), (ObjectNode) event);
-            }
-
-            @Override
-            public boolean patch(String namespace, String name, JsonNode patch) {
-              writes++;
-              return events.computeIfPresent(name, (key, event) -> event.setAll((ObjectNode) patch))
-                  != null;
-            }
-          },
+          new EventWriter(server.cluster(), EventWriter.Format.EVENTS_V1, "webhook"),
           "replica-1",
           metrics);
+
+  @BeforeEach
+  void storeEvents() {
+    server.answer(
+        request -> {
+          writes++;
+          if (request.method().equals("PATCH")) {
+            String name = request.path().substring(request.path().lastIndexOf('/') + 1);
+            return events.computeIfPresent(name, (key, event) -> event.setAll(request.body()))
+                    == null
+                ? 404
+                : 200;
+          }
+          if (down) {
+            return 503;
+          }
+          events.put(Meta.name(request.body()), request.body());
+          return 201;
+        });
+  }
 
   static Verdict denial(String namespace, String name, String image, boolean dryRun) {
     var finding =

@@ -2,14 +2,18 @@ package dev.podwright.kube;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.json.Json;
+import dev.podwright.feature.images.CompiledImagePolicy;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
+import dev.podwright.support.RecordingApiServer;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.time.Instant;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -25,7 +29,8 @@ class SavedPolicyTest {
   }
 
   private static JsonNode status(SavedPolicy policy) {
-    return policy.status(Json.object(), HELPER, Instant.EPOCH);
+    return Statuses.json(
+        policy.status(new PolicyStatus(null, null, null, 3), HELPER, Instant.EPOCH));
   }
 
   @Test
@@ -50,6 +55,43 @@ class SavedPolicyTest {
   @Test
   void anUnchangedStatusKeepsItsTimes() {
     SavedPolicy policy = SavedPolicy.of(saved(1, "allow: [b.io]"), null, COMPILER);
-    assertThat(policy.status(status(policy), HELPER, Instant.now())).isEqualTo(status(policy));
+    PolicyStatus stored =
+        Statuses.read(Json.object().set("status", status(policy)), PolicyStatus.class);
+    assertThat(stored.violations()).as("the scan's count").isEqualTo(3);
+    assertThat(policy.status(stored, HELPER, Instant.now())).isEqualTo(stored);
+  }
+
+  @Test
+  void aStatusIsWrittenOnceForEachGenerationAndAgainAfterAFailure() {
+    var server = new RecordingApiServer();
+    var writer = new PolicyStatusWriter(server.cluster(), HELPER);
+    ObjectNode object = saved(1, "allow: [b.io]");
+    SavedPolicy policy = SavedPolicy.of(object, null, COMPILER);
+    for (int status : List.of(409, 200, 200)) {
+      server.answer(request -> status);
+      writer.update(CompiledImagePolicy.TYPE, object, policy, Instant.EPOCH);
+    }
+    assertThat(server.requests).hasSize(2);
+
+    object.set("status", server.requests.get(1).body().get("status"));
+    new PolicyStatusWriter(server.cluster(), HELPER)
+        .update(CompiledImagePolicy.TYPE, object, policy, Instant.now());
+    assertThat(server.requests).as("after a restart").hasSize(2);
+  }
+
+  @Test
+  void everyWarmUpSampleIsAValidSpec() {
+    assertThat(COMPILER.types().stream().filter(type -> !PolicyWarmUp.sampleSpec(type).isEmpty()))
+        .isNotEmpty()
+        .allSatisfy(
+            type ->
+                assertThat(
+                        COMPILER
+                            .compileSaved(
+                                type.resource()
+                                    .newObject()
+                                    .set("spec", PolicyWarmUp.sampleSpec(type)))
+                            .problems())
+                    .isEmpty());
   }
 }

@@ -2,10 +2,14 @@ package dev.podwright.nodehealth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.kube.Statuses;
 import dev.podwright.nodehealth.CheckJob.Outcome;
 import dev.podwright.nodehealth.NodeState.Phase;
 import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
+import dev.podwright.reconcile.PlannedEvent;
+import dev.podwright.support.ReleasedStatus;
 import dev.podwright.support.Yaml;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,19 +30,19 @@ class NodeHealthPlannerTest {
   private final ObjectNode node =
       Yaml.object("{metadata: {name: n, uid: u}, spec: {taints: [" + OTHER_TAINT + "]}}");
   private final List<JsonNode> reports = new ArrayList<>();
-  private SavedRules policy = policy(1, CHECK);
+  private HealthPolicy policy = policy(1, CHECK);
   private Optional<Evidence> suspicion = Optional.empty();
   private Instant now = Instant.parse("2030-01-01T00:00:00Z");
   private long others;
 
-  private static SavedRules policy(int generation, String spec) {
+  private static HealthPolicy policy(int generation, String spec) {
     String text = Yaml.policy("NodeHealthPolicy", "h", spec);
     ObjectNode object = Yaml.object(text);
     object
         .withObject("/metadata")
         .put("generation", generation)
         .put("creationTimestamp", "2030-01-01T00:00:00Z");
-    return new SavedRules(
+    return new HealthPolicy(
         object, Yaml.policies(text).ofType(CompiledNodeHealthPolicy.class).get(0));
   }
 
@@ -53,16 +57,21 @@ class NodeHealthPlannerTest {
                 + ", x'}"));
   }
 
-  private NodeHealthPlanner.Plan plan(Optional<CheckJob.Result> result) {
+  private NodePlan plan(Optional<CheckJob.Result> result) {
+    return planWith(
+        new NodeHealthPlanner.CheckJobs(Optional.empty(), result, List.of(), List.of()));
+  }
+
+  private NodePlan planWith(NodeHealthPlanner.CheckJobs checks) {
     return NodeHealthPlanner.plan(
-        node,
-        policy,
-        new NodeHealthPlanner.Known(
+        new NodeHealthPlanner.Observed(
+            node,
+            policy,
             Evidence.faults(policy, node, reports, List.of(), now),
             suspicion,
-            result,
-            phase -> others),
-        now);
+            checks,
+            phase -> others,
+            now));
   }
 
   /** Applies a plan, checks that the next has nothing to write, and gives the steps' reasons. */
@@ -74,14 +83,14 @@ class NodeHealthPlannerTest {
     return reasons;
   }
 
-  private List<String> apply(NodeHealthPlanner.Plan plan) {
-    JsonNode patch = plan.state().patch(node, plan.tainted());
+  private List<String> apply(NodePlan plan) {
+    JsonNode patch = Nodes.patch(node, plan.state(), plan.tainted());
     Meta.setAnnotation(node, NodeState.ANNOTATION, Meta.annotation(patch, NodeState.ANNOTATION));
     if (patch.has("spec")) {
       node.set("spec", patch.get("spec"));
     }
     assertThat(node.at("/spec/taints/0")).isEqualTo(Yaml.object(OTHER_TAINT));
-    return plan.steps().stream().map(NodeHealthPlanner.Step::reason).toList();
+    return plan.events().stream().map(PlannedEvent::reason).toList();
   }
 
   private void suspect() {
@@ -93,7 +102,7 @@ class NodeHealthPlannerTest {
   void aFaultTaintsUntilACheckPassesAndNeverCountsTwice() {
     report(13);
     assertThat(step()).isEmpty();
-    assertThat(NodeState.of(node).json()).isEmpty();
+    assertThat(NodeState.of(node)).isEqualTo(NodeState.NONE);
     report(79);
     assertThat(step()).containsExactly("FaultSeen", "Tainted", "CheckStarted");
     assertThat(step(Outcome.FAILED)).containsExactly("CheckFailed");
@@ -101,9 +110,9 @@ class NodeHealthPlannerTest {
     assertThat(step()).isEmpty();
     now = now.plusSeconds(1);
     assertThat(step()).containsExactly("CheckStarted");
-    assertThat(NodeState.isTainted(node)).isTrue();
+    assertThat(Nodes.isTainted(node)).isTrue();
     assertThat(step(Outcome.PASSED)).containsExactly("CheckPassed", "Untainted");
-    assertThat(NodeState.isTainted(node)).isFalse();
+    assertThat(Nodes.isTainted(node)).isFalse();
     report(79);
     assertThat(step()).contains("Tainted");
   }
@@ -135,7 +144,7 @@ class NodeHealthPlannerTest {
     others = 1;
     report(79);
     assertThat(step()).containsExactly("FaultSeen", "TaintHeldBack");
-    assertThat(NodeState.isTainted(node)).isFalse();
+    assertThat(Nodes.isTainted(node)).isFalse();
     reports.clear();
     others = 0;
     assertThat(step()).containsExactly("Tainted", "CheckStarted");
@@ -148,7 +157,7 @@ class NodeHealthPlannerTest {
     assertThat(step()).as("while another node is checked").isEmpty();
     others = 0;
     assertThat(step()).containsExactly("Suspected", "CheckStarted");
-    assertThat(NodeState.isTainted(node)).isFalse();
+    assertThat(Nodes.isTainted(node)).isFalse();
     assertThat(step(Outcome.NOT_RUN)).containsExactly("CheckNotRun");
     assertThat(NodeState.of(node).phase()).isEqualTo(Phase.Healthy);
     suspect();
@@ -163,9 +172,9 @@ class NodeHealthPlannerTest {
   void aTaintSetByHandIsCheckedAndOnlyOneThatWasTakenOnIsLiftedWithItsPolicy() {
     node.withArray("/spec/taints")
         .add(Yaml.object("{key: podwright.dev/unhealthy, effect: NoSchedule}"));
-    assertThat(NodeHealthPlanner.release(node).changes(node)).isFalse();
+    assertThat(NodeHealthPlanner.release(node, List.of()).changes(node)).isFalse();
     assertThat(step()).containsExactly("CheckStarted");
-    assertThat(apply(NodeHealthPlanner.release(node))).containsExactly("Untainted");
+    assertThat(apply(NodeHealthPlanner.release(node, List.of()))).containsExactly("Untainted");
     assertThat(node.at("/spec/taints")).hasSize(1);
   }
 
@@ -181,10 +190,80 @@ class NodeHealthPlannerTest {
   }
 
   @Test
+  void aCheckJobIsCreatedOnceAndReplacesTheLast() {
+    report(79);
+    step();
+    String name = NodeState.of(node).check().job();
+    JsonNode old = Yaml.object("metadata: {name: old}");
+    assertThat(
+            planWith(
+                    new NodeHealthPlanner.CheckJobs(
+                        Optional.empty(), Optional.empty(), List.of(old), List.of()))
+                .actions())
+        .containsExactly(new NodePlan.CreateCheck(name, policy), new NodePlan.DeleteCheck(old));
+
+    JsonNode job = Yaml.object("metadata: {name: " + name + "}");
+    ObjectNode pod =
+        Yaml.object(
+            "status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: Full.}]}");
+    Meta.setLabel(pod, CheckJob.LABEL, name);
+    assertThat(
+            planWith(
+                    new NodeHealthPlanner.CheckJobs(
+                        Optional.of(job), Optional.empty(), List.of(job), List.of(pod)))
+                .actions())
+        .containsExactly(
+            new NodePlan.WarnOfWaitingCheck(
+                PlannedEvent.warning(
+                    "CheckWaiting",
+                    "The check " + name + " has not started. Unschedulable: Full.")));
+    assertThat(NodeHealthPlanner.release(node, List.of(job)).actions())
+        .containsExactly(new NodePlan.DeleteCheck(job));
+  }
+
+  @Test
+  void aTaintRemovedByHandStaysRemoved() {
+    report(79);
+    step();
+    node.withArray("/spec/taints").remove(1);
+    assertThat(step()).containsExactly("Untainted");
+    assertThat(NodeState.of(node).phase()).isEqualTo(Phase.Healthy);
+  }
+
+  @Test
+  void aReleasedAnnotationIsReadWholeAndCausesNoWrite() {
+    node.setAll(ReleasedStatus.object("node-tainted"));
+    NodeState state = NodeState.of(node);
+    assertThat(Json.objectOrEmpty(state.toAnnotation()))
+        .hasSize(10)
+        .isEqualTo(Json.objectOrEmpty(Meta.annotation(node, NodeState.ANNOTATION)));
+    report(79);
+    NodePlan plan = plan(Optional.empty());
+    assertThat(plan.changes(node)).isFalse();
+    assertThat(plan.actions()).isEmpty();
+    assertThat(plan.wakeAt()).contains(Instant.parse("2030-01-01T00:10:03Z"));
+
+    var unhealthy = new UnhealthyNodes();
+    unhealthy.put("n", state);
+    JsonNode stored = ReleasedStatus.object("node-health-policy");
+    assertThat(Statuses.json(unhealthy.status(stored, List.of(), now.plusSeconds(99))))
+        .isEqualTo(stored.get("status"));
+  }
+
+  @Test
+  void anAnnotationThatCannotBeReadCountsAsNone() {
+    for (String text :
+        List.of("{", "[]", "{\"phase\":7,\"seen\":{\"kernel\":\"x\"},\"checks\":\"x\"}")) {
+      Meta.setAnnotation(node, NodeState.ANNOTATION, text);
+      assertThat(NodeState.of(node)).isEqualTo(NodeState.NONE);
+    }
+  }
+
+  @Test
   void aHeartbeatIsNoChange() {
     Function<String, JsonNode> at =
         time ->
-            NodeState.trim(
+            Nodes.trim(
                 Yaml.object(
                     "{metadata: {name: n, resourceVersion: %1$s}, status: {images: [%1$s], conditions: [{type: Ready, status: 'True', lastHeartbeatTime: %1$s}, {type: X, status: 'True', lastHeartbeatTime: %1$s}]}}"
                         .formatted(time)));

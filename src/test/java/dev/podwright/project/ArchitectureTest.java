@@ -42,12 +42,14 @@ feature.*
   private static final List<List<String>> IMPURE_LAYERS =
       layers(
 """
-base.yaml bundle.archive console shell tls
+base.runtime base.yaml bundle.archive console shell tls
 files kube.auth registry.credentials
-audit kube registry
+kube registry
+audit
 review reconcile
-bundle.client bundle.controller nodehealth prepull scan check.policytest webhook proxy
-check doctor helper
+bundle.client bundle.controller bundle.staging nodehealth prepull scan check.policytest webhook proxy
+check doctor nodehealth.agent
+helper
 app
 cli
 """);

@@ -1,211 +1,309 @@
 package dev.podwright.bundle.controller;
 
 import dev.podwright.api.BundleRef;
+import dev.podwright.api.SourceBundleStatus;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.api.StagingTask;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.bundle.controller.StagingPlan.CreatePod;
+import dev.podwright.bundle.controller.StagingPlan.Task;
 import dev.podwright.helper.Staging;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
+import dev.podwright.kube.Statuses;
+import dev.podwright.reconcile.ApiRefusal;
+import dev.podwright.reconcile.PlannedEvent;
 import dev.podwright.reconcile.PodStatuses;
 import dev.podwright.reconcile.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/**
- * Decides what one SourceBundle needs next, and keeps its status. It reads no clock and makes no
- * call.
- */
+/** Decides what one SourceBundle needs next. It reads no clock and writes nothing. */
 final class StagingPlanner {
+  /** Staging pods at a time in one namespace. Other bundles queue. */
+  static final int MAX_PODS = 10;
+
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-  /** For what is mended outside the SourceBundle, and costs no pod to try again. */
-  private static final Duration OBSTACLE_PAUSE = Duration.ofSeconds(5);
+  /**
+   * Between checks of a problem outside the SourceBundle, such as a missing claim. They cost no
+   * pod.
+   */
+  private static final Duration BLOCKED_PAUSE = Duration.ofSeconds(5);
 
   /** The longest that a pod can be in admission, where it may have seen the bundle as ready. */
   private static final Duration GRACE = Duration.ofSeconds(30);
 
-  private static final Duration USE_NOTED_EVERY = Duration.ofHours(1);
+  private static final Duration USE_RECORDED_EVERY = Duration.ofHours(1);
 
-  /** What the applier is to do, and then report back. */
-  enum Action {
-    NONE,
-    /** Then {@link #started} or {@link #obstructed}. */
-    STAGE,
-    /** Then {@link #searched}, which gives the next action. */
-    SEARCH_FOR_USERS,
-    /** Then {@link #started} or {@link #obstructed}. */
-    REMOVE_FILE,
-    DELETE_OBJECT
+  /**
+   * Facts that cost a request or a search. The planner asks for one only when its decision depends
+   * on it.
+   */
+  interface Queries {
+    /** Whether any pod or workload that has not ended names the bundle. */
+    boolean isNamedByWorkload();
+
+    long stagingPodsInNamespace();
+
+    boolean mayCreatePods();
+
+    /** A pending claim exists: it may be waiting for its first pod. */
+    boolean claimExists();
   }
 
+  /**
+   * What the cluster shows.
+   *
+   * @param stagingPod the one that the status names, if it still exists
+   * @param pods all in the namespace that are labelled with the bundle's digest
+   * @param sameFile the other SourceBundles for this digest and claim
+   */
+  record Observed(
+      JsonNode bundle,
+      Optional<JsonNode> stagingPod,
+      List<JsonNode> pods,
+      List<JsonNode> sameFile,
+      Queries queries,
+      Instant now) {}
+
+  private final Observed observed;
+  private final StagingSettings settings;
   private final JsonNode bundle;
-  private final List<JsonNode> users;
-  private final Optional<Duration> collectAfter;
   private final Instant now;
-  private final Status status;
+  private final StatusBuilder status;
+
+  /** The pods that run, or ran, this bundle. */
+  private final List<JsonNode> consumers;
+
+  private Optional<StagingPlan.Action> action = Optional.empty();
   private Optional<Instant> wakeAt = Optional.empty();
 
-  /** {@code users} are the pods that run, or ran, this bundle. */
-  StagingPlanner(
-      JsonNode bundle, List<JsonNode> users, Optional<Duration> collectAfter, Instant now) {
-    this.bundle = bundle;
-    this.users = users;
-    this.collectAfter = collectAfter;
-    this.now = now;
-    this.status = new Status(bundle, now);
+  private StagingPlanner(Observed observed, StagingSettings settings, SourceBundleStatus from) {
+    this.observed = observed;
+    this.settings = settings;
+    this.bundle = observed.bundle();
+    this.now = observed.now();
+    this.status = new StatusBuilder(from, now);
+    BundleRef ref = BundleRef.of(bundle.path("spec"));
+    this.consumers =
+        observed.pods().stream()
+            .filter(pod -> BundleConsumers.bundleOf(pod).filter(ref::isSameFile).isPresent())
+            .toList();
   }
 
-  Status status() {
-    return status;
+  static StagingPlan plan(Observed observed, StagingSettings settings) {
+    var planner =
+        new StagingPlanner(
+            observed, settings, Statuses.read(observed.bundle(), SourceBundleStatus.class));
+    planner.decide();
+    return planner.toPlan();
   }
 
-  /** When to look again, though nothing has changed. */
-  Optional<Instant> wakeAt() {
-    return wakeAt.or(() -> status.time("nextAttemptAt"));
+  /** Replaces a plan whose pod the API server refused, with this message. */
+  static StagingPlan planAfterRefusal(
+      Observed observed, StagingSettings settings, CreatePod refused, String message) {
+    var planner = new StagingPlanner(observed, settings, refused.statusWithoutPod());
+    boolean quota = ApiRefusal.ofMessage(message) == ApiRefusal.QUOTA_EXCEEDED;
+    planner.block(
+        refused.task(),
+        Phase.Failed,
+        quota ? "QuotaExceeded" : "PodRefused",
+        "The staging pod was refused: "
+            + message
+            + (quota
+                ? ". Pods that wait for this bundle count against the quota too. Delete them until it is staged, or raise the quota."
+                : ""));
+    return planner.toPlan();
   }
 
-  /** {@code pod} is the one that the status names, if it is still there. */
-  Action next(Optional<JsonNode> pod) {
-    if (!status.text("pod").isEmpty()) {
-      // A removal is never cut short: a staging beside it could verify a file that then goes.
-      if (status.specIsNew() && status.phase() != Phase.Collecting) {
-        status.json().remove("pod");
-        return Action.NONE;
-      }
-      return follow(pod);
+  /** The staging pod that a SourceBundle's status names. */
+  static Optional<String> podNameOf(JsonNode bundle) {
+    return Optional.ofNullable(Statuses.read(bundle, SourceBundleStatus.class).pod())
+        .filter(name -> !name.isEmpty());
+  }
+
+  private StagingPlan toPlan() {
+    List<JsonNode> stalePods =
+        observed.pods().stream()
+            .filter(
+                pod ->
+                    Owner.of(pod).filter(owner -> owner.uid().equals(Meta.uid(bundle))).isPresent())
+            .filter(pod -> !Meta.isBeingDeleted(pod) && !Meta.name(pod).equals(status.pod()))
+            .toList();
+    return new StagingPlan(
+        status.build(), action, phaseChange(), stalePods, wakeAt.or(status::nextAttemptAt));
+  }
+
+  private Optional<PlannedEvent> phaseChange() {
+    if (status.phase() == Phase.of(bundle)) {
+      return Optional.empty();
     }
-    if (status.isBehind()) {
-      status.catchUp();
-      return Action.STAGE;
-    }
-    boolean due = status.time("nextAttemptAt").filter(time -> !time.isAfter(now)).isPresent();
     return switch (status.phase()) {
-      case Ready ->
-          users.stream().anyMatch(this::couldNotUnpack) ? Action.STAGE : considerCollecting();
-      case Collecting ->
-          isInUse() || collectAfter.isEmpty()
-              ? Action.STAGE
-              : due ? Action.SEARCH_FOR_USERS : Action.NONE;
-      case Collected -> isInUse() ? Action.STAGE : isUpload() ? Action.DELETE_OBJECT : Action.NONE;
-      case Pending, Staging, AwaitingUpload, Failed -> due ? Action.STAGE : Action.NONE;
+      case Ready, Collected ->
+          Optional.of(PlannedEvent.normal(status.phase().name(), status.message()));
+      case Failed -> Optional.of(PlannedEvent.warning(status.reason(), status.message()));
+      case Pending, Staging, AwaitingUpload, Collecting -> Optional.empty();
     };
   }
 
-  /**
-   * The same after a crash, so that a pod that was created and not recorded is not created twice.
-   */
-  String nextPodName() {
-    return "podwright-stage-"
-        + Meta.uid(bundle).replace("-", "").substring(0, 12)
-        + "-"
-        + (status.number("attempts") + 1);
+  private void decide() {
+    if (!status.pod().isEmpty()) {
+      // A removal is never cut short: a staging beside it could verify a file that is then removed.
+      if (!status.describesSpecOf(bundle) && status.phase() != Phase.Collecting) {
+        status.forgetPod();
+      } else {
+        followPod();
+      }
+      return;
+    }
+    if (status.isOlderThan(bundle)) {
+      status.observe(bundle);
+      startPod(Task.STAGE);
+      return;
+    }
+    boolean due = status.nextAttemptAt().filter(time -> !time.isAfter(now)).isPresent();
+    switch (status.phase()) {
+      case Ready -> {
+        if (consumers.stream().anyMatch(this::couldNotUnpack)) {
+          startPod(Task.STAGE);
+        } else {
+          settings.collectAfter().ifPresent(this::considerCollecting);
+        }
+      }
+      case Collecting -> {
+        if (isInUse() || settings.collectAfter().isEmpty()) {
+          startPod(Task.STAGE);
+        } else if (due) {
+          collectUnlessNamed(settings.collectAfter().get());
+        }
+      }
+      case Collected -> {
+        if (isInUse()) {
+          startPod(Task.STAGE);
+        } else if (isUpload()) {
+          action = Optional.of(new StagingPlan.DeleteBundle());
+        }
+      }
+      case Pending, Staging, AwaitingUpload, Failed -> {
+        if (due) {
+          startPod(Task.STAGE);
+        }
+      }
+    }
   }
 
-  /**
-   * An fsGroup gives a whole volume to one group, so unasked it is used only on one that is empty.
-   */
-  boolean claimIsNew() {
-    return status.text("reason").equals(StagingTask.NEW_CLAIM);
-  }
-
-  void started(Action action) {
-    status.json().put("pod", nextPodName()).put("attempts", status.number("attempts") + 1);
-    if (action == Action.STAGE) {
-      status.set(Phase.Staging, "", "The staging pod is starting.");
+  private void startPod(Task task) {
+    Queries queries = observed.queries();
+    if (observed.sameFile().stream().anyMatch(other -> podNameOf(other).isPresent())) {
+      block(task, Phase.Pending, "Queued", "Another SourceBundle is at work on the same file.");
+    } else if (queries.stagingPodsInNamespace() >= MAX_PODS) {
+      block(
+          task,
+          Phase.Pending,
+          "Queued",
+          "This namespace already has " + MAX_PODS + " staging pods.");
+    } else if (!queries.mayCreatePods()) {
+      block(
+          task,
+          Phase.Failed,
+          "NamespaceNotOptedIn",
+          "Podwright may not run staging pods in this namespace. Add it to the chart's staging.namespaces, or as its admin run: kubectl -n "
+              + Meta.namespace(bundle)
+              + " create rolebinding podwright-stager --clusterrole=podwright-stager --serviceaccount="
+              + settings.account());
+    } else if (!queries.claimExists()) {
+      block(
+          task,
+          Phase.Failed,
+          "ClaimNotFound",
+          "There is no PersistentVolumeClaim "
+              + Text.quote(Json.text(bundle, "spec", "claimName"))
+              + " in this namespace. Create it; staging then goes on.");
     } else {
-      status.set(Phase.Collecting, "", "It is being removed from the claim.");
+      // The name is the same after a crash, so a pod that was created but not recorded is not
+      // created twice.
+      String name =
+          "podwright-stage-"
+              + Meta.uid(bundle).replace("-", "").substring(0, 12)
+              + "-"
+              + (status.attempts() + 1);
+      action =
+          Optional.of(
+              new CreatePod(
+                  name, task, status.reason().equals(StagingTask.NEW_CLAIM), status.build()));
+      status.podStarted(name);
+      if (task == Task.STAGE) {
+        status.setPhase(Phase.Staging, "", "The staging pod is starting.");
+      } else {
+        status.setPhase(Phase.Collecting, "", "It is being removed from the claim.");
+      }
     }
-  }
-
-  /** No pod could be started. While that stays so, the status is not written again. */
-  void obstructed(Action action, Phase phase, String reason, String message) {
-    Optional<Instant> since = status.time("nextAttemptAt");
-    status.set(action == Action.STAGE ? phase : Phase.Collecting, reason, message);
-    status.setTime("nextAttemptAt", since.filter(time -> !time.isAfter(now)).orElse(now));
-    wakeAt = Optional.of(now.plus(OBSTACLE_PAUSE));
   }
 
   /**
-   * Takes the result of a search of the namespace's pods and workloads.
-   *
-   * @param shared whether another SourceBundle still wants the same file
+   * No pod can be started. The status stays the same, and so is not written again, while that
+   * lasts.
    */
-  Action searched(boolean used, boolean shared) {
-    if (used) {
-      status.setTime("lastUsedAt", now);
-      status.set(Phase.Ready, "", "A workload uses it.");
-      return Action.NONE;
-    }
-    if (status.phase() == Phase.Ready) {
-      Duration unused = collectAfter.orElseThrow();
-      status.set(
-          Phase.Collecting, "", "Nothing has used it lately. It stays if a pod asks for it now.");
-      status.setTime(
-          "nextAttemptAt", now.plus(unused.compareTo(GRACE) < 0 ? unused : GRACE).plusSeconds(1));
-      return Action.NONE;
-    }
-    if (shared) {
-      collected();
-      return Action.NONE;
-    }
-    return Action.REMOVE_FILE;
+  private void block(Task task, Phase phase, String reason, String message) {
+    Instant since = status.nextAttemptAt().filter(time -> !time.isAfter(now)).orElse(now);
+    status.setPhase(task == Task.STAGE ? phase : Phase.Collecting, reason, message);
+    status.scheduleAttempt(since);
+    wakeAt = Optional.of(now.plus(BLOCKED_PAUSE));
   }
 
-  private Action follow(Optional<JsonNode> pod) {
+  private void followPod() {
+    Optional<JsonNode> pod = observed.stagingPod();
     boolean removing = status.phase() == Phase.Collecting;
     if (pod.isPresent() && !PodStatuses.hasEnded(pod.get()) && !Meta.isBeingDeleted(pod.get())) {
       if (!removing) {
         describeProgress(pod.get());
       }
-      return Action.NONE;
+      return;
     }
-    status.json().remove("pod");
+    status.forgetPod();
     Optional<StagingTask.Outcome> reported =
         pod.flatMap(
             found ->
                 StagingTask.Outcome.parse(
                     Json.text(PodStatuses.state(found).path("terminated"), "message")));
-    StagingTask.Outcome outcome =
-        reported.orElseGet(
-            () ->
-                StagingTask.Outcome.failed(
-                    "Interrupted",
-                    "The staging pod " + PodStatuses.howItEnded(pod) + ". It is tried again."));
-    if (!outcome.reason().isEmpty()) {
-      int failures = status.number("failures") + 1;
-      boolean hopeful =
-          (reported.isEmpty() || outcome.reason().equals(StagingTask.NEW_CLAIM))
-              && failures <= (reported.isEmpty() ? 3 : 1);
-      status.json().put("failures", failures);
-      status.set(
-          removing ? Phase.Collecting : hopeful ? Phase.Pending : Phase.Failed,
-          outcome.reason(),
-          outcome.message());
-      if (!outcome.lasting()) {
-        status.setTime(
-            "nextAttemptAt", now.plus(WorkQueue.backOff(failures, FIRST_PAUSE, LONGEST_PAUSE)));
-      }
+    if (reported.isEmpty()) {
+      fail(
+          StagingTask.Outcome.failed(
+              "Interrupted",
+              "The staging pod " + PodStatuses.howItEnded(pod) + ". It is tried again."),
+          3);
+    } else if (!reported.get().reason().isEmpty()) {
+      fail(reported.get(), reported.get().reason().equals(StagingTask.NEW_CLAIM) ? 1 : 0);
     } else if (removing) {
-      collected();
+      status.markCollected();
     } else {
-      status
-          .json()
-          .put("size", Text.cut(outcome.size(), 20))
-          .put("files", outcome.files())
-          .remove("failures");
-      status.set(Phase.Ready, "", outcome.message());
-      status.setTime("verifiedAt", now);
+      status.markVerified(reported.get());
     }
-    return Action.NONE;
+  }
+
+  /**
+   * For the first {@code tolerated} failures in a row the phase is Pending, and after them Failed.
+   */
+  private void fail(StagingTask.Outcome outcome, int tolerated) {
+    int failures = status.countFailure();
+    Phase ofStaging = failures <= tolerated ? Phase.Pending : Phase.Failed;
+    status.setPhase(
+        status.phase() == Phase.Collecting ? Phase.Collecting : ofStaging,
+        outcome.reason(),
+        outcome.message());
+    if (!outcome.lasting()) {
+      status.scheduleAttempt(now.plus(WorkQueue.backOff(failures, FIRST_PAUSE, LONGEST_PAUSE)));
+    }
   }
 
   private void describeProgress(JsonNode pod) {
@@ -213,55 +311,64 @@ final class StagingPlanner {
       PodStatuses.whyItWaits(pod)
           .ifPresentOrElse(
               why ->
-                  status.set(
+                  status.setPhase(
                       Phase.Staging, why.reason(), "The staging pod waits: " + why.message()),
-              () -> status.set(Phase.Staging, "", "The staging pod is starting."));
+              () -> status.setPhase(Phase.Staging, "", "The staging pod is starting."));
     } else if (isUpload()) {
-      status.set(
+      status.setPhase(
           Phase.AwaitingUpload,
           "",
           "Unless the claim has a good copy, it waits for `podwright bundle push`.");
     } else {
-      status.set(Phase.Staging, "", "Unless the claim has a good copy, it is being fetched.");
+      status.setPhase(Phase.Staging, "", "Unless the claim has a good copy, it is being fetched.");
     }
   }
 
-  private void collected() {
-    status.json().remove("failures");
-    status.set(
-        Phase.Collected,
-        "",
-        "Nothing had used it lately. It is staged again when a pod asks for it.");
-  }
-
-  private Action considerCollecting() {
-    if (collectAfter.isEmpty()) {
-      return Action.NONE;
-    }
-    Duration unused = collectAfter.get();
-    Duration step =
-        unused.dividedBy(4).compareTo(USE_NOTED_EVERY) < 0 ? unused.dividedBy(4) : USE_NOTED_EVERY;
+  private void considerCollecting(Duration unusedFor) {
+    Duration step = Collections.min(List.of(unusedFor.dividedBy(4), USE_RECORDED_EVERY));
     Instant last =
-        Stream.of("verifiedAt", "lastUsedAt")
-            .flatMap(field -> status.time(field).stream())
-            .max(Comparator.naturalOrder())
-            .orElse(Instant.EPOCH);
-    // Use is noted once a step, so a whole step is added to the wait for what went unnoted.
+        Collections.max(
+            List.of(
+                status.verifiedAt().orElse(Instant.EPOCH),
+                status.lastUsedAt().orElse(Instant.EPOCH)));
     if (isInUse()) {
-      boolean noteIt = !last.plus(step).isAfter(now);
-      if (noteIt) {
-        status.setTime("lastUsedAt", now);
+      boolean recordUse = !last.plus(step).isAfter(now);
+      if (recordUse) {
+        status.markUsed();
       }
-      wakeAt = Optional.of((noteIt ? now : last).plus(step).plusSeconds(1));
-      return Action.NONE;
+      wakeAt = Optional.of((recordUse ? now : last).plus(step).plusSeconds(1));
+      return;
     }
-    Instant deadline = last.plus(unused).plus(step).plusSeconds(1);
-    wakeAt = Optional.of(deadline).filter(now::isBefore);
-    return wakeAt.isPresent() ? Action.NONE : Action.SEARCH_FOR_USERS;
+    // Use is recorded only once a step, so the last real use may be a whole step later.
+    Instant deadline = last.plus(unusedFor).plus(step).plusSeconds(1);
+    if (now.isBefore(deadline)) {
+      wakeAt = Optional.of(deadline);
+    } else {
+      collectUnlessNamed(unusedFor);
+    }
+  }
+
+  /**
+   * The file is removed only after two searches, a grace period apart, find no workload that names
+   * it.
+   */
+  private void collectUnlessNamed(Duration unusedFor) {
+    if (observed.queries().isNamedByWorkload()) {
+      status.markUsed();
+      status.setPhase(Phase.Ready, "", "A workload uses it.");
+    } else if (status.phase() == Phase.Ready) {
+      status.setPhase(
+          Phase.Collecting, "", "Nothing has used it lately. It stays if a pod asks for it now.");
+      status.scheduleAttempt(now.plus(Collections.min(List.of(unusedFor, GRACE))).plusSeconds(1));
+    } else if (observed.sameFile().stream().anyMatch(other -> Phase.of(other) != Phase.Collected)) {
+      status.markCollected(); // The file stays for the other SourceBundle.
+    } else {
+      startPod(Task.REMOVE);
+    }
   }
 
   private boolean isInUse() {
-    return users.stream().anyMatch(pod -> !PodStatuses.hasEnded(pod));
+    return consumers.stream().anyMatch(pod -> !PodStatuses.hasEnded(pod));
   }
 
   private boolean isUpload() {
@@ -272,7 +379,7 @@ final class StagingPlanner {
   private boolean couldNotUnpack(JsonNode pod) {
     JsonNode init =
         Edits.named(pod.path("status").path("initContainerStatuses"), Injected.CONTAINER);
-    Instant verified = status.time("verifiedAt").orElse(Instant.EPOCH);
+    Instant verified = status.verifiedAt().orElse(Instant.EPOCH);
     return Stream.of("state", "lastState")
         .map(field -> init.path(field).path("terminated"))
         .anyMatch(

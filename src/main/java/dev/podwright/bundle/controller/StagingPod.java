@@ -22,7 +22,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * The pod that works on a claim. It meets the restricted Pod Security level, and has no token.
  *
- * @param neighbour a pod that has the claim mounted, when only one node can
+ * @param neighbour a pod that has the claim mounted, when only one node can mount it. The staging
+ *     pod goes to its node
  */
 record StagingPod(
     StagingSettings settings,

@@ -3,50 +3,115 @@ package dev.podwright.bundle.controller;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.api.SourceBundleStatus;
+import dev.podwright.api.BundleRef;
 import dev.podwright.api.StagingTask;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.kube.Statuses;
+import dev.podwright.reconcile.ManagedObjects;
+import dev.podwright.reconcile.PlannedEvent;
+import dev.podwright.registry.RegistryRoute;
+import dev.podwright.support.ReleasedStatus;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
+import dev.podwright.workload.WorkloadKinds;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class StagingPlannerTest {
   private final ObjectNode bundle =
       Yaml.sourceBundle("code", Reviews.DIGEST, "{url: 'https://a.test/b'}");
-  private final List<JsonNode> users = new ArrayList<>();
+  private final List<JsonNode> pods = new ArrayList<>();
+  private final List<JsonNode> sameFile = new ArrayList<>();
   private Optional<Duration> collectAfter = Optional.empty();
-  private Instant now = Instant.parse("2030-01-01T00:00:00Z");
-  private StagingPlanner planner;
+  private Instant now = ReleasedStatus.TIME;
+  private long podsInNamespace;
+  private boolean optedIn = true;
+  private boolean claimExists = true;
+  private StagingPlan plan;
+
+  private enum Did {
+    NONE,
+    STAGE,
+    REMOVE,
+    DELETE
+  }
+
+  private record Answers(
+      @Override boolean isNamedByWorkload,
+      @Override long stagingPodsInNamespace,
+      @Override boolean mayCreatePods,
+      @Override boolean claimExists)
+      implements StagingPlanner.Queries {}
 
   @BeforeEach
   void store() {
     bundle.withObject("/metadata").put("uid", new UUID(1, 2).toString()).put("generation", 1);
   }
 
-  /** One reconciliation, in which any pod starts, and a search finds {@code used}. */
-  private StagingPlanner.Action step(JsonNode pod, boolean used) {
-    planner = new StagingPlanner(bundle, users, collectAfter, now);
-    StagingPlanner.Action action = planner.next(Optional.ofNullable(pod));
-    action =
-        action == StagingPlanner.Action.SEARCH_FOR_USERS ? planner.searched(used, false) : action;
-    if (action == StagingPlanner.Action.STAGE || action == StagingPlanner.Action.REMOVE_FILE) {
-      planner.started(action);
-    }
-    bundle.set("status", planner.status().json());
-    return action;
+  private StagingSettings settings() {
+    return new StagingSettings(
+        Reviews.helper(Reviews.HELPER),
+        WorkloadKinds.STANDARD,
+        "ns:account",
+        host -> RegistryRoute.DIRECT,
+        List.of(),
+        collectAfter);
   }
 
-  private StagingPlanner.Action step() {
+  private StagingPlanner.Observed observed(JsonNode stagingPod, boolean used) {
+    return new StagingPlanner.Observed(
+        bundle,
+        Optional.ofNullable(stagingPod),
+        pods,
+        sameFile,
+        new Answers(used, podsInNamespace, optedIn, claimExists),
+        now);
+  }
+
+  /** One reconciliation, in which a search of the workloads finds {@code used}. */
+  private Did step(JsonNode stagingPod, boolean used) {
+    plan = StagingPlanner.plan(observed(stagingPod, used), settings());
+    bundle.set("status", Statuses.json(plan.status()));
+    return plan.action()
+        .map(
+            action ->
+                action instanceof StagingPlan.CreatePod create
+                    ? Did.valueOf(create.task().name())
+                    : Did.DELETE)
+        .orElse(Did.NONE);
+  }
+
+  private void assertNoWrite(JsonNode stagingPod) {
+    JsonNode before = bundle.get("status");
+    assertThat(step(stagingPod, false)).isEqualTo(Did.NONE);
+    assertThat(bundle.get("status")).isEqualTo(before);
+    assertThat(plan.event()).isEmpty();
+  }
+
+  private void addConsumer(String yaml) {
+    ObjectNode pod = Yaml.object(yaml);
+    Meta.setAnnotation(pod, Annotations.SOURCE_BUNDLE, "code");
+    Meta.setAnnotation(
+        pod,
+        Annotations.SOURCE_RECORDS,
+        BundleRef.annotation(Map.of("code", BundleRef.of(bundle.get("spec")))));
+    pods.add(pod);
+  }
+
+  private Did step() {
     return step(null, false);
   }
 
@@ -59,7 +124,7 @@ class StagingPlannerTest {
   }
 
   private void stage() {
-    assertThat(step()).isEqualTo(StagingPlanner.Action.STAGE);
+    assertThat(step()).isEqualTo(Did.STAGE);
     end(StagingTask.Outcome.done("Staged.", "1 B", 1));
     assertThat(phase()).isEqualTo("Ready");
   }
@@ -69,16 +134,16 @@ class StagingPlannerTest {
   }
 
   private void sleep() {
-    now = planner.wakeAt().orElseThrow();
+    now = plan.wakeAt().orElseThrow();
   }
 
   @Test
   void aReadyBundleNeedsNoWriteUntilItIsAskedForAgain() {
     stage();
     now = now.plus(Duration.ofDays(999));
-    assertThat(step()).isEqualTo(StagingPlanner.Action.NONE);
-    assertThat(new StagingPlanner(bundle, users, collectAfter, now).status().isChanged()).isFalse();
-    assertThat(planner.wakeAt()).isEmpty();
+    assertThat(step()).isEqualTo(Did.NONE);
+    assertNoWrite(null);
+    assertThat(plan.wakeAt()).isEmpty();
     Meta.setAnnotation(bundle, Annotations.RESTAGE, "1");
     stage();
   }
@@ -87,16 +152,16 @@ class StagingPlannerTest {
   void failuresBackOffAndAChangedSpecIsTriedAtOnce() {
     List<Long> pauses = new ArrayList<>();
     for (int i = 0; i < 10; i++) {
-      assertThat(step()).isEqualTo(StagingPlanner.Action.STAGE);
+      assertThat(step()).isEqualTo(Did.STAGE);
       end(StagingTask.Outcome.failed("TransferFailed", "No."));
-      assertThat(step()).isEqualTo(StagingPlanner.Action.NONE);
-      pauses.add(Duration.between(now, planner.wakeAt().orElseThrow()).toSeconds());
+      assertThat(step()).isEqualTo(Did.NONE);
+      pauses.add(Duration.between(now, plan.wakeAt().orElseThrow()).toSeconds());
       sleep();
     }
     assertThat(pauses).containsExactly(2L, 4L, 8L, 16L, 32L, 64L, 128L, 256L, 300L, 300L);
     step();
-    end(StagingTask.Outcome.failedForGood("DigestMismatch", "No."));
-    assertThat(planner.wakeAt()).isEmpty();
+    end(StagingTask.Outcome.failedPermanently("DigestMismatch", "No."));
+    assertThat(plan.wakeAt()).isEmpty();
     bundle.withObject("/metadata").put("generation", 2);
     stage();
   }
@@ -105,7 +170,7 @@ class StagingPlannerTest {
   void aPodThatKeepsVanishingIsRetriedAndInTheEndShowsAsFailed() {
     List<String> phases = new ArrayList<>();
     for (int i = 0; i < 4; i++) {
-      assertThat(step()).isEqualTo(StagingPlanner.Action.STAGE);
+      assertThat(step()).isEqualTo(Did.STAGE);
       step();
       phases.add(phase());
       sleep();
@@ -114,16 +179,99 @@ class StagingPlannerTest {
   }
 
   @Test
-  void anObstacleThatStaysIsWrittenOnce() {
-    for (boolean first : List.of(true, false, false)) {
-      planner = new StagingPlanner(bundle, users, collectAfter, now);
-      planner.obstructed(
-          planner.next(Optional.empty()), SourceBundleStatus.Phase.Failed, "ClaimNotFound", "No.");
-      assertThat(planner.status().isChanged()).isEqualTo(first);
-      bundle.set("status", planner.status().json());
-      sleep();
-    }
+  void aProblemOutsideTheBundleIsWrittenOnceAndCheckedUntilItEnds() {
+    sameFile.add(Yaml.object("status: {pod: other}"));
+    podsInNamespace = StagingPlanner.MAX_PODS;
+    optedIn = false;
+    claimExists = false;
+    assertBlocked("Pending", "Queued");
+    sameFile.clear();
+    assertBlocked("Pending", "Queued");
+    podsInNamespace--;
+    assertBlocked("Failed", "NamespaceNotOptedIn");
+    optedIn = true;
+    assertBlocked("Failed", "ClaimNotFound");
+    claimExists = true;
     stage();
+  }
+
+  private void assertBlocked(String phase, String reason) {
+    assertThat(step()).isEqualTo(Did.NONE);
+    assertThat(List.of(phase(), plan.status().reason())).containsExactly(phase, reason);
+    assertThat(plan.wakeAt()).contains(now.plusSeconds(5));
+    sleep();
+    assertNoWrite(null);
+  }
+
+  @Test
+  void aRefusedPodIsNotCountedAsAnAttempt() {
+    var observed = observed(null, false);
+    var create =
+        (StagingPlan.CreatePod) StagingPlanner.plan(observed, settings()).action().orElseThrow();
+    plan = StagingPlanner.planAfterRefusal(observed, settings(), create, "exceeded quota: pods");
+    assertThat(plan.event().map(PlannedEvent::reason)).contains("QuotaExceeded");
+    assertThat(plan.status().pod()).isNull();
+    assertThat(plan.status().attempts()).isNull();
+    assertThat(plan.status().observedGeneration()).isEqualTo(1);
+    assertThat(
+            StagingPlanner.planAfterRefusal(observed, settings(), create, "no").status().reason())
+        .isEqualTo("PodRefused");
+  }
+
+  @Test
+  void aNewClaimGetsAnFsGroupOnTheSecondAttempt() {
+    step();
+    assertThat(((StagingPlan.CreatePod) plan.action().orElseThrow()).claimIsNew()).isFalse();
+    end(StagingTask.Outcome.failed(StagingTask.NEW_CLAIM, "No."));
+    assertThat(phase()).isEqualTo("Pending");
+    sleep();
+    step();
+    assertThat(((StagingPlan.CreatePod) plan.action().orElseThrow()).claimIsNew()).isTrue();
+  }
+
+  @Test
+  void anEditDeletesThePodThatWorksOnTheOldSpec() {
+    step();
+    JsonNode pod =
+        ManagedObjects.object(Resource.PODS, plan.status().pod(), Resource.SOURCE_BUNDLES, bundle);
+    pods.add(pod);
+    step(pod, false);
+    assertThat(plan.stalePods()).isEmpty();
+    bundle.withObject("/metadata").put("generation", 2);
+    step(pod, false);
+    assertThat(plan.stalePods()).containsExactly(pod);
+  }
+
+  @Test
+  void aCollectedUploadIsDeletedAndASharedFileStays() {
+    bundle.withObject("/spec").remove("source");
+    collectAfter = Optional.of(Duration.ofDays(1));
+    step();
+    step(Yaml.object("status: {containerStatuses: [{state: {running: {}}}]}"), false);
+    assertThat(phase()).isEqualTo("AwaitingUpload");
+    end(StagingTask.Outcome.done("Staged.", "1 B", 1));
+    sameFile.add(Yaml.object("status: {phase: Ready}"));
+    now = now.plus(Duration.ofDays(2));
+    step();
+    sleep();
+    assertThat(step()).isEqualTo(Did.NONE);
+    assertThat(plan.event().map(PlannedEvent::reason)).contains("Collected");
+    assertThat(step()).isEqualTo(Did.DELETE);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"bundle-staging", "bundle-failed", "bundle-ready"})
+  void aReleasedStatusCausesNoWrite(String name) {
+    bundle.setAll(ReleasedStatus.object(name));
+    assertNoWrite(Yaml.object("status: {phase: Pending}"));
+  }
+
+  @Test
+  void statusesAreWrittenAsTheReleaseWroteThem() {
+    step();
+    assertThat(bundle).isEqualTo(ReleasedStatus.object("bundle-staging"));
+    end(StagingTask.Outcome.failed("TransferFailed", "The source is down."));
+    assertThat(bundle).isEqualTo(ReleasedStatus.object("bundle-failed"));
   }
 
   @Test
@@ -137,19 +285,19 @@ class StagingPlannerTest {
     step();
     assertThat(phase()).isEqualTo("Collecting");
     sleep();
-    assertThat(step(null, true)).isEqualTo(StagingPlanner.Action.NONE);
+    assertThat(step(null, true)).isEqualTo(Did.NONE);
     assertThat(phase()).isEqualTo("Ready");
     step();
     sleep();
     step();
     sleep();
-    assertThat(step()).isEqualTo(StagingPlanner.Action.REMOVE_FILE);
-    users.add(Yaml.object("status: {phase: Pending}"));
+    assertThat(step()).isEqualTo(Did.REMOVE);
+    addConsumer("status: {phase: Pending}");
     end(StagingTask.Outcome.done("Removed.", "", 0));
     assertThat(phase()).isEqualTo("Collected");
     stage();
     for (int i = 0; i < 50; i++) {
-      assertThat(step()).isEqualTo(StagingPlanner.Action.NONE);
+      assertThat(step()).isEqualTo(Did.NONE);
       sleep();
     }
     assertThat(phase()).isEqualTo("Ready");
@@ -159,12 +307,11 @@ class StagingPlannerTest {
   void aPodThatCouldNotUnpackItHasItVerifiedOnce() {
     stage();
     now = now.plusSeconds(10);
-    users.add(
-        Yaml.object(
-            "status: {phase: Failed, initContainerStatuses: [{name: podwright-init, state: {terminated: {exitCode: 1, finishedAt: '"
-                + now
-                + "'}}}]}"));
+    addConsumer(
+        "status: {phase: Failed, initContainerStatuses: [{name: podwright-init, state: {terminated: {exitCode: 1, finishedAt: '"
+            + now
+            + "'}}}]}");
     stage();
-    assertThat(step()).isEqualTo(StagingPlanner.Action.NONE);
+    assertThat(step()).isEqualTo(Did.NONE);
   }
 }

@@ -1,0 +1,188 @@
+package dev.podwright.app;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.base.text.FailureException;
+import dev.podwright.bundle.controller.StagingController;
+import dev.podwright.bundle.controller.StagingSettings;
+import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.kube.Leadership;
+import dev.podwright.kube.PullSecrets;
+import dev.podwright.nodehealth.NodeHealthController;
+import dev.podwright.prepull.DigestResolver;
+import dev.podwright.prepull.PrepullController;
+import dev.podwright.prepull.PrepullSettings;
+import dev.podwright.reconcile.Controller;
+import dev.podwright.reconcile.EventRecorder;
+import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.Catalog;
+import dev.podwright.review.LiveFacts;
+import dev.podwright.scan.ScanController;
+import dev.podwright.shell.BashSyntax;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.Vertx;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Wires the controllers together, and runs them while this replica is the leader. */
+public final class ControllerApp {
+  private static final Logger LOG = LoggerFactory.getLogger(ControllerApp.class);
+
+  /** Of the Lease, and of the service account. */
+  private static final String NAME = "podwright-controller";
+
+  /**
+   * The options of {@code podwright controller}.
+   *
+   * @param connect opens a connection that is fit for watches
+   * @param namespace Podwright's own
+   * @param collectAfter how long a bundle may go unused; empty to keep bundles for ever
+   * @param detectorNamespace where node-problem-detector writes its Events
+   */
+  public record Settings(
+      Function<Vertx, Cluster> connect,
+      String namespace,
+      HealthSettings health,
+      ReviewSettings review,
+      List<String> stagingTolerations,
+      Optional<Duration> collectAfter,
+      int maxPrepulls,
+      String detectorNamespace,
+      boolean scan) {}
+
+  private final Settings settings;
+  private final PrometheusMeterRegistry metrics =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final String identity =
+      requireNonNullElse(System.getenv("HOSTNAME"), "podwright") + "_" + UUID.randomUUID();
+
+  public ControllerApp(Settings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * Runs until SIGTERM ends the process.
+   *
+   * @throws FailureException when the Lease is lost
+   */
+  public void run() throws InterruptedException {
+    Vertx vertx = Runtimes.serverVertx();
+    Cluster cluster = settings.connect().apply(vertx);
+    List<Controller> controllers = controllers(vertx, cluster);
+    BooleanSupplier synced = () -> controllers.stream().allMatch(Controller::isSynced);
+    int port =
+        settings
+            .health()
+            .serve(
+                vertx,
+                () ->
+                    synced.getAsBoolean()
+                        ? Optional.empty()
+                        : Optional.of("its watches are not loaded yet"),
+                metrics);
+    LOG.info(
+        "Podwright {} is starting its controller, with health checks on port {}",
+        Bundled.version(),
+        port);
+    while (!synced.getAsBoolean()) {
+      TimeUnit.MILLISECONDS.sleep(50);
+    }
+    String cause = lead(cluster, controllers);
+    throw new FailureException(
+        "The Lease "
+            + settings.namespace()
+            + "/"
+            + NAME
+            + " was lost: "
+            + cause
+            + ". Stopping, so that only one replica writes.",
+        null);
+  }
+
+  private List<Controller> controllers(Vertx vertx, Cluster cluster) {
+    ReviewSettings review = settings.review();
+    var events = new EventRecorder(cluster, identity);
+    var policies =
+        ClusterPolicies.ofAllKinds(
+            cluster, Catalog.STANDARD.compiler(new BashSyntax()), Runtimes.thread("policies"));
+    RegistryClient registry = review.startRegistryClient(vertx, metrics);
+    var secrets = new PullSecrets(cluster, List.of(PrepullSettings.NAMESPACE));
+    var facts = new LiveFacts(cluster);
+    var staging =
+        new StagingSettings(
+            review.helper(),
+            review.kinds(),
+            settings.namespace() + ":" + NAME,
+            review.registries()::route,
+            settings.stagingTolerations(),
+            settings.collectAfter());
+    var resolver =
+        new DigestResolver(
+            review.reviewers().online(facts, registry, Optional.of(secrets)),
+            registry,
+            secrets::read);
+
+    List<Controller> controllers = new ArrayList<>();
+    controllers.add(
+        new StagingController(cluster, staging, events, metrics, Runtimes.thread("staging")));
+    controllers.add(
+        new PrepullController(
+            cluster,
+            new PrepullSettings(review.helper(), settings.maxPrepulls()),
+            policies,
+            resolver,
+            events,
+            metrics,
+            Runtimes.thread("prepull")));
+    controllers.add(
+        new NodeHealthController(
+            cluster, policies, settings.detectorNamespace(), events, metrics, Runtimes::thread));
+    if (settings.scan()) {
+      controllers.add(
+          new ScanController(
+              cluster,
+              review.reviewers().offline(facts),
+              policies::policies,
+              metrics,
+              Runtimes.thread("scan")));
+    }
+    // Last, so that the controllers' listeners hear of every policy.
+    policies.start();
+    return controllers;
+  }
+
+  /** Competes for the Lease, starts the controllers on winning it, and returns why it was lost. */
+  private String lead(Cluster cluster, List<Controller> controllers) {
+    var leading = new AtomicBoolean();
+    Gauge.builder("podwright.controller.leader", () -> leading.get() ? 1 : 0)
+        .description("Whether this replica is the leader")
+        .register(metrics);
+    var leadership =
+        new Leadership(
+            cluster,
+            settings.namespace(),
+            NAME,
+            identity,
+            () -> {
+              LOG.info("This replica is the leader");
+              leading.set(true);
+              controllers.forEach(Controller::start);
+            });
+    Thread stop = Runtimes.onStop(leadership::resign);
+    String cause = leadership.awaitLoss();
+    Runtime.getRuntime().removeShutdownHook(stop);
+    return cause;
+  }
+}

@@ -1,0 +1,55 @@
+package dev.podwright.bundle.staging;
+
+import dev.podwright.bundle.archive.Bundle;
+import dev.podwright.bundle.archive.BundleException;
+import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundle.archive.ClaimDirectory;
+import dev.podwright.bundle.archive.Progress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Verifies a bundle on a claim and extracts it. A pod's start waits for this, so it uses only the
+ * archive code.
+ */
+public final class Unpacker {
+  private Unpacker() {}
+
+  /** Returns what went wrong. */
+  public static Optional<String> run(
+      ClaimDirectory claim,
+      String digest,
+      BundleLimits limits,
+      List<Path> folders,
+      Optional<Path> rayPackage) {
+    Path archive = claim.file(digest);
+    if (!Files.isRegularFile(archive)) {
+      return Optional.of(
+          Files.isExecutable(claim.root())
+              ? "is missing: there is no "
+                  + ClaimDirectory.pathOf(digest)
+                  + ". Stage it with `podwright bundle push`."
+              : "cannot be read, as this pod's user may not enter the volume. Set the pod's runAsUser or fsGroup.");
+    }
+    try {
+      for (Path folder : folders) {
+
+        // Ray drops a package's lone top folder. Given one to drop, it leaves the bundle's own
+        // alone.
+        if (rayPackage.isPresent() && folder.equals(folders.get(0))) {
+          Bundle.extractAndWrap(archive, digest, folder, limits, rayPackage.get());
+        } else {
+          Bundle.extract(archive, digest, folder, limits, Progress.NONE);
+        }
+      }
+      return Optional.empty();
+    } catch (BundleException e) {
+      return Optional.of(ClaimDirectory.withoutPath(e, archive));
+    } catch (OutOfMemoryError e) {
+      return Optional.of(
+          "has more files than can be verified within this container's memory. Raise the container's memory limit to 256Mi.");
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package dev.podwright.nodehealth.agent;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The lines that the kernel logs from now on. Earlier ones are never given, so a restart replays
+ * nothing.
+ */
+interface KernelLog {
+  /** The lines that have come since the last call. It may wait for one, or return none. */
+  List<String> read() throws IOException;
+
+  /** /dev/kmsg, or else a file of lines. */
+  static KernelLog open(Path path) throws IOException {
+    if (!path.endsWith("kmsg")) {
+      return new LogFile(path);
+    }
+    String uptime = Files.readString(Path.of("/proc/uptime")).split(" ", 2)[0];
+    return new Kmsg(
+        new FileInputStream(path.toFile()), new BigDecimal(uptime).movePointRight(6).longValue());
+  }
+}

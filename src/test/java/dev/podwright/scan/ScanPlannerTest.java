@@ -1,0 +1,176 @@
+package dev.podwright.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.Finding;
+import dev.podwright.feature.images.CompiledImagePolicy;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.Resource;
+import dev.podwright.support.Yaml;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+class ScanPlannerTest {
+  private static final Resource POLICIES = CompiledImagePolicy.TYPE.resource();
+  private static final Instant START = Instant.EPOCH;
+
+  private static Finding finding(Finding.Level level, String policy, String image) {
+    return Finding.of(level, Finding.Reason.VIOLATION, policy)
+        .at("spec.image", image)
+        .saying("is not allowed");
+  }
+
+  private static Finding denial(String image) {
+    return finding(Finding.Level.DENY, "ImagePolicy/a", image);
+  }
+
+  private static Owner job(String name) {
+    return new Owner("batch/v1", "Job", name, "uid-" + name);
+  }
+
+  private static ClusterScan.Subject subject(String name, Finding... findings) {
+    return new ClusterScan.Subject("ns", job(name), List.of(findings));
+  }
+
+  private static ScanPlanner.Plan plan(
+      List<ClusterScan.Subject> subjects, List<JsonNode> policies, List<JsonNode> reports) {
+    return ScanPlanner.plan(
+        new ScanPlanner.Observed(
+            subjects, Map.of(POLICIES, policies), Optional.ofNullable(reports), START, START));
+  }
+
+  private static Finding excepted() {
+    return new Finding(
+        Finding.Level.EXCEPTED,
+        Finding.Reason.VIOLATION,
+        "ImagePolicy/c",
+        "spec.image",
+        "x",
+        "is not allowed",
+        "",
+        Optional.of(new Finding.ExceptionNote("PolicyException/e", "why", Optional.empty())));
+  }
+
+  @Test
+  void aWorkloadCountsOnceForAPolicyAndAnExceptedOneCountsForTheException() {
+    assertThat(
+            plan(
+                    List.of(
+                        subject("one", denial("x"), denial("y")),
+                        subject("two", denial("x"), excepted())),
+                    List.of(),
+                    null)
+                .violations())
+        .isEqualTo(Map.of("ImagePolicy/a", 2L, "PolicyException/e", 1L));
+  }
+
+  @Test
+  void onlyACountThatIsWrongOrMissingIsWritten() {
+    List<JsonNode> policies =
+        List.of(
+            Yaml.object("{metadata: {name: a}, status: {violations: 1}}"),
+            Yaml.object("{metadata: {name: b}, status: {violations: 4}}"),
+            Yaml.object("{metadata: {name: c}}"));
+    assertThat(plan(List.of(subject("one", denial("x"))), policies, null).actions())
+        .containsExactly(
+            new ScanPlanner.SetViolations(POLICIES, "b", 0),
+            new ScanPlanner.SetViolations(POLICIES, "c", 0));
+  }
+
+  @Test
+  void reportsAreCreatedUpdatedAndDeletedAndAnUnchangedOneIsLeft() {
+    var same = subject("same", denial("x"));
+    var changed = subject("changed", denial("y"));
+    var added = subject("added", denial("x"));
+    JsonNode fixed = Reports.of(subject("fixed", denial("x")));
+    ObjectNode stored = Reports.of(same);
+    stored.withObject("/metadata").put("resourceVersion", "7");
+    assertThat(
+            plan(
+                    List.of(same, changed, added),
+                    List.of(),
+                    List.of(stored, Reports.of(subject("changed", denial("x"))), fixed))
+                .actions())
+        .containsExactly(
+            new ScanPlanner.UpdateReport(Reports.of(changed)),
+            new ScanPlanner.CreateReport(Reports.of(added)),
+            new ScanPlanner.DeleteReport(fixed));
+  }
+
+  @Test
+  void aReportHasOneResultForEachPolicyTheGravestFirst() {
+    JsonNode report =
+        Reports.of(
+            subject(
+                "one",
+                excepted(),
+                finding(Finding.Level.AUDIT, "ImagePolicy/b", "x"),
+                denial("x"),
+                denial("y")));
+    assertThat(report.get("summary"))
+        .isEqualTo(Yaml.object("{pass: 0, fail: 1, warn: 1, error: 0, skip: 1}"));
+    assertThat(report.get("results").findValuesAsString("result"))
+        .containsExactly("fail", "warn", "skip");
+    assertThat(Json.text(report.at("/results/0/message")))
+        .isEqualTo(denial("x").detail() + " " + denial("y").detail());
+  }
+
+  @Test
+  void aPodsFindingsGoToItsTopLevelOwnerWithoutRepeats() {
+    var cron = new Owner("batch/v1", "CronJob", "nightly", "uid-cron");
+    var pod = new Owner("v1", "Pod", "p", "uid-pod");
+    ClusterScan.Result result =
+        ClusterScan.group(
+            Stream.of(
+                    new ClusterScan.Seen(
+                        "ns",
+                        pod,
+                        Optional.of(job("run")),
+                        List.of(denial("x"), denial("sidecar"))),
+                    new ClusterScan.Seen("ns", job("run"), Optional.of(cron), List.of(denial("x"))),
+                    new ClusterScan.Seen("ns", cron, Optional.empty(), List.of(denial("x"))),
+                    new ClusterScan.Seen("ns", job("clean"), Optional.empty(), List.of()))
+                .collect(Collectors.toMap(seen -> seen.self().uid(), seen -> seen)));
+    assertThat(result)
+        .isEqualTo(
+            new ClusterScan.Result(
+                2,
+                List.of(
+                    new ClusterScan.Subject("ns", cron, List.of(denial("x"), denial("sidecar"))))));
+  }
+
+  @Test
+  void whatWasNotCheckedOrComesFromNoPolicyIsNoViolation() {
+    List<Finding> findings =
+        List.of(
+            denial("x"),
+            finding(Finding.Level.NOT_CHECKED, "ImagePolicy/a", "y"),
+            finding(Finding.Level.DENY, Finding.BUILT_IN, "z"));
+    assertThat(ScanPlanner.violationsIn(Json.object(), findings)).containsExactly(denial("x"));
+  }
+
+  @Test
+  void aLongScanIsFollowedByALongPause() {
+    assertThat(
+            Stream.of(1, 10)
+                .map(
+                    seconds ->
+                        ScanPlanner.plan(
+                                new ScanPlanner.Observed(
+                                    List.of(),
+                                    Map.of(),
+                                    Optional.empty(),
+                                    START.minusSeconds(seconds),
+                                    START))
+                            .wakeAt()))
+        .containsExactly(START.plusSeconds(30), START.plusSeconds(200));
+  }
+}
