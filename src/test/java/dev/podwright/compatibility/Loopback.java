@@ -40,6 +40,7 @@ final class Loopback implements AutoCloseable {
     this.release = release;
     this.folder = folder;
     Identity serving = Issuer.serving(authority, List.of("127.0.0.1"), Instant.now());
+    Files.writeString(folder.resolve("ca.crt"), Pem.of(authority.chain()));
     Files.writeString(folder.resolve("tls.crt"), Pem.of(serving.chain()));
     Files.writeString(folder.resolve("tls.key"), Pem.of(serving.key()));
     Files.writeString(
