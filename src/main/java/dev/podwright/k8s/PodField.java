@@ -6,7 +6,6 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -17,8 +16,8 @@ import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A place in a pod. A list's item is named by its Kubernetes key, so the place is the same in every
- * pod.
+ * A place in a pod. A list's item is named by its identity in {@link ListKeys}, so the place is the
+ * same in every pod.
  */
 public record PodField(List<Step> steps) {
   public static final PodField ROOT = new PodField(List.of());
@@ -28,28 +27,6 @@ public record PodField(List<Step> steps) {
 
   private static final Set<String> CONTAINERS = Set.of("containers", "initContainers");
   private static final List<String> BY_NAME = List.of("/name");
-  private static final Map<String, List<String>> KEYS =
-      Map.ofEntries(
-          Map.entry("containers", BY_NAME),
-          Map.entry("initContainers", BY_NAME),
-          Map.entry("env", BY_NAME),
-          Map.entry("volumes", BY_NAME),
-          Map.entry("imagePullSecrets", BY_NAME),
-          Map.entry("resourceClaims", BY_NAME),
-          Map.entry("claims", BY_NAME),
-          Map.entry("sysctls", BY_NAME),
-          Map.entry("options", BY_NAME),
-          Map.entry("volumeMounts", List.of("/mountPath")),
-          Map.entry("volumeDevices", List.of("/devicePath")),
-          Map.entry("ports", List.of("/containerPort", "/protocol")),
-          Map.entry("hostAliases", List.of("/ip")),
-          Map.entry("readinessGates", List.of("/conditionType")),
-          Map.entry("resizePolicy", List.of("/resourceName")),
-          Map.entry("topologySpreadConstraints", List.of("/topologyKey", "/whenUnsatisfiable")),
-          // Kubernetes has no keys for these two, but nobody wants one entry to displace all
-          // others.
-          Map.entry("tolerations", List.of("/key", "/effect", "/value")),
-          Map.entry("envFrom", List.of("/configMapRef/name", "/secretRef/name", "/prefix")));
 
   /** A field, and when it is a list the key of one item. */
   public record Step(String field, @Nullable String key) {
@@ -79,11 +56,11 @@ public record PodField(List<Step> steps) {
   }
 
   public static boolean isKeyed(String field) {
-    return KEYS.containsKey(field);
+    return !ListKeys.identity(field).isEmpty();
   }
 
   public static String keyOf(String field, JsonNode item) {
-    List<String> pointers = KEYS.getOrDefault(field, List.of());
+    List<String> pointers = ListKeys.identity(field);
     if (pointers.equals(BY_NAME) && item.path("name").isString()) {
       return Json.text(item, "name");
     }

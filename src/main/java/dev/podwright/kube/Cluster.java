@@ -63,7 +63,7 @@ public final class Cluster implements AutoCloseable {
         (method, path, type, body) -> exchange(method, path, type, body, timeoutSeconds);
   }
 
-  /** One that makes single requests by other means, and can watch nothing. */
+  /** A connection that sends its requests through {@code transport}. It cannot watch. */
   public Cluster(Transport transport) {
     this.client = null;
     this.transport = transport;
@@ -215,6 +215,11 @@ public final class Cluster implements AutoCloseable {
     return orAbsent(send("GET", path, "", "", warning -> {}));
   }
 
+  /** For a response that is not JSON. Its status is left to the caller. */
+  CompletableFuture<Reply> getRaw(String path) {
+    return transport.send("GET", path, "", "");
+  }
+
   private static CompletableFuture<Optional<JsonNode>> orAbsent(
       CompletableFuture<JsonNode> response) {
     return response
@@ -230,7 +235,7 @@ public final class Cluster implements AutoCloseable {
     return create(path, object, warning -> {});
   }
 
-  /** {@code warnings} hears what kubectl would print as such. */
+  /** {@code warnings} receives the text of each Warning header. */
   public CompletableFuture<JsonNode> create(
       String path, JsonNode object, Consumer<String> warnings) {
     return send("POST", path, JSON, object.toString(), warnings);

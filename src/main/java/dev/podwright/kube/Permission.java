@@ -4,7 +4,10 @@ import dev.podwright.k8s.Resource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Something that an account may be allowed. What is empty stands for none, or for all. */
+/**
+ * An action that RBAC may allow. An empty field means what it does in a SubjectAccessReview: none,
+ * or all.
+ */
 public record Permission(
     String verb, String group, String resource, String subresource, String namespace, String name) {
   public static final Resource SELF_REVIEWS =

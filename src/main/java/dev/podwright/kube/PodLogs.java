@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import java.util.concurrent.TimeUnit;
 import tools.jackson.databind.JsonNode;
 
-/** Reads the end of a container's log. */
+/**
+ * Reads the end of a container's log. This is one plain GET, since fabric8's log API goes through
+ * its typed Pod model, which {@link Clients} keeps from being loaded.
+ */
 public final class PodLogs {
   private static final String BOUNDS = "&tailLines=100&limitBytes=262144";
 
@@ -20,20 +22,12 @@ public final class PodLogs {
             + "?container="
             + Cluster.path(container)
             + BOUNDS;
-    var http = cluster.client().getHttpClient();
-    var response =
-        Cluster.await(
-            http.sendAsync(
-                http.newHttpRequestBuilder()
-                    .uri(cluster.url(path))
-                    .timeout(10, TimeUnit.SECONDS)
-                    .build(),
-                byte[].class));
-    if (response.code() == 400 || response.code() == 404) {
+    Cluster.Reply response = Cluster.await(cluster.getRaw(path));
+    if (response.status() == 400 || response.status() == 404) {
       return "";
     }
-    if (!response.isSuccessful()) {
-      throw new ApiException(response.code(), "the pod's log cannot be read");
+    if (response.status() / 100 != 2) {
+      throw new ApiException(response.status(), "the pod's log cannot be read");
     }
     return new String(response.body(), UTF_8);
   }

@@ -21,6 +21,9 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * A connection to a port on a pod's loopback, through the API server. It needs no route to the pod,
  * and no NetworkPolicy applies to it.
+ *
+ * <p>fabric8's port forwarding is not used. It queues whatever it can read without waiting for the
+ * network, so a large bundle would be held in memory, and it has no timeout for a stalled pod.
  */
 public final class PortForward implements Closeable {
   /** The kubelet takes each frame for a message, so a message must fit in one frame. */
@@ -34,19 +37,19 @@ public final class PortForward implements Closeable {
   /** Answers are a few words long, so they are queued byte by byte. */
   private final BlockingQueue<Integer> received = new LinkedBlockingQueue<>(1 << 16);
 
-  private final Duration patience;
+  private final Duration stallTimeout;
   private final WebSocket socket;
   private volatile boolean ended;
 
   /**
    * Connects.
    *
-   * @param patience how long a read or a write may get nowhere
+   * @param stallTimeout how long a read or a write may make no progress
    * @throws ApiException when the API server refuses
    */
-  public PortForward(Cluster cluster, String namespace, String pod, int port, Duration patience)
+  public PortForward(Cluster cluster, String namespace, String pod, int port, Duration stallTimeout)
       throws IOException {
-    this.patience = patience;
+    this.stallTimeout = stallTimeout;
     try {
       socket =
           cluster
@@ -80,7 +83,7 @@ public final class PortForward implements Closeable {
           Integer next =
               ended && received.isEmpty()
                   ? Integer.valueOf(END)
-                  : received.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+                  : received.poll(stallTimeout.toMillis(), TimeUnit.MILLISECONDS);
           if (next == null) {
             throw new IOException("the pod does not answer");
           }
@@ -120,12 +123,12 @@ public final class PortForward implements Closeable {
   }
 
   private void send(ByteBuffer message) throws IOException {
-    long deadline = System.nanoTime() + patience.toNanos();
+    long deadline = System.nanoTime() + stallTimeout.toNanos();
     while (socket.queueSize() > MAX_UNSENT_BYTES && !ended && System.nanoTime() - deadline < 0) {
       LockSupport.parkNanos(1_000_000);
     }
     if (ended || socket.queueSize() > MAX_UNSENT_BYTES || !socket.send(message)) {
-      throw new IOException("the connection to the pod broke off");
+      throw new IOException("the connection to the pod was lost");
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.podwright.kube;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.json.Edits;
@@ -14,14 +13,9 @@ import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
 import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
 import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -35,15 +29,12 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The objects of one resource, grouped by a key. They must not be edited. */
 public final class Watch {
-  private record Entry(String key, JsonNode object) {}
 
   private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
   private final Cluster cluster;
   private final Resource resource;
-  private final Function<JsonNode, String> keyOf;
-  private final Map<String, Entry> byName = new HashMap<>();
-  private final Map<String, Set<String>> namesByKey = new HashMap<>();
+  private final ObjectIndex index;
   private String selector = "";
   private String fieldSelector = "";
   private String onlyNamespace = "";
@@ -53,7 +44,7 @@ public final class Watch {
   public Watch(Cluster cluster, Resource resource, Function<JsonNode, String> keyOf) {
     this.cluster = cluster;
     this.resource = resource;
-    this.keyOf = keyOf;
+    this.index = new ObjectIndex(keyOf);
   }
 
   /** Only objects that match a label selector. */
@@ -74,20 +65,21 @@ public final class Watch {
     return this;
   }
 
-  /** For {@link #keeping}: an object less its status, and what changes with that. */
+  /** For {@link #keeping}: drops the status, and the resourceVersion that changes with it. */
   public static ObjectNode specOnly(ObjectNode object) {
     Edits.objectAt(object, "metadata").remove("resourceVersion");
     return object.without("status");
   }
 
-  /** Keeps only a part of each object, with its metadata. A change to the rest is no change. */
+  /** Keeps only a part of each object, with its metadata. A change to the rest is not reported. */
   public Watch keeping(UnaryOperator<ObjectNode> part) {
     trim = part;
     return this;
   }
 
   /**
-   * {@code changed} hears the key of each object that comes, changes or goes. It must not block.
+   * {@code changed} receives the key of each object that is added, changed or deleted. It must not
+   * block.
    */
   public Watch start(Consumer<String> changed) {
     var context =
@@ -112,14 +104,14 @@ public final class Watch {
               : objects.withField(sides[0], sides[1]);
     }
     var informer = objects.withLimit((long) Cluster.PAGE).runnableInformer(0);
-    // As the informer's store, this is complete when the informer says so, and holds each object
-    // once.
+    // Event handlers run later, on another thread. Filling the index from the store makes it
+    // complete by the time the informer has synced.
     informer.itemStore(
         new BasicItemStore<>(Watch::nameOf) {
           @Override
           public @Nullable GenericKubernetesResource put(
               String name, GenericKubernetesResource object) {
-            update(name, trim.apply(toJson(cluster, object))).forEach(changed);
+            index.update(name, trim.apply(toJson(cluster, object))).forEach(changed);
             var stub = new GenericKubernetesResource();
             stub.setMetadata(
                 new ObjectMetaBuilder()
@@ -132,7 +124,7 @@ public final class Watch {
 
           @Override
           public @Nullable GenericKubernetesResource remove(String name) {
-            update(name, null).forEach(changed);
+            index.update(name, null).forEach(changed);
             return super.remove(name);
           }
         });
@@ -175,36 +167,17 @@ public final class Watch {
     return synced.isDone();
   }
 
-  public synchronized Optional<JsonNode> get(String namespace, String name) {
-    return Optional.ofNullable(byName.get(namespace + "/" + name)).map(Entry::object);
+  public Optional<JsonNode> get(String namespace, String name) {
+    return index.get(namespace + "/" + name);
   }
 
   /** In order of name. */
-  public synchronized List<JsonNode> withKey(String key) {
-    return namesByKey.getOrDefault(key, Set.of()).stream()
-        .map(name -> requireNonNull(byName.get(name)).object())
-        .toList();
+  public List<JsonNode> withKey(String key) {
+    return index.withKey(key);
   }
 
-  public synchronized List<JsonNode> all() {
-    return byName.values().stream().map(Entry::object).toList();
-  }
-
-  /** Returns the keys whose groups changed. */
-  private synchronized Set<String> update(String name, @Nullable JsonNode object) {
-    Entry after = object == null ? null : new Entry(keyOf.apply(object), object);
-    Entry before = after == null ? byName.remove(name) : byName.put(name, after);
-    Set<String> keys = new HashSet<>();
-    if (before != null && !before.equals(after)) {
-      keys.add(before.key());
-      namesByKey.computeIfPresent(
-          before.key(), (key, names) -> names.remove(name) && names.isEmpty() ? null : names);
-    }
-    if (after != null && !after.equals(before)) {
-      keys.add(after.key());
-      namesByKey.computeIfAbsent(after.key(), key -> new TreeSet<>()).add(name);
-    }
-    return keys;
+  public List<JsonNode> all() {
+    return index.all();
   }
 
   private static String nameOf(GenericKubernetesResource object) {

@@ -16,7 +16,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import tools.jackson.databind.JsonNode;
 
-/** Answers with single requests as the caller, who may have rights in one namespace only. */
+/**
+ * Looks objects up with single requests as the caller, who may have rights in one namespace only.
+ */
 final class CallerFacts implements ClusterFacts {
   private final Cluster cluster;
   private final Set<String> unreadable = ConcurrentHashMap.newKeySet();

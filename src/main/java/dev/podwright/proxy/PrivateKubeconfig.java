@@ -17,14 +17,14 @@ public record PrivateKubeconfig(Path file) {
   private static final String NAME = "podwright";
 
   public static PrivateKubeconfig write(
-      String server, X509Certificate authority, Access access, String namespace)
+      String server, X509Certificate authority, CallerAuthenticator authenticator, String namespace)
       throws IOException {
     ObjectNode config =
         Json.object().put("apiVersion", "v1").put("kind", "Config").put("current-context", NAME);
     entry(config, "cluster")
         .put("server", server)
         .put("certificate-authority-data", Secrets.encode(Pem.of(List.of(authority))));
-    entry(config, "user").put("token", access.token());
+    entry(config, "user").put("token", authenticator.token());
     entry(config, "context").put("cluster", NAME).put("user", NAME).put("namespace", namespace);
     // Both are created for their owner alone, so there is no moment at which others could open
     // them.

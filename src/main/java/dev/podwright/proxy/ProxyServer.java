@@ -1,10 +1,8 @@
 package dev.podwright.proxy;
 
-import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.tls.ServingKeys;
-import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKinds;
 import io.micrometer.core.instrument.Gauge;
 import io.vertx.core.Context;
@@ -19,17 +17,17 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes requests over TLS, and sends each to be reviewed or relayed. It runs on one event loop. */
+/**
+ * Takes requests over TLS, and sends each to be reviewed or passed through. It runs on one event
+ * loop.
+ */
 public final class ProxyServer {
   /** Watches, followed logs and tunnels. The rest of {@link #MAX_REQUESTS} is kept for others. */
   static final int MAX_STREAMS = 1500;
@@ -43,35 +41,31 @@ public final class ProxyServer {
 
   private static final Logger LOG = LoggerFactory.getLogger(ProxyServer.class);
 
-  /**
-   * Above client-go's 90 s, so that it is not this side that closes a connection between requests.
-   */
-  private static final Duration IDLE = Duration.ofMinutes(2);
-
   private static final Pattern STREAMS = Pattern.compile("[?&](watch|follow)=(?!false|0)|/watch/");
 
   private final Vertx vertx;
   private final Context context;
-  private final Access access;
+  private final CallerAuthenticator authenticator;
   private final WorkloadKinds kinds;
-  private final Upstream upstream;
+  private final ApiServerClient apiServer;
   private final WriteQueue writes;
   private final HttpServer server;
-  private final Map<HttpConnection, Long> idleTimers = new HashMap<>();
+  private final IdleConnections idle;
   private final AtomicInteger open = new AtomicInteger();
 
   public ProxyServer(
       Vertx vertx,
       CredentialSource credentials,
-      Access access,
+      CallerAuthenticator authenticator,
       ServingKeys keys,
-      Reviewing reviews) {
+      ReviewContext reviews) {
     this.vertx = vertx;
+    this.idle = new IdleConnections(vertx);
     this.context = vertx.getOrCreateContext();
-    this.access = access;
-    this.kinds = reviews.kinds();
-    this.upstream = new Upstream(context, credentials);
-    this.writes = new WriteQueue(vertx, upstream, access, reviews);
+    this.authenticator = authenticator;
+    this.kinds = reviews.reviewers().kinds();
+    this.apiServer = new ApiServerClient(context, credentials);
+    this.writes = new WriteQueue(vertx, apiServer, authenticator, reviews);
     this.server =
         vertx
             .createHttpServer(
@@ -102,11 +96,11 @@ public final class ProxyServer {
   }
 
   /** Stops listening, and gives what is under way this long. Watches never end by themselves. */
-  public Future<?> drain(Duration patience) {
-    return server.shutdown(patience.toMillis(), TimeUnit.MILLISECONDS).eventually(writes::flush);
+  public Future<?> drain(Duration timeout) {
+    return server.shutdown(timeout.toMillis(), TimeUnit.MILLISECONDS).eventually(writes::flush);
   }
 
-  /** Clients that leave early are no news. */
+  /** Clients often disconnect early, so this is logged only for debugging. */
   static void connectionFailed(Throwable error) {
     LOG.debug("A connection failed", error);
   }
@@ -115,33 +109,18 @@ public final class ProxyServer {
     UpgradeByPost.install(connection);
     connection
         .exceptionHandler(ProxyServer::connectionFailed)
-        .closeHandler(closed -> stopIdling(connection));
-    startIdling(connection);
-  }
-
-  private void startIdling(HttpConnection connection) {
-    idleTimers.put(
-        connection,
-        vertx.setTimer(
-            IDLE.toMillis(),
-            id -> {
-              idleTimers.remove(connection);
-              connection.close();
-            }));
-  }
-
-  private void stopIdling(HttpConnection connection) {
-    Optional.ofNullable(idleTimers.remove(connection)).ifPresent(vertx::cancelTimer);
+        .closeHandler(closed -> idle.stopTimer(connection));
+    idle.startTimer(connection);
   }
 
   private void handle(HttpServerRequest request) {
-    stopIdling(request.connection());
-    var exchange = new Exchange(vertx, request);
+    idle.stopTimer(request.connection());
+    var exchange = new ClientExchange(vertx, request);
     // Before the next request of this connection, which stops the timer again.
     exchange.response.bodyEndHandler(
         sent -> {
           if (exchange.response.getStatusCode() != 101) {
-            startIdling(request.connection());
+            idle.startTimer(request.connection());
           }
         });
     open.incrementAndGet();
@@ -151,45 +130,27 @@ public final class ProxyServer {
             result -> {
               open.decrementAndGet();
               if (result.failed()) {
-                exchange.send(replyTo(result.cause()));
+                exchange.send(ErrorResponses.of(result.cause()));
               }
             });
   }
 
-  private Future<Void> route(Exchange exchange) {
+  private Future<Void> route(ClientExchange exchange) {
     MultiMap headers = exchange.request.headers();
-    Caller caller = access.admit(headers);
-    Headers.refuseOverrides(headers);
+    Caller caller = authenticator.authenticate(headers);
+    ProxyHeaders.refuseOverrides(headers);
     String uri = exchange.request.uri();
-    Optional<Target> target = Target.of(exchange.method().name(), uri, kinds);
+    Optional<WorkloadAddress> target = WorkloadAddress.of(exchange.method().name(), uri, kinds);
     int limit =
         headers.contains(HttpHeaders.UPGRADE) || STREAMS.matcher(uri).find()
             ? MAX_STREAMS
             : MAX_REQUESTS;
     if (open.get() > limit) {
-      throw new Refusal(
+      throw new StatusException(
           429, "Podwright's proxy has " + limit + " requests open already. Try again shortly.");
     }
     return target.isPresent()
         ? writes.submit(exchange, caller, target.get())
-        : new Relay(upstream, exchange, caller).run().mapEmpty();
-  }
-
-  static Reply replyTo(Throwable error) {
-    Throwable cause =
-        error instanceof CompletionException ? requireNonNullElse(error.getCause(), error) : error;
-    if (cause instanceof Refusal refusal) {
-      return refusal.reply();
-    }
-    if (cause instanceof Reply.Unsuccessful answer) {
-      return answer.reply;
-    }
-    // Not "Invalid": for that reason kubectl prints a list of causes in place of the message.
-    if (cause instanceof MalformedWorkloadException malformed) {
-      return new Refusal(400, malformed.problem().toString()).reply();
-    }
-    LOG.error("Cannot handle a request", cause);
-    return new Refusal(500, "Podwright's proxy failed while handling this. Its log has the cause.")
-        .reply();
+        : new PassThrough(apiServer, exchange, caller).run().mapEmpty();
   }
 }

@@ -1,45 +1,47 @@
 package dev.podwright.tls;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;
-import java.security.KeyFactory;
 import java.security.PrivateKey;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
-import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.bouncycastle.asn1.pkcs.PKCSObjectIdentifiers;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
+import org.bouncycastle.openssl.jcajce.JcaPEMKeyConverter;
+import org.bouncycastle.util.io.pem.PemObject;
+import org.bouncycastle.util.io.pem.PemReader;
+import org.bouncycastle.util.io.pem.PemWriter;
 
-/** PEM text, in and out. */
+/** Reads and writes PEM text with BouncyCastle. Its errors never quote the text. */
 public final class Pem {
+  private static final String CERTIFICATE = "CERTIFICATE";
+
   private Pem() {}
 
   /** At least one certificate. A file that is cut off is an error, not a shorter chain. */
   public static List<X509Certificate> certificates(String pem) throws GeneralSecurityException {
     List<X509Certificate> certificates = new ArrayList<>();
-    Matcher block =
-        Pattern.compile("(?s)-----BEGIN CERTIFICATE-----.*?(-----END CERTIFICATE-----|\\z)")
-            .matcher(pem);
-    while (block.find()) {
-      if (block.group(1).isEmpty()) {
-        throw new GeneralSecurityException("a certificate is cut off");
+    try (var reader = new PemReader(normalized(pem))) {
+      for (PemObject block = reader.readPemObject();
+          block != null;
+          block = reader.readPemObject()) {
+        if (block.getType().equals(CERTIFICATE)) {
+          certificates.add(
+              (X509Certificate)
+                  CertificateFactory.getInstance("X.509")
+                      .generateCertificate(new ByteArrayInputStream(block.getContent())));
+        }
       }
-      certificates.add(
-          (X509Certificate)
-              CertificateFactory.getInstance("X.509")
-                  .generateCertificate(new ByteArrayInputStream(block.group().getBytes(UTF_8))));
+    } catch (IOException | RuntimeException e) {
+      throw new GeneralSecurityException("a certificate is cut off or damaged");
     }
     if (certificates.isEmpty()) {
       throw new GeneralSecurityException("there is no PEM certificate");
@@ -49,31 +51,32 @@ public final class Pem {
 
   /** An RSA, EC or Ed25519 key, in PKCS#8 or in OpenSSL's traditional form. */
   static PrivateKey privateKey(String pem) throws GeneralSecurityException {
-    try (var parser = new PEMParser(new StringReader(pem.replace("\uFEFF", "")))) {
+    try (var parser = new PEMParser(normalized(pem))) {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
         if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)
             instanceof PrivateKeyInfo key) {
-          var id = key.getPrivateKeyAlgorithm().getAlgorithm();
-          String algorithm =
-              id.equals(PKCSObjectIdentifiers.rsaEncryption)
-                  ? "RSA"
-                  : id.equals(X9ObjectIdentifiers.id_ecPublicKey) ? "EC" : "EdDSA";
-          return KeyFactory.getInstance(algorithm)
-              .generatePrivate(new PKCS8EncodedKeySpec(key.getEncoded()));
+          // By default it asks for "ECDSA", a name that only BouncyCastle's own provider knows.
+          return new JcaPEMKeyConverter()
+              .setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC")
+              .getPrivateKey(key);
         }
       }
     } catch (IOException | RuntimeException e) {
-      // Without its cause, which may quote the key.
       throw new GeneralSecurityException("the private key is damaged or cut off");
     }
     throw new GeneralSecurityException("there is no PEM private key without a password");
+  }
+
+  /** Puts each BEGIN at the start of a line, after a byte order mark or files joined with cat. */
+  private static StringReader normalized(String pem) {
+    return new StringReader(pem.replace("-----BEGIN ", "\n-----BEGIN "));
   }
 
   public static String of(List<X509Certificate> certificates) {
     var text = new StringBuilder();
     try {
       for (X509Certificate certificate : certificates) {
-        text.append(block("CERTIFICATE", certificate.getEncoded()));
+        text.append(write(CERTIFICATE, certificate.getEncoded()));
       }
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
@@ -81,17 +84,18 @@ public final class Pem {
     return text.toString();
   }
 
+  /** As PKCS#8. */
   public static String of(PrivateKey key) {
-    return block("PRIVATE KEY", key.getEncoded());
+    return write("PRIVATE KEY", key.getEncoded());
   }
 
-  private static String block(String label, byte[] bytes) {
-    return "-----BEGIN "
-        + label
-        + "-----\n"
-        + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(bytes)
-        + "\n-----END "
-        + label
-        + "-----\n";
+  private static String write(String type, byte[] content) {
+    var text = new StringWriter();
+    try (var writer = new PemWriter(text)) {
+      writer.writeObject(new PemObject(type, content));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
   }
 }

@@ -51,13 +51,13 @@ class CredentialsTest extends OnFakeCluster {
         List.of(
             "Authorization: Bearer own-secret",
             "Authorization: Bearer ",
-            "Authorization: Basic " + access.token())) {
+            "Authorization: Basic " + authenticator.token())) {
       assertThat(call("GET /version", "", header).status()).isEqualTo(401);
     }
     assertThat(seen).isEmpty();
     call("GET /version", "");
     assertThat(tokens()).containsExactly("Bearer own-secret");
-    assertThat(Access.personal().token()).isNotEqualTo(access.token());
+    assertThat(CallerAuthenticator.personal().token()).isNotEqualTo(authenticator.token());
   }
 
   @Test
@@ -68,7 +68,7 @@ class CredentialsTest extends OnFakeCluster {
             new ClusterSelection(Optional.of(kubeconfig("token: own-secret")), Optional.empty()));
     var written =
         PrivateKubeconfig.write(
-            "https://127.0.0.1:1", authority.certificate(), access, source.namespace());
+            "https://127.0.0.1:1", authority.certificate(), authenticator, source.namespace());
     assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(written.file())))
         .isEqualTo("rw-------");
     assertThat(
@@ -77,7 +77,7 @@ class CredentialsTest extends OnFakeCluster {
         .isEqualTo("rwx------");
     assertThat(written.file())
         .content()
-        .contains(access.token(), "namespace: ns")
+        .contains(authenticator.token(), "namespace: ns")
         .doesNotContain("own-secret");
     written.delete();
   }
@@ -152,7 +152,7 @@ class CredentialsTest extends OnFakeCluster {
 
   @Test
   void aSharedProxyLendsNothingAndTellsStrangersNothing() throws IOException {
-    access = Access.shared();
+    authenticator = CallerAuthenticator.shared();
     start();
     server = (request, raw) -> raw.response().end("{\"status\": {\"allowed\": false}}");
     assertThat(call("GET /version", "").status()).isEqualTo(401);
@@ -171,7 +171,7 @@ class CredentialsTest extends OnFakeCluster {
               .withHeader("Authorization", absent())
               .willReturn(unauthorized().withHeader("WWW-Authenticate", "Basic realm=\"r\"")));
       registry = images.url();
-      access = Access.shared();
+      authenticator = CallerAuthenticator.shared();
       start();
       ObjectNode secret = Json.object().put("type", "kubernetes.io/dockerconfigjson");
       secret

@@ -11,6 +11,7 @@ import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.policy.Policies;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.registry.RegistryRoute;
+import dev.podwright.review.ReviewerFactory;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
@@ -58,7 +59,7 @@ abstract class OnFakeCluster {
   final Identity authority = Issuer.authority(Instant.now());
   final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
   @TempDir Path folder;
-  Access access = Access.personal();
+  CallerAuthenticator authenticator = CallerAuthenticator.personal();
   volatile Optional<Policies> policies =
       Optional.of(
           Yaml.policies(
@@ -123,13 +124,13 @@ abstract class OnFakeCluster {
     keys.serve(Issuer.serving(authority, List.of("127.0.0.1"), Instant.now()));
     var selection = new ClusterSelection(Optional.of(kubeconfig), Optional.empty());
     CredentialSource credentials =
-        access.isShared()
+        authenticator.isShared()
             ? CredentialSource.anonymous(vertx, selection)
             : CredentialSource.ofUser(vertx, selection);
     var reviews =
-        new Reviewing(
-            new HelperImage("new.test/podwright:1", 1 << 20, 100),
-            WorkloadKinds.STANDARD,
+        new ReviewContext(
+            new ReviewerFactory(
+                new HelperImage("new.test/podwright:1", 1 << 20, 100), WorkloadKinds.STANDARD),
             new RegistryClient(
                 vertx,
                 name -> new RegistryRoute(Optional.of(URI.create(registry)), "", Optional::empty),
@@ -138,7 +139,9 @@ abstract class OnFakeCluster {
             verdict -> {},
             metrics);
     port =
-        new ProxyServer(vertx, credentials, access, keys, reviews).listen("127.0.0.1", 0).await();
+        new ProxyServer(vertx, credentials, authenticator, keys, reviews)
+            .listen("127.0.0.1", 0)
+            .await();
   }
 
   /**
@@ -158,9 +161,9 @@ abstract class OnFakeCluster {
             (line
                     + " HTTP/1.1\r\nHost: proxy\r\n"
                     + given
-                    + (given.contains("Authorization") || access.isShared()
+                    + (given.contains("Authorization") || authenticator.isShared()
                         ? ""
-                        : "Authorization: Bearer " + access.token() + "\r\n")
+                        : "Authorization: Bearer " + authenticator.token() + "\r\n")
                     + (given.contains("Content-Length") || given.contains("chunked")
                         ? ""
                         : "Content-Length: " + body.getBytes(UTF_8).length + "\r\n")

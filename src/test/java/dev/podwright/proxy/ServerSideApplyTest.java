@@ -3,6 +3,7 @@ package dev.podwright.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.k8s.patch.StrategicMergePatch;
 import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.util.List;
@@ -34,7 +35,7 @@ class ServerSideApplyTest extends OnFakeCluster {
   private Answered apply(String image, Consumer<ObjectNode> dryRun) throws IOException {
     server =
         (request, raw) -> {
-          ObjectNode result = StrategicPatch.apply(stored, Json.objectOrEmpty(request.body()));
+          ObjectNode result = StrategicMergePatch.apply(stored, Json.objectOrEmpty(request.body()));
           if (request.uri().contains("dryRun")) {
             dryRun.accept(result);
           }

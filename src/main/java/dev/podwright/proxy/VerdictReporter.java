@@ -1,0 +1,96 @@
+package dev.podwright.proxy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.audit.EventQueue;
+import dev.podwright.audit.Verdict;
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.Stage;
+import dev.podwright.engine.Submission;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
+import dev.podwright.kube.Cluster;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Logs verdicts, and writes their Events as the caller. */
+final class VerdictReporter {
+  private static final int MAX_CALLERS = 200;
+  private static final Duration REMEMBERED_FOR = Duration.ofMinutes(2);
+  private static final String REPLICA =
+      requireNonNullElse(System.getenv("HOSTNAME"), "podwright-proxy");
+
+  private record Account(String user, EventQueue events) {}
+
+  private final ApiServerClient apiServer;
+  private final ReviewContext reviews;
+  private final Cache<Caller, Account> accounts =
+      Caffeine.newBuilder().maximumSize(MAX_CALLERS).expireAfterAccess(REMEMBERED_FOR).build();
+
+  VerdictReporter(ApiServerClient apiServer, ReviewContext reviews) {
+    this.apiServer = apiServer;
+    this.reviews = reviews;
+  }
+
+  /** It blocks, to ask who a new caller is. */
+  void add(WorkloadWrite write, WriteReviewer reviewer) {
+    List<Finding> findings =
+        reviewer.findings().stream()
+            .filter(finding -> finding.level() != Finding.Level.NOT_CHECKED)
+            .toList();
+    if (findings.isEmpty()) {
+      return;
+    }
+    Submission submission = reviewer.submission().orElseThrow();
+    ObjectNode object = submission.object();
+    ObjectNode stored = submission.stored();
+    Account account = accounts.get(write.caller, this::account);
+    var verdict =
+        new Verdict(
+            Instant.now(),
+            UUID.randomUUID().toString(),
+            Stage.OFFLINE,
+            stored == null ? "CREATE" : "UPDATE",
+            account.user(),
+            write.target.resource().apiVersion(),
+            write.target.kind().kind(),
+            write.target.namespace(),
+            Meta.name(object).isEmpty()
+                ? Json.text(object, "metadata", "generateName")
+                : Meta.name(object),
+            stored == null ? "" : Meta.uid(stored),
+            stored == null ? Owner.of(object) : Optional.empty(),
+            write.target.isDryRun(),
+            findings);
+    reviews.log().accept(verdict);
+    if (!verdict.namespace().isEmpty()) {
+      account.events().add(verdict);
+    }
+  }
+
+  synchronized void flush() {
+    accounts.asMap().values().forEach(account -> account.events().flush());
+  }
+
+  private Account account(Caller caller) {
+    Cluster cluster = apiServer.as(caller);
+    String user =
+        cluster
+            .create(
+                "apis/authentication.k8s.io/v1/selfsubjectreviews",
+                Json.object()
+                    .put("apiVersion", "authentication.k8s.io/v1")
+                    .put("kind", "SelfSubjectReview"))
+            .thenApply(review -> Json.text(review, "status", "userInfo", "username"))
+            .exceptionally(error -> "unknown")
+            .join();
+    return new Account(user, new EventQueue(new CallerEvents(cluster), REPLICA, reviews.metrics()));
+  }
+}

@@ -1,0 +1,83 @@
+package dev.podwright.proxy;
+
+import dev.podwright.kube.Cluster;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import tools.jackson.databind.JsonNode;
+
+/** A client's write of a workload, and the requests that are made for it. Its methods block. */
+final class WorkloadWrite {
+  final Caller caller;
+  final WorkloadAddress target;
+  final ContentType format;
+  final HttpMethod method;
+  final Buffer body;
+  final Cluster cluster;
+  private final ApiServerClient apiServer;
+  private final ClientExchange exchange;
+
+  WorkloadWrite(
+      ApiServerClient apiServer,
+      ClientExchange exchange,
+      Caller caller,
+      WorkloadAddress target,
+      ContentType format,
+      Buffer body) {
+    this.apiServer = apiServer;
+    this.exchange = exchange;
+    this.caller = caller;
+    this.target = target;
+    this.format = format;
+    this.body = body;
+    this.method = exchange.method();
+    this.cluster = apiServer.as(caller);
+  }
+
+  /** The object as it is now. */
+  BufferedResponse stored() {
+    return apiServer
+        .call(caller, HttpMethod.GET, target.objectUri(), forJson(headers()), Buffer.buffer())
+        .join();
+  }
+
+  /** What the API server would make of this body, as JSON. */
+  BufferedResponse dryRun(ContentType as, Buffer content) {
+    return apiServer
+        .call(
+            caller,
+            method,
+            target.asDryRun().uri(),
+            forJson(headers()).set(HttpHeaders.CONTENT_TYPE, as.type),
+            content)
+        .join();
+  }
+
+  /**
+   * With the client's own headers and query, which name its field manager and the answer's format.
+   */
+  BufferedResponse send(ContentType as, JsonNode content) {
+    if (exchange.gone().isComplete()) {
+      throw new StatusException(400, "The client has disconnected.");
+    }
+    return apiServer
+        .call(
+            caller,
+            method,
+            target.uri(),
+            headers().set(HttpHeaders.CONTENT_TYPE, as.type),
+            Buffer.buffer(content.toString()))
+        .join();
+  }
+
+  private MultiMap headers() {
+    return ProxyHeaders.endToEnd(exchange.request.headers()).remove(HttpHeaders.CONTENT_LENGTH);
+  }
+
+  private static MultiMap forJson(MultiMap headers) {
+    return headers
+        .set(HttpHeaders.ACCEPT, ContentType.JSON.type)
+        .remove(HttpHeaders.ACCEPT_ENCODING);
+  }
+}

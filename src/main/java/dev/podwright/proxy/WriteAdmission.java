@@ -1,0 +1,152 @@
+package dev.podwright.proxy;
+
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.patch.BoundedJsonPatch;
+import dev.podwright.k8s.patch.MergePatch;
+import dev.podwright.k8s.patch.StrategicMergePatch;
+import dev.podwright.workload.WorkloadUpdate;
+import io.vertx.core.http.HttpMethod;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Works out the object that a write would leave, has it reviewed, and writes that instead. A change
+ * is made only to the version that it was reviewed against.
+ */
+record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
+  private static final int MAX_ATTEMPTS = 20;
+
+  private static final String VERSION = "resourceVersion";
+  private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
+
+  /** What one attempt sends. */
+  private record Request(ContentType format, ObjectNode body) {}
+
+  BufferedResponse run() {
+    JsonNode body =
+        write.format == ContentType.PROTOBUF
+            ? ProtobufConverter.toJson(write)
+            : WorkloadBody.parse(write.body, write.target);
+    if (write.method.equals(HttpMethod.POST)) {
+      return write.send(
+          ContentType.JSON, reviewer.admit(WorkloadBody.requireWorkload(body, write.target), null));
+    }
+    if (write.format == ContentType.STRATEGIC_PATCH && !write.target.kind().isBuiltIn()) {
+      throw new StatusException(
+          415,
+          "Custom resources do not support strategic merge patches. Use a merge patch, a JSON patch or server-side apply.");
+    }
+    if ((write.format == ContentType.MERGE_PATCH || write.format == ContentType.STRATEGIC_PATCH)
+        && WorkloadUpdate.neverChangesWhatRuns(body)) {
+      return write.send(write.format, body);
+    }
+    for (int attempt = 1; ; attempt++) {
+      BufferedResponse reply;
+      try {
+        reply = attempt(body.deepCopy());
+      } catch (BufferedResponse.FailedException e) {
+        reply = e.reply;
+      }
+      // If it is the client's own version that is stale, the next attempt tells it so.
+      if (!reply.isStale() || attempt == MAX_ATTEMPTS) {
+        return reply;
+      }
+      LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(attempt * 10_000_000L));
+    }
+  }
+
+  private BufferedResponse attempt(JsonNode body) {
+    BufferedResponse found = write.stored();
+    if (found.status() == 404
+        && write.format == ContentType.APPLY
+        && write.target.subresource().isEmpty()) {
+      return write.send(
+          ContentType.APPLY,
+          reviewer.admit(WorkloadBody.requireWorkload(body, write.target), null));
+    }
+    ObjectNode stored = found.object();
+    Request request =
+        switch (write.format) {
+          case APPLY ->
+              new Request(
+                  ContentType.APPLY,
+                  new ApplyAdmission(write, reviewer, stored)
+                      .admit(
+                          configuration(WorkloadBody.requireWorkload(body, write.target), stored)));
+          case JSON_PATCH ->
+              patch(stored, BoundedJsonPatch.apply(stored, body, WriteQueue.MAX_BODY_BYTES));
+          case MERGE_PATCH -> patch(stored, MergePatch.apply(stored, body));
+          case STRATEGIC_PATCH -> patch(stored, StrategicMergePatch.apply(stored, body));
+          case JSON, YAML, PROTOBUF ->
+              replace(stored, WorkloadBody.requireWorkload(body, write.target));
+        };
+    return write.send(request.format(), request.body());
+  }
+
+  /**
+   * When kubectl applies to an object that has the last-applied annotation, the API server copies
+   * the configuration into it. A resourceVersion there would make every apply a change, so this one
+   * write has no precondition.
+   */
+  private ObjectNode configuration(ObjectNode config, ObjectNode stored) {
+    ObjectNode versioned = requireVersion(config.deepCopy(), stored);
+    return write.target.parameter("fieldManager").equals("kubectl")
+            && !Meta.annotation(stored, LAST_APPLIED).isEmpty()
+        ? config
+        : versioned;
+  }
+
+  private Request replace(ObjectNode stored, ObjectNode object) {
+    if (!write.target.kind().isBuiltIn() && Json.text(object, "metadata", VERSION).isEmpty()) {
+      throw new StatusException(
+          400,
+          "metadata.resourceVersion: is required to replace a custom resource. Read the object first.");
+    }
+    return new Request(ContentType.JSON, reviewer.admit(requireVersion(object, stored), stored));
+  }
+
+  /**
+   * The write stays a patch, so the caller needs no right to update. Its field manager comes to own
+   * what it changes.
+   */
+  private Request patch(ObjectNode stored, JsonNode patched) {
+    ObjectNode object = requireVersion(WorkloadBody.requireWorkload(patched, write.target), stored);
+    // Going back to client-side apply, kubectl deletes a Job's template metadata for what Podwright
+    // had put there, and with it the labels that the Job needs.
+    if (write.target.kind().immutable()
+        && object.at("/spec/template") instanceof ObjectNode template
+        && stored.at("/spec/template/metadata").isObject()) {
+      template.putIfAbsent("metadata", stored.at("/spec/template/metadata").deepCopy());
+    }
+    ObjectNode admitted = reviewer.admit(object, stored);
+    return new Request(
+        ContentType.MERGE_PATCH, requireVersion(MergePatch.between(stored, admitted), stored));
+  }
+
+  /**
+   * Sets the stored resourceVersion as the write's precondition. A client that named another gets a
+   * conflict.
+   */
+  private ObjectNode requireVersion(ObjectNode object, ObjectNode stored) {
+    String version = Json.text(stored, "metadata", VERSION);
+    JsonNode named = object.path("metadata").path(VERSION);
+    if (!Json.isUnset(named)
+        && !(named.isString() && List.of("", "0", version).contains(named.stringValue()))) {
+      throw new StatusException(
+          409,
+          "Operation cannot be fulfilled on "
+              + write.target.plural()
+              + " "
+              + Text.quote(write.target.name())
+              + ": the object has been modified; please apply your changes to the latest version and try again");
+    }
+    Edits.objectAt(object, "metadata").put(VERSION, version);
+    return object;
+  }
+}
