@@ -1,6 +1,5 @@
 package dev.podwright.proxy;
 
-
 import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.workload.WorkloadKinds;
