@@ -27,7 +27,7 @@ final class CompletionCommand implements Callable<Integer> {
   @Parameters(
       index = "0",
       paramLabel = "SHELL",
-      description = "bash or zsh. kubectl_complete-podwright uses kubectl.")
+      description = "bash or zsh. The value kubectl is for the script kubectl_complete-podwright.")
   private Target target = Target.BASH;
 
   @Parameters(index = "1..*", hidden = true)

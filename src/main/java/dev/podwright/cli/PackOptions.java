@@ -11,7 +11,7 @@ final class PackOptions {
   @Option(
       names = "--exclude",
       paramLabel = "PATTERN",
-      description = "Leave this out, in the syntax of .gitignore. May repeat.")
+      description = "Leave out the files that match this .gitignore pattern. May repeat.")
   private List<String> excludes = new ArrayList<>();
 
   @Mixin private final LimitOptions limits = new LimitOptions();

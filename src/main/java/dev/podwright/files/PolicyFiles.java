@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 
 /** Reads policies from files. One mistake anywhere refuses the whole set. */
 public final class PolicyFiles {
-  /** Of the documents that {@code podwright test} runs. */
+  /** The kind of the documents that {@code podwright test} runs. */
   public static final String TEST_KIND = "PolicyTest";
 
   private static final int MAX_REPORTED = 50;
@@ -75,7 +75,10 @@ public final class PolicyFiles {
     return Policies.of(policies);
   }
 
-  /** Either mark will do, so that a slip in the other is an error and not a policy gone missing. */
+  /**
+   * Either the apiVersion or the kind is enough, so that a typo in the other is reported and the
+   * policy is not silently skipped.
+   */
   private static boolean isMeantAsPolicy(JsonNode object, PolicyCompiler compiler) {
     return (Json.text(object, "apiVersion").toLowerCase(Locale.ROOT).contains("podwright")
             && !Resource.SOURCE_BUNDLES.describes(object)

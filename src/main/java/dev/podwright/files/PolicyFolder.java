@@ -19,7 +19,7 @@ public final class PolicyFolder {
   private volatile Policies policies;
   private List<SourceFile> loaded;
   private List<SourceFile> lastSeen;
-  private String lastComplaint = "";
+  private String lastError = "";
 
   /**
    * Loads the policies.
@@ -38,7 +38,9 @@ public final class PolicyFolder {
     return policies;
   }
 
-  /** Takes up a change once it reads the same twice, so that a file being written is not used. */
+  /**
+   * Loads a change once two polls in a row read the same, so that a half-written file is not used.
+   */
   public void poll() {
     try {
       List<SourceFile> sources = read(paths);
@@ -58,14 +60,14 @@ public final class PolicyFolder {
       }
       policies = PolicyFiles.load(sources, compiler);
       loaded = sources;
-      lastComplaint = "";
+      lastError = "";
       LOG.info("Reloaded {}", Text.count(policies.all().size(), "policy", "policies"));
     } catch (BadInputException e) {
-      String complaint = String.valueOf(e.getMessage());
-      if (!complaint.equals(lastComplaint)) {
-        LOG.error("Keeping the last good policies:\n{}", complaint);
+      String error = String.valueOf(e.getMessage());
+      if (!error.equals(lastError)) {
+        LOG.error("Keeping the last good policies:\n{}", error);
       }
-      lastComplaint = complaint;
+      lastError = error;
     }
   }
 

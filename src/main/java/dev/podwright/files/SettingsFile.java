@@ -12,26 +12,26 @@ import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 
-/** A file of one document, whose form is a record type. */
+/** A file of one document, whose schema is a record type. */
 public final class SettingsFile {
   private SettingsFile() {}
 
   /**
-   * Hands the content to {@code use}, which adds what else is wrong with it.
+   * Validates the file, and passes its content to {@code use}, which may add more problems.
    *
-   * @param least the smallest file that would do
+   * @param minimal the smallest valid file, such as {@code registries: {}}, for an error message
    * @throws BadInputException with every mistake
    */
   public static <T> T read(
-      Path file, Class<T> type, String least, BiConsumer<T, List<Problem>> use) {
+      Path file, Class<T> type, String minimal, BiConsumer<T, List<Problem>> use) {
     List<Document> documents = SourceFile.read(file).documents();
     if (documents.size() != 1) {
       throw new BadInputException(
           file
               + ": must hold one document, with the field "
-              + least.substring(0, least.indexOf(':'))
+              + minimal.substring(0, minimal.indexOf(':'))
               + ". For none, write `"
-              + least
+              + minimal
               + "`.");
     }
     Document document = documents.get(0);

@@ -15,13 +15,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Merges look-ups of the same thing and remembers their answers. While a registry is down or slow,
- * its last good answer stands in.
+ * Caches answers, and lets concurrent look-ups of one key share a request. While a registry is down
+ * or slow, its last good answer is served.
  */
 final class AnswerCache<K, V> {
-  private static final Duration MISSING_FOR = Duration.ofSeconds(10);
-  private static final Duration FAILED_FOR = Duration.ofSeconds(2);
-  private static final Duration LAST_GOOD_FOR = Duration.ofHours(1);
+  private static final Duration MISSING_TTL = Duration.ofSeconds(10);
+  private static final Duration FAILED_TTL = Duration.ofSeconds(2);
+  private static final Duration LAST_GOOD_TTL = Duration.ofHours(1);
   private static final Duration WAIT_FOR_REFRESH = Duration.ofSeconds(1);
 
   /** In characters. It holds some ten thousand ordinary answers. */
@@ -30,7 +30,7 @@ final class AnswerCache<K, V> {
   private final AsyncCache<K, Answer<V>> fresh;
   private final Cache<K, Answer<V>> lastGood;
 
-  AnswerCache(Ticker ticker, Function<K, Duration> foundFor) {
+  AnswerCache(Ticker ticker, Function<K, Duration> foundTtl) {
     this.fresh =
         Caffeine.newBuilder()
             .ticker(ticker)
@@ -41,8 +41,8 @@ final class AnswerCache<K, V> {
                 Expiry.writing(
                     (K key, Answer<V> answer) ->
                         answer instanceof Answer.Found
-                            ? foundFor.apply(key)
-                            : answer instanceof Answer.Missing ? MISSING_FOR : FAILED_FOR))
+                            ? foundTtl.apply(key)
+                            : answer instanceof Answer.Missing ? MISSING_TTL : FAILED_TTL))
             .buildAsync();
     this.lastGood =
         Caffeine.newBuilder()
@@ -50,7 +50,7 @@ final class AnswerCache<K, V> {
             .executor(Runnable::run)
             .maximumWeight(MAX_WEIGHT)
             .weigher(AnswerCache::weigh)
-            .expireAfterWrite(LAST_GOOD_FOR)
+            .expireAfterWrite(LAST_GOOD_TTL)
             .build();
   }
 

@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Sends to a repository, and answers the registry's basic or token challenge on the way. */
+/** Sends requests to a repository, and answers the registry's Basic or Bearer challenge. */
 final class Authenticator {
   private static final Pattern PARAMETER = Pattern.compile("(\\w++)=(?:\"([^\"]*+)\"|([^,\\s]*+))");
   private static final Pattern TOKEN = Pattern.compile("[\\x21-\\x7e]{1,16384}");
@@ -105,7 +105,7 @@ final class Authenticator {
                     requireNonNullElse(match.group(2), match.group(3))));
     String realmText = parameters.get("realm");
     if (realmText == null) {
-      throw LookupException.lasting("asked for a token without saying where to get it");
+      throw LookupException.permanent("asked for a token without saying where to get it");
     }
     URI realm = Transport.follow(registry, realmText);
     String service = parameters.get("service");
@@ -132,7 +132,7 @@ final class Authenticator {
 
   private static String bearerHeader(Transport.Response response) {
     if (response.status() == 404) {
-      throw LookupException.lasting("names a token service that is not there");
+      throw LookupException.permanent("names a token service that is not there");
     }
     JsonNode body = Manifests.json(requireSuccess(response).body());
     String token =
@@ -140,7 +140,7 @@ final class Authenticator {
             ? Json.text(body, "access_token")
             : Json.text(body, "token");
     if (!TOKEN.matcher(token).matches()) {
-      throw LookupException.lasting("gave no usable token");
+      throw LookupException.permanent("gave no usable token");
     }
     return "Bearer " + token;
   }

@@ -12,8 +12,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leaves a registry that is in trouble alone, for twice as long after each failed try. Pauses go by
- * credential, as rate limits do, and an error in one repository pauses only that repository.
+ * Pauses requests to a failing registry, for twice as long after each failure. Each credential has
+ * its own pause, as it has its own rate limit, and an error in one repository pauses only that
+ * repository.
  */
 final class BackOff {
   private static final Duration FIRST = Duration.ofSeconds(1);
@@ -34,7 +35,7 @@ final class BackOff {
             .build();
   }
 
-  /** Makes the request, unless the registry is being left alone: then fails as it last did. */
+  /** Makes the request, or during a pause fails at once with the last error. */
   <T> Future<T> guard(Repository repository, Supplier<Future<T>> request) {
     var wholeRegistry = new Repository(repository.registry(), "", repository.credential());
     List<Repository> scopes = List.of(wholeRegistry, repository);
@@ -56,7 +57,7 @@ final class BackOff {
                 return;
               }
               LookupException error = LookupException.of(result.cause());
-              if (error.kind() == Kind.OVERLOADED || error.kind() == Kind.PASSING) {
+              if (error.kind() == Kind.OVERLOADED || error.kind() == Kind.TRANSIENT) {
                 pauses
                     .asMap()
                     .compute(
@@ -68,10 +69,10 @@ final class BackOff {
 
   private Pause next(@Nullable Pause last, LookupException error) {
     if (last != null && isRunning(last)) {
-      return last; // Requests that were under way together fail together, and count once.
+      return last; // Concurrent requests that fail together count once.
     }
-    if (last == null && error.kind() == Kind.PASSING) {
-      return new Pause(ticker.read(), Duration.ZERO, error); // One slip may be tried again at once.
+    if (last == null && error.kind() == Kind.TRANSIENT) {
+      return new Pause(ticker.read(), Duration.ZERO, error); // A first error is retried at once.
     }
     Duration wanted =
         Collections.max(

@@ -15,12 +15,15 @@ import java.util.function.Predicate;
  * @param onlyListed whether even a public address must be listed
  */
 public record EgressPolicy(Predicate<String> listed, boolean onlyListed) {
-  /** For a user's own machine, and for a staging pod, which has only its namespace's reach. */
+  /**
+   * For a user's own machine, and for a staging pod, which can reach only what other pods of its
+   * namespace can.
+   */
   public static final EgressPolicy ANYWHERE = new EgressPolicy(host -> true, false);
 
   /**
-   * Blocks. The connection must go to the address that is returned, since a second look-up could
-   * give another.
+   * Resolves a host, and blocks. Connect to the address that is returned: a second DNS query could
+   * give an internal one.
    */
   InetAddress publicAddress(String host) throws UnknownHostException {
     List<InetAddress> addresses = onlyListed ? List.of() : List.of(InetAddress.getAllByName(host));
@@ -29,7 +32,7 @@ public record EgressPolicy(Predicate<String> listed, boolean onlyListed) {
         .findFirst()
         .orElseThrow(
             () ->
-                LookupException.lasting(
+                LookupException.permanent(
                     "leads to "
                         + Text.quote(host)
                         + ", "

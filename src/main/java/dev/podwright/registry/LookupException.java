@@ -6,18 +6,18 @@ import java.time.Duration;
 import javax.net.ssl.SSLException;
 
 /**
- * Why a look-up came to nothing. The message completes a sentence whose subject is the registry. It
- * never quotes a response's body, which submitters must not be able to read through a denial.
+ * Why a look-up failed. The message completes a sentence whose subject is the registry. It never
+ * quotes a response's body, which submitters must not be able to read through a denial.
  */
 final class LookupException extends RuntimeException {
   enum Kind {
     /** The registry has no such thing. */
     MISSING,
     /** Asking again will not help. */
-    LASTING,
+    PERMANENT,
     /** Asking again may help. */
-    PASSING,
-    /** The whole registry is in trouble, and should be left alone for a while. */
+    TRANSIENT,
+    /** The whole registry is down or rate-limiting, so requests to it pause for a while. */
     OVERLOADED
   }
 
@@ -30,15 +30,18 @@ final class LookupException extends RuntimeException {
     this.retryAfter = retryAfter;
   }
 
-  static LookupException lasting(String message) {
-    return new LookupException(Kind.LASTING, message, Duration.ZERO);
+  static LookupException permanent(String message) {
+    return new LookupException(Kind.PERMANENT, message, Duration.ZERO);
   }
 
   static LookupException overloaded(String message, Duration retryAfter) {
     return new LookupException(Kind.OVERLOADED, message, retryAfter);
   }
 
-  /** No connection could be made. The error's own words may hold what the peer sent. */
+  /**
+   * No connection could be made. The error's message is not used, as it may hold what the peer
+   * sent.
+   */
   static LookupException unreachable(Throwable error) {
     return overloaded(
         error instanceof SSLException
@@ -53,7 +56,7 @@ final class LookupException extends RuntimeException {
   static LookupException of(Throwable error) {
     return error instanceof LookupException known
         ? known
-        : new LookupException(Kind.PASSING, "broke off its answer", Duration.ZERO);
+        : new LookupException(Kind.TRANSIENT, "broke off its answer", Duration.ZERO);
   }
 
   static LookupException forStatus(Transport.Response response) {
@@ -62,13 +65,13 @@ final class LookupException extends RuntimeException {
     Duration retryAfter =
         seconds.matches("[0-9]{1,9}") ? Duration.ofSeconds(Long.parseLong(seconds)) : Duration.ZERO;
     return switch (status) {
-      case 401, 403 -> lasting("refused access (HTTP " + status + ")");
+      case 401, 403 -> permanent("refused access (HTTP " + status + ")");
       case 404 -> new LookupException(Kind.MISSING, "answered HTTP 404", Duration.ZERO);
       case 429 -> overloaded("is limiting requests (HTTP 429)", retryAfter);
       case 503 -> overloaded("is unavailable (HTTP 503)", retryAfter);
       default ->
           new LookupException(
-              status >= 500 || status == 408 ? Kind.PASSING : Kind.LASTING,
+              status >= 500 || status == 408 ? Kind.TRANSIENT : Kind.PERMANENT,
               "answered HTTP " + status,
               Duration.ZERO);
     };
@@ -85,6 +88,6 @@ final class LookupException extends RuntimeException {
   <T> Answer<T> asAnswer(String registry) {
     return kind == Kind.MISSING
         ? new Answer.Missing<>()
-        : new Answer.Failed<>(registry + " " + getMessage(), kind != Kind.LASTING);
+        : new Answer.Failed<>(registry + " " + getMessage(), kind != Kind.PERMANENT);
   }
 }

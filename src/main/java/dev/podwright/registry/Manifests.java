@@ -15,7 +15,7 @@ import java.util.TreeMap;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 
-/** Reads what registries send, and holds it to its digest. */
+/** Parses manifests and image configurations, and verifies their digests. */
 final class Manifests {
   static final String ACCEPT =
       String.join(
@@ -25,7 +25,7 @@ final class Manifests {
           "application/vnd.oci.image.manifest.v1+json",
           "application/vnd.docker.distribution.manifest.v2+json");
 
-  /** Those on which hooks can run. Each costs two more requests. */
+  /** The architectures on which hooks can run. Each costs two more requests. */
   private static final Set<String> ARCHITECTURES = Set.of("amd64", "arm64");
 
   private static final int MAX_COMMAND_CHARS = 32_768;
@@ -90,7 +90,7 @@ final class Manifests {
             entrypoint.equals(List.of("")) ? List.of() : entrypoint,
             Json.strings(config.path("Cmd")));
     if (command.toString().length() > MAX_COMMAND_CHARS) {
-      throw LookupException.lasting(
+      throw LookupException.permanent(
           "gives the image a start command of more than " + MAX_COMMAND_CHARS + " characters");
     }
     return command;
@@ -108,13 +108,13 @@ final class Manifests {
     try {
       return Json.MAPPER.readTree(body.getBytes());
     } catch (JacksonException e) {
-      throw LookupException.lasting("sent something that is not JSON");
+      throw LookupException.permanent("sent something that is not JSON");
     }
   }
 
   private static String requireDigest(String digest) {
     if (!ImageReference.isDigest(digest)) {
-      throw LookupException.lasting("sent something that is not an OCI or Docker v2 manifest");
+      throw LookupException.permanent("sent something that is not an OCI or Docker v2 manifest");
     }
     return digest;
   }
@@ -134,7 +134,7 @@ final class Manifests {
       throw new IllegalStateException(e);
     }
     if (!expected.isEmpty() && !digest.equals(expected)) {
-      throw LookupException.lasting("sent bytes that do not match their digest");
+      throw LookupException.permanent("sent bytes that do not match their digest");
     }
     return digest;
   }

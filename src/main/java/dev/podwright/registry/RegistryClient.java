@@ -29,8 +29,8 @@ public final class RegistryClient {
   /** A look-up outlives the review that began it, so that a slow registry still fills the cache. */
   public static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
 
-  private static final Duration TAG_FOR = Duration.ofSeconds(60);
-  private static final Duration DIGEST_FOR = Duration.ofMinutes(30);
+  private static final Duration TAG_TTL = Duration.ofSeconds(60);
+  private static final Duration DIGEST_TTL = Duration.ofMinutes(30);
   private static final Duration RETRY_DELAY = Duration.ofMillis(200);
   private static final int MAX_CREDENTIALS = 16;
 
@@ -71,8 +71,8 @@ public final class RegistryClient {
     this.backOff = new BackOff(ticker);
     List.of("found", "missing", "failed")
         .forEach(outcome -> metrics.counter("podwright.registry.lookups", "outcome", outcome));
-    this.manifests = new AnswerCache<>(ticker, key -> key.isDigest() ? DIGEST_FOR : TAG_FOR);
-    this.configs = new AnswerCache<>(ticker, key -> DIGEST_FOR);
+    this.manifests = new AnswerCache<>(ticker, key -> key.isDigest() ? DIGEST_TTL : TAG_TTL);
+    this.configs = new AnswerCache<>(ticker, key -> DIGEST_TTL);
   }
 
   /** The digest of the image; of its index, when it has one. */
@@ -89,8 +89,7 @@ public final class RegistryClient {
   }
 
   /**
-   * Asks the registry itself: no cached answer stands in. The rest is read by the digest that the
-   * name has now.
+   * Resolves the name without the cache, and describes each architecture's image under that digest.
    */
   public CompletableFuture<Answer<Inspection>> inspect(
       ImageReference image, List<Credential> credentials) {
@@ -187,7 +186,6 @@ public final class RegistryClient {
   }
 
   private CompletableFuture<Answer<ImageCommands.Command>> config(Key image, Manifest manifest) {
-
     Key key = image.sibling(manifest.config());
     return configs.get(
         key, () -> fetch(key, "blobs", "*/*", body -> Manifests.command(body, key.reference())));
@@ -213,7 +211,7 @@ public final class RegistryClient {
         .get()
         .recover(
             error ->
-                LookupException.of(error).kind() == LookupException.Kind.PASSING
+                LookupException.of(error).kind() == LookupException.Kind.TRANSIENT
                     ? vertx.timer(RETRY_DELAY.toMillis()).compose(elapsed -> attempt.get())
                     : Future.failedFuture(error))
         .<Answer<T>>map(response -> new Answer.Found<>(read.apply(response.body())))
@@ -255,17 +253,17 @@ public final class RegistryClient {
               image.hasDigest() ? image.digest() : image.effectiveTag());
       best =
           best.thenCompose(
-              sofar ->
-                  sofar instanceof Answer.Found
-                      ? completedFuture(sofar)
+              soFar ->
+                  soFar instanceof Answer.Found
+                      ? completedFuture(soFar)
                       : lookUp
                           .apply(key)
-                          .thenApply(next -> rank(next) > rank(sofar) ? next : sofar));
+                          .thenApply(next -> rank(next) > rank(soFar) ? next : soFar));
     }
     return best;
   }
 
-  /** Which of several credentials' answers says the most. */
+  /** When several credentials were tried, the answer with the highest rank is reported. */
   private static int rank(Answer<?> answer) {
     return answer instanceof Answer.Found
         ? 4

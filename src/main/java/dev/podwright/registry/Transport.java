@@ -57,7 +57,7 @@ final class Transport {
     Future<HttpClientResponse> send(HttpClientRequest request);
   }
 
-  private static final Duration LONGEST_SILENCE = Duration.ofSeconds(60);
+  private static final Duration IDLE_TIMEOUT = Duration.ofSeconds(60);
 
   private final Vertx vertx;
   private final Duration timeout;
@@ -113,7 +113,7 @@ final class Transport {
                 return Future.succeededFuture(response);
               }
               if (redirectsLeft == 0) {
-                throw LookupException.lasting("redirected more than " + MAX_REDIRECTS + " times");
+                throw LookupException.permanent("redirected more than " + MAX_REDIRECTS + " times");
               }
               URI next = follow(uri, response.header("Location"));
               return get(
@@ -136,17 +136,17 @@ final class Transport {
         request -> request.send(form));
   }
 
-  /** An address that a registry named. It may not lead from HTTPS to plain HTTP. */
+  /** Resolves a URL that a registry sent. It may not lead from HTTPS to plain HTTP. */
   static URI follow(URI from, String location) {
     URI next;
     try {
       next = from.resolve(location);
     } catch (IllegalArgumentException e) {
-      throw LookupException.lasting("pointed to an address that is not valid");
+      throw LookupException.permanent("pointed to an address that is not valid");
     }
     if (next.getHost() == null
         || !("https".equals(next.getScheme()) || from.getScheme().equals(next.getScheme()))) {
-      throw LookupException.lasting("pointed to an address that is not HTTPS");
+      throw LookupException.permanent("pointed to an address that is not HTTPS");
     }
     return next;
   }
@@ -252,7 +252,7 @@ final class Transport {
             abort(
                 response.request(),
                 result,
-                LookupException.lasting("sent more than " + (MAX_BODY_BYTES >> 20) + " MiB"));
+                LookupException.permanent("sent more than " + (MAX_BODY_BYTES >> 20) + " MiB"));
           } else {
             body.appendBuffer(chunk);
           }
@@ -269,8 +269,8 @@ final class Transport {
   private HttpClient newClient(String caPem) {
     var options =
         new HttpClientOptions()
-            .setConnectTimeout((int) Math.min(timeout.toMillis(), LONGEST_SILENCE.toMillis()))
-            .setIdleTimeout((int) LONGEST_SILENCE.toSeconds())
+            .setConnectTimeout((int) Math.min(timeout.toMillis(), IDLE_TIMEOUT.toMillis()))
+            .setIdleTimeout((int) IDLE_TIMEOUT.toSeconds())
             .setKeepAliveTimeout(30)
             .setMaxHeaderSize(64 << 10);
     if (!caPem.isEmpty()) {
@@ -305,7 +305,7 @@ final class Transport {
       factory.init(store);
       return factory;
     } catch (GeneralSecurityException | IOException e) {
-      throw LookupException.lasting("has a caFile that cannot be used: " + Text.reason(e));
+      throw LookupException.permanent("has a caFile that cannot be used: " + Text.reason(e));
     }
   }
 }

@@ -25,7 +25,7 @@ public final class BashSyntax implements ScriptSyntax {
 
   private record Run(int status, String output) {}
 
-  private final Cache<String, Optional<String>> verdicts =
+  private final Cache<String, Optional<String>> errors =
       Caffeine.newBuilder().maximumSize(256).executor(Runnable::run).build();
 
   /** An older bash would refuse scripts that the helper's accepts. */
@@ -44,7 +44,7 @@ public final class BashSyntax implements ScriptSyntax {
   @Override
   public Optional<String> firstError(String script) {
     // A script may turn extglob on before it uses it, which parsing alone would not notice.
-    return verdicts.get(
+    return errors.get(
         script,
         key ->
             Installed.BASH

@@ -212,7 +212,7 @@ class RolloutCommandsTest {
   }
 
   @Test
-  void auditPrintsATableAndTheTopOffenders() {
+  void auditPrintsATableAndASummary() {
     assertThat(run(log(), "audit", "-f", "-").ok())
         .containsPattern(
             "2026-01-01T00:00:00Z +1 +warned +team-1 +Pod/p +bob\\\\u001b +ImagePolicy/p1 +f: \"v\" is bad. Mend it.");

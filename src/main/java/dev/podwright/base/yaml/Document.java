@@ -124,7 +124,7 @@ public record Document(
     return extend(path, "[" + index + "]");
   }
 
-  /** Every value's path is kept, so a file must not be able to make them all huge. */
+  /** The path of every value is kept in memory, so the length of a path is limited. */
   private static String extend(String path, String step) {
     return path.length() + step.length() > MAX_PATH_LENGTH
         ? "..." + step.substring(0, Math.min(step.length(), MAX_PATH_LENGTH / 2))

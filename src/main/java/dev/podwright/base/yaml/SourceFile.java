@@ -99,7 +99,7 @@ public record SourceFile(String name, String text) {
     Charset charset = utf16 ? StandardCharsets.UTF_16 : UTF_8;
     ByteBuffer buffer = ByteBuffer.wrap(bytes);
     try {
-      // Files that were joined with `cat` have a mark at the start of each part.
+      // Files that were joined with `cat` have a byte order mark at the start of each part.
       return charset.newDecoder().decode(buffer).toString().replaceAll("(?m)^\\uFEFF+", "");
     } catch (CharacterCodingException e) {
       long line = 1 + IntStream.range(0, buffer.position()).filter(i -> bytes[i] == '\n').count();

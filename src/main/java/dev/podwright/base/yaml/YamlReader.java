@@ -89,7 +89,7 @@ final class YamlReader {
       }
     } catch (MarkedYamlEngineException e) {
       int line = e.getProblemMark().map(Mark::getLine).orElse(0);
-      // Text pasted from a web page has these, and the parser's own words do not point to them.
+      // Text pasted from a web page has these, and the parser's message does not mention them.
       boolean pasted =
           part.lines()
               .limit(line + 1L)

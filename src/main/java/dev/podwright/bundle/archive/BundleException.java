@@ -45,7 +45,7 @@ public final class BundleException extends RuntimeException {
             + ". Pack it again with `podwright bundle pack`.");
   }
 
-  /** For a message: a file system's error often says no more than the file's name. */
+  /** Describes an I/O error. Java's own message is often only the file's name. */
   public static String reason(IOException error) {
     return (error instanceof AccessDeniedException
             ? "permission denied: "

@@ -6,7 +6,7 @@ import java.util.Locale;
  * How much a bundle may hold.
  *
  * @param maxBytes of all files together, as they are when extracted
- * @param maxFiles of files; folders are counted apart, against the same number
+ * @param maxFiles of files; folders are counted separately, with the same limit
  */
 public record BundleLimits(long maxBytes, int maxFiles) {
   public static final BundleLimits DEFAULT = new BundleLimits(1L << 30, 100_000);

@@ -37,7 +37,10 @@ public record ClaimDirectory(Path root) {
     }
   }
 
-  /** From the claim's top. Staged bundles lie here, so it must not change. */
+  /**
+   * The path from the claim's root. Users' claims already hold bundles there, so it must not
+   * change.
+   */
   public static String pathOf(String digest) {
     return FOLDER + "/" + hex(digest) + ".zip";
   }
@@ -57,7 +60,7 @@ public record ClaimDirectory(Path root) {
     }
   }
 
-  /** Makes the folder, and clears away what a killed staging of this digest left in it. */
+  /** Makes the folder, and removes partial files of this digest that a killed staging pod left. */
   public void prepare(String digest) throws IOException {
     Extractor.createFolder(root.resolve(FOLDER));
     if (!Files.isWritable(root.resolve(FOLDER))) {
@@ -75,7 +78,7 @@ public record ClaimDirectory(Path root) {
    * Writes under a temporary name, verifies what is on the disk, and renames it over any other
    * copy.
    *
-   * @throws BundleException when the bytes have the digest, and are no usable bundle
+   * @throws BundleException when the bytes match the digest, but are not a valid bundle
    */
   public Bundle.Contents put(String digest, BundleLimits limits, Bytes bytes) throws IOException {
     Path partial =
@@ -124,7 +127,7 @@ public record ClaimDirectory(Path root) {
     }
   }
 
-  /** Whether it is as a new disk is. */
+  /** Whether it holds nothing but lost+found, like a new disk. */
   public boolean isEmpty() {
     String[] names = root.toFile().list();
     return names != null && Stream.of(names).allMatch("lost+found"::equals);

@@ -70,8 +70,8 @@ final class DefaultExcludes {
   private static final int SNIFFED_BYTES = 16_384;
 
   /**
-   * A key on lines of its own, or in the JSON of a cloud service account. Code that merely names
-   * the marker is no key.
+   * A key on lines of its own, or in the JSON of a cloud service account. Source code that only
+   * mentions the PEM header does not count.
    */
   private static final Pattern PRIVATE_KEY =
       Pattern.compile(

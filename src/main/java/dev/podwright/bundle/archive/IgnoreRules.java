@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.eclipse.jgit.ignore.FastIgnoreRule;
 
-/** Patterns in git's syntax, from a folder and those above it. The last one that matches counts. */
+/** Patterns in git's syntax, from a folder and those above it. The last one that matches wins. */
 record IgnoreRules(List<Rule> rules) {
   static final IgnoreRules NONE = new IgnoreRules(List.of());
 
@@ -30,7 +30,7 @@ record IgnoreRules(List<Rule> rules) {
       return pattern.getResult();
     }
 
-    /** Whether it spells the name out, as opposed to catching it with a wildcard. */
+    /** Whether it names the file literally, and not with a wildcard. */
     boolean names(String lastPart) {
       return pattern
           .toString()

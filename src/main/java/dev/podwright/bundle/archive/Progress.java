@@ -1,6 +1,6 @@
 package dev.podwright.bundle.archive;
 
-/** Hears how much of a long job is done. */
+/** Is told how much of a long job is done. */
 @FunctionalInterface
 public interface Progress {
   Progress NONE = (done, total) -> {};

@@ -23,7 +23,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The files of a folder that go into its bundle, and those that a user would want to know did not.
+ * The files of a folder that go into its bundle, and the credentials and links that are left out,
+ * which the user is told about.
  */
 public final class SourceTree {
   private static final int LARGEST_LISTED = 5;
@@ -68,7 +69,7 @@ public final class SourceTree {
   /**
    * Chooses the files.
    *
-   * @param excludes patterns in git's syntax, which outrank the folder's own
+   * @param excludes patterns in git's syntax, which take precedence over the folder's ignore files
    * @param output where the bundle will go. An earlier one there is not packed into the new one
    * @throws BadInputException when the folder cannot be read, is empty, or is past a limit
    */
@@ -95,7 +96,7 @@ public final class SourceTree {
           shown
               + ": cannot be read ("
               + BundleException.reason(e)
-              + "). Mend that, or list it in .podwrightignore.",
+              + "). Fix that, or list it in .podwrightignore.",
           e);
     }
     if (tree.isPastLimits()) {
@@ -185,7 +186,7 @@ public final class SourceTree {
     if (rule.filter(IgnoreRules.Rule::ignores).isPresent()) {
       return false;
     }
-    // `!src/**` takes back what .gitignore leaves out, but must not bring src/.env along.
+    // `!src/**` includes again what .gitignore leaves out, but must not include src/.env.
     boolean askedForByName =
         rule.filter(found -> found.names(name.substring(name.lastIndexOf('/') + 1))).isPresent();
     if (!askedForByName && DefaultExcludes.isClutter(name, path, isFolder)) {

@@ -10,10 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * How {@code bundle push} and a staging pod talk. Clients and pods of different releases meet, so
- * it must not change: the pod writes {@link #SEND} when it is this sender's turn, the sender writes
- * the archive's length in eight bytes and then the archive, and the pod hangs up when it has done
- * with it. What came of it is in the SourceBundle's status.
+ * How {@code bundle push} and a staging pod talk. A client and a pod may be of different releases,
+ * so it must not change: the pod writes {@link #SEND} when it is this sender's turn, the sender
+ * writes the archive's length in eight bytes and then the archive, and the pod closes the
+ * connection when it has finished. The result is in the SourceBundle's status.
  */
 public final class UploadProtocol {
   /** On the pod's loopback. */
@@ -25,7 +25,7 @@ public final class UploadProtocol {
 
   private UploadProtocol() {}
 
-  /** Returns when the pod has done with the archive, or has no need of it. */
+  /** Returns when the pod has finished with the archive, or does not need it. */
   public static void send(Path archive, InputStream from, OutputStream to, Progress progress)
       throws IOException {
     if (from.read() != SEND) {

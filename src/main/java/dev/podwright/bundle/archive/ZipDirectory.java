@@ -67,8 +67,8 @@ record ZipDirectory(List<Entry> entries, List<String> folders, long start) {
         throw tooMany(limits);
       }
     }
-    // Some tools go by the signatures and not by the count. They must not see members that this
-    // misses.
+    // Some tools find members by their signatures, and ignore the count. They must not see members
+    // that are not checked here.
     if (file.read(position, Integer.BYTES).getInt() == Zip.DIRECTORY_HEADER || entries.isEmpty()) {
       throw BundleException.corrupt(
           entries.isEmpty() ? "it holds no file" : "its directory is longer than it says");
@@ -116,7 +116,7 @@ record ZipDirectory(List<Entry> entries, List<String> folders, long start) {
 
   /** Refuses names that are there twice, or that are both a file and a folder. */
   private static void checkNames(List<Entry> entries, List<String> folders, BundleLimits limits) {
-    // With the slash lowest, whatever lies in a folder comes right after the folder's own name.
+    // With the slash sorted first, a folder's contents come right after the folder's own name.
     List<String> keys = new ArrayList<>();
     entries.forEach(entry -> keys.add(entry.member().name().replace('/', '\0')));
     folders.forEach(folder -> keys.add(folder.replace('/', '\0') + '\0'));

@@ -62,7 +62,7 @@ public final class Keyring {
         : new Credential(owner, Json.text(entry, "username"), Json.text(entry, "password"), token);
   }
 
-  /** From each configuration in turn. One that cannot be read has none. */
+  /** The image's credentials from each configuration in turn. Unreadable ones are skipped. */
   public static List<Credential> credentialsIn(
       List<String> configs, String owner, ImageReference image) {
     return configs.stream()
