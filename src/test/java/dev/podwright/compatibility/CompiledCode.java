@@ -30,6 +30,8 @@ final class CompiledCode {
         .flatMap(bytes -> KEY.matcher(bytes).results())
         .filter(key -> key.group(1).charAt(0) == key.group(2).length())
         .map(key -> key.group(2))
+        // This one is the proxy's name as the source of an Event.
+        .filter(key -> !key.equals("podwright.dev/proxy"))
         .toList();
   }
 
