@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: 7402476ebe35470fbda85c598e823e906d50771ce6923bfbde3293f0e50d3f74
+# chart-sha256: e5b4788c9e655202f7128229ea58f9e666a8df71103ce0316f7e2b1f74370f38
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

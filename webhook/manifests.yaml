@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: 7402476ebe35470fbda85c598e823e906d50771ce6923bfbde3293f0e50d3f74
+# chart-sha256: e5b4788c9e655202f7128229ea58f9e666a8df71103ce0316f7e2b1f74370f38
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -246,12 +246,13 @@ spec:
           spec:
             properties:
               allow:
-                description: 'Images must lie under one of these: a registry, then whole path segments, such as mcr.microsoft.com or *.azurecr.io/team. Unset: any image.'
+                description: 'Images must lie under one of these: a registry, then whole path segments, such as mcr.microsoft.com or acme.azurecr.io/team. Unset: any image.'
                 items:
                   type: string
                 maxItems: 1000
                 minItems: 1
                 type: array
+                nullable: true
               deny:
                 description: Images under one of these are refused, even when allowed. An entry may name a tag or a digest.
                 items:
@@ -1006,6 +1007,7 @@ spec:
                   type: string
                 maxItems: 1000
                 type: array
+                nullable: true
               podConfig:
                 description: 'A partial pod: metadata.labels, metadata.annotations and spec. A container named * merges into every regular container. One with an image is added where the pod has none of its name.'
                 type: object
@@ -1212,6 +1214,7 @@ spec:
                 maxItems: 1000
                 minItems: 1
                 type: array
+                nullable: true
               match:
                 description: 'The pods that they are lifted for. Every field that is set must match. Unset: all pods.'
                 properties:
@@ -1256,17 +1259,20 @@ spec:
                         description: Labels that must all be present, with these values.
                         type: object
                     type: object
+                    nullable: true
                   namespaces:
                     description: Namespaces by name. A * stands for any run of characters.
                     items:
                       type: string
                     maxItems: 1000
                     type: array
+                    nullable: true
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Pods that ask for nodes with these labels, by nodeSelector or by required node affinity.
                     type: object
+                    nullable: true
                   podSelector:
                     description: Pods by their labels, or those of their pod template. Submitters write these labels.
                     properties:
@@ -1308,7 +1314,9 @@ spec:
                         description: Labels that must all be present, with these values.
                         type: object
                     type: object
+                    nullable: true
                 type: object
+                nullable: true
               policies:
                 description: The policies that are lifted.
                 items:
@@ -3361,7 +3369,7 @@ webhooks:
   - name: not-a-mirror-pod
     expression: '!(request.kind.kind == ''Pod'' && has(request.userInfo.groups) && ''system:nodes'' in request.userInfo.groups && has(object.metadata.annotations) && ''kubernetes.io/config.mirror'' in object.metadata.annotations)'
   - name: new-or-changes-what-runs
-    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
+    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
 - name: annotate.podwright.dev
   admissionReviewVersions:
   - v1
@@ -3460,7 +3468,7 @@ webhooks:
   - name: not-a-mirror-pod
     expression: '!(request.kind.kind == ''Pod'' && has(request.userInfo.groups) && ''system:nodes'' in request.userInfo.groups && has(object.metadata.annotations) && ''kubernetes.io/config.mirror'' in object.metadata.annotations)'
   - name: new-or-changes-what-runs
-    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
+    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
   - name: asks-podwright-for-something
     expression: '(request.operation == ''CREATE'' && !(request.kind.group in ['''', ''apps'', ''batch''])) || (request.kind.kind == ''Job'' && object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind != ''CronJob'')) || (request.kind.kind == ''Job'' ? [object, object.spec.template] : [object, oldObject]).exists(version, version != null && version.?metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'')))'
   - name: not-a-job-that-is-mutated
@@ -3492,6 +3500,7 @@ webhooks:
     resources:
     - pods
     - pods/ephemeralcontainers
+    - pods/resize
     operations:
     - CREATE
     - UPDATE
@@ -3578,7 +3587,7 @@ webhooks:
   - name: not-a-mirror-pod
     expression: '!(request.kind.kind == ''Pod'' && has(request.userInfo.groups) && ''system:nodes'' in request.userInfo.groups && has(object.metadata.annotations) && ''kubernetes.io/config.mirror'' in object.metadata.annotations)'
   - name: new-or-changes-what-runs
-    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
+    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
 - name: updates.podwright.dev
   admissionReviewVersions:
   - v1
@@ -3648,7 +3657,7 @@ webhooks:
       - podwright-node-health
   matchConditions:
   - name: changes-what-a-policy-may-judge
-    expression: (request.kind.kind != 'Pod' && object.?spec != oldObject.?spec) || ['labels', 'annotations'].exists(map, oldObject.metadata[?map].orValue({}).exists(key, object.metadata[?map][?key] != oldObject.metadata[?map][?key])) || (request.kind.kind != 'Pod' && object.metadata.?annotations != oldObject.metadata.?annotations)
+    expression: (request.kind.kind != 'Pod' && object.?spec != oldObject.?spec) || object.metadata.?labels != oldObject.metadata.?labels || oldObject.metadata.?annotations.orValue({}).exists(key, object.metadata.?annotations[?key] != oldObject.metadata.annotations[?key]) || (request.kind.kind != 'Pod' && object.metadata.?annotations != oldObject.metadata.?annotations)
 - name: policies.podwright.dev
   admissionReviewVersions:
   - v1

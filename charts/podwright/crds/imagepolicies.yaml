@@ -44,12 +44,13 @@ spec:
           spec:
             properties:
               allow:
-                description: 'Images must lie under one of these: a registry, then whole path segments, such as mcr.microsoft.com or *.azurecr.io/team. Unset: any image.'
+                description: 'Images must lie under one of these: a registry, then whole path segments, such as mcr.microsoft.com or acme.azurecr.io/team. Unset: any image.'
                 items:
                   type: string
                 maxItems: 1000
                 minItems: 1
                 type: array
+                nullable: true
               deny:
                 description: Images under one of these are refused, even when allowed. An entry may name a tag or a digest.
                 items:

@@ -254,6 +254,7 @@ spec:
                   type: string
                 maxItems: 1000
                 type: array
+                nullable: true
               podConfig:
                 description: 'A partial pod: metadata.labels, metadata.annotations and spec. A container named * merges into every regular container. One with an image is added where the pod has none of its name.'
                 type: object

@@ -145,6 +145,7 @@ spec:
                 maxItems: 1000
                 minItems: 1
                 type: array
+                nullable: true
               match:
                 description: 'The pods that they are lifted for. Every field that is set must match. Unset: all pods.'
                 properties:
@@ -189,17 +190,20 @@ spec:
                         description: Labels that must all be present, with these values.
                         type: object
                     type: object
+                    nullable: true
                   namespaces:
                     description: Namespaces by name. A * stands for any run of characters.
                     items:
                       type: string
                     maxItems: 1000
                     type: array
+                    nullable: true
                   nodeSelector:
                     additionalProperties:
                       type: string
                     description: Pods that ask for nodes with these labels, by nodeSelector or by required node affinity.
                     type: object
+                    nullable: true
                   podSelector:
                     description: Pods by their labels, or those of their pod template. Submitters write these labels.
                     properties:
@@ -241,7 +245,9 @@ spec:
                         description: Labels that must all be present, with these values.
                         type: object
                     type: object
+                    nullable: true
                 type: object
+                nullable: true
               policies:
                 description: The policies that are lifted.
                 items:

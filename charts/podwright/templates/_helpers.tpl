@@ -188,7 +188,7 @@ matchConditions:
 - name: new-or-changes-what-runs
   expression: >-
     request.operation == 'CREATE' || (request.kind.kind == 'Pod'
-    ? ['containers', 'initContainers', 'ephemeralContainers', 'volumes'].exists(field,
+    ? ['containers', 'initContainers', 'ephemeralContainers', 'volumes', 'resources'].exists(field,
     object.spec[?field] != oldObject.spec[?field])
     || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([])))
     : request.kind.kind == 'CronJob'

@@ -33,7 +33,7 @@ webhooks:
 - name: validate.podwright.dev
   {{- include "podwright.webhookClient" (list . "/validate") | nindent 2 }}
   rules:
-  - {apiGroups: [""], apiVersions: [v1], resources: [pods, pods/ephemeralcontainers], operations: [CREATE, UPDATE]}
+  - {apiGroups: [""], apiVersions: [v1], resources: [pods, pods/ephemeralcontainers, pods/resize], operations: [CREATE, UPDATE]}
   {{- include "podwright.workloadRules" (list . "builtIn" "operations" "[CREATE, UPDATE]") | trim | nindent 2 }}
   {{- include "podwright.workloadRules" (list . "operated" "operations" "[CREATE]") | trim | nindent 2 }}
   {{- include "podwright.workloadFilter" . | nindent 2 }}
@@ -50,8 +50,9 @@ webhooks:
   - name: changes-what-a-policy-may-judge
     expression: >-
       (request.kind.kind != 'Pod' && object.?spec != oldObject.?spec)
-      || ['labels', 'annotations'].exists(map, oldObject.metadata[?map].orValue({}).exists(key,
-      object.metadata[?map][?key] != oldObject.metadata[?map][?key]))
+      || object.metadata.?labels != oldObject.metadata.?labels
+      || oldObject.metadata.?annotations.orValue({}).exists(key,
+      object.metadata.?annotations[?key] != oldObject.metadata.annotations[?key])
       || (request.kind.kind != 'Pod' && object.metadata.?annotations != oldObject.metadata.?annotations)
 - name: policies.podwright.dev
   {{- include "podwright.webhookClient" (list . "/validate") | nindent 2 }}

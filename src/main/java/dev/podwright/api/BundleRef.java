@@ -23,6 +23,7 @@ public record BundleRef(String digest, String claimName, JsonNode source) {
 
   public static final String DIGEST_FORM = "sha256: and 64 lower-case hex digits";
 
+  private static final Pattern USER_IN_URL = Pattern.compile("[^/]*+//[^/@]*+@");
   private static final Pattern DIGEST = Pattern.compile("sha256:[a-f0-9]{64}");
   private static final Pattern NAME =
       Pattern.compile("(?=.{1,253}$)[a-z0-9]([-a-z0-9.]*[a-z0-9])?");
@@ -74,6 +75,20 @@ public record BundleRef(String digest, String claimName, JsonNode source) {
   /** Whether any cluster can fetch it. */
   public boolean travels() {
     return !(Json.text(source, "oci") + Json.text(source, "url")).isEmpty();
+  }
+
+  /** Whether its address has a query or a user, either of which may be a credential. */
+  public boolean hasSecretAddress() {
+    String url = Json.text(source, "url");
+    return url.contains("?") || url.contains("#") || USER_IN_URL.matcher(url).lookingAt();
+  }
+
+  /**
+   * What a workload may carry of it. Any pod can ask the webhook about any namespace, so no answer
+   * may hold a credential.
+   */
+  public BundleRef forRecord() {
+    return travels() && !hasSecretAddress() ? this : new BundleRef(digest, claimName);
   }
 
   public boolean isSameFile(BundleRef other) {

@@ -19,7 +19,7 @@ public record ImagePolicySpec(
     @JsonPropertyDescription(Api.MATCH) @Override @Nullable Match match,
     @JsonPropertyDescription(Api.EXCLUDE) @Override @Nullable Match exclude,
     @JsonPropertyDescription(
-            "Images must lie under one of these: a registry, then whole path segments, such as mcr.microsoft.com or *.azurecr.io/team. Unset: any image.")
+            "Images must lie under one of these: a registry, then whole path segments, such as mcr.microsoft.com or acme.azurecr.io/team. Unset: any image.")
         @Size(min = 1, max = Api.MAX_ITEMS)
         @Nullable List<String> allow,
     @JsonPropertyDescription(

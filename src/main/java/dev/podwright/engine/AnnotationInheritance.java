@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.Annotations;
+import dev.podwright.base.json.JsonSize;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.workload.PodTemplate;
@@ -34,6 +35,12 @@ final class AnnotationInheritance {
             .forEach(key -> pod.setAnnotation(key, review.owners().inherited(key)));
       }
     }
+    // Each template gets a copy, and reads it.
+    review.budget.beginPod();
+    Annotations.INHERITED.stream()
+        .map(pod::annotation)
+        .filter(value -> !value.isEmpty())
+        .forEach(value -> review.budget.add(JsonSize.ofText(value)));
   }
 
   /**

@@ -195,6 +195,16 @@ public record Finding(
         : this;
   }
 
+  /** This denial, as what would happen if {@code cause} were enforced. */
+  Finding asWouldBeDenied(String cause) {
+    String denial =
+        (field.isEmpty() ? "the workload " : "")
+            + "would be denied"
+            + (cause.equals(policy) ? "" : " by " + policy);
+    return new Finding(
+        level, reason, cause, field, value, denial + ", as it " + problem, remedy, exception);
+  }
+
   Finding withLevel(Level other) {
     return new Finding(other, reason, policy, field, value, problem, remedy, exception);
   }

@@ -1,6 +1,8 @@
 package dev.podwright.engine;
 
+import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -8,17 +10,28 @@ import java.util.Set;
 
 /** Collects the findings of one run of the engine, each once. */
 final class Findings {
+  /**
+   * Past this many at one level, only a policy's first finding is kept. No answer or record lists
+   * as many.
+   */
+  private static final int MAX_AT_ONE_LEVEL = 1000;
+
+  private final Map<Finding.Level, Integer> counts = new EnumMap<>(Finding.Level.class);
+  private final Set<List<Object>> policiesAtLevels = new HashSet<>();
   private final Set<Finding> findings = new LinkedHashSet<>();
   private final Map<String, String> renamedFields = new HashMap<>();
-  private boolean hasDenial;
 
   void add(Finding finding) {
-    findings.add(finding);
-    hasDenial |= finding.level() == Finding.Level.DENY;
+    boolean isFirst =
+        policiesAtLevels.add(List.of(finding.policy(), finding.level(), finding.exceptedBy()));
+    if ((isFirst || counts.getOrDefault(finding.level(), 0) < MAX_AT_ONE_LEVEL)
+        && findings.add(finding)) {
+      counts.merge(finding.level(), 1, Integer::sum);
+    }
   }
 
   boolean hasDenial() {
-    return hasDenial;
+    return counts.containsKey(Finding.Level.DENY);
   }
 
   /** Findings about a field, or about a part of it, will name {@code shown} in its place. */
@@ -39,13 +52,13 @@ final class Findings {
   }
 
   private Finding renamed(Finding finding) {
-    return renamedFields.entrySet().stream()
-        .filter(entry -> (finding.field() + ".").startsWith(entry.getKey() + "."))
-        .findFirst()
-        .map(
-            entry ->
-                finding.withField(
-                    entry.getValue() + finding.field().substring(entry.getKey().length())))
-        .orElse(finding);
+    String field = finding.field();
+    for (int end = field.length(); end > 0; end = field.lastIndexOf('.', end - 1)) {
+      String shown = renamedFields.get(field.substring(0, end));
+      if (shown != null) {
+        return finding.withField(shown + field.substring(end));
+      }
+    }
+    return finding;
   }
 }

@@ -14,6 +14,12 @@ public interface ImageResolver {
    */
   boolean resolvesTo(String wanted, String image);
 
+  /**
+   * The same, and where {@code image} has a digest that {@code wanted} lacks, that is the one that
+   * the tag has now. Anyone can write any digest beside a tag.
+   */
+  boolean resolvesExactlyTo(String wanted, String image);
+
   /** Whether a policy refuses the image. Its registry is then never contacted. */
   boolean isForbidden(ImageReference image);
 

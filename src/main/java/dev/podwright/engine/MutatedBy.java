@@ -4,6 +4,7 @@ import dev.podwright.api.Annotations;
 import dev.podwright.policy.Applied;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.workload.PodTemplate;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -23,7 +24,7 @@ final class MutatedBy {
     PodTemplate pod = review.pod();
     Set<String> names = new TreeSet<>(review.changers());
     review.stored().ifPresent(stored -> names.addAll(listed(stored)));
-    List<String> earlier = listed(pod);
+    Set<String> earlier = new HashSet<>(listed(pod));
     for (Applied<?> policy : review.applied().enforced()) {
       if (policy.policy().header().type().has(PolicyType.Trait.CHANGES_IMAGES)
           && earlier.contains(policy.id())) {

@@ -5,10 +5,7 @@ import java.util.List;
 
 /** The features that an {@link Engine} runs. */
 public interface Pipeline {
-  /**
-   * A feature, and the kinds of policy that it applies. One that has any must edit nothing but
-   * {@link PodReview#pod}, since it is also run on copies.
-   */
+  /** A feature, and the kinds of policy that it applies. */
   record Step(Feature feature, List<PolicyType<?>> policyTypes) {}
 
   /**

@@ -1,13 +1,15 @@
 package dev.podwright.engine;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.policy.Applied;
 import dev.podwright.policy.AppliedPolicies;
 import dev.podwright.policy.CompiledPolicyException;
-import dev.podwright.policy.PodSelector;
 import dev.podwright.policy.Policy;
+import dev.podwright.workload.ImageField;
 import dev.podwright.workload.PodTemplate;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,6 +20,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** One pod template under review: what a {@link Feature} may see, ask and report. */
 public final class PodReview {
@@ -25,54 +28,61 @@ public final class PodReview {
   private final PodTemplate pod;
   private final @Nullable PodTemplate stored;
   private final SubmittedImages images;
-  private final Simulator.@Nullable Simulation simulation;
-  private final Set<String> changedBy = new HashSet<>();
-  private final Map<String, String> whySkipped;
-  private AppliedPolicies policies = AppliedPolicies.NONE;
+  private final @Nullable Simulation simulation;
 
-  /** What {@link #policies} were matched against. */
-  private List<JsonNode> matched = List.of();
+  /** In a simulation, the review of the real pod. Otherwise this. */
+  private final PodReview real;
+
+  private final Set<String> changedBy = new HashSet<>();
+  private final Map<String, String> whySkipped = new HashMap<>();
+  private AppliedPolicies policies = AppliedPolicies.NONE;
+  private @Nullable ImagesByPath imagesByPath;
+  private @Nullable ObjectNode scratchWorkload;
 
   PodReview(WorkloadReview workload, PodTemplate pod) {
+    this(workload, pod, null, null);
+  }
+
+  PodReview(PodReview real, PodTemplate copy, Simulation simulation) {
+    this(real.workload, copy, real, simulation);
+  }
+
+  private PodReview(
+      WorkloadReview workload,
+      PodTemplate pod,
+      @Nullable PodReview real,
+      @Nullable Simulation simulation) {
     this.workload = workload;
     this.pod = pod;
     this.stored = workload.immutableVersion(pod);
-    this.images = new SubmittedImages(pod, stored, null);
-    this.simulation = null;
-    this.whySkipped = new HashMap<>();
+    this.images = new SubmittedImages(pod, stored);
+    this.simulation = simulation;
+    this.real = real == null ? this : real;
+    budget().beginPod();
     if (workload.plan.changes() != ReviewPlan.Changes.ANNOTATIONS) {
-      selectAgainIfNeeded();
+      matchPolicies();
     }
   }
 
-  private PodReview(PodReview real, Simulator.Simulation simulation) {
-    this.workload = real.workload;
-    this.pod = real.pod.copy();
-    this.stored = real.stored;
-    this.images = new SubmittedImages(pod, stored, real.images);
-    this.simulation = simulation;
-    this.whySkipped = real.whySkipped;
-    this.policies = real.policies;
-    this.matched = real.matched;
-  }
-
-  PodReview copyFor(Simulator.Simulation about) {
-    return new PodReview(this, about);
-  }
-
-  /** A step that changes labels or placement changes which policies the later steps get. */
-  void selectAgainIfNeeded() {
-    policies = policiesMatching(pod);
-    List<JsonNode> inputs = PodSelector.inputsOf(pod);
-    if (!inputs.equals(matched)) {
-      matched = inputs.stream().<JsonNode>map(JsonNode::deepCopy).toList();
+  @SuppressWarnings(
+      "ReferenceEquality") // The matcher returns the same instance while the pod's labels and
+                           // placement stay.
+  void matchPolicies() {
+    AppliedPolicies matching = policiesMatching(pod);
+    if (matching != policies) {
+      policies = matching;
+      long extra =
+          simulation == null || simulation.policy() == null
+              ? 0
+              : 1 + simulation.policy().exceptions().size();
+      budget().work(pod.countImages() * (matching.stepsForEachImage() + extra));
     }
   }
 
   AppliedPolicies policiesMatching(PodTemplate version) {
-    return PodSelector.inputsOf(version).equals(matched)
-        ? policies
-        : workload.matcher.match(version);
+    return simulation == null
+        ? workload.matcher.match(version)
+        : workload.matcher.matchEnforced(version);
   }
 
   boolean knowsItsPolicies() {
@@ -93,6 +103,28 @@ public final class PodReview {
 
   public WorkloadReview workload() {
     return workload;
+  }
+
+  /**
+   * The workload as it will be admitted, for a change to its annotations or to a field directly
+   * under its spec.
+   */
+  public ObjectNode workloadObject() {
+    if (simulation == null) {
+      return workload.object();
+    }
+    if (scratchWorkload == null) {
+      scratchWorkload = Json.object();
+      scratchWorkload.putObject("metadata").putObject("annotations");
+      scratchWorkload
+          .putObject("spec")
+          .setAll(workload.object().get("spec") instanceof ObjectNode spec ? spec : Json.object());
+    }
+    return scratchWorkload;
+  }
+
+  public ReviewBudget budget() {
+    return simulation == null ? workload.budget : simulation.budget();
   }
 
   public Submission submission() {
@@ -167,11 +199,13 @@ public final class PodReview {
   }
 
   /**
-   * Looks up a value that is only to be written into the pod. A policy that is not enforced causes
-   * no such look-up.
+   * Looks up a value that is only to be written into the pod. A policy that an exception lifts
+   * causes no such look-up.
    */
   public <T> Answer<T> lookUpToWrite(Supplier<Answer<T>> lookUp) {
-    return simulation == null ? lookUp.get() : new Answer.NotChecked<>();
+    return simulation == null || !simulation.isOfException()
+        ? lookUp.get()
+        : new Answer.NotChecked<>();
   }
 
   /** Notes that the pod has the changes of the policy with this name. */
@@ -184,16 +218,15 @@ public final class PodReview {
    * such as "would be set".
    */
   public void describeChange(Applied<?> policy, Supplier<Optional<Finding>> change) {
-    if (simulation != null && policy.isSamePartAs(simulation.policy())) {
-      change.get().ifPresent(simulation.findings()::add);
+    if (simulation != null && simulation.isAbout(policy)) {
+      change.get().ifPresent(simulation.own()::add);
     }
   }
 
   /** Notes why a policy that selects the pod has no part in it, as a clause. */
   public void skipped(Applied<?> policy, String why) {
-    if (simulation == null
-        || (policy.isSamePartAs(simulation.policy()) && policy.coversEveryImage())) {
-      whySkipped.put(policy.id(), why);
+    if (simulation == null || (simulation.isAbout(policy) && policy.coversEveryImage())) {
+      real.whySkipped.put(policy.id(), why);
     }
   }
 
@@ -210,20 +243,38 @@ public final class PodReview {
   public void deny(Applied<?> policy, Finding denial) {
     if (simulation == null) {
       report(denial);
-    } else if (policy.isSamePartAs(simulation.policy())) {
-      simulation.findings().add(denial);
+    } else {
+      (simulation.isAbout(policy) ? simulation.own() : simulation.otherDenials()).add(denial);
     }
   }
 
   /**
-   * Reports anything else. A simulation drops these, since they are about changes that were not
-   * really made.
+   * The same for an image. The message quotes the image that the pod really gets, and what it was
+   * submitted as.
    */
+  public void denyImage(
+      Applied<?> policy, Finding.Reason reason, ImageField field, String problem, String remedy) {
+    Optional<ImageField> inRealPod =
+        simulation == null
+            ? Optional.of(field)
+            : real.images.counterpartOf(field).filter(found -> simulation.isAbout(policy));
+    String origin =
+        inRealPod
+            .flatMap(real.images::claimedOriginal)
+            .map(original -> "(submitted as " + Text.quote(original) + ") ")
+            .orElse("");
+    deny(
+        policy,
+        Finding.denial(reason, policy.id())
+            .at(inRealPod.orElse(field))
+            .saying(origin + problem, remedy));
+  }
+
+  /** Reports anything else. */
   public void report(Finding finding) {
     if (simulation != null) {
-      return;
-    }
-    if (finding.level() != Finding.Level.DENY) {
+      simulation.report(finding);
+    } else if (finding.level() != Finding.Level.DENY) {
       workload.findings.add(finding);
     } else if (workload.plan.changes() != ReviewPlan.Changes.ANNOTATIONS) {
       workload.findings.add(expiredException(finding).map(finding::withException).orElse(finding));
@@ -233,8 +284,13 @@ public final class PodReview {
   /** The exception that would have prevented a denial, had it not expired. */
   private Optional<CompiledPolicyException> expiredException(Finding denial) {
     List<CompiledPolicyException> expired = policies.expiredExceptions(denial.policy());
-    Optional<ImageReference> image =
-        expired.isEmpty() ? Optional.empty() : new ImagesByPath(pod).at(denial.field());
+    if (expired.isEmpty()) {
+      return Optional.empty();
+    }
+    if (imagesByPath == null) {
+      imagesByPath = new ImagesByPath(pod);
+    }
+    Optional<ImageReference> image = imagesByPath.at(denial.field());
     return expired.stream()
         .filter(exception -> image.map(exception::covers).orElse(true))
         .findFirst();

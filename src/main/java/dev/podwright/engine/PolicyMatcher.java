@@ -4,11 +4,16 @@ import dev.podwright.policy.AppliedPolicies;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
+import dev.podwright.policy.SelectionTarget;
 import dev.podwright.workload.PodTemplate;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Finds the policies that apply to the pods of one workload. It looks up the namespace's labels
@@ -17,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 final class PolicyMatcher {
   private static final String NAME_LABEL = "kubernetes.io/metadata.name";
 
+  /** A pod is matched after each step, and has only a few versions. */
+  private static final int MAX_REMEMBERED = 4;
+
+  private record Match(List<JsonNode> inputs, AppliedPolicies policies) {}
+
+  private final Deque<Match> matches = new ArrayDeque<>();
+  private final Deque<Match> enforcedMatches = new ArrayDeque<>();
   private final WorkloadReview workload;
   private @Nullable Map<String, String> namespaceLabels;
   private boolean lacksNamespaceLabels;
@@ -26,8 +38,39 @@ final class PolicyMatcher {
   }
 
   AppliedPolicies match(PodTemplate pod) {
-    Policies matching =
-        workload.policies.covering(workload.submission.namespace(), this::namespaceLabels, pod);
+    return match(pod, workload.policies, matches);
+  }
+
+  /**
+   * A simulation needs only the policies that are enforced. So its cost does not grow with the
+   * number of those that are not.
+   */
+  AppliedPolicies matchEnforced(PodTemplate pod) {
+    return match(pod, workload.policies.inEnforceMode(), enforcedMatches);
+  }
+
+  private AppliedPolicies match(PodTemplate pod, Policies policies, Deque<Match> recent) {
+    List<JsonNode> inputs = SelectionTarget.inputsOf(pod);
+    for (Match known : recent) {
+      if (known.inputs().equals(inputs)) {
+        return known.policies();
+      }
+    }
+    if (recent.size() == MAX_REMEMBERED) {
+      recent.removeLast();
+    }
+    recent.addFirst(
+        new Match(
+            inputs.stream().<JsonNode>map(JsonNode::deepCopy).toList(), matchAnew(pod, policies)));
+    return recent.getFirst().policies();
+  }
+
+  private SelectionTarget target(PodTemplate pod) {
+    return new SelectionTarget(workload.submission.namespace(), this::namespaceLabels, pod);
+  }
+
+  private AppliedPolicies matchAnew(PodTemplate pod, Policies policies) {
+    Policies matching = policies.covering(target(pod));
     if (workload.submission.isControllerPod()) {
       // It is no user's workload: a hook that looks for a GPU, say, must not keep it from its job.
       matching =
@@ -51,10 +94,7 @@ final class PolicyMatcher {
 
   /** Empty when the policy's own conditions select the pod. */
   Optional<String> whyNot(Policy policy, PodTemplate pod) {
-    return policy
-        .header()
-        .selector()
-        .whyNot(workload.submission.namespace(), this::namespaceLabels, pod);
+    return policy.header().selector().whyNot(target(pod));
   }
 
   private Map<String, String> namespaceLabels() {

@@ -3,23 +3,20 @@ package dev.podwright.engine;
 import dev.podwright.base.json.Json;
 import dev.podwright.workload.PodTemplate;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Where the kubelet would find credentials for a pod's images. */
 public record PullAccess(String namespace, String serviceAccount, List<String> secrets) {
+  private static final int MAX_SECRETS = 64;
+
   static PullAccess of(String namespace, PodTemplate pod) {
-    String account =
-        Stream.of("serviceAccountName", "serviceAccount")
-            .map(field -> Json.text(pod.spec(), field))
-            .filter(name -> !name.isEmpty())
-            .findFirst()
-            .orElse("default");
+
     List<String> secrets =
         pod.spec()
             .path("imagePullSecrets")
             .valueStream()
             .map(secret -> Json.text(secret, "name"))
+            .limit(MAX_SECRETS)
             .toList();
-    return new PullAccess(namespace, account, secrets);
+    return new PullAccess(namespace, pod.serviceAccount(), secrets);
   }
 }

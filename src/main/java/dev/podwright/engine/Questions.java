@@ -11,14 +11,17 @@ import java.util.Set;
  */
 final class Questions {
   private final Facts facts;
+  private final ReviewBudget budget;
   private final Set<Question<?>> open = new LinkedHashSet<>();
 
-  Questions(Facts facts) {
+  Questions(Facts facts, ReviewBudget budget) {
     this.facts = facts;
+    this.budget = budget;
   }
 
   /** An open question reads as not checked. */
   <T> Answer<T> ask(Question<T> question) {
+    budget.lookUp(question);
     Optional<Answer<T>> answer = facts.answer(question);
     if (answer.isEmpty()) {
       open.add(question);

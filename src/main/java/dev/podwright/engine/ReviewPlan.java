@@ -17,6 +17,7 @@ import dev.podwright.workload.WorkloadKind;
  *     and {@code check}
  * @param createsPod whether the result is a pod that the API server stores next, so that a
  *     controller can act on it
+ * @param scansStored whether the workload was admitted earlier, perhaps under other policies
  */
 public record ReviewPlan(
     Changes changes,
@@ -26,7 +27,8 @@ public record ReviewPlan(
     boolean checksWorkload,
     boolean passesPlacementEdits,
     boolean isLastReview,
-    boolean createsPod) {
+    boolean createsPod,
+    boolean scansStored) {
 
   /** How far the features' changes go. */
   public enum Changes {
@@ -61,18 +63,19 @@ public record ReviewPlan(
               !kind.immutable() || (creates && submission.isKueueCopy())
                   ? Changes.ANNOTATIONS
                   : Changes.ALL;
-          case VALIDATE -> kind.isPod() ? Changes.NONE : Changes.ALL;
+          case VALIDATE, SCAN -> kind.isPod() ? Changes.NONE : Changes.ALL;
           case OFFLINE -> Changes.ALL;
         };
-    boolean validates = stage == Stage.VALIDATE || stage == Stage.OFFLINE;
+    boolean validates = stage != Stage.ANNOTATE && stage != Stage.MUTATE;
     return new ReviewPlan(
         changes,
         validates ? Checks.ALWAYS : changes == Changes.ALL ? Checks.IF_DENIED : Checks.NEVER,
-        /* returnsChanges= */ stage != Stage.VALIDATE,
+        /* returnsChanges= */ stage != Stage.VALIDATE && stage != Stage.SCAN,
         /* looksUpOwners= */ changes != Changes.NONE && (creates || !kind.isBuiltIn()),
         /* checksWorkload= */ validates,
         /* passesPlacementEdits= */ stage == Stage.VALIDATE && !kind.isBuiltIn(),
         /* isLastReview= */ stage == Stage.OFFLINE,
-        /* createsPod= */ stage == Stage.MUTATE && kind.isPod() && creates);
+        /* createsPod= */ stage == Stage.MUTATE && kind.isPod() && creates,
+        /* scansStored= */ stage == Stage.SCAN);
   }
 }

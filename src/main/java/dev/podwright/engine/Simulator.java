@@ -1,76 +1,111 @@
 package dev.podwright.engine;
 
-import dev.podwright.api.Mode;
+import dev.podwright.base.json.JsonSize;
 import dev.podwright.policy.Applied;
-import dev.podwright.policy.CompiledPolicyException;
-import dev.podwright.policy.PolicyType;
+import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 
 /**
- * Warn, Audit and exceptions, for every feature. A policy that is not enforced is run as if it
- * were, on a copy of the pod, and what it changes or denies there is reported. So the use of an
- * exception is recorded exactly where it made a difference.
- *
- * @param steps those of the real review
+ * Warn, Audit and exceptions, for every feature. For each policy that is not enforced, the whole
+ * review is run again on a copy of the submitted pod, as if that policy were, and the difference is
+ * reported. So Warn says what Enforce would do, and an exception's use is recorded exactly where it
+ * mattered.
  */
-record Simulator(Pipeline pipeline, PodReview review, List<Pipeline.Step> steps) {
-  /** The policy that one simulation is about, and what its feature has reported for it. */
-  record Simulation(Applied<?> policy, List<Finding> findings) {}
+final class Simulator {
+  /**
+   * For all simulations of one workload, in the steps of {@link ReviewBudget}. Each value of a pod
+   * that is copied counts as one.
+   */
+  static final long MAX_STEPS = 2_000_000;
 
-  /** Reports what the policies of one step would change. */
-  void reportChanges(int step) {
-    simulate(step, Finding.Level.CHANGED, Feature::mutate);
+  /** A simulation holds several copies of the pod at once. */
+  static final long MAX_POD_VALUES = 50_000;
+
+  private record Pod(
+      PodReview review, Steps steps, Optional<PodTemplate> submitted, long stepsToCopy) {}
+
+  private final Pipeline pipeline;
+  private final WorkloadReview workload;
+  private final List<Pod> pods = new ArrayList<>();
+  private long spent;
+
+  Simulator(Pipeline pipeline, WorkloadReview workload) {
+    this.pipeline = pipeline;
+    this.workload = workload;
   }
 
-  /** Reports what the policies of one step would deny, once they had made their changes. */
-  void reportViolations(int step) {
-    simulate(
-        step,
-        Finding.Level.DENY,
-        feature -> {
-          feature.mutate();
-          feature.check();
-        });
-  }
-
-  private void simulate(int step, Finding.Level wanted, Consumer<Feature> run) {
-    List<PolicyType<?>> types = steps.get(step).policyTypes();
-    if (types.isEmpty() || !review.workload().policies.mayLeaveSomeUnenforced()) {
-      return;
+  /** Call it before the pod is changed. */
+  void remember(PodReview review, Steps steps) {
+    if (workload.policies.mayLeaveSomeUnenforced()
+        && workload.plan.changes() != ReviewPlan.Changes.ANNOTATIONS) {
+      JsonSize size = JsonSize.of(review.pod().node());
+      long stepsToCopy = size.values() + size.bytes() / 64;
+      spent += stepsToCopy;
+      boolean fits = size.values() <= MAX_POD_VALUES && spent <= 2 * MAX_POD_VALUES;
+      pods.add(
+          new Pod(
+              review,
+              steps,
+              fits ? Optional.of(review.pod().copy()) : Optional.empty(),
+              stepsToCopy));
     }
-    for (Applied<?> policy :
-        review.policiesMatching(steps.get(step).feature().podToMatch(review.pod())).notEnforced()) {
-      if (types.contains(policy.policy().header().type())) {
-        var simulation = new Simulation(policy, new ArrayList<>());
-        PodReview copy = review.copyFor(simulation);
-        run.accept(pipeline.stepsFor(copy).get(step).feature());
-        simulation.findings().removeIf(finding -> finding.level() != wanted);
-        report(simulation, copy.pod());
+  }
+
+  void run() {
+    for (Pod pod : pods) {
+      var report =
+          new SimulationReport(
+              pod.review(), () -> simulate(pod, new Simulation(null)).map(Result::simulation));
+      for (Applied<?> policy : notEnforced(pod)) {
+        simulate(pod, new Simulation(policy))
+            .ifPresentOrElse(
+                result -> report.add(policy, result.simulation(), result.pod()),
+                () -> report.addTooLarge(policy));
       }
     }
   }
 
-  private void report(Simulation simulation, PodTemplate copy) {
-    Applied<?> policy = simulation.policy();
-    if (simulation.findings().isEmpty()) {
-      return;
+  private static List<Applied<?>> notEnforced(Pod pod) {
+    List<Applied<?>> policies = new ArrayList<>();
+    for (Pipeline.Step step : pod.steps().all()) {
+      if (!step.policyTypes().isEmpty()) {
+        pod
+            .review()
+            .policiesMatching(step.feature().podToMatch(pod.review().pod()))
+            .notEnforced()
+            .stream()
+            .filter(policy -> step.policyTypes().contains(policy.policy().header().type()))
+            .forEach(policies::add);
+      }
     }
-    if (!policy.lifted()) {
-      Finding.Level level = policy.mode() == Mode.Warn ? Finding.Level.WARN : Finding.Level.AUDIT;
-      simulation.findings().forEach(finding -> review.report(finding.withLevel(level)));
-      return;
+    return policies;
+  }
+
+  private record Result(Simulation simulation, PodTemplate pod) {}
+
+  /** Empty once the simulations are past their budget. That never denies the workload. */
+  private Optional<Result> simulate(Pod pod, Simulation simulation) {
+    if (pod.submitted().isEmpty() || spent + pod.stepsToCopy() > MAX_STEPS) {
+      return Optional.empty();
     }
-    List<ImagesByPath> versions = List.of(new ImagesByPath(review.pod()), new ImagesByPath(copy));
-    for (Finding finding : simulation.findings()) {
-      CompiledPolicyException exception =
-          versions.stream()
-              .flatMap(images -> images.at(finding.field()).flatMap(policy::exceptionFor).stream())
-              .findFirst()
-              .orElse(policy.exceptions().get(0));
-      review.report(finding.withLevel(Finding.Level.EXCEPTED).withException(exception));
+    PodTemplate copy = pod.submitted().get().copy();
+    try {
+      var steps = new Steps(pipeline, new PodReview(pod.review(), copy, simulation));
+      steps.mutate();
+      if (workload.runsChecks()) {
+        steps.check();
+      }
+    } catch (MalformedWorkloadException e) {
+      simulation
+          .otherDenials()
+          .add(
+              Finding.denial(Finding.Reason.INVALID, Finding.BUILT_IN)
+                  .saying("could not be reviewed", e.problem().toString()));
     }
+    spent += pod.stepsToCopy() + simulation.budget().spent();
+    return Optional.of(new Result(simulation, copy));
   }
 }

@@ -8,6 +8,11 @@ public enum Stage {
   MUTATE,
   /** The validating webhook. A Pod is judged as it is; any other kind, as its pods would be. */
   VALIDATE,
+  /**
+   * The background scan. It judges as the validating webhook does, and also reports the changes
+   * that a stored pod lacks.
+   */
+  SCAN,
   /** Both at once, for callers that never see the pods: every kind's templates are mutated. */
   OFFLINE
 }

@@ -15,17 +15,13 @@ public final class SubmittedImages {
   private final PodTemplate pod;
   private final @Nullable PodTemplate stored;
 
-  /** In a simulation, those of the real pod. */
-  private final @Nullable SubmittedImages real;
-
   private final Set<String> replaced = new HashSet<>();
   private OriginalImages record = OriginalImages.NONE;
-  private @Nullable Map<String, ImageField> realFields;
+  private @Nullable Map<String, ImageField> byKey;
 
-  SubmittedImages(PodTemplate pod, @Nullable PodTemplate stored, @Nullable SubmittedImages real) {
+  SubmittedImages(PodTemplate pod, @Nullable PodTemplate stored) {
     this.pod = pod;
     this.stored = stored;
-    this.real = real;
   }
 
   /** All of them, less those that an update leaves as they are stored. */
@@ -42,27 +38,19 @@ public final class SubmittedImages {
     replaced.add(field.key());
   }
 
-  /**
-   * The field for a message to quote. In a simulation that is the real pod's, which the policy has
-   * not changed.
-   */
-  public ImageField asAdmitted(ImageField field) {
-    if (real == null) {
-      return field;
-    }
-    if (realFields == null) {
-      realFields =
-          real.pod.images().stream()
+  /** This pod's field for an image of a copy of it. Call it only once the pod is complete. */
+  Optional<ImageField> counterpartOf(ImageField other) {
+    if (byKey == null) {
+      byKey =
+          pod.images().stream()
               .collect(Collectors.toMap(ImageField::key, image -> image, (first, second) -> first));
     }
-    return realFields.getOrDefault(field.key(), field);
+    return Optional.ofNullable(byKey.get(other.key()));
   }
 
   /** What the pod says that an image was before it was rewritten. A submitter can forge this. */
   public Optional<String> claimedOriginal(ImageField field) {
-    if (real != null) {
-      return real.claimedOriginal(asAdmitted(field));
-    }
+
     record = record.rereadIfChanged(pod);
     return replaced.contains(field.key())
         ? Optional.empty()

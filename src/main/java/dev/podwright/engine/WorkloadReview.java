@@ -26,6 +26,7 @@ public final class WorkloadReview {
   final Policies policies;
   final Instant now;
   final Questions questions;
+  final ReviewBudget budget = new ReviewBudget();
   final Findings findings = new Findings();
   final PolicyMatcher matcher = new PolicyMatcher(this);
 
@@ -43,7 +44,7 @@ public final class WorkloadReview {
     this.policies = policies;
     this.kinds = kinds;
     this.now = facts.now();
-    this.questions = new Questions(facts);
+    this.questions = new Questions(facts, budget);
     this.object =
         plan.changes() == ReviewPlan.Changes.NONE
             ? submission.object()
@@ -55,7 +56,7 @@ public final class WorkloadReview {
   }
 
   /** The workload as it will be admitted. */
-  public ObjectNode object() {
+  ObjectNode object() {
     return object;
   }
 
@@ -94,7 +95,9 @@ public final class WorkloadReview {
           plan.changes() == ReviewPlan.Changes.ANNOTATIONS && !kind.isBuiltIn();
       pods = kind.templates(leavesTemplates ? object.deepCopy() : object);
     }
+    ReviewBudget.checkSize(pods);
     ObjectNode stored = submission.stored();
+
     if (stored != null) {
       (trainJob == null
               ? kind.templates(stored)
@@ -102,14 +105,16 @@ public final class WorkloadReview {
           .forEach(pod -> storedPods.put(pod.prefix(), pod));
       AnnotationInheritance.keepRecords(submission, object);
     }
+    boolean annotationsChange =
+        stored != null && new WorkloadUpdate(kind, stored, object).changesOwnAnnotations();
     List<PodTemplate> changed = new ArrayList<>();
     for (PodTemplate pod : pods) {
       PodTemplate earlier = storedPods.get(pod.prefix());
       boolean onlyPlacement =
           plan.passesPlacementEdits()
-              && stored != null
               && earlier != null
-              && !new WorkloadUpdate(kind, stored, object).changesWhatRunsIn(earlier, pod);
+              && !annotationsChange
+              && !WorkloadUpdate.changesWhatRunsIn(earlier, pod);
       if (plan.changes() != ReviewPlan.Changes.NONE) {
         AnnotationInheritance.copyDown(this, pod, earlier, plan.looksUpOwners());
       }
@@ -119,6 +124,14 @@ public final class WorkloadReview {
       }
     }
     return changed;
+  }
+
+  boolean runsChecks() {
+    return switch (plan.checks()) {
+      case NEVER -> false;
+      case IF_DENIED -> findings.hasDenial();
+      case ALWAYS -> true;
+    };
   }
 
   Decision decide(List<PodReview> reviews) {

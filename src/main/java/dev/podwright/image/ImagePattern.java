@@ -1,6 +1,7 @@
 package dev.podwright.image;
 
 import dev.podwright.base.text.Globs;
+import java.util.List;
 import java.util.regex.Pattern;
 
 /**
@@ -13,6 +14,21 @@ import java.util.regex.Pattern;
  */
 public record ImagePattern(
     String text, String host, String path, String officialPath, String tag, String digest) {
+  private static final int EXACT_HOST = 255;
+
+  private static final List<String> SHARED_DOMAINS =
+      List.of(
+          ".azurecr.io",
+          ".azurecr.cn",
+          ".azurecr.us",
+          ".amazonaws.com",
+          ".amazonaws.com.cn",
+          ".pkg.dev",
+          ".gcr.io",
+          ".jfrog.io",
+          ".ocir.io",
+          ".aliyuncs.com");
+
   private static final Pattern HOST_ALONE =
       Pattern.compile("(?:localhost|\\[.*]|[^:/@]*[.*][^:/@]*)(?::[0-9]+)?");
 
@@ -61,6 +77,22 @@ public record ImagePattern(
     return host.contains("*");
   }
 
+  /** Whether its wildcard covers registries that any customer of a public service can create. */
+  public boolean coversStrangersRegistries() {
+    String domain =
+        host.substring(host.lastIndexOf('*') + 1)
+            .replaceFirst("^[^.]*", "")
+            .replaceFirst(":.*", "");
+    boolean hasOwnAccount = domain.endsWith(".amazonaws.com") && host.matches("[0-9]{12}\\..*");
+    // A project's name is unique across the regions of Google's registries.
+    boolean hasOwnProject =
+        !path.isEmpty() && (domain.equals(".pkg.dev") || domain.equals(".gcr.io"));
+    return hasWildcard()
+        && !hasOwnAccount
+        && !hasOwnProject
+        && (domain.lastIndexOf('.') <= 0 || SHARED_DOMAINS.stream().anyMatch(domain::endsWith));
+  }
+
   /** Whether it names one tag or digest of one repository. */
   public boolean namesVersion() {
     return !tag.isEmpty() || !digest.isEmpty();
@@ -88,10 +120,12 @@ public record ImagePattern(
     } else {
       return -1;
     }
-    return length * 8
-        + (digest.isEmpty() ? 0 : 4)
-        + (tag.isEmpty() ? 0 : 2)
-        + (hasWildcard() ? 0 : 1);
+    int version = (digest.isEmpty() ? 0 : 2) + (tag.isEmpty() ? 0 : 1);
+    // Of two patterns with the same path, the one that spells out more of the host is the more
+    // specific.
+    int spelledOut =
+        hasWildcard() ? Math.min(host.replace("*", "").length(), EXACT_HOST - 1) : EXACT_HOST;
+    return (length * 4 + version) * (EXACT_HOST + 1) + spelledOut;
   }
 
   /**

@@ -1,7 +1,9 @@
 package dev.podwright.injection;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.json.JsonSize;
 import dev.podwright.engine.ImageCommands;
+import dev.podwright.engine.ReviewBudget;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
@@ -38,14 +40,21 @@ public final class InitArguments {
   private record Option(String name, String value) {}
 
   private final Map<String, List<Option>> byContainer = new HashMap<>();
+  private final Set<List<String>> scriptsInContainers = new HashSet<>();
+
+  private final Map<String, Boolean> wrapped = new HashMap<>();
 
   private InitArguments() {}
 
   static List<String> arguments(
-      HelperImage helper, Optional<BundleMount> bundle, List<Target> targets) {
+      HelperImage helper, Optional<BundleMount> bundle, List<Target> targets, ReviewBudget budget) {
     List<String> arguments = new ArrayList<>();
     BiConsumer<String, String> add =
-        (option, value) -> arguments.add(option + "=" + Container.escapeVariables(value));
+        (option, value) -> {
+          String argument = option + "=" + Container.escapeVariables(value);
+          budget.add(JsonSize.ofText(argument));
+          arguments.add(argument);
+        };
     add.accept("--volume", Wrapper.MOUNT_PATH);
     bundle.ifPresent(
         found -> {
@@ -121,14 +130,17 @@ public final class InitArguments {
         plan.byContainer.put(option.value(), options);
       }
       options.add(option);
+      if (option.name().equals(RUN) && options.get(0).name().equals(CONTAINER)) {
+        plan.scriptsInContainers.add(List.of(options.get(0).value(), option.value()));
+      }
     }
     return plan;
   }
 
   /** Whether the container starts through the wrapper, and that runs the script with this name. */
   public boolean runs(String script, Container container) {
-    return Wrapper.wraps(container)
-        && byContainer.getOrDefault(container.name(), List.of()).contains(new Option(RUN, script));
+    return scriptsInContainers.contains(List.of(container.name(), script))
+        && wrapped.computeIfAbsent(container.path(), path -> Wrapper.wraps(container));
   }
 
   boolean givesBundleTo(String container) {

@@ -52,16 +52,15 @@ final class InitContainer {
         "imagePullPolicy",
         Json.text(in(pod), "imagePullPolicy").equals("Always") ? "Always" : "IfNotPresent");
     container.set("command", Json.array(COMMAND));
-    container.set("args", Json.array(InitArguments.arguments(helper, bundle, targets)));
+    container.set(
+        "args", Json.array(InitArguments.arguments(helper, bundle, targets, review.budget())));
     ArrayNode env = container.putArray("env");
     env.addObject()
         .put("name", TASK_TYPE)
         .put("value", Container.escapeVariables(taskType(review)));
     env.add(fromField("PODWRIGHT_NAMESPACE", "metadata.namespace"));
     env.add(fromField("PODWRIGHT_POD_NAME", "metadata.name"));
-    ObjectNode resources = resources(model.path("resources"));
-    bundle.ifPresent(mount -> makeRoomForJava(resources));
-    container.set("resources", resources);
+    container.set("resources", resourcesLike(model, bundle.isPresent()));
     container.set(
         "securityContext",
         securityContext(pod.spec().path("securityContext"), model.path("securityContext")));
@@ -85,6 +84,14 @@ final class InitContainer {
     // the API server would call this webhook a second time.
     tokenMount(in(pod)).or(() -> tokenMount(model)).ifPresent(mounts::add);
     return container;
+  }
+
+  static ObjectNode resourcesLike(JsonNode model, boolean extractsBundle) {
+    ObjectNode resources = resources(model.path("resources"));
+    if (extractsBundle) {
+      makeRoomForJava(resources);
+    }
+    return resources;
   }
 
   private static Optional<JsonNode> tokenMount(JsonNode container) {

@@ -7,10 +7,9 @@ import dev.podwright.engine.ImageResolver;
 import dev.podwright.engine.PodReview;
 import dev.podwright.image.ImageReference;
 import dev.podwright.workload.Container;
+import dev.podwright.workload.ContainerPaths;
 import dev.podwright.workload.ImageField;
 import dev.podwright.workload.PodTemplate;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -152,15 +151,7 @@ record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper
   }
 
   private void checkOutsideHooks(String field, String path) {
-    Deque<String> segments = new ArrayDeque<>();
-    for (String segment : path.split("/", -1)) {
-      if (segment.equals("..")) {
-        segments.pollLast();
-      } else if (!segment.isEmpty() && !segment.equals(".")) {
-        segments.addLast(segment);
-      }
-    }
-    String top = "/" + segments.peekFirst();
+    String top = "/" + ContainerPaths.clean(path).split("/", 3)[1];
     if (top.equals(Wrapper.MOUNT_PATH) || top.equals(Injected.SOURCE_PATH)) {
       deny(
           field,

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The last step of a review. It writes the {@link StartupPlan} into the pod: the init container,
@@ -226,6 +227,9 @@ public final class Injector implements Feature {
       Wrapper.keepStoredItems(
           pod.spec(), stored.spec(), INIT_CONTAINERS, List.of(Injected.CONTAINER));
     }
+    if (!review.submission().kind().isPod()) {
+      followResources(storedContainers);
+    }
     if (!submitted.isMissingNode() && !submitted.path("args").equals(admitted.path("args"))) {
       review.report(
           Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
@@ -233,6 +237,26 @@ public final class Injector implements Feature {
               .saying(
                   "keeps the hooks that the workload was admitted with",
                   "To get the current hooks, create the workload anew."));
+    }
+  }
+
+  /**
+   * Kubernetes lets a suspended Job's resources be edited. The init container must not go on asking
+   * for the old amounts.
+   */
+  private void followResources(Map<String, Container> stored) {
+    PodTemplate pod = review.pod();
+    Optional<Container> model =
+        pod.containers(Container.Role.REGULAR).stream().filter(Wrapper::wraps).findFirst();
+    Container before = model.map(container -> stored.get(container.name())).orElse(null);
+    if (before != null
+        && InitContainer.in(pod) instanceof ObjectNode init
+        && !model.orElseThrow().node().path("resources").equals(before.node().path("resources"))) {
+      init.set(
+          "resources",
+          InitContainer.resourcesLike(
+              model.get().node(),
+              Edits.indexOfNamed(pod.spec().path("volumes"), Injected.SOURCE_VOLUME) >= 0));
     }
   }
 }

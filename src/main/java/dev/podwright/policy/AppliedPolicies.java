@@ -19,6 +19,8 @@ public final class AppliedPolicies {
   private final List<Applied<?>> enforced = new ArrayList<>();
   private final List<Applied<?>> notEnforced = new ArrayList<>();
 
+  private final Map<Class<?>, List<Applied<?>>> enforcedByClass = new HashMap<>();
+
   /** By the name of the policy that they lifted. */
   private final Map<String, List<CompiledPolicyException>> expired = new HashMap<>();
 
@@ -43,6 +45,11 @@ public final class AppliedPolicies {
         (rest.isEnforced() ? enforced : notEnforced).add(rest);
       }
     }
+    enforced.forEach(
+        applied ->
+            enforcedByClass
+                .computeIfAbsent(applied.policy().getClass(), type -> new ArrayList<>())
+                .add(applied));
   }
 
   public List<Applied<?>> enforced() {
@@ -57,16 +64,28 @@ public final class AppliedPolicies {
   /** The enforced policies of one class, and {@code extra} in its place among them. */
   public <P extends Policy> List<Applied<P>> enforced(Class<P> type, @Nullable Applied<?> extra) {
     List<Applied<P>> found = new ArrayList<>();
-    for (Applied<?> applied : enforced) {
-      if (type.isInstance(applied.policy())) {
-        found.add(applied.as(type));
-      }
-    }
+    enforcedByClass.getOrDefault(type, List.of()).forEach(applied -> found.add(applied.as(type)));
     if (extra != null && type.isInstance(extra.policy())) {
       found.add(extra.as(type));
       found.sort(Comparator.comparing(Applied::policy, Policies.ORDER));
     }
     return found;
+  }
+
+  /**
+   * How many comparisons it takes to hold one image against the enforced policies and their
+   * exceptions.
+   */
+  public long stepsForEachImage() {
+    long steps = 0;
+    for (Map.Entry<Class<?>, List<Applied<?>>> ofClass : enforcedByClass.entrySet()) {
+      if (ofClass.getKey() != CompiledPolicyException.class) {
+        for (Applied<?> applied : ofClass.getValue()) {
+          steps += 1 + applied.exceptions().size();
+        }
+      }
+    }
+    return steps;
   }
 
   /** Every policy that selects the pod, whatever its mode. */

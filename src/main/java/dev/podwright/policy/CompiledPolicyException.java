@@ -8,9 +8,13 @@ import dev.podwright.base.text.Times;
 import dev.podwright.image.ImagePattern;
 import dev.podwright.image.ImageReference;
 import java.time.Instant;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import tools.jackson.databind.JsonNode;
 
 /**
  * A PolicyException, ready to apply.
@@ -30,9 +34,11 @@ public record CompiledPolicyException(
           PolicyException.class,
           "policyexceptions",
           PolicyExceptionSpec.class,
-          draft ->
-              Optional.of(
-                  compile(draft.header(), draft.spec(), draft.compiler(), draft.problems())));
+          draft -> {
+            rejectEmpty(draft.document().at("/spec/match"), "spec.match", draft.problems());
+            return Optional.of(
+                compile(draft.header(), draft.spec(), draft.compiler(), draft.problems()));
+          });
 
   private static final String NO_NODE_SELECTOR =
       "an exception takes no nodeSelector, since any pod can ask for a pool. Select by namespace instead.";
@@ -43,6 +49,33 @@ public record CompiledPolicyException(
         .filter(type -> type.has(PolicyType.Trait.EXCEPTABLE))
         .map(PolicyType::kind)
         .toList();
+  }
+
+  @Override
+  public Map<String, String> references() {
+    return FieldChecks.byPosition("spec.policies", lifts);
+  }
+
+  /** An empty condition selects every pod, which is never what is meant by writing one. */
+  private static void rejectEmpty(JsonNode condition, String field, List<Problem> problems) {
+    if (condition.isNull() || (condition.isContainer() && condition.isEmpty())) {
+      problems.add(
+          new Problem(
+              field,
+              "is empty, which would lift the policies more widely than it seems to. Fill it in, or remove it."));
+    } else if (!isSelectorWithACondition(condition)) {
+      condition
+          .properties()
+          .forEach(part -> rejectEmpty(part.getValue(), field + "." + part.getKey(), problems));
+    }
+  }
+
+  /**
+   * Generated selectors often have an empty {@code matchExpressions} beside their {@code
+   * matchLabels}.
+   */
+  private static boolean isSelectorWithACondition(JsonNode node) {
+    return !node.path("matchLabels").isEmpty() || !node.path("matchExpressions").isEmpty();
   }
 
   public boolean hasExpired(Instant now) {
@@ -91,7 +124,7 @@ public record CompiledPolicyException(
             });
     return new CompiledPolicyException(
         header,
-        Set.copyOf(lifts),
+        Collections.unmodifiableSet(new LinkedHashSet<>(lifts)),
         FieldChecks.each(
             spec.images(),
             "spec.images",

@@ -11,6 +11,8 @@ import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -175,5 +177,12 @@ public final class FieldChecks {
           new Problem(field, Text.quote(text) + " is not a length of time. " + Durations.FORM));
     }
     return length.orElse(unset);
+  }
+
+  /** The items of a list, by their field paths. */
+  public static Map<String, String> byPosition(String field, Collection<String> items) {
+    Map<String, String> byPath = new LinkedHashMap<>();
+    items.forEach(item -> byPath.put(field + "[" + byPath.size() + "]", item));
+    return byPath;
   }
 }

@@ -4,13 +4,11 @@ import dev.podwright.api.LabelSelector;
 import dev.podwright.api.Match;
 import dev.podwright.base.text.Globs;
 import dev.podwright.base.text.Text;
-import dev.podwright.workload.PodTemplate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /** The pods that a policy applies to. */
 public record PodSelector(@Nullable Match match, @Nullable Match exclude) {
@@ -34,60 +32,53 @@ public record PodSelector(@Nullable Match match, @Nullable Match exclude) {
             && (selector.matchExpressions() == null || selector.matchExpressions().isEmpty()));
   }
 
-  /** Everything about a pod that a selector can depend on. */
-  public static List<JsonNode> inputsOf(PodTemplate pod) {
-    return List.of(
-        pod.node().path("metadata").path("labels"),
-        pod.spec().path("nodeSelector"),
-        pod.spec().path("affinity"));
-  }
-
   /** The namespace's labels are asked for only when everything else matches. */
-  boolean covers(String namespace, Supplier<Map<String, String>> namespaceLabels, PodTemplate pod) {
-    return (match == null || mismatch(match, namespace, namespaceLabels, pod).isEmpty())
-        && (exclude == null || !mismatch(exclude, namespace, namespaceLabels, pod).isEmpty());
+  boolean covers(SelectionTarget pod) {
+    return (match == null || mismatch(match, pod).isEmpty())
+        && (exclude == null || !mismatch(exclude, pod).isEmpty());
   }
 
   /** Empty when it covers the pod. */
-  public Optional<String> whyNot(
-      String namespace, Supplier<Map<String, String>> namespaceLabels, PodTemplate pod) {
-    if (covers(namespace, namespaceLabels, pod)) {
+  public Optional<String> whyNot(SelectionTarget pod) {
+    if (covers(pod)) {
       return Optional.empty();
     }
-    String field = match == null ? "" : mismatch(match, namespace, namespaceLabels, pod);
+    String field = match == null ? "" : mismatch(match, pod);
     return Optional.of(
         switch (field) {
           case "namespaces" ->
-              "namespace " + Text.quote(namespace) + " is not among match.namespaces";
+              "namespace " + Text.quote(pod.namespace()) + " is not among match.namespaces";
           case "nodeSelector" -> "the pod does not ask for the nodes of match.nodeSelector";
           case "podSelector" -> "the pod's labels do not meet match.podSelector";
           case "namespaceSelector" ->
               "the labels of namespace "
-                  + Text.quote(namespace)
+                  + Text.quote(pod.namespace())
                   + " do not meet match.namespaceSelector";
           default -> "the pod meets every condition of exclude";
         });
   }
 
   /** The first field that the pod does not meet, or "". */
-  private static String mismatch(
-      Match match,
-      String namespace,
-      Supplier<Map<String, String>> namespaceLabels,
-      PodTemplate pod) {
+  private static String mismatch(Match match, SelectionTarget pod) {
     List<String> namespaces = match.namespaces();
     Map<String, String> nodeLabels = match.nodeSelector();
-    if (namespaces != null && !namespaces.isEmpty() && !Globs.anyMatches(namespaces, namespace)) {
+    if (namespaces != null
+        && !namespaces.isEmpty()
+        && !Globs.anyMatches(namespaces, pod.namespace())) {
       return "namespaces";
     }
     if (nodeLabels != null
         && !nodeLabels.entrySet().stream()
-            .allMatch(label -> pod.asksForNodes(label.getKey(), label.getValue()))) {
+            .allMatch(
+                label ->
+                    pod.requiredNodeLabel(label.getKey())
+                        .filter(label.getValue()::equals)
+                        .isPresent())) {
       return "nodeSelector";
     }
     return !selects(match.podSelector(), pod::labels)
         ? "podSelector"
-        : !selects(match.namespaceSelector(), namespaceLabels) ? "namespaceSelector" : "";
+        : !selects(match.namespaceSelector(), pod::namespaceLabels) ? "namespaceSelector" : "";
   }
 
   private static boolean selects(

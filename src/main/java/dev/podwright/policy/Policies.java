@@ -1,20 +1,19 @@
 package dev.podwright.policy;
 
 import dev.podwright.api.Mode;
-import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Supplier;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A set of policies, in the order in which they apply. */
 public final class Policies {
-  static final Comparator<Policy> ORDER =
+  public static final Comparator<Policy> ORDER =
       Comparator.<Policy>comparingInt(policy -> policy.header().priority())
           .thenComparing(Policy::name)
           .thenComparing(Policy::id);
@@ -26,6 +25,8 @@ public final class Policies {
 
   /** Made when it is first needed. Two threads may each make one. */
   private volatile @Nullable PolicyIndex index;
+
+  private volatile @Nullable Policies enforced;
 
   private Policies(List<Policy> sorted) {
     this.all = sorted;
@@ -50,18 +51,34 @@ public final class Policies {
     return all;
   }
 
+  /** Those whose mode is Enforce, exceptions included. */
+  public Policies inEnforceMode() {
+    Policies known = enforced;
+    if (known == null) {
+      known =
+          new Policies(
+              all.stream().filter(policy -> policy.header().mode() == Mode.Enforce).toList());
+      enforced = known;
+    }
+    return known;
+  }
+
+  /** The names of all, such as {@code ImagePolicy/mcr-only}. */
+  public Set<String> ids() {
+    return all.stream().map(Policy::id).collect(Collectors.toSet());
+  }
+
   /** Those that apply to a pod in a namespace. */
-  public Policies covering(
-      String namespace, Supplier<Map<String, String>> namespaceLabels, PodTemplate pod) {
+  public Policies covering(SelectionTarget pod) {
     PolicyIndex known = index;
     if (known == null) {
       known = new PolicyIndex(all);
       index = known;
     }
     List<Policy> covering = new ArrayList<>();
-    BitSet candidates = known.candidates(namespace, namespaceLabels, pod);
+    BitSet candidates = known.candidates(pod);
     for (int i = candidates.nextSetBit(0); i >= 0; i = candidates.nextSetBit(i + 1)) {
-      if (all.get(i).header().selector().covers(namespace, namespaceLabels, pod)) {
+      if (all.get(i).header().selector().covers(pod)) {
         covering.add(all.get(i));
       }
     }

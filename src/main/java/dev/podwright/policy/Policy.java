@@ -1,7 +1,10 @@
 package dev.podwright.policy;
 
 import dev.podwright.api.Mode;
+import dev.podwright.base.text.Problem;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** A policy that has been checked and is ready to apply. */
 public interface Policy {
@@ -19,6 +22,30 @@ public interface Policy {
   /** What its status says besides Ready, on an installation that has this helper image. */
   default List<StatusCondition> conditions(String helperImage) {
     return List.of();
+  }
+
+  /** The other policies that it names, by the field that names each. */
+  default Map<String, String> references() {
+    return Map.of();
+  }
+
+  /** What is valid but is probably a mistake, for whoever saves it. */
+  default List<Problem> warnings() {
+    return List.of();
+  }
+
+  /** Those of its references that name none of {@code ids}. */
+  default List<Problem> missingReferences(Set<String> ids) {
+    return references().entrySet().stream()
+        .filter(reference -> !ids.contains(reference.getValue()))
+        .map(
+            reference ->
+                new Problem(
+                    reference.getKey(),
+                    "names "
+                        + reference.getValue()
+                        + ", which does not exist, so it has no effect. Check the name, or create that policy."))
+        .toList();
   }
 
   /** A condition, without its time. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.Api;
 import dev.podwright.api.Mode;
+import dev.podwright.api.PolicyExceptionSpec;
 import dev.podwright.api.PolicySpec;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
@@ -36,8 +37,12 @@ public final class PolicyCompiler {
           "managedFields",
           "selfLink");
 
-  /** A policy, or else what is wrong with it. */
-  public record Result(Optional<Policy> policy, List<Problem> problems) {}
+  /**
+   * A policy, or else what is wrong with it.
+   *
+   * @param warnings what is valid but is probably a mistake
+   */
+  public record Result(Optional<Policy> policy, List<Problem> problems, List<Problem> warnings) {}
 
   private final List<PolicyType<?>> types;
   private final ScriptSyntax syntax;
@@ -83,11 +88,38 @@ public final class PolicyCompiler {
     return finish(object, new ArrayList<>());
   }
 
+  /**
+   * What is to be in force for a saved policy that was never usable, so that a mistake in it admits
+   * nothing that it was meant to refuse. Empty for a policy that refuses nothing.
+   */
+  public Optional<Policy> compileReadablePart(JsonNode object) {
+    return type(Json.text(object, "kind"))
+        .flatMap(type -> new ReadablePart(this, type, object).compile());
+  }
+
   private Result finish(JsonNode document, List<Problem> problems) {
     String name = Json.text(document, "metadata", "name");
     Optional<Policy> policy =
         typeOf(document, problems).flatMap(type -> compileSpec(type, name, document, problems));
-    return new Result(problems.isEmpty() ? policy : Optional.empty(), List.copyOf(problems));
+    if (policy.isEmpty() || !problems.isEmpty()) {
+      return new Result(Optional.empty(), List.copyOf(problems), List.of());
+    }
+    List<Problem> warnings = new ArrayList<>(policy.get().warnings());
+    if (isEmptyList(document.at("/spec/match/namespaces"))) {
+      warnings.add(
+          new Problem(
+              "spec.match.namespaces",
+              "is empty, so the policy applies in every namespace. List some, or remove the field."));
+    }
+    return new Result(policy, List.of(), warnings);
+  }
+
+  /**
+   * Whether the field is written, but with no item: as {@code []}, or with all its items commented
+   * out.
+   */
+  static boolean isEmptyList(JsonNode field) {
+    return !field.isMissingNode() && field.isEmpty();
   }
 
   private Optional<PolicyType<?>> typeOf(JsonNode document, List<Problem> problems) {
@@ -115,23 +147,26 @@ public final class PolicyCompiler {
             spec -> {
               Policy.Header header =
                   spec instanceof PolicySpec onPods
-                      ? header(type, name, onPods, problems)
+                      ? header(type, name, onPods, document.at("/spec/exclude"), problems)
                       : new Policy.Header(type, name, Mode.Enforce, 0, new PodSelector(null, null));
               return type.compiler()
-                  .compile(
-                      new PolicyDraft<>(header, spec, document.path("status"), this, problems));
+                  .compile(new PolicyDraft<>(header, spec, document, this, problems));
             });
   }
 
   private static Policy.Header header(
-      PolicyType<?> type, String name, PolicySpec spec, List<Problem> problems) {
+      PolicyType<?> type, String name, PolicySpec spec, JsonNode exclude, List<Problem> problems) {
     FieldChecks.checkMatch(spec.match(), "spec.match", problems);
     FieldChecks.checkMatch(spec.exclude(), "spec.exclude", problems);
+    // To exclude no namespaces must not mean all of them. Only for an exception is that the
+    // narrower reading.
+    boolean excludesNothing =
+        isEmptyList(exclude.path("namespaces")) && !(spec instanceof PolicyExceptionSpec);
     return new Policy.Header(
         type,
         name,
         requireNonNullElse(spec.mode(), Mode.Enforce),
         requireNonNullElse(spec.priority(), 0),
-        new PodSelector(spec.match(), spec.exclude()));
+        new PodSelector(spec.match(), excludesNothing ? null : spec.exclude()));
   }
 }

@@ -7,13 +7,13 @@ import tools.jackson.databind.JsonNode;
 /**
  * A policy whose fields have the right types, on its way to being compiled.
  *
- * @param status a missing node when it has none
+ * @param document the whole object, as it was written
  * @param compiler for checks that depend on the other kinds, or on a shell
  * @param problems collects its mistakes
  */
 public record PolicyDraft<S>(
     Policy.Header header,
     S spec,
-    JsonNode status,
+    JsonNode document,
     PolicyCompiler compiler,
     List<Problem> problems) {}

@@ -5,14 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.LabelSelector;
 import dev.podwright.api.Match;
-import dev.podwright.workload.PodTemplate;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -95,8 +93,8 @@ final class PolicyIndex {
   }
 
   /** Their positions. */
-  BitSet candidates(
-      String namespace, Supplier<Map<String, String>> namespaceLabels, PodTemplate pod) {
+  BitSet candidates(SelectionTarget pod) {
+    String namespace = pod.namespace();
     var found = (BitSet) unfiled.clone();
     if (filed.isEmpty()) {
       return found;
@@ -115,7 +113,7 @@ final class PolicyIndex {
             pod.requiredNodeLabel(key)
                 .ifPresent(value -> add(found, Demand.NODE_LABEL, key, value)));
     if (asksForNamespaceLabels) {
-      namespaceLabels.get().forEach((key, value) -> add(found, Demand.NAMESPACE_LABEL, key, value));
+      pod.namespaceLabels().forEach((key, value) -> add(found, Demand.NAMESPACE_LABEL, key, value));
     }
     return found;
   }

@@ -5,6 +5,9 @@ import dev.podwright.k8s.Resource;
 import io.fabric8.kubernetes.client.CustomResource;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * One kind of policy. Its CRD, the chart's rights to it, its watch and its validation all follow
@@ -18,7 +21,8 @@ public record PolicyType<S>(
     String plural,
     Class<S> specType,
     Compiler<S> compiler,
-    Set<Trait> traits) {
+    Set<Trait> traits,
+    Optional<Restrictions> restrictions) {
 
   /** Ways in which the code that serves all kinds treats some of them differently. */
   public enum Trait {
@@ -55,7 +59,26 @@ public record PolicyType<S>(
       Class<S> specType,
       Compiler<S> compiler,
       Trait... traits) {
-    return new PolicyType<>(resourceClass, plural, specType, compiler, Set.of(traits));
+    return new PolicyType<>(
+        resourceClass, plural, specType, compiler, Set.of(traits), Optional.empty());
+  }
+
+  /** For a kind that can refuse pods: what to enforce of a spec that has mistakes. */
+  public interface Restrictions {
+    /** Whether the spec was meant to refuse anything. */
+    boolean arePresentIn(JsonNode spec);
+
+    /**
+     * The fields of its own that can be enforced, which must refuse at least what the whole would.
+     * Empty when that cannot be told.
+     *
+     * @param isValid says whether a spec with only some fields compiles
+     */
+    Optional<ObjectNode> readablePart(JsonNode spec, Predicate<ObjectNode> isValid);
+  }
+
+  public PolicyType<S> restricting(Restrictions how) {
+    return new PolicyType<>(resourceClass, plural, specType, compiler, traits, Optional.of(how));
   }
 
   public String kind() {

@@ -7,6 +7,7 @@ import dev.podwright.engine.PodReview;
 import dev.podwright.engine.Submission;
 import dev.podwright.feature.bundles.BundleFeature;
 import dev.podwright.feature.defaults.CompiledPodDefaults;
+import dev.podwright.feature.defaults.DefaultPullPolicies;
 import dev.podwright.feature.defaults.DefaultsFeature;
 import dev.podwright.feature.hooks.CompiledStartupHook;
 import dev.podwright.feature.hooks.HookFeature;
@@ -39,13 +40,15 @@ public record Catalog(List<Entry> entries) {
   public static final Catalog STANDARD =
       new Catalog(
           List.of(
-              new Entry(PodContext::defaults, CompiledPodDefaults.TYPE),
+              new Entry(
+                  pod -> new DefaultsFeature(pod.review(), pod.images()), CompiledPodDefaults.TYPE),
               new Entry(
                   pod -> new TrainerFeature(pod.review(), pod.images()),
                   CompiledTrainerOverride.TYPE),
               new Entry(
                   pod ->
-                      new ImageFeature(pod.review(), pod.images(), pod.defaults()::setsPullPolicy),
+                      new ImageFeature(
+                          pod.review(), pod.images(), new DefaultPullPolicies(pod.review())),
                   CompiledImagePolicy.TYPE,
                   CompiledCuratedImage.TYPE),
               new Entry(pod -> new BundleFeature(pod.review(), pod.startup())),
@@ -65,11 +68,7 @@ public record Catalog(List<Entry> entries) {
   }
 
   /** What the features of one pod's review may share. */
-  public record PodContext(PodReview review, ImagePolicyResolver images, StartupPlan startup) {
-    DefaultsFeature defaults() {
-      return new DefaultsFeature(review, images);
-    }
-  }
+  public record PodContext(PodReview review, ImagePolicyResolver images, StartupPlan startup) {}
 
   /** In alphabetical order. */
   public List<PolicyType<?>> policyTypes() {

@@ -1,29 +1,52 @@
 package dev.podwright.review;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import com.github.benmanes.caffeine.cache.AsyncCache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.json.JsonSize;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Question;
 import dev.podwright.k8s.Resource;
+import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Asks the API server, and keeps what it finds for a moment. What was not found is never kept. */
+/**
+ * Asks the API server, and keeps what it finds for a moment. What was not found, or failed for the
+ * moment, is never kept.
+ */
 public final class FetchedFacts implements ClusterFacts {
   private static final Duration KEPT_FOR = Duration.ofSeconds(2);
-  private static final int MAX_KEPT = 200;
+  private static final int MAX_KEPT_VALUES = 50_000;
+
+  /** Each may bring in 1.5 MiB. */
+  private static final int MAX_IN_FLIGHT = 64;
+
+  private final Semaphore inFlight = new Semaphore(MAX_IN_FLIGHT);
 
   private final Cluster cluster;
   private final AsyncCache<Question.StoredObject, Answer<JsonNode>> objects =
-      Caffeine.newBuilder().expireAfterWrite(KEPT_FOR).maximumSize(MAX_KEPT).buildAsync();
+      Caffeine.newBuilder()
+          .expireAfterWrite(KEPT_FOR)
+          .maximumWeight(MAX_KEPT_VALUES)
+          .weigher(
+              (Question.StoredObject question, Answer<JsonNode> answer) ->
+                  answer
+                      .found()
+                      .map(JsonSize::of)
+                      .map(size -> (int) (size.values() + size.bytes() / 64))
+                      .orElse(10))
+          .buildAsync();
 
   public FetchedFacts(Cluster cluster) {
     this.cluster = cluster;
@@ -51,7 +74,7 @@ public final class FetchedFacts implements ClusterFacts {
         .get(question, (asked, executor) -> fetch(asked))
         .thenApply(
             answer -> {
-              if (answer.found().isEmpty()) {
+              if (answer instanceof Answer.Missing || answer.isTransientFailure()) {
                 objects.synchronous().invalidate(question);
               }
               return answer;
@@ -60,26 +83,39 @@ public final class FetchedFacts implements ClusterFacts {
 
   @Override
   public CompletableFuture<Answer<List<JsonNode>>> objects(Question.StoredObjects question) {
-    return orFailure(
-        cluster
-            .list(Cluster.path(question.resource(), question.namespace()), question::matches)
-            .thenApply(Answer.Found::new));
+    return limited(
+        () ->
+            cluster
+                .list(Cluster.path(question.resource(), question.namespace()), question::matches)
+                .thenApply(Answer.Found::new));
   }
 
   /** Past the cache. */
   CompletableFuture<Answer<JsonNode>> fetch(Question.StoredObject question) {
-    return orFailure(
-        cluster
-            .get(Cluster.path(question.resource(), question.namespace(), question.name()))
-            .thenApply(found -> Answer.of(found.map(FetchedFacts::trim))));
+    return limited(
+        () ->
+            cluster
+                .get(Cluster.path(question.resource(), question.namespace(), question.name()))
+                .thenApply(
+                    found ->
+                        found
+                            .map(
+                                object ->
+                                    FactTrimmer.unlessTooLarge(
+                                        FactTrimmer.trim((ObjectNode) object)))
+                            .orElseGet(Answer.Missing::new)));
   }
 
-  private static JsonNode trim(JsonNode object) {
-    Edits.objectAt((ObjectNode) object, "metadata").remove("managedFields");
-    return object;
-  }
-
-  private static <T> CompletableFuture<Answer<T>> orFailure(CompletableFuture<Answer<T>> answer) {
-    return answer.exceptionally(error -> new Answer.Failed<>(Text.reason(error), true));
+  private <T> CompletableFuture<Answer<T>> limited(Supplier<CompletableFuture<Answer<T>>> request) {
+    if (!inFlight.tryAcquire()) {
+      return completedFuture(
+          new Answer.Failed<>(
+              "more than " + MAX_IN_FLIGHT + " objects are being read at once", true));
+    }
+    return completedFuture(request)
+        .thenCompose(Supplier::get)
+        .whenComplete((answer, error) -> inFlight.release())
+        .exceptionally(
+            error -> new Answer.Failed<>(Text.reason(error), ApiException.statusOf(error) != 403));
   }
 }

@@ -23,12 +23,16 @@ public final class LiveFacts implements ClusterFacts {
 
   public LiveFacts(Cluster cluster) {
     this.fetched = new FetchedFacts(cluster);
-    this.namespaces = new Watch(cluster, Resource.NAMESPACES, Meta::name).start(key -> {});
+    this.namespaces =
+        new Watch(cluster, Resource.NAMESPACES, Meta::name)
+            .keeping(FactTrimmer::trim)
+            .start(key -> {});
     this.bundles =
         new Watch(
                 cluster,
                 Resource.SOURCE_BUNDLES,
                 bundle -> key(Meta.namespace(bundle), Json.text(bundle, "spec", "digest")))
+            .keeping(FactTrimmer::trimBundle)
             .start(key -> {});
   }
 

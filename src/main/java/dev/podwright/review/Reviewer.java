@@ -7,6 +7,7 @@ import dev.podwright.engine.Decision;
 import dev.podwright.engine.Engine;
 import dev.podwright.engine.Facts;
 import dev.podwright.engine.Question;
+import dev.podwright.engine.ReviewBudget;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
 import dev.podwright.injection.HelperImage;
@@ -24,8 +25,6 @@ import java.util.concurrent.Executor;
 
 /** Runs the engine, looks up what it asks, and runs it again, until it has nothing left to ask. */
 public final class Reviewer {
-  /** The most look-ups that one workload may cause. */
-  static final int MAX_QUESTIONS = 256;
 
   private final Engine engine;
   private final Lookups lookups;
@@ -124,11 +123,12 @@ public final class Reviewer {
     }
 
     private <T> CompletableFuture<Void> start(Question<T> question) {
-      if (asked.size() >= MAX_QUESTIONS) {
+      // The engine refuses a run that asks more. This bounds all its runs together.
+      if (asked.size() >= ReviewBudget.MAX_LOOKUPS) {
         facts.add(
             question,
             new Answer.Failed<>(
-                "one workload may cause at most " + MAX_QUESTIONS + " look-ups", false));
+                "one workload may cause at most " + ReviewBudget.MAX_LOOKUPS + " look-ups", false));
         return CompletableFuture.allOf();
       }
       return lookups.answer(

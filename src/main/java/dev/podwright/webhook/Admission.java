@@ -39,6 +39,7 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Turns an AdmissionReview into its answer. It knows nothing of HTTP. */
 public final class Admission {
@@ -95,8 +96,12 @@ public final class Admission {
    */
   public CompletableFuture<byte[]> answer(
       Stage stage, byte[] body, Duration lookupLimit, Executor resume) {
+    return answer(stage, AdmissionRequest.decode(body), lookupLimit, resume);
+  }
+
+  CompletableFuture<byte[]> answer(
+      Stage stage, AdmissionRequest request, Duration lookupLimit, Executor resume) {
     long start = System.nanoTime();
-    AdmissionRequest request = AdmissionRequest.decode(body);
     return completedFuture(request)
         .thenCompose(decoded -> decide(stage, decoded, lookupLimit, resume))
         .exceptionally(
@@ -224,14 +229,21 @@ public final class Admission {
 
   /** A policy that is already unusable can still be relabelled, or have its finalizer removed. */
   private AdmissionResponse validatePolicy(AdmissionRequest request) {
-    boolean unchanged =
-        request.isUpdate()
-            && request.object().path("spec").equals(request.oldObject().path("spec"));
-    List<Problem> problems =
-        unchanged ? List.of() : compiler.compileSaved(request.object()).problems();
-    return problems.isEmpty()
-        ? AdmissionResponse.allowed(request)
-        : AdmissionResponse.invalid(request, problems);
+    ObjectNode object = LastApplied.withEmptyFields(request.object(), request.oldObject());
+    if (request.isUpdate() && object.path("spec").equals(request.oldObject().path("spec"))) {
+      return AdmissionResponse.allowed(request);
+    }
+    PolicyCompiler.Result result = compiler.compileSaved(object);
+    if (result.policy().isEmpty()) {
+      return AdmissionResponse.invalid(request, result.problems());
+    }
+    List<Problem> warnings = new ArrayList<>(result.warnings());
+    policyChanges
+        .current()
+        .ifPresent(
+            inForce -> warnings.addAll(result.policy().get().missingReferences(inForce.ids())));
+    return AdmissionResponse.allowed(request)
+        .withWarnings(warnings.stream().map(Problem::toString).toList());
   }
 
   private static AdmissionResponse failure(AdmissionRequest request, Throwable error) {

@@ -1,5 +1,6 @@
 package dev.podwright.webhook;
 
+import dev.podwright.api.Api;
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
@@ -16,9 +17,12 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The request of an {@code admission.k8s.io/v1} AdmissionReview. */
-record AdmissionRequest(JsonNode node) {
+record AdmissionRequest(JsonNode node, int values, int containers) {
   static final String API_VERSION = "admission.k8s.io/v1";
 
+  private static final int LARGE_VALUES = 2000;
+  private static final int LARGE_CONTAINERS = 32;
+  private static final Set<String> QUICK_GROUPS = Set.of("", "apps", "batch", Api.GROUP);
   private static final int GENERATED_SUFFIX = 5;
   private static final Set<String> OPERATIONS = Set.of("CREATE", "UPDATE", "DELETE", "CONNECT");
 
@@ -28,8 +32,9 @@ record AdmissionRequest(JsonNode node) {
    * @throws BadInputException when it is no AdmissionReview
    */
   static AdmissionRequest decode(byte[] body) {
-    JsonNode review = ReviewReader.read(body);
-    var request = new AdmissionRequest(review.path("request"));
+    ReviewReader.Body read = ReviewReader.read(body);
+    JsonNode review = read.root();
+    var request = new AdmissionRequest(review.path("request"), read.values(), read.containers());
     require(
         Json.text(review, "apiVersion").equals(API_VERSION)
             && Json.text(review, "kind").equals("AdmissionReview"),
@@ -52,6 +57,16 @@ record AdmissionRequest(JsonNode node) {
     if (!condition) {
       throw new BadInputException(message);
     }
+  }
+
+  /**
+   * Whether its review may take long enough to hold up others. An operator's workload may bring in
+   * a large runtime.
+   */
+  boolean isLarge() {
+    return values > LARGE_VALUES
+        || containers > LARGE_CONTAINERS
+        || !QUICK_GROUPS.contains(group());
   }
 
   String uid() {

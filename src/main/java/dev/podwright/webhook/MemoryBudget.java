@@ -3,37 +3,53 @@ package dev.podwright.webhook;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Bounds the bytes of the requests that are under way. Large ones have room of their own, so they
+ * Bounds the heap that requests in progress take. Large ones have a pool of their own, so they
  * cannot crowd out ordinary pods.
  */
 final class MemoryBudget {
-  private static final int LARGE = 256 << 10;
+  static final int LARGE_BODY_BYTES = 64 << 10;
 
-  /** A body takes about ten times its length in memory: as a tree, a copy of that and an answer. */
-  private static final int HEAP_PER_BYTE = 32;
+  /** A body is held as it arrived, joined, and as strings. */
+  private static final int HEAP_PER_BYTE = 3;
+
+  /** The most that one value of a tree takes: a map with one entry. */
+  private static final int HEAP_PER_VALUE = 200;
+
+  /** Large requests wait for one thread, so this bounds their queue. */
+  private static final int LEAST_FOR_LARGE = 512 << 10;
 
   private final AtomicLong small;
   private final AtomicLong large;
 
   MemoryBudget(long heapBytes) {
-    this.small = new AtomicLong(heapBytes / HEAP_PER_BYTE);
-    this.large = new AtomicLong(Math.max(WebhookServer.MAX_BODY_BYTES, heapBytes / HEAP_PER_BYTE));
+    this.small = new AtomicLong(heapBytes / 6);
+    this.large =
+        new AtomicLong(
+            Math.max(heapBytes / 4, cost(WebhookServer.MAX_BODY_BYTES, ReviewReader.MAX_VALUES)));
   }
 
-  /** One request's part. Used from one thread. */
+  private static long cost(long bytes, long values) {
+    return HEAP_PER_BYTE * bytes + HEAP_PER_VALUE * values;
+  }
+
+  /** One request's part. */
   final class Share {
     private AtomicLong pool = small;
-    private int held;
+    private long held;
 
-    /** Returns false when there is no room for a body of this length. */
-    boolean growTo(int bytes) {
+    /**
+     * Holds room for a body, or an answer, in place of what was held. Returns false when there is
+     * none.
+     */
+    synchronized boolean resize(int bytes, int values, boolean isLarge) {
       release();
-      pool = bytes > LARGE ? large : small;
-      held = bytes;
-      return pool.addAndGet(-bytes) >= 0;
+      boolean inLargePool = isLarge || bytes > LARGE_BODY_BYTES;
+      pool = inLargePool ? large : small;
+      held = Math.max(cost(bytes, values), inLargePool ? LEAST_FOR_LARGE : 0);
+      return pool.addAndGet(-held) >= 0;
     }
 
-    void release() {
+    synchronized void release() {
       pool.addAndGet(held);
       held = 0;
     }

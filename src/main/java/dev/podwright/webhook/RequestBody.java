@@ -14,6 +14,10 @@ final class RequestBody {
     this.share = share;
   }
 
+  MemoryBudget.Share share() {
+    return share;
+  }
+
   int length() {
     return length;
   }
@@ -22,7 +26,7 @@ final class RequestBody {
   boolean add(Buffer chunk) {
     chunks.add(chunk);
     length += chunk.length();
-    return share.growTo(length);
+    return share.resize(length, 0, false);
   }
 
   /** The room stays taken, for the review. */

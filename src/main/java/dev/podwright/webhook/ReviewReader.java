@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -29,6 +28,14 @@ final class ReviewReader {
   private static final ObjectReader READER =
       Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
+  /** A body, with how many values and containers it holds. */
+  record Body(JsonNode root, int values, int containers) {}
+
+  private static final class Counts {
+    int values;
+    int containers;
+  }
+
   private ReviewReader() {}
 
   /**
@@ -37,21 +44,22 @@ final class ReviewReader {
    *
    * @throws BadInputException when the body is no JSON, or is past a limit
    */
-  static JsonNode read(byte[] body) {
+  static Body read(byte[] body) {
+    var counts = new Counts();
     try (JsonParser parser = Json.MAPPER.createParser(body)) {
       JsonNode root =
           requireNonNullElse(
               READER.readTree(
                   new FilteringParserDelegate(
                       parser,
-                      new Filter(new AtomicInteger(), false),
+                      new Filter(counts, ""),
                       TokenFilter.Inclusion.INCLUDE_ALL_AND_PATH,
                       true)),
               MissingNode.getInstance());
       if (parser.nextToken() != null) {
         throw new BadInputException("The body goes on after its JSON. Send one AdmissionReview.");
       }
-      return root;
+      return new Body(root, counts.values + 1, counts.containers);
     } catch (JacksonException | NumberFormatException e) {
       throw new BadInputException(
           "The body is not JSON, or nests deeper than "
@@ -63,22 +71,25 @@ final class ReviewReader {
 
   /** Passes every value but {@code metadata.managedFields}, and counts them. */
   private static final class Filter extends TokenFilter {
-    private final AtomicInteger values;
-    private final boolean inMetadata;
+    private final Counts counts;
 
-    Filter(AtomicInteger values, boolean inMetadata) {
-      this.values = values;
-      this.inMetadata = inMetadata;
+    /** The name of the field that it is in. */
+    private final String field;
+
+    Filter(Counts counts, String field) {
+      this.counts = counts;
+      this.field = field;
     }
 
     @Override
     public @Nullable TokenFilter includeProperty(String name) {
-      return inMetadata && name.equals("managedFields") ? null : include(name.equals("metadata"));
+      return field.equals("metadata") && name.equals("managedFields") ? null : include(name);
     }
 
     @Override
     public TokenFilter includeElement(int index) {
-      return include(false);
+      counts.containers += field.endsWith("ontainers") ? 1 : 0;
+      return include("");
     }
 
     @Override
@@ -91,12 +102,12 @@ final class ReviewReader {
       return true;
     }
 
-    private TokenFilter include(boolean isMetadata) {
-      if (values.incrementAndGet() >= MAX_VALUES) {
+    private TokenFilter include(String name) {
+      if (++counts.values >= MAX_VALUES) {
         throw new BadInputException(
             "The body holds more than " + MAX_VALUES + " values. Make the workload smaller.");
       }
-      return isMetadata == inMetadata ? this : new Filter(values, isMetadata);
+      return new Filter(counts, name);
     }
   }
 }

@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -48,6 +49,7 @@ public final class WebhookServer {
 
   private final Vertx vertx;
   private final Admission admission;
+  private final ReviewScheduler scheduler;
   private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
   private final ConnectionDeadlines connections = new ConnectionDeadlines();
   private final MemoryBudget capacity = new MemoryBudget(Runtime.getRuntime().maxMemory());
@@ -58,6 +60,7 @@ public final class WebhookServer {
   public WebhookServer(Vertx vertx, Admission admission) {
     this.vertx = vertx;
     this.admission = admission;
+    this.scheduler = new ReviewScheduler(admission);
   }
 
   /** Call it before {@link #listen}. */
@@ -124,9 +127,10 @@ public final class WebhookServer {
   public Future<?> drain() {
     vertx.cancelTimer(sweeper);
     return Future.join(
-        servers.stream()
-            .map(server -> server.shutdown(MAX_LOOKUP_TIME.toSeconds() + 2, TimeUnit.SECONDS))
-            .toList());
+            servers.stream()
+                .map(server -> server.shutdown(MAX_LOOKUP_TIME.toSeconds() + 2, TimeUnit.SECONDS))
+                .toList())
+        .onComplete(stopped -> scheduler.close());
   }
 
   private void handle(HttpServerRequest request) {
@@ -179,45 +183,64 @@ public final class WebhookServer {
             refuseAsTooLarge(request);
           } else if (!hasRoom) {
             upload.release();
-            // The API server's client waits and tries again.
-            request.response().putHeader("Retry-After", "1");
-            refuse(request, 429, "Too many reviews are under way. Try again.");
+            refuseAsBusy(request);
           }
         });
     request.endHandler(
         end -> {
           connections.awaitRequest(request.connection());
           if (!request.response().ended()) {
-            review(request, stage, upload.takeBytes(), context)
-                .onComplete(answered -> upload.release());
+            review(request, stage, upload, context).onComplete(answered -> upload.release());
           }
         });
   }
 
-  private Future<?> review(HttpServerRequest request, Stage stage, byte[] body, Context context) {
-    try {
-      return Future.fromCompletionStage(
-              admission.answer(
-                  stage,
-                  body,
-                  lookupLimit(request.query()),
-                  task -> context.runOnContext(run -> task.run())),
-              context)
-          .onFailure(error -> refuse(request, 500, "Podwright could not answer."))
-          .onSuccess(
-              answer -> {
-                if (leaving) {
-                  request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
-                }
-                request
-                    .response()
-                    .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                    .end(Buffer.buffer(answer));
-              });
-    } catch (BadInputException e) {
-      refuse(request, 400, String.valueOf(e.getMessage()));
-      return Future.succeededFuture();
+  /** Completes once the answer has left, since a caller may be slow to read it. */
+  private Future<?> review(
+      HttpServerRequest request, Stage stage, RequestBody body, Context context) {
+    return Future.fromCompletionStage(
+            scheduler.answer(
+                stage,
+                body.takeBytes(),
+                body.share(),
+                lookupLimit(request.query()),
+                task -> context.runOnContext(run -> task.run())),
+            context)
+        .onFailure(
+            error ->
+                refuse(
+                    request,
+                    error instanceof CompletionException
+                        ? requireNonNullElse(error.getCause(), error)
+                        : error))
+        .compose(
+            answer -> {
+              if (leaving) {
+                request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+              }
+              return request
+                  .response()
+                  .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
+                  .end(Buffer.buffer(answer));
+            });
+  }
+
+  private void refuse(HttpServerRequest request, Throwable error) {
+    if (error instanceof BadInputException) {
+      refuse(request, 400, String.valueOf(error.getMessage()));
+    } else if (error instanceof ReviewScheduler.BusyException) {
+      refuseAsBusy(request);
+    } else {
+      refuse(request, 500, "Podwright could not answer.");
     }
+  }
+
+  /** The API server's client waits and tries again. */
+  private void refuseAsBusy(HttpServerRequest request) {
+    if (!request.response().ended()) {
+      request.response().putHeader("Retry-After", "1");
+    }
+    refuse(request, 429, "Too many reviews are in progress. Try again.");
   }
 
   /**

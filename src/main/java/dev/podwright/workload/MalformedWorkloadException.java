@@ -2,11 +2,14 @@ package dev.podwright.workload;
 
 import dev.podwright.base.text.Problem;
 
-/** A workload that no API server would accept, because a field is missing or of the wrong type. */
+/**
+ * A workload that cannot be reviewed, because a field is missing or of the wrong type, or because
+ * it is past a limit.
+ */
 public final class MalformedWorkloadException extends RuntimeException {
   private final Problem problem;
 
-  MalformedWorkloadException(Problem problem) {
+  public MalformedWorkloadException(Problem problem) {
     super(problem.toString());
     this.problem = problem;
   }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
@@ -109,6 +110,18 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
     return images;
   }
 
+  /** Its containers and image volumes, whether or not they name an image yet. */
+  public int countImages() {
+    int count = 0;
+    for (Container.Role list : Container.Role.values()) {
+      count += spec().path(list.field()).size();
+    }
+    for (JsonNode volume : spec().path("volumes")) {
+      count += volume.has("image") ? 1 : 0;
+    }
+    return count;
+  }
+
   /** The images as they are now, by {@link ImageField#key()}. */
   public Map<String, String> imagesByKey() {
     Map<String, String> byKey = new HashMap<>();
@@ -198,5 +211,14 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
         .path("dependsOn")
         .valueStream()
         .anyMatch(other -> Json.text(other, "status").equals("Complete"));
+  }
+
+  /** The name of the account that its pods run as. */
+  public String serviceAccount() {
+    return Stream.of("serviceAccountName", "serviceAccount")
+        .map(field -> Json.text(spec(), field))
+        .filter(name -> !name.isEmpty())
+        .findFirst()
+        .orElse("default");
   }
 }

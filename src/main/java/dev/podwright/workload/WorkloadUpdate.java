@@ -5,6 +5,7 @@ import dev.podwright.base.json.Json;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -15,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode object) {
   private static final List<String> POD_FIELDS =
-      List.of("containers", "initContainers", "ephemeralContainers", "volumes");
+      List.of("containers", "initContainers", "ephemeralContainers", "volumes", "resources");
   private static final Set<String> SCALE_FIELDS =
       Set.of(
           "suspend",
@@ -30,7 +31,8 @@ public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode ob
 
   public boolean changesWhatRuns() {
     if (kind.isPod()) {
-      List<JsonNode> tolerations = object.path("spec").path("tolerations").valueStream().toList();
+      Set<JsonNode> tolerations =
+          object.path("spec").path("tolerations").valueStream().collect(Collectors.toSet());
       return changesContainers(stored, object)
           || !stored.path("spec").path("tolerations").valueStream().allMatch(tolerations::contains);
     }
@@ -44,10 +46,14 @@ public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode ob
    * Whether it changes the containers or the code of one template, and not just where its pods are
    * placed. Kueue edits the placement of an operator's templates as it suspends and resumes a job.
    */
-  public boolean changesWhatRunsIn(PodTemplate before, PodTemplate after) {
+  public static boolean changesWhatRunsIn(PodTemplate before, PodTemplate after) {
     return changesContainers(before.node(), after.node())
-        || changesOwnAnnotations(before.node(), after.node())
-        || changesOwnAnnotations(stored, object);
+        || changesOwnAnnotations(before.node(), after.node());
+  }
+
+  /** Whether it changes any of Podwright's annotations on the workload itself. */
+  public boolean changesOwnAnnotations() {
+    return changesOwnAnnotations(stored, object);
   }
 
   /**

@@ -34,7 +34,8 @@ VALIDATE | Pod        | update | NONE ALWAYS checksWorkload
 VALIDATE | Job        | kueue  | ALL ALWAYS looksUpOwners checksWorkload
 VALIDATE | Deployment | update | ALL ALWAYS checksWorkload
 VALIDATE | JobSet     | update | ALL ALWAYS looksUpOwners checksWorkload passesPlacementEdits
-OFFLINE  | Pod        | create | ALL ALWAYS returnsChanges looksUpOwners checksWorkload isLastReview
+SCAN     | Pod        | create | NONE ALWAYS checksWorkload scansStored
+OFFLINE  | Pod         | create | ALL ALWAYS returnsChanges looksUpOwners checksWorkload isLastReview
 OFFLINE  | Job        | kueue  | ALL ALWAYS returnsChanges looksUpOwners checksWorkload isLastReview
 OFFLINE  | JobSet     | update | ALL ALWAYS returnsChanges looksUpOwners checksWorkload isLastReview
 """)

@@ -56,12 +56,15 @@ class PolicyIndexTest {
     PodTemplate template = WorkloadKinds.POD.templates(pod).get(0);
     Map<String, String> labels = Map.of(random.nextBoolean() ? "tier" : "other", value.get());
     for (String namespace : List.of("a", "b", "team", "team-", "team-1")) {
-      assertThat(policies.covering(namespace, () -> labels, template).all())
+      assertThat(policies.covering(new SelectionTarget(namespace, () -> labels, template)).all())
           .isEqualTo(
               policies.all().stream()
                   .filter(
                       policy ->
-                          policy.header().selector().covers(namespace, () -> labels, template))
+                          policy
+                              .header()
+                              .selector()
+                              .covers(new SelectionTarget(namespace, () -> labels, template)))
                   .toList());
     }
   }

@@ -103,6 +103,7 @@ class CrdFilesTest {
               "enum",
               Json.array(CompiledPolicyException.exceptableKinds(Catalog.STANDARD.policyTypes())));
     }
+    keepNulls(schema.withObject("/properties/spec/properties"), type == PolicyException.class);
     JsonNode own = version.path("additionalPrinterColumns");
     ArrayNode columns = version.putArray("additionalPrinterColumns");
     ObjectNode ready = column("Ready", "string", ".status.conditions[?(@.type==\"Ready\")].status");
@@ -142,6 +143,20 @@ class CrdFilesTest {
                     : column));
     columns.add(column("Age", "date", ".metadata.creationTimestamp"));
     return crd;
+  }
+
+  /**
+   * The API server would drop a list whose items are all commented out, and without these a policy
+   * allows more. Kept, they are refused.
+   */
+  private static void keepNulls(ObjectNode spec, boolean isException) {
+    Stream.of("allow", "images", "overridable")
+        .filter(spec::has)
+        .forEach(field -> spec.withObjectProperty(field).put("nullable", true));
+    if (isException) {
+      ObjectNode match = spec.withObjectProperty("match").put("nullable", true);
+      match.get("properties").forEach(condition -> ((ObjectNode) condition).put("nullable", true));
+    }
   }
 
   private static ObjectNode column(String name, String type, String path) {

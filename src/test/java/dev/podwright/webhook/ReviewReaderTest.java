@@ -11,7 +11,7 @@ import tools.jackson.databind.JsonNode;
 
 class ReviewReaderTest {
   private static JsonNode read(String json) {
-    return ReviewReader.read(json.getBytes(UTF_8));
+    return ReviewReader.read(json.getBytes(UTF_8)).root();
   }
 
   @ParameterizedTest

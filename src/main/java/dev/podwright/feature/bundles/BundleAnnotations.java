@@ -5,6 +5,7 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.base.text.Globs;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.PodReview;
+import dev.podwright.engine.Submission;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.operators.KubeRay;
 import java.util.List;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
 record BundleAnnotations(PodReview review) {
   private static final String DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container";
   private static final int MAX_ENTRYPOINT_CHARS = 1024;
+  private static final int MAX_CONTAINER_LIST_CHARS = 2048;
 
   String asked() {
     return value(Annotations.SOURCE_BUNDLE);
@@ -32,7 +34,25 @@ record BundleAnnotations(PodReview review) {
   Optional<BundleRef> recorded() {
     return Optional.ofNullable(BundleRef.records(value(Annotations.SOURCE_RECORDS)).get(asked()))
         .filter(bundle -> !BundleRef.isDigest(asked()) || bundle.digest().equals(asked()))
-        .filter(bundle -> claim().isEmpty() || bundle.claimName().equals(claim()));
+        .filter(bundle -> claim().isEmpty() || bundle.claimName().equals(claim()))
+        .map(
+            bundle ->
+                bundle.hasSecretAddress() && !wasSubmitted(bundle) ? bundle.forRecord() : bundle);
+  }
+
+  /**
+   * A Job that an earlier release admitted hands its own record to its pods. That tells the
+   * submitter nothing new, unlike one from an owner.
+   */
+  private boolean wasSubmitted(BundleRef bundle) {
+    Submission submission = review.submission();
+    return submission.kind().immutable()
+        && submission.kind().templates(submission.object()).stream()
+            .anyMatch(
+                pod ->
+                    bundle.equals(
+                        BundleRef.records(pod.annotation(Annotations.SOURCE_RECORDS))
+                            .get(asked())));
   }
 
   /** Those that get the code. The first of them runs the entrypoint. */
@@ -83,7 +103,13 @@ record BundleAnnotations(PodReview review) {
               "would take the place of Ray itself",
               "Remove it, and write the command in the RayJob's spec.entrypoint.");
     }
-    if (containers().isEmpty()) {
+    if (value(Annotations.SOURCE_CONTAINERS).length() > MAX_CONTAINER_LIST_CHARS) {
+      fine =
+          deny(
+              Annotations.SOURCE_CONTAINERS,
+              "is longer than " + MAX_CONTAINER_LIST_CHARS + " characters",
+              "Use * to name several containers at once.");
+    } else if (containers().isEmpty()) {
       fine =
           deny(
               Annotations.SOURCE_CONTAINERS,

@@ -16,10 +16,14 @@ import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKinds;
 import dev.podwright.workload.operators.KubeRay;
 import java.util.List;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Refuses at submission what would otherwise fail, or wait for ever, on a node. */
 record BundleCheck(BundleAnnotations request) {
+  /** A status may quote the bundle's url. */
+  private static final Pattern QUERY_OR_USER = Pattern.compile("\\?[^\\s\"]++|(?<=//)[^/@\\s]++@");
+
   void run() {
     if (request.asked().isEmpty()) {
       if (!request.entrypoint().isEmpty()) {
@@ -53,7 +57,12 @@ record BundleCheck(BundleAnnotations request) {
   private void checkTravels(ResolvedBundle found) {
     Submission submission = request.review().submission();
     boolean arrivedWithout = submission.isFromAnotherCluster() && found.object().isEmpty();
-    if (!found.bundle().travels() && (submission.isForAnotherCluster() || arrivedWithout)) {
+    if (found.bundle().hasSecretAddress() && submission.isForAnotherCluster()) {
+      request.deny(
+          Annotations.SOURCE_BUNDLE,
+          "has a url with a query, which may be a credential and so is not copied into workloads, and MultiKueue runs this workload on another cluster",
+          "Stage it with `podwright bundle push --oci`, or give its SourceBundle a url with no query.");
+    } else if (!found.bundle().travels() && (submission.isForAnotherCluster() || arrivedWithout)) {
       request.deny(
           Annotations.SOURCE_BUNDLE,
           "exists only on the cluster that it was uploaded to, and MultiKueue runs this workload on another",
@@ -111,7 +120,9 @@ record BundleCheck(BundleAnnotations request) {
           "SourceBundle "
               + Text.quote(Meta.name(object))
               + " says: "
-              + Text.cut(Json.text(object, "status", "message"), 600));
+              + QUERY_OR_USER
+                  .matcher(Text.cut(Json.text(object, "status", "message"), 600))
+                  .replaceAll(""));
     }
   }
 

@@ -101,19 +101,25 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
       Map<String, BundleRef> own =
           Map.of(
               resolution.get().asked(),
-              bundle.travels() ? bundle : new BundleRef(bundle.digest(), bundle.claimName()));
+              new BundleAnnotations(review)
+                  .recorded()
+                  .filter(known -> known.travels() && known.equals(bundle))
+                  .orElseGet(bundle::forRecord));
       review.pod().setAnnotation(Annotations.SOURCE_RECORDS, BundleRef.annotation(own));
       if (!kind.isBuiltIn() && Owner.of(review.submission().object()).isEmpty()) {
-        ObjectNode workload = review.workload().object();
-        Map<String, BundleRef> records =
-            BundleRef.records(Meta.annotation(workload, Annotations.SOURCE_RECORDS));
+        ObjectNode workload = review.workloadObject();
+        String earlier = Meta.annotation(workload, Annotations.SOURCE_RECORDS);
+        review.budget().work(earlier.length() / 16);
+        Map<String, BundleRef> records = BundleRef.records(earlier);
         records.putAll(own);
         Meta.setAnnotation(workload, Annotations.SOURCE_RECORDS, BundleRef.annotation(records));
       }
+    } else {
+      removeSecretAddresses();
     }
     var request = new BundleAnnotations(review);
     if (kind.equals(WorkloadKinds.RAY_JOB)
-        && KubeRay.isNode(review.pod())
+        && isFirstRayNode()
         && (resolution.isPresent() || request.asked().isEmpty())) {
       new RayWorkingDir(review).set(resolution.map(ResolvedBundle::bundle));
     }
@@ -172,5 +178,24 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
                   "Give the RayJob a rayClusterSpec, or put the annotation on the RayCluster."));
     }
     return List.of();
+  }
+
+  /** An owner that an earlier release admitted may pass down a record that holds one. */
+  private void removeSecretAddresses() {
+    Map<String, BundleRef> records =
+        BundleRef.records(review.pod().annotation(Annotations.SOURCE_RECORDS));
+    if (records.values().stream().anyMatch(BundleRef::hasSecretAddress)) {
+      records.replaceAll((asked, bundle) -> bundle.forRecord());
+      review.pod().setAnnotation(Annotations.SOURCE_RECORDS, BundleRef.annotation(records));
+    }
+  }
+
+  /** The job has one working_dir, and the check sees to it that all its nodes have one bundle. */
+  private boolean isFirstRayNode() {
+    return review.workload().pods().stream()
+        .filter(KubeRay::isNode)
+        .findFirst()
+        .filter(first -> first.prefix().equals(review.pod().prefix()))
+        .isPresent();
   }
 }

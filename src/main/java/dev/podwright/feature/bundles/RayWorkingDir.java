@@ -35,15 +35,23 @@ record RayWorkingDir(PodReview review) {
   private static final String FIELD = "runtimeEnvYAML";
   private static final String KEY = "working_dir";
   private static final String OURS = "file://" + Injected.RAY_PACKAGES + "/";
+  private static final int MAX_CHARS = 128 << 10;
   private static final DumpSettings DUMP = DumpSettings.builder().setSplitLines(false).build();
 
   /** Without a bundle, takes out what an earlier review put in. */
   void set(Optional<BundleRef> bundle) {
-    ObjectNode spec = Edits.objectAt(review.workload().object(), "spec");
+    ObjectNode spec = Edits.objectAt(review.workloadObject(), "spec");
     String text = Json.text(spec, FIELD);
     if (bundle.isEmpty() && !text.contains(OURS)) {
       return;
     }
+    if (text.length() > MAX_CHARS) {
+      deny(
+          "is longer than " + MAX_CHARS + " characters",
+          "Move long lists into a requirements file.");
+      return;
+    }
+    review.budget().work(text.length());
     try {
       Optional<MappingNode> map = parse(text);
       if (map.isEmpty()) {
@@ -86,7 +94,8 @@ record RayWorkingDir(PodReview review) {
   private String asStored(String text) {
     JsonNode stored = review.submission().stored();
     String earlier = stored == null ? "" : Json.text(stored, "spec", FIELD);
-    return earlier.contains(OURS)
+    return earlier.length() <= MAX_CHARS
+            && earlier.contains(OURS)
             && parse(earlier).map(RayWorkingDir::write).filter(text::equals).isPresent()
         ? earlier
         : text;

@@ -15,11 +15,22 @@ import java.util.Optional;
 public final class CompiledPodDefaults implements Policy {
   public static final PolicyType<PodDefaultsSpec> TYPE =
       PolicyType.of(
-          PodDefaults.class,
-          "poddefaults",
-          PodDefaultsSpec.class,
-          draft -> Optional.of(compile(draft.header(), draft.spec(), draft.problems())),
-          PolicyType.Trait.EXCEPTABLE);
+              PodDefaults.class,
+              "poddefaults",
+              PodDefaultsSpec.class,
+              draft -> {
+                if (draft.document().at("/spec/overridable").isNull()) {
+                  draft
+                      .problems()
+                      .add(
+                          new Problem(
+                              "spec.overridable",
+                              "is empty, which would lock nothing. Write [] to lock every field, or remove it."));
+                }
+                return Optional.of(compile(draft.header(), draft.spec(), draft.problems()));
+              },
+              PolicyType.Trait.EXCEPTABLE)
+          .restricting(new LockRestrictions());
 
   private final Header header;
   private final List<PodSetting> settings;
@@ -53,6 +64,10 @@ public final class CompiledPodDefaults implements Policy {
   /** Whether submitters may not set it to something else. */
   public boolean locks(PodSetting setting) {
     return locksAllOthers != patterns.stream().anyMatch(pattern -> pattern.covers(setting));
+  }
+
+  int patternCount() {
+    return patterns.size();
   }
 
   private static CompiledPodDefaults compile(

@@ -6,10 +6,12 @@ import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.PodField;
 import dev.podwright.workload.PodTemplate;
-import java.util.Comparator;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -24,12 +26,18 @@ record DefaultsRecord(ObjectNode partialPod) {
     return new DefaultsRecord(Json.record(pod.annotation(Annotations.DEFAULTS)));
   }
 
-  boolean isEmpty() {
-    return partialPod.isEmpty();
+  static DefaultsRecord of(List<MergedDefaults.Default> filled) {
+    var index = new PodFieldIndex(Json.object());
+    filled.forEach(next -> index.set(next.field(), next.value()));
+    return new DefaultsRecord(index.pod());
   }
 
-  void note(PodField field, JsonNode value) {
-    field.set(partialPod, value, Integer.MAX_VALUE);
+  boolean hasSameText(DefaultsRecord other) {
+    return Arrays.equals(Json.bytes(partialPod), Json.bytes(other.partialPod));
+  }
+
+  boolean isEmpty() {
+    return partialPod.isEmpty();
   }
 
   void write(PodTemplate pod) {
@@ -66,41 +74,44 @@ record DefaultsRecord(ObjectNode partialPod) {
   static void keepStored(PodTemplate pod, PodTemplate stored) {
     DefaultsRecord added = of(stored);
     List<PodField> fields = added.settings().map(PodSetting::field).toList();
+    var index = new PodFieldIndex(pod.node());
+    var before = new PodFieldIndex(stored.node());
     for (PodField field : fields) {
-      JsonNode value = field.in(stored.node());
+      JsonNode value = before.valueOf(field);
       boolean hasPlace =
           field.isContainer()
               || field
                   .container()
-                  .filter(container -> container.in(pod.node()).isMissingNode())
+                  .filter(container -> index.valueOf(container).isMissingNode())
                   .isEmpty();
-      if (hasPlace && !value.isMissingNode() && PodValues.isOpen(field, pod.node())) {
-        field.set(pod.node(), value, Integer.MAX_VALUE);
+      if (hasPlace && !value.isMissingNode() && PodValues.isOpen(field, index)) {
+        index.set(field, value);
       }
     }
     fields.stream()
         .filter(field -> field.last().key() != null)
         .map(field -> field.sibling(field.last().field()))
         .distinct()
-        .forEach(list -> sortAsStored(list, pod, stored));
+        .forEach(
+            list -> sortAsStored(list.last().field(), index.valueOf(list), before.valueOf(list)));
     added.write(pod);
   }
 
   /** New items go last. */
-  private static void sortAsStored(PodField list, PodTemplate pod, PodTemplate stored) {
-    String name = list.last().field();
-    if (list.in(pod.node()) instanceof ArrayNode items) {
+  private static void sortAsStored(String name, JsonNode list, JsonNode stored) {
+    if (list instanceof ArrayNode items) {
       Map<String, Integer> order = new HashMap<>();
-      list.in(stored.node())
-          .forEach(item -> order.putIfAbsent(PodField.keyOf(name, item), order.size()));
-      List<JsonNode> sorted =
+      stored.forEach(item -> order.putIfAbsent(ItemKeys.of(name, item), order.size()));
+      Map<Integer, List<JsonNode>> sorted =
           items
               .valueStream()
-              .sorted(
-                  Comparator.comparing(
-                      item -> order.getOrDefault(PodField.keyOf(name, item), order.size())))
-              .toList();
-      items.removeAll().addAll(sorted);
+              .collect(
+                  Collectors.groupingBy(
+                      item -> order.getOrDefault(ItemKeys.of(name, item), order.size()),
+                      TreeMap::new,
+                      Collectors.toList()));
+      items.removeAll();
+      sorted.values().forEach(items::addAll);
     }
   }
 

@@ -3,14 +3,17 @@ package dev.podwright.feature.defaults;
 import static java.util.Objects.requireNonNull;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.engine.ReviewBudget;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.PodField;
 import dev.podwright.policy.Applied;
 import dev.podwright.workload.PodTemplate;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -20,15 +23,23 @@ import tools.jackson.databind.JsonNode;
  * the field.
  */
 final class MergedDefaults {
-  /** A setting that won. */
+  /** A setting that won. {@code forAllContainers} says that it was written for "*". */
   record Default(
-      Applied<CompiledPodDefaults> policy, PodField field, JsonNode value, boolean locked) {}
+      Applied<CompiledPodDefaults> policy,
+      PodField field,
+      JsonNode value,
+      boolean locked,
+      boolean forAllContainers) {}
+
+  private static final int STEPS_FOR_A_SETTING = 10;
 
   private MergedDefaults() {}
 
   /** Containers that are to be added come first, and then volumes, since the rest may need them. */
-  static List<Default> merge(List<Applied<CompiledPodDefaults>> policies, PodTemplate pod) {
-    Function<String, List<String>> names =
+  static List<Default> merge(
+      List<Applied<CompiledPodDefaults>> policies, PodTemplate pod, ReviewBudget budget) {
+    Map<String, List<String>> namesByList = new HashMap<>();
+    Function<String, List<String>> namesIn =
         list ->
             Stream.concat(
                     pod.spec()
@@ -46,21 +57,40 @@ final class MergedDefaults {
     Map<PodField, Default> merged = new LinkedHashMap<>();
     for (Applied<CompiledPodDefaults> policy : policies) {
       for (PodSetting written : policy.policy().settings()) {
-        for (PodSetting setting : written.forContainers(names)) {
+        List<PodSetting> settings =
+            written.forContainers(list -> namesByList.computeIfAbsent(list, namesIn));
+        budget.work((STEPS_FOR_A_SETTING + policy.policy().patternCount() / 8L) * settings.size());
+        for (PodSetting setting : settings) {
           merged.merge(
-              setting.field(),
-              new Default(policy, setting.field(), setting.value(), policy.policy().locks(setting)),
+              ItemKeys.canonical(setting.field()),
+              new Default(
+                  policy,
+                  setting.field(),
+                  setting.value(),
+                  policy.policy().locks(setting),
+                  written.field().isInEveryContainer()),
               (earlier, later) -> earlier.locked() && !later.locked() ? earlier : later);
         }
       }
     }
+    boolean hasPodResources = pod.spec().hasNonNull("resources");
     return merged.values().stream()
-        .sorted(
-            Comparator.comparing(
-                found ->
-                    found.field().isContainer()
-                        ? 0
-                        : found.field().last().field().equals("volumes") ? 1 : 2))
+        .sorted(Comparator.comparing(found -> rank(found.field(), hasPodResources)))
         .toList();
+  }
+
+  /**
+   * A limit stands in for a request that is not set, so against the pod's own total the requests
+   * must be known first.
+   */
+  private static int rank(PodField field, boolean hasPodResources) {
+    if (field.isContainer()) {
+      return 0;
+    }
+    if (field.steps().size() == 2
+        && Set.of("volumes", "resourceClaims").contains(field.last().field())) {
+      return 1;
+    }
+    return hasPodResources && field.parent().last().field().equals("limits") ? 3 : 2;
   }
 }

@@ -16,6 +16,7 @@ import dev.podwright.policy.PolicyType;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.workload.Container;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** A StartupHook, ready to apply. */
@@ -49,13 +50,20 @@ public record CompiledStartupHook(
         && !Globs.anyMatches(excludeContainers, container.name());
   }
 
+  @Override
+  public Map<String, String> references() {
+    return FieldChecks.byPosition(
+        "spec.replaces", replaces.stream().map(name -> TYPE.kind() + "/" + name).toList());
+  }
+
   StartupScript toScript() {
     return new StartupScript(id(), name(), script, onFailure, timeoutSeconds, onUnknownEntrypoint);
   }
 
   private static CompiledStartupHook compile(
       Header header, StartupHookSpec spec, ScriptSyntax syntax, List<Problem> problems) {
-    String script = spec.script().replace("\r\n", "\n").replaceFirst("^\\uFEFF", "");
+    String script =
+        spec.script().replaceAll("(?<!\r)\r++(?=\n|\\z)", "").replaceFirst("^\\uFEFF", "");
     int bytes = script.getBytes(UTF_8).length;
     if (bytes > StartupHookSpec.MAX_SCRIPT_BYTES) {
       problems.add(

@@ -1,6 +1,7 @@
 package dev.podwright.feature.hooks;
 
 import dev.podwright.api.StartupHookSpec;
+import dev.podwright.base.json.JsonSize;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.ImageResolver;
@@ -11,10 +12,13 @@ import dev.podwright.injection.Injector;
 import dev.podwright.injection.StartupPlan;
 import dev.podwright.policy.Applied;
 import dev.podwright.workload.Container;
+import dev.podwright.workload.PodTemplate;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Applies StartupHooks: it decides which of them run in each regular container, and adds those to
@@ -30,11 +34,12 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
       return;
     }
     List<Container> containers = review.pod().containers(Container.Role.REGULAR);
+    boolean windows = review.pod().isWindows();
     Set<String> running = new HashSet<>();
     for (Container container : containers) {
       for (Applied<CompiledStartupHook> hook : HookOrder.forContainer(hooks, container)) {
         running.add(hook.id());
-        add(hook, container);
+        add(hook, container, windows);
       }
     }
     for (Applied<CompiledStartupHook> hook : hooks) {
@@ -48,14 +53,15 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
     }
   }
 
-  private void add(Applied<CompiledStartupHook> hook, Container container) {
-    if (review.pod().isWindows()) {
+  private void add(Applied<CompiledStartupHook> hook, Container container, boolean windows) {
+    if (windows) {
       review.report(
           Finding.warning(Finding.Reason.NO_EFFECT, hook.id())
               .at(container)
               .saying(
                   "starts without this hook, because hooks need Linux and this is a Windows pod"));
     } else {
+      review.budget().add(JsonSize.ofText(hook.policy().name()));
       startup.addScript(container, hook.policy().toScript());
       review.describeChange(
           hook,
@@ -74,15 +80,51 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
   @Override
   public void check() {
     List<Applied<CompiledStartupHook>> hooks = review.policies(CompiledStartupHook.class);
-    if (hooks.isEmpty()
-        || review.isMutating()
-        || review.stored().isPresent()
-        || review.pod().isWindows()) {
+    if (hooks.isEmpty() || review.pod().isWindows()) {
       return;
     }
+    if (review.stored().isPresent()) {
+      checkNewImages(hooks, review.stored().get());
+    } else if (!review.isMutating()) {
+      checkPresent(hooks);
+    }
+  }
+
+  /**
+   * A pod that exists cannot be given a hook. So it may not move from an image that an exception
+   * covers to one that it does not.
+   */
+  private void checkNewImages(List<Applied<CompiledStartupHook>> hooks, PodTemplate stored) {
+    Map<String, Container> before = stored.containersByName();
+    InitArguments arguments = InitArguments.of(stored);
+    for (Container container : review.pod().containers(Container.Role.REGULAR)) {
+      Container earlier = before.get(container.name());
+      if (earlier == null || earlier.image().value().equals(container.image().value())) {
+        continue;
+      }
+      Set<String> wereDue =
+          HookOrder.forContainer(hooks, earlier).stream()
+              .map(Applied::id)
+              .collect(Collectors.toSet());
+      for (Applied<CompiledStartupHook> hook : HookOrder.forContainer(hooks, container)) {
+        if (!wereDue.contains(hook.id()) && !arguments.runs(hook.policy().name(), earlier)) {
+          review.deny(
+              hook,
+              Finding.denial(Finding.Reason.VIOLATION, hook.id())
+                  .at(container.image())
+                  .saying(
+                      "needs this hook, which the container was created without",
+                      "Create the pod anew with this image."));
+        }
+      }
+    }
+  }
+
+  private void checkPresent(List<Applied<CompiledStartupHook>> hooks) {
     InitArguments arguments = InitArguments.of(review.pod());
     for (Container container : review.pod().containers(Container.Role.REGULAR)) {
-      if (Injector.isLeftToImageCheck(container, images)) {
+      if (!review.workload().plan().scansStored()
+          && Injector.isLeftToImageCheck(container, images)) {
         continue;
       }
       boolean hasNoCommand = Injected.ownCommand(container.command()).isEmpty();

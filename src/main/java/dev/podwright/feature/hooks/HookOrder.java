@@ -2,9 +2,13 @@ package dev.podwright.feature.hooks;
 
 import dev.podwright.policy.Applied;
 import dev.podwright.workload.Container;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Which hooks run in a container. */
@@ -23,8 +27,19 @@ final class HookOrder {
     List<Applied<CompiledStartupHook>> covering = new ArrayList<>(hooks);
     covering.removeIf(hook -> !covers(hook, container));
     if (covering.size() > 1) {
-      List<CompiledStartupHook> policies = covering.stream().map(Applied::policy).toList();
-      covering.removeIf(hook -> isReplaced(hook.policy(), policies));
+      Map<String, List<String>> replaces = new HashMap<>();
+      Map<String, List<String>> replacedBy = new HashMap<>();
+      for (Applied<CompiledStartupHook> hook : covering) {
+        replaces.put(hook.policy().name(), hook.policy().replaces());
+        hook.policy()
+            .replaces()
+            .forEach(
+                other ->
+                    replacedBy
+                        .computeIfAbsent(other, name -> new ArrayList<>())
+                        .add(hook.policy().name()));
+      }
+      covering.removeIf(hook -> isReplaced(hook.policy().name(), replacedBy, replaces));
     }
     return covering;
   }
@@ -32,24 +47,18 @@ final class HookOrder {
   /**
    * Hooks that replace each other in a circle all run: a mistake must not leave a pod with none.
    */
-  private static boolean isReplaced(CompiledStartupHook hook, List<CompiledStartupHook> hooks) {
-    return hooks.stream()
-        .anyMatch(
-            other ->
-                other.replaces().contains(hook.name())
-                    && !leadsTo(hook, other, hooks, new HashSet<>()));
-  }
-
-  private static boolean leadsTo(
-      CompiledStartupHook from,
-      CompiledStartupHook to,
-      List<CompiledStartupHook> hooks,
-      Set<String> seen) {
-    return from.replaces().contains(to.name())
-        || (seen.add(from.name())
-            && hooks.stream()
-                .anyMatch(
-                    next ->
-                        from.replaces().contains(next.name()) && leadsTo(next, to, hooks, seen)));
+  private static boolean isReplaced(
+      String hook, Map<String, List<String>> replacedBy, Map<String, List<String>> replaces) {
+    if (!replacedBy.containsKey(hook)) {
+      return false;
+    }
+    Set<String> reached = new HashSet<>();
+    Deque<String> next = new ArrayDeque<>(List.of(hook));
+    while (!next.isEmpty()) {
+      replaces.getOrDefault(next.pop(), List.of()).stream()
+          .filter(reached::add)
+          .forEach(next::push);
+    }
+    return !reached.containsAll(replacedBy.get(hook));
   }
 }

@@ -34,7 +34,9 @@ public record CompiledCuratedImage(
           CuratedImage.class,
           "curatedimages",
           CuratedImageSpec.class,
-          draft -> compile(draft.header(), draft.spec(), draft.status(), draft.problems()),
+          draft ->
+              compile(
+                  draft.header(), draft.spec(), draft.document().path("status"), draft.problems()),
           PolicyType.Trait.CHANGES_IMAGES,
           PolicyType.Trait.HAS_CONTROLLER);
 

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** An ImagePolicy, ready to apply. An empty {@code allow} admits any image. */
 public record CompiledImagePolicy(
@@ -30,14 +31,15 @@ public record CompiledImagePolicy(
     implements Policy {
   public static final PolicyType<ImagePolicySpec> TYPE =
       PolicyType.of(
-          ImagePolicy.class,
-          "imagepolicies",
-          ImagePolicySpec.class,
-          draft -> Optional.of(compile(draft.header(), draft.spec(), draft.problems())),
-          PolicyType.Trait.EXCEPTABLE,
-          PolicyType.Trait.EXCEPTABLE_BY_IMAGE,
-          PolicyType.Trait.CHANGES_IMAGES,
-          PolicyType.Trait.APPLIES_TO_CONTROLLER_PODS);
+              ImagePolicy.class,
+              "imagepolicies",
+              ImagePolicySpec.class,
+              draft -> Optional.of(compile(draft.header(), draft.spec(), draft.problems())),
+              PolicyType.Trait.EXCEPTABLE,
+              PolicyType.Trait.EXCEPTABLE_BY_IMAGE,
+              PolicyType.Trait.CHANGES_IMAGES,
+              PolicyType.Trait.APPLIES_TO_CONTROLLER_PODS)
+          .restricting(new ImageRestrictions());
 
   private static final int MAX_LISTED = 10;
 
@@ -183,5 +185,18 @@ public record CompiledImagePolicy(
                             found.problem()
                                 + ". Injected containers still pass. Mirror it to a registry that this policy allows, and set the chart's image.repository.")
                     .orElse("is allowed.")));
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    return IntStream.range(0, allow.size())
+        .filter(i -> allow.get(i).coversStrangersRegistries())
+        .mapToObj(
+            i ->
+                new Problem(
+                    "spec.allow[" + i + "]",
+                    Text.quote(allow.get(i).text())
+                        + " allows registries that anyone can create. Name your own registry in place of the *."))
+        .toList();
   }
 }

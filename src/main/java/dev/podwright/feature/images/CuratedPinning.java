@@ -1,12 +1,10 @@
 package dev.podwright.feature.images;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.engine.ImageResolver;
 import dev.podwright.engine.PodReview;
 import dev.podwright.image.ImageReference;
 import dev.podwright.policy.Applied;
 import dev.podwright.workload.ImageField;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -15,31 +13,38 @@ record CuratedPinning(
     PodReview review,
     ImageResolver images,
     ImageField field,
+    Optional<String> storedPullPolicy,
     Predicate<ImageField> keepsPullPolicy) {
   private static final String IF_NOT_PRESENT = "IfNotPresent";
 
   /** {@code image} is as it is after rewriting. */
   ImageReference pin(ImageReference image) {
     // A blueprint outlives many digests, and the pods that are made from it are pinned.
-    List<CompiledCuratedImage> all =
-        review.policies(CompiledCuratedImage.class).stream().map(Applied::policy).toList();
-    if (all.isEmpty()
-        || image.hasDigest()
-        || review.submission().kind().isBlueprint()
-        || images.isForbidden(image)) {
+    if (image.hasDigest() || review.submission().kind().isBlueprint()) {
       return image;
     }
-    for (CompiledCuratedImage curated : all) {
-      if (!curated.digest().isEmpty() && names(curated, image)) {
-        // Only now: an admission plugin that sets Always again then has the last word.
-        if (storedPullPolicy().isEmpty() && !keepsPullPolicy.test(field)) {
-          field.parent().put(pullPolicyField(), IF_NOT_PRESENT);
-        }
-        review.changedBy(curated.id());
-        return image.pinnedTo(curated.digest());
+    Optional<CompiledCuratedImage> curated =
+        curatedFor(review, images, image).filter(found -> !images.isForbidden(image));
+    if (curated.isEmpty()) {
+      return image;
+    }
+    // Only now: an admission plugin that sets Always again then has the last word.
+    if (storedPullPolicy.isEmpty() && !keepsPullPolicy.test(field)) {
+      field.parent().put(pullPolicyField(field), IF_NOT_PRESENT);
+    }
+    review.changedBy(curated.get().id());
+    return image.pinnedTo(curated.get().digest());
+  }
+
+  /** The first that names the image's tag and has a digest. */
+  static Optional<CompiledCuratedImage> curatedFor(
+      PodReview review, ImageResolver images, ImageReference image) {
+    for (Applied<CompiledCuratedImage> curated : review.policies(CompiledCuratedImage.class)) {
+      if (!curated.policy().digest().isEmpty() && names(images, curated.policy(), image)) {
+        return Optional.of(curated.policy());
       }
     }
-    return image;
+    return Optional.empty();
   }
 
   /**
@@ -48,15 +53,16 @@ record CuratedPinning(
   void keepStoredPullPolicy() {
     if (field.value().contains("@")
         && review.images().claimedOriginal(field).isPresent()
-        && storedPullPolicy().filter(IF_NOT_PRESENT::equals).isPresent()) {
-      field.parent().put(pullPolicyField(), IF_NOT_PRESENT);
+        && storedPullPolicy.filter(IF_NOT_PRESENT::equals).isPresent()) {
+      field.parent().put(pullPolicyField(field), IF_NOT_PRESENT);
     }
   }
 
   /**
    * A namespace may have a mirror of its own. A rule that swaps in another image ends the match.
    */
-  private boolean names(CompiledCuratedImage curated, ImageReference image) {
+  private static boolean names(
+      ImageResolver images, CompiledCuratedImage curated, ImageReference image) {
     return curated.resolved().isOrPins(image)
         || (curated.image().effectiveTag().equals(image.effectiveTag())
             && lastSegment(curated.image()).equals(lastSegment(image))
@@ -68,15 +74,7 @@ record CuratedPinning(
     return image.repository().substring(image.repository().lastIndexOf('/') + 1);
   }
 
-  private String pullPolicyField() {
+  static String pullPolicyField(ImageField field) {
     return field.field().equals("image") ? "imagePullPolicy" : "pullPolicy";
-  }
-
-  private Optional<String> storedPullPolicy() {
-    return review.stored().stream()
-        .flatMap(stored -> stored.images().stream())
-        .filter(stored -> stored.key().equals(field.key()))
-        .map(stored -> Json.text(stored.parent(), pullPolicyField()))
-        .findFirst();
   }
 }

@@ -1,12 +1,12 @@
 package dev.podwright.feature.images;
 
-import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.PodReview;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
 import dev.podwright.policy.Applied;
 import dev.podwright.workload.ImageField;
+import java.util.List;
 
 /** Judges one image against each ImagePolicy. */
 record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field) {
@@ -26,19 +26,40 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
       }
       return;
     }
-    images.policies().forEach(policy -> check(policy, image));
+    List<Applied<CompiledImagePolicy>> policies = images.policies();
+    if (images.isForbidden(image)) {
+      RewriteResult rewritten = images.rewrite(image);
+      policies.forEach(policy -> reportRefusals(policy, image, rewritten));
+    } else if (!review.isMutating()) {
+      policies.stream()
+          .filter(policy -> ImagePolicyResolver.needsDigest(policy, image))
+          .forEach(
+              policy -> deny(policy, Finding.Reason.NOT_MUTATED, "is not pinned to a digest", ""));
+      if (review.workload().plan().scansStored()) {
+        reportMissedRewrite(image);
+      }
+    }
   }
 
-  private void check(Applied<CompiledImagePolicy> policy, ImageReference image) {
+  /** At admission this is no denial, since the image is allowed as it is. */
+  private void reportMissedRewrite(ImageReference image) {
+    RewriteResult rewritten = images.rewrite(image);
+    rewritten
+        .by()
+        .forEach(
+            policy ->
+                deny(
+                    policy,
+                    Finding.Reason.NOT_MUTATED,
+                    "would now be rewritten to " + rewritten.image(),
+                    ""));
+  }
+
+  private void reportRefusals(
+      Applied<CompiledImagePolicy> policy, ImageReference image, RewriteResult rewritten) {
     if (ImagePolicyResolver.refusals(policy, image).isEmpty()) {
-      if (!review.isMutating()
-          && ImagePolicyResolver.needsDigest(policy, image)
-          && !images.isForbidden(image)) {
-        deny(policy, Finding.Reason.NOT_MUTATED, "is not pinned to a digest", "");
-      }
       return;
     }
-    RewriteResult rewritten = images.rewrite(image);
     boolean undecided = images.isUndecided(field);
     for (CompiledImagePolicy.Refusal refusal :
         ImagePolicyResolver.refusals(policy, undecided ? rewritten.likelyImage() : image)) {
@@ -63,16 +84,6 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
 
   private void deny(
       Applied<CompiledImagePolicy> policy, Finding.Reason reason, String problem, String remedy) {
-    String origin =
-        review
-            .images()
-            .claimedOriginal(field)
-            .map(original -> "(submitted as " + Text.quote(original) + ") ")
-            .orElse("");
-    review.deny(
-        policy,
-        Finding.denial(reason, policy.id())
-            .at(review.images().asAdmitted(field))
-            .saying(origin + problem, remedy));
+    review.denyImage(policy, reason, field, problem, remedy);
   }
 }

@@ -1,5 +1,6 @@
 package dev.podwright.feature.images;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
@@ -10,8 +11,11 @@ import dev.podwright.policy.Applied;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -24,28 +28,47 @@ public record ImageFeature(
     implements Feature {
   @Override
   public void mutate() {
+    Map<String, String> storedPullPolicies = new HashMap<>();
+    review
+        .stored()
+        .ifPresent(
+            stored ->
+                stored
+                    .images()
+                    .forEach(
+                        field ->
+                            storedPullPolicies.put(
+                                field.key(),
+                                Json.text(field.parent(), CuratedPinning.pullPolicyField(field)))));
+    Function<ImageField, CuratedPinning> curated =
+        field ->
+            new CuratedPinning(
+                review,
+                images,
+                field,
+                Optional.ofNullable(storedPullPolicies.get(field.key())),
+                keepsPullPolicy);
     if (review.stored().isPresent()) {
-      review.pod().images().forEach(field -> curated(field).keepStoredPullPolicy());
+      review.pod().images().forEach(field -> curated.apply(field).keepStoredPullPolicy());
     }
     if (images.policies().isEmpty() && review.policies(CompiledCuratedImage.class).isEmpty()) {
       return;
     }
     for (ImageField field : submittedImages()) {
       // What does not parse is left for the check to report.
-      ImageReference.tryParse(field.value()).ifPresent(image -> mutate(field, image));
+      ImageReference.tryParse(field.value())
+          .ifPresent(image -> mutate(field, image, curated.apply(field)));
     }
   }
 
-  private void mutate(ImageField field, ImageReference submitted) {
+  private void mutate(ImageField field, ImageReference submitted, CuratedPinning curated) {
     RewriteResult rewritten = images.rewrite(submitted);
     for (Applied<CompiledImagePolicy> policy : images.policies()) {
       review.describeChange(policy, () -> describeChange(policy, field, rewritten));
     }
     rewritten.halt().ifPresent(halt -> reportHalt(field, rewritten.image(), halt));
     ImageReference image =
-        images.isUndecided(field)
-            ? rewritten.image()
-            : pin(field, curated(field).pin(rewritten.image()));
+        images.isUndecided(field) ? rewritten.image() : pin(field, curated.pin(rewritten.image()));
     field.set(image.toString());
     rewritten.by().forEach(policy -> review.changedBy(policy.id()));
   }
@@ -135,9 +158,5 @@ public record ImageFeature(
       }
     }
     return fields;
-  }
-
-  private CuratedPinning curated(ImageField field) {
-    return new CuratedPinning(review, images, field, keepsPullPolicy);
   }
 }

@@ -1,6 +1,8 @@
 package dev.podwright.feature.images;
 
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
+import dev.podwright.engine.Finding;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.engine.ImageResolver;
 import dev.podwright.engine.PodReview;
@@ -56,6 +58,38 @@ public final class ImagePolicyResolver implements ImageResolver {
   }
 
   @Override
+  public boolean resolvesExactlyTo(String wanted, String image) {
+    if (!resolvesTo(wanted, image)) {
+      return false;
+    }
+    Optional<ImageReference> present =
+        ImageReference.tryParse(image).filter(ImageReference::hasDigest);
+    if (present.isEmpty() || image.equals(wanted)) {
+      return true;
+    }
+    ImageReference asked = ImageReference.parse(wanted);
+    ImageReference rewritten = rewrite(asked).image();
+    ImageReference tag = present.get().isOrPins(rewritten) ? rewritten : asked;
+    if (tag.hasDigest()
+        || CuratedPinning.curatedFor(review, this, tag)
+            .filter(curated -> curated.digest().equals(present.get().digest()))
+            .isPresent()) {
+      return true;
+    }
+    Answer<String> digest = digestOf(tag);
+    if (digest instanceof Answer.NotChecked) {
+      review.report(
+          Finding.notChecked(Finding.BUILT_IN)
+              .saying(
+                  "the digest in "
+                      + Text.quote(image)
+                      + " must be the one that its tag has, and that was not looked up"));
+      return true;
+    }
+    return digest.found().filter(present.get().digest()::equals).isPresent();
+  }
+
+  @Override
   public boolean isForbidden(ImageReference image) {
     for (Applied<CompiledImagePolicy> policy : policies()) {
       if (!refusals(policy, image).isEmpty()) {
@@ -80,7 +114,7 @@ public final class ImagePolicyResolver implements ImageResolver {
 
   @Override
   public Answer<ImageCommands> commandsOf(ImageReference image) {
-    return askRegistry(image, Question.Entrypoint::new);
+    return review.lookUpToWrite(() -> askRegistry(image, Question.Entrypoint::new));
   }
 
   private <T> Answer<T> askRegistry(

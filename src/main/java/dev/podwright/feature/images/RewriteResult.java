@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 record RewriteResult(
     ImageReference image, Optional<Halt> halt, List<Applied<CompiledImagePolicy>> by) {
 
+  private static final int MAX_RULES = 16;
+
   /** A rule, with the policy that holds it. */
   record Rule(Applied<CompiledImagePolicy> policy, CompiledImagePolicy.Rewrite rewrite) {}
 
@@ -55,7 +57,7 @@ record RewriteResult(
     List<Applied<CompiledImagePolicy>> by = new ArrayList<>();
     while (true) {
       Rule rule = longestMatch(image, policies);
-      if (rule == null || hasArrived(image, rule.rewrite())) {
+      if (rule == null || hasArrived(image, rule)) {
         return new RewriteResult(image, Optional.empty(), by);
       }
       ImageReference target;
@@ -69,6 +71,15 @@ record RewriteResult(
             rule,
             image,
             "its new name would not be valid, as " + e.reason());
+      }
+      if (applied.size() >= MAX_RULES) {
+        return halted(
+            List.of(),
+            submitted,
+            Cause.FAULT,
+            rule,
+            submitted,
+            "more than " + MAX_RULES + " rewrite rules apply to it, one after another");
       }
       if (target.canonical().equals(image.canonical()) && target.tag().equals(image.tag())) {
         return new RewriteResult(image, Optional.empty(), by);
@@ -149,8 +160,15 @@ record RewriteResult(
     return best;
   }
 
-  /** A rule's {@code to} may lie within its {@code from}; what is already there stays. */
-  private static boolean hasArrived(ImageReference image, CompiledImagePolicy.Rewrite rule) {
-    return rule.to().specificity(image) >= rule.from().specificity(image);
+  /**
+   * A rule's {@code to} may lie within its {@code from}; what is already there stays. A wildcard
+   * also leaves alone what the other rules of its policy lead to.
+   */
+  private static boolean hasArrived(ImageReference image, Rule rule) {
+    int matched = rule.rewrite().from().specificity(image);
+    return (rule.rewrite().from().hasWildcard()
+            ? rule.policy().policy().rewrites()
+            : List.of(rule.rewrite()))
+        .stream().anyMatch(other -> other.to().specificity(image) >= matched);
   }
 }

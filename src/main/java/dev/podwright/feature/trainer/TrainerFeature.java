@@ -58,7 +58,7 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
     // The submitter's own choice was made when the pod was created.
     choose(policies)
         .filter(choice -> review.stored().isEmpty() || imposesImage(choice.policy()))
-        .filter(choice -> !images.resolvesTo(choice.image(), image.value()))
+        .filter(choice -> !has(image, choice))
         .ifPresent(choice -> replace(image, choice));
   }
 
@@ -95,7 +95,7 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
         .ifPresent(
             image ->
                 choose(imposing)
-                    .filter(choice -> !images.resolvesTo(choice.image(), image.value()))
+                    .filter(choice -> !has(image, choice))
                     .ifPresent(
                         choice ->
                             review.deny(
@@ -105,6 +105,12 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
                                     .saying(
                                         "is not the platform's trainer image "
                                             + Text.quote(choice.image())))));
+  }
+
+  private boolean has(ImageField image, Choice choice) {
+    return imposesImage(choice.policy())
+        ? images.resolvesExactlyTo(choice.image(), image.value())
+        : images.resolvesTo(choice.image(), image.value());
   }
 
   private static boolean imposesImage(Applied<CompiledTrainerOverride> policy) {

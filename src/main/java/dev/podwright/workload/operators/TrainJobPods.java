@@ -2,12 +2,16 @@ package dev.podwright.workload.operators;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.json.JsonSize;
+import dev.podwright.base.text.Problem;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.FieldTypes;
+import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,6 +30,9 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields) {
   public static final String IMAGE_FIELD = "spec.trainer.image";
+
+  private static final int MAX_COPIED_VALUES = 100_000;
+  private static final int MAX_OVERRIDES = 50;
 
   /** Where the runtime is not known, the trainer's container is all there is to go by. */
   private static final String BARE_RUNTIME =
@@ -46,14 +53,35 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
         found
             .map(object -> (ObjectNode) object.deepCopy())
             .orElseGet(() -> Json.objectOrEmpty(BARE_RUNTIME));
+    long values = JsonSize.of(trainJob.path("spec")).values();
     var made = new TrainJobPods(new ArrayList<>(), new HashMap<>());
+    long copied = 0;
     String origin = "spec.runtimeRef[" + KubeflowTrainer.runtimeName(trainJob) + "].";
     for (PodTemplate template : WorkloadKinds.RUNTIME.templates(runtime)) {
+      // Each container may get a copy of the TrainJob's fields.
+      copied += values * template.spec().path("containers").size();
+      if (copied > MAX_COPIED_VALUES) {
+        throw new MalformedWorkloadException(
+            new Problem(
+                "spec",
+                "would put more than "
+                    + MAX_COPIED_VALUES
+                    + " values into its runtime's containers, which is the limit. Use fewer variables and overrides."));
+      }
       var pod =
           new PodTemplate(
               template.node(), origin + template.prefix(), template.parents(), template.role());
-      overrides(trainJob.path("spec"), KubeflowTrainer.replicatedJob(pod))
-          .forEach(override -> overlay(pod.node(), override));
+      List<JsonNode> overrides =
+          overrides(trainJob.path("spec"), KubeflowTrainer.replicatedJob(pod));
+      if (overrides.size() > MAX_OVERRIDES) {
+        throw new MalformedWorkloadException(
+            new Problem(
+                "spec",
+                "has more than "
+                    + MAX_OVERRIDES
+                    + " overrides for one of its runtime's jobs, which is the limit. Join them."));
+      }
+      overrides.forEach(override -> overlay(pod.node(), override));
       FieldTypes.checkTemplate(pod.node(), pod.prefix());
       pod.containers(Container.Role.REGULAR).stream()
           .filter(container -> container.name().equals(KubeflowTrainer.NODE))
@@ -82,10 +110,14 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
       }
     }
     if (isTrainer || mpi) {
+      Map<String, JsonNode> variables = byName(node.node().path("env"));
       for (JsonNode variable : trainer.path("env")) {
-        Edits.putNamed(node.node(), "env", variable.deepCopy());
+        variables.put(Json.text(variable, "name"), variable.deepCopy());
         String item = ".env[" + Json.text(variable, "name") + "]";
         ownFields.put(node.path() + item, "spec.trainer" + item);
+      }
+      if (!trainer.path("env").isEmpty()) {
+        node.node().putArray("env").addAll(variables.values());
       }
       if (trainer.get("resourcesPerNode") instanceof ObjectNode resources) {
         node.node().set("resources", resources.deepCopy());
@@ -118,6 +150,7 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
                                 patch.at("/trainingRuntimeSpec/template/spec/replicatedJobs"), job)
                             .at("/template/spec/template")))
         .flatMap(Function.identity())
+        .filter(override -> !override.isMissingNode())
         .toList();
   }
 
@@ -128,16 +161,25 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
       if (value.isObject()) {
         overlay(Edits.objectAt(base, field), value);
       } else if (value.path(0).has("name")) {
+        Map<String, JsonNode> items = byName(base.path(field));
         for (JsonNode item : value) {
-          if (Edits.named(base.path(field), Json.text(item, "name")) instanceof ObjectNode same) {
+          if (items.get(Json.text(item, "name")) instanceof ObjectNode same) {
             overlay(same, item);
           } else if (!field.toLowerCase(Locale.ROOT).endsWith("containers")) {
-            Edits.listAt(base, field).add(item.deepCopy());
+            JsonNode copy = item.deepCopy();
+            Edits.listAt(base, field).add(copy);
+            items.put(Json.text(item, "name"), copy);
           }
         }
       } else {
         base.set(field, value.deepCopy());
       }
     }
+  }
+
+  private static Map<String, JsonNode> byName(JsonNode list) {
+    Map<String, JsonNode> items = new LinkedHashMap<>();
+    list.forEach(item -> items.put(Json.text(item, "name"), item));
+    return items;
   }
 }

@@ -241,4 +241,54 @@ class HookFeatureTest {
     assertThat(context.path("runAsUser").intValue(-1)).isEqualTo(user == null ? -1 : user);
     assertThat(context.path("runAsNonRoot").booleanValue()).isTrue();
   }
+
+  @Test
+  void aScriptWithAnyWindowsLineEndIsTheScriptWithout() {
+    ObjectNode plain =
+        Reviews.under(Yaml.hook("h", "script: \"a \\\\\\n b\\nc\""))
+            .create(Yaml.podOf("x"))
+            .admitted();
+    assertThat(
+            Reviews.under(Yaml.hook("h", "script: \"a \\\\\\r\\n b\\r\\r\\nc\\r\""))
+                .create(Yaml.podOf("x"))
+                .admitted())
+        .isEqualTo(plain);
+  }
+
+  @Test
+  void aPodThatIsExceptedByItsImageCannotTakeAnotherImage() {
+    Reviews reviews =
+        Reviews.under(
+            Yaml.hook("h", "script: x"),
+            Yaml.policy(
+                "PolicyException",
+                "e",
+                "reason: r\nimages: [a.io/acme]\npolicies: [{kind: StartupHook, name: h}]"));
+    ObjectNode stored = reviews.create(Yaml.podOf("a.io/acme/x:1")).admitted();
+    assertThat(reviews.update(stored, Yaml.podOf("a.io/acme/x:2")).denials()).isEmpty();
+    assertThat(reviews.update(stored, Yaml.podOf("a.io/mine:1")).denials())
+        .singleElement()
+        .asString()
+        .contains("StartupHook/h", "needs this hook");
+    assertThat(reviews.update(Yaml.podOf("a.io/old:1"), Yaml.podOf("a.io/old:2")).denials())
+        .as("a pod that is older than the hook")
+        .isEmpty();
+  }
+
+  @Test
+  void theInitContainerFollowsASuspendedJobsResources() {
+    Reviews reviews = Reviews.under(Yaml.hook("h", "script: x"));
+    ObjectNode stored =
+        reviews
+            .create(
+                Yaml.workload(
+                    "Job",
+                    Yaml.pod(
+                        "containers: [{name: main, image: x, command: [x], resources: {requests: {cpu: '8'}}}]")))
+            .admitted();
+    ObjectNode lowered = stored.deepCopy();
+    Yaml.container(lowered).withObject("/resources/requests").put("cpu", "2");
+    assertThat(helper(reviews.update(stored, lowered).admitted()).get("resources"))
+        .isEqualTo(Yaml.object("requests: {cpu: '2'}"));
+  }
 }

@@ -1,0 +1,86 @@
+package dev.podwright.policy;
+
+import dev.podwright.api.Match;
+import dev.podwright.api.Mode;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.validation.RecordValidator;
+import dev.podwright.k8s.Meta;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Makes what can be enforced of a policy that does not compile. Every doubt is resolved towards
+ * refusing more.
+ */
+record ReadablePart(PolicyCompiler compiler, PolicyType<?> type, JsonNode object) {
+  Optional<Policy> compile() {
+    JsonNode spec = object.path("spec");
+    return type.restrictions()
+        .filter(restrictions -> restrictions.arePresentIn(spec))
+        .map(
+            restrictions -> {
+              Policy.Header header = header(spec);
+              return restrictions
+                  .readablePart(spec, part -> compileOwnFields(header, part).isPresent())
+                  .flatMap(part -> compileOwnFields(header, part))
+                  .orElseGet(() -> new UnreadablePolicy(header));
+            });
+  }
+
+  private Optional<Policy> compileOwnFields(Policy.Header header, ObjectNode spec) {
+    return compileOwnFields(type, header, spec);
+  }
+
+  private <S> Optional<Policy> compileOwnFields(
+      PolicyType<S> typed, Policy.Header header, ObjectNode fields) {
+    List<Problem> problems = new ArrayList<>();
+    JsonNode document = Json.object().set("spec", fields);
+    return RecordValidator.read(fields, typed.specType(), "spec", problems)
+        .<Policy>flatMap(
+            spec ->
+                typed
+                    .compiler()
+                    .compile(new PolicyDraft<>(header, spec, document, compiler, problems)))
+        .filter(policy -> problems.isEmpty());
+  }
+
+  /**
+   * A condition of {@code match} that cannot be read is dropped, and so is the whole of such an
+   * {@code exclude}.
+   */
+  private Policy.Header header(JsonNode spec) {
+    ObjectNode match = Json.object();
+    spec.path("match").properties().stream()
+        .filter(
+            condition ->
+                read(Json.object().set(condition.getKey(), condition.getValue())).isPresent())
+        .forEach(condition -> match.set(condition.getKey(), condition.getValue()));
+    Optional<Match> exclude =
+        read(spec.path("exclude"))
+            .filter(found -> !PolicyCompiler.isEmptyList(spec.at("/exclude/namespaces")));
+    Mode mode =
+        Stream.of(Mode.values())
+            .filter(known -> known.name().equals(Json.text(spec, "mode")))
+            .findFirst()
+            .orElse(Mode.Enforce);
+    return new Policy.Header(
+        type,
+        Meta.name(object),
+        mode,
+        spec.path("priority").intValue(0),
+        new PodSelector(read(match).orElse(null), exclude.orElse(null)));
+  }
+
+  /** A pod can avoid a nodeSelector, so a policy that restricts takes none. */
+  private static Optional<Match> read(JsonNode node) {
+    List<Problem> problems = new ArrayList<>();
+    Optional<Match> match = RecordValidator.read(node, Match.class, "", problems);
+    match.ifPresent(found -> FieldChecks.checkMatch(found, "", problems));
+    return match.filter(found -> problems.isEmpty() && found.nodeSelector() == null);
+  }
+}
