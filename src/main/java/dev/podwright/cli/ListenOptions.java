@@ -2,10 +2,6 @@ package dev.podwright.cli;
 
 import dev.podwright.app.HealthSettings;
 import dev.podwright.base.text.BadInputException;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.vertx.core.Vertx;
-import java.util.Optional;
-import java.util.function.Supplier;
 import picocli.CommandLine.Option;
 
 /** The options of every server command: where it listens, and where it answers health checks. */
@@ -30,12 +26,6 @@ class ListenOptions {
     if (port < 0 || port > 65_535) {
       throw new BadInputException(flag + " must lie between 1 and 65535. Give 0 for a free port.");
     }
-  }
-
-  /** Gives the port. The JVM's memory joins the metrics. */
-  int serveHealth(
-      Vertx vertx, Supplier<Optional<String>> whyUnready, PrometheusMeterRegistry metrics) {
-    return health().serve(vertx, whyUnready, metrics);
   }
 
   HealthSettings health() {

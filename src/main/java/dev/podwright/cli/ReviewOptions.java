@@ -8,7 +8,6 @@ import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.registry.RegistriesFile;
-import dev.podwright.workload.WorkloadKinds;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -16,15 +15,12 @@ import picocli.CommandLine.Option;
 
 /** The options of every command that reviews workloads. */
 final class ReviewOptions {
-  /** No image is published. This name stands for the one that each installation builds. */
-  static final String PLACEHOLDER_REPOSITORY = ReviewSettings.PLACEHOLDER_REPOSITORY;
-
   @Option(
       names = "--helper-image",
       paramLabel = "REF",
       description =
           "Podwright's own image, which injected containers run. Default: "
-              + PLACEHOLDER_REPOSITORY
+              + ReviewSettings.PLACEHOLDER_REPOSITORY
               + ":<version>, a placeholder.")
   private @Nullable String helperImage;
 
@@ -38,15 +34,11 @@ final class ReviewOptions {
 
   @Mixin private final KindsOption kinds = new KindsOption();
 
-  WorkloadKinds kinds() {
-    return kinds.kinds();
-  }
-
   ReviewSettings settings() {
-    return new ReviewSettings(helper(), kinds(), registries());
+    return new ReviewSettings(helper(), kinds.kinds(), registries());
   }
 
-  HelperImage helper() {
+  private HelperImage helper() {
     BundleLimits limits = bundleLimits.limits();
     return new HelperImage(image(), limits.maxBytes(), limits.maxFiles());
   }
@@ -68,7 +60,7 @@ final class ReviewOptions {
     }
   }
 
-  RegistriesFile registries() {
+  private RegistriesFile registries() {
     return registries == null ? RegistriesFile.NONE : RegistriesFile.load(registries);
   }
 }

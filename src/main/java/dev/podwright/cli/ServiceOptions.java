@@ -3,7 +3,6 @@ package dev.podwright.cli;
 import dev.podwright.app.ServiceSettings;
 import dev.podwright.base.text.BadInputException;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Option;
 
 /** The options of a command that runs behind a Service. */
@@ -29,10 +28,5 @@ class ServiceOptions extends ListenOptions {
   ServiceSettings settings(int port) {
     validate(port);
     return new ServiceSettings(host, port, healthPort, Duration.ofSeconds(shutdownDelay));
-  }
-
-  /** Endpoints are removed some time after SIGTERM, and calls arrive until then. */
-  void waitForCallersToLeave() throws InterruptedException {
-    TimeUnit.SECONDS.sleep(shutdownDelay);
   }
 }
