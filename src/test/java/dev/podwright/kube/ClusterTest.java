@@ -38,9 +38,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What reaches an API server on loopback, whose certificate is for api.test alone. */
 class ClusterTest {
-  private static final Identity AUTHORITY = Issuer.authority(Instant.now());
   private static final String TRUSTING = "certificate-authority: ca.crt, tls-server-name: api.test";
 
+  private final Identity authority = Issuer.authority(Instant.now());
   private final Vertx vertx = Vertx.vertx();
   private final List<HttpServerRequest> seen = new CopyOnWriteArrayList<>();
   private volatile Predicate<HttpServerRequest> accepts = request -> true;
@@ -49,8 +49,8 @@ class ClusterTest {
 
   @BeforeEach
   void serve() throws IOException {
-    Files.writeString(folder.resolve("ca.crt"), Pem.of(AUTHORITY.chain()));
-    Identity serving = Issuer.serving(AUTHORITY, List.of("api.test"), Instant.now());
+    Files.writeString(folder.resolve("ca.crt"), Pem.of(authority.chain()));
+    Identity serving = Issuer.serving(authority, List.of("api.test"), Instant.now());
     port =
         vertx
             .createHttpServer(
@@ -182,7 +182,7 @@ class ClusterTest {
   }
 
   private void acceptNewCertificate() throws IOException {
-    Identity user = Issuer.serving(AUTHORITY, List.of("user"), Instant.now());
+    Identity user = Issuer.serving(authority, List.of("user"), Instant.now());
     Files.writeString(folder.resolve("user.crt"), Pem.of(user.chain()));
     Files.writeString(folder.resolve("user.key"), Pem.of(user.key()));
     accepts =
