@@ -17,6 +17,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <classes.directory>${project.build.directory}/classes</classes.directory>
+    <!-- Where the tests of this build note what they skip. -->
+    <maven.build.timestamp.format>yyyyMMddHHmmss</maven.build.timestamp.format>
+    <skipped.file>${project.build.directory}/skipped-${maven.build.timestamp}.txt</skipped.file>
     <!-- The newest releases of these two that run on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <google-java-format.version>1.28.0</google-java-format.version>
@@ -286,6 +289,9 @@
         <configuration>
           <!-- With -Dregenerate, the CRDs are written before the chart is rendered. -->
           <runOrder>alphabetical</runOrder>
+          <systemPropertyVariables>
+            <skipped.file>${skipped.file}</skipped.file>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>
@@ -293,6 +299,9 @@
         <version>3.5.4</version>
         <configuration>
           <excludedGroups>long</excludedGroups>
+          <systemPropertyVariables>
+            <skipped.file>${skipped.file}</skipped.file>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>
@@ -300,6 +309,28 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <id>report-skipped-tests</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <classpathScope>test</classpathScope>
+              <mainClass>dev.podwright.support.SkippedTests</mainClass>
+              <arguments>
+                <argument>${skipped.file}</argument>
+              </arguments>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -380,7 +411,7 @@
 
   <profiles>
     <profile>
-      <!-- -Dlong: all the cluster tests, at full size. Each then needs the whole machine. -->
+      <!-- -Dlong: soaks at full size, and the tests tagged `long`. Each then needs the whole machine. -->
       <id>long</id>
       <activation>
         <property><name>long</name></property>

@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipFile;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -79,7 +78,6 @@ class BundleIT {
   }
 
   @Test
-  @Tag("long")
   void aBundleAtBothLimitsPacksAndExtractsIn128MiB() throws IOException {
     int files = BundleLimits.DEFAULT.maxFiles();
     for (int i = 1; i < files; i++) {

@@ -7,14 +7,12 @@ import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import java.nio.file.Path;
 import java.util.function.Function;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** It runs Maven in the checkout, as the testbed's deployment does. */
 @Isolated
-@Tag("long")
 class ReleaseIT {
   @Test
   void theArchiveRunsOutsideTheCheckoutWithoutMaven(@TempDir Path folder) {

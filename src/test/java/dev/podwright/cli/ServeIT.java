@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
@@ -186,6 +187,7 @@ class ServeIT {
 
   @Test
   void withAClientCaOnlyTheNamedCallerIsAnswered() throws Exception {
+    Needs.programs(List.of("openssl", "curl"));
     Files.writeString(folder.resolve("policy.yaml"), Yaml.imagePolicy("p", "allow: [a.test]"));
     Identity clients = Issuer.authority(Instant.now());
     Files.writeString(folder.resolve("clients.crt"), Pem.of(clients.chain()));

@@ -25,7 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 class AvailabilityIT extends OnInstallation {
   private Map<String, String> secret() {
-    return Secrets.data(cluster.get("-n", TestCluster.SYSTEM, "secret/podwright-tls"));
+    return Secrets.data(cluster.api().get(TestCluster.SYSTEM, "secret/podwright-tls"));
   }
 
   @Test
@@ -56,8 +56,10 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
+  @OnControlPlane
   void theCaAndTheCertificateAreRenewedWithoutARestartOrAFailedRequest()
       throws GeneralSecurityException {
+    install("--set=replicas=2");
     // A CA that is two thirds through its life, with a certificate that it signed.
     Identity old = Issuer.authority(Instant.now().minus(Duration.ofDays(2500)));
     Identity serving =
@@ -106,6 +108,7 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
+  @OnControlPlane
   void withEveryReplicaDownNothingDeadlocksAndAnUnusableEditKeepsTheLastGoodPolicy() {
     cluster.kubectl("delete", "startuphook", policyName("h")).ok();
     applyPolicies(Yaml.imagePolicy("mirror", "allow: [a.test]"));
@@ -128,8 +131,7 @@ class AvailabilityIT extends OnInstallation {
     }
     applyPolicies(mirrorPolicy(), hook("h", "true", ""));
     try {
-      system("scale", "deployment/podwright", "--replicas=0").ok();
-      system("wait", "--for=delete", "pods", "-l", TestCluster.WEBHOOK, "--timeout=2m").ok();
+      cluster.install("--set=replicas=0");
       assertThat(send(Yaml.podOf("old.test/x"), "create", "--dry-run=server").refused())
           .contains("failed calling webhook");
 
@@ -162,8 +164,7 @@ class AvailabilityIT extends OnInstallation {
       }
       send(confined(Yaml.imagePolicy("mirror", "allow: ['https://q.test']")), "apply").ok();
     } finally {
-      system("scale", "deployment/podwright", "--replicas=2").ok();
-      awaitSettled();
+      install();
     }
     assertThat(send(Yaml.podOf("q.test/x"), "create", "--dry-run=server").refused())
         .contains("is not from an allowed source");
@@ -177,15 +178,12 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
+  @OnControlPlane
   void aPodIsSentToTheMutatingWebhookOnlyOnce() {
     DoubleSupplier calls =
         () ->
-            cluster
-                .metric(
-                    "podwright_review_duration_seconds_count{outcome=\"allowed\",stage=\"mutate\"")
-                .stream()
-                .mapToDouble(count -> count)
-                .sum();
+            cluster.metricTotal(
+                "podwright_review_duration_seconds_count{outcome=\"allowed\",stage=\"mutate\"");
     TestCluster.eventually(
         () -> {
           double before = calls.getAsDouble();
@@ -199,7 +197,10 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
+  @OnControlPlane
   void anIdleInstallationWritesNothing() {
+    // Two replicas must not keep undoing each other's writes.
+    install("--set=replicas=2");
     Supplier<Long> writes =
         () ->
             cluster.auditLog("podwright-webhook").stream()

@@ -97,6 +97,7 @@ class BundleInPodIT extends InNamespace {
   }
 
   @Test
+  @OnControlPlane
   void whatCannotWorkIsRefusedAtSubmissionAndAReapplyChangesNothing() {
     Storage storage = Storage.create(this, "ReadWriteOnce");
     String digest = storage.place(Storage.tree("a", "1"));

@@ -1,9 +1,14 @@
 package dev.podwright.cluster;
 
+import static com.github.tomakehurst.wiremock.client.WireMock.absent;
+import static com.github.tomakehurst.wiremock.client.WireMock.any;
+import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
+import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.kube.Secrets;
+import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.CertificateSet;
@@ -17,7 +22,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -71,32 +75,40 @@ class ChartIT extends OnInstallation {
   }
 
   @Test
-  @Tag("long")
+  @OnControlPlane
   void valuesConfinePullSecretsAndLeaveJobsToTheirPods() {
-    String other = namespace + "-other";
-    createNamespace(other);
-    ObjectNode pod =
-        pod(
-            "imagePullSecrets: [{name: key}]\ncontainers: [{name: main, image: 'private.registry.test"
-                + Images.path("shell")
-                + "'}]");
-    for (String in : List.of(namespace, other)) {
-      cluster
-          .kubectl(
-              "-n",
-              in,
-              "create",
-              "secret",
-              "docker-registry",
-              "key",
-              "--docker-server=private.registry.test",
-              "--docker-username=tester",
-              "--docker-password=correct-horse")
-          .ok();
-    }
-    applyPolicies(mirrorPolicy().replace("allow: [", "allow: [private.registry.test, "));
-    try {
-      install(QUICK, "--set=pullSecrets.namespaces={" + namespace + "},webhook.mutateJobs=false");
+    try (var registry = new FakeRegistry()) {
+      String other = namespace + "-other";
+      createNamespace(other);
+      registry.serveImage("private", "1", "/run");
+      registry.stubFor(
+          any(anyUrl())
+              .withHeader("Authorization", absent())
+              .willReturn(unauthorized().withHeader("WWW-Authenticate", "Basic realm=test")));
+      String endpoint =
+          "--set-json=registries.private\\.registry\\.test={\"endpoint\": \""
+              + registry.url()
+              + "\"}";
+      ObjectNode pod =
+          pod(
+              "imagePullSecrets: [{name: key}]\ncontainers: [{name: main, image: 'private.registry.test/private:1'}]");
+      for (String in : List.of(namespace, other)) {
+        cluster
+            .kubectl(
+                "-n",
+                in,
+                "create",
+                "secret",
+                "docker-registry",
+                "key",
+                "--docker-server=private.registry.test",
+                "--docker-username=tester",
+                "--docker-password=correct-horse")
+            .ok();
+      }
+      applyPolicies(mirrorPolicy().replace("allow: [", "allow: [private.registry.test, "));
+      install(
+          endpoint, "--set=pullSecrets.namespaces={" + namespace + "},webhook.mutateJobs=false");
       assertThat(List.of(may("get", "secrets", namespace), may("get", "secrets", other)))
           .containsExactly(true, false);
       assertThat(Yaml.image(dryRun(pod))).contains("@sha256:");
@@ -110,12 +122,10 @@ class ChartIT extends OnInstallation {
       assertThat(send(job.apply("q.test/x"), "create").refused())
           .contains("is not from an allowed source");
 
-      install(QUICK, "--set=pullSecrets.enabled=false");
+      install(endpoint, "--set=pullSecrets.enabled=false");
       assertThat(may("get", "secrets", namespace)).isFalse();
       assertThat(send(pod, "create").refused())
           .contains("Podwright is set not to read pull secrets");
-    } finally {
-      install();
     }
   }
 
@@ -181,23 +191,9 @@ class ChartIT extends OnInstallation {
   /** cert-manager's own controllers do not run here, so the test does what they would. */
   @Test
   void certManagersCrdsAcceptTheManifestsAndItsSecretIsServed() {
-    Path crds = Needs.corpus().resolve("crds");
-    cluster
-        .kubectl(
-            "apply",
-            "--server-side",
-            "-f",
-            crds + "/cert-manager.io_issuers.yaml",
-            "-f",
-            crds + "/cert-manager.io_certificates.yaml")
-        .ok();
-    cluster
-        .kubectl(
-            "wait",
-            "--for=condition=Established",
-            "crd/issuers.cert-manager.io",
-            "crd/certificates.cert-manager.io")
-        .ok();
+    Needs.corpus();
+    cluster.crds.install("cert-manager.io/v1", "Issuer");
+    cluster.crds.install("cert-manager.io/v1", "Certificate");
     assertThat(
             cluster
                 .kubectl("apply", "--dry-run=server", "--validate=strict", "-f", "certs")

@@ -45,7 +45,7 @@ final class ControlPlane extends TestCluster {
 
   /** The one that this JVM's tests share. */
   static ControlPlane shared() {
-    Needs.programs("The control-plane tests", TOOLS);
+    Needs.programs(TOOLS);
     return SHARED.get();
   }
 
@@ -65,9 +65,9 @@ final class ControlPlane extends TestCluster {
         webhook:
           exemptNamespaces: [kube-system, kube-node-lease, kube-public, %s]
           shutdownDelaySeconds: 0
-        registries: {"*": {endpoint: "http://%s"}}
+        registries: {"*": %s}
         """
-            .formatted(HELPER, Unreviewed.NAMESPACE, registry));
+            .formatted(HELPER, Unreviewed.NAMESPACE, registrySettings()));
     install();
     new Images(this).pushAs("/mirror/docker/library/busybox:1.35", "--cmd=sh");
     // The controller manager creates it.
@@ -185,8 +185,10 @@ final class ControlPlane extends TestCluster {
   @Override
   void install(String... helmFlags) {
     installation.install(helmFlags);
-    // The API server may not have the CA yet, or may still call a replica that has gone.
-    eventually(() -> api().dryRun("default", Yaml.workload("Job", probe())).ok());
+    if (!replicas().isEmpty()) {
+      // The API server may not have the CA yet, or may still call a replica that has gone.
+      eventually(() -> api().dryRun("default", Yaml.workload("Job", probe())).ok());
+    }
   }
 
   private static ObjectNode probe() {
@@ -212,6 +214,11 @@ final class ControlPlane extends TestCluster {
   @Override
   String pushRegistry() {
     return registry;
+  }
+
+  @Override
+  String registrySettings() {
+    return "{endpoint: 'http://" + registry + "'}";
   }
 
   @Override

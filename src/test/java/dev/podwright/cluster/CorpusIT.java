@@ -16,13 +16,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Public manifests, through the API server. */
-@Tag("long")
+@OnControlPlane
 class CorpusIT extends InNamespace {
   @Test
   void whatAPlainApiServerAcceptsIsAcceptedAfterMutationAndASecondReviewChangesNothing()
@@ -33,12 +32,12 @@ class CorpusIT extends InNamespace {
             .flatMap(source -> source.objects().stream())
             .filter(document -> WorkloadKinds.STANDARD.of(document.root()).isPresent())
             .toList();
-    cluster.installOperatorCrds();
+    cluster.crds.installOperators();
     workloads.forEach(
         document -> document.requireObject().withObject("/metadata").remove("namespace"));
     List<Document> accepted =
         workloads.stream()
-            .filter(document -> send(document.root(), "create", "--dry-run=server").status() == 0)
+            .filter(document -> cluster.api().dryRun(namespace, document.root()).succeeded())
             .toList();
     System.out.println(
         "A plain API server accepts "

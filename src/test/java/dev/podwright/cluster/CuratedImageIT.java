@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -122,7 +121,6 @@ class CuratedImageIT extends OnCuratedImages {
   }
 
   @Test
-  @Tag("long")
   void nodesThatFailAreNamedWithTheCause(@TempDir Path folder) throws IOException {
     // A file where the pod mounts its tools.
     curate("start", "image: " + images.push(namespace, false, Map.of("podwright-prepull", "")));
@@ -144,6 +142,7 @@ class CuratedImageIT extends OnCuratedImages {
   }
 
   @Test
+  @OnControlPlane
   void theImagePoliciesRewriteItAndCanWithdrawItsDigest() {
     String digest = push("1", "/app/env");
     Consumer<String> enforce =
@@ -182,6 +181,7 @@ class CuratedImageIT extends OnCuratedImages {
   }
 
   @Test
+  @OnControlPlane
   void aBadSpecIsRefusedAndDaemonSetsAreWrittenInOneNamespaceOnly() {
     assertThat(send(curated("c", "image: a.io/x\nrefreshInterval: daily"), "create").refused())
         .contains("spec.refreshInterval", "is not a length of time");

@@ -2,17 +2,11 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.base.json.Json;
-import dev.podwright.base.yaml.SourceFile;
-import dev.podwright.k8s.Meta;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
 import java.time.Instant;
-import java.util.Set;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -65,54 +59,5 @@ class DoctorIT extends OnInstallation {
           .ok();
       awaitSettled();
     }
-  }
-
-  @Test
-  void everyMetricThatTheAlertsAndTheDashboardNameIsServed() {
-    String rendered =
-        cluster
-            .helm(
-                "template",
-                CHART,
-                "--set=monitoring.serviceMonitor=true,monitoring.alerts=true,monitoring.dashboard=true,monitoring.labels.a=b",
-                "--show-only=templates/monitoring.yaml")
-            .ok();
-    assertThat(new SourceFile("helm", rendered).objects())
-        .extracting(document -> Json.text(document.root(), "kind"))
-        .containsExactlyInAnyOrder("Service", "ServiceMonitor", "PrometheusRule", "ConfigMap");
-    Set<String> named =
-        Pattern.compile("podwright_\\w+")
-            .matcher(rendered)
-            .results()
-            .map(match -> match.group())
-            .collect(Collectors.toSet());
-    assertThat(named).hasSizeGreaterThan(8);
-    TestCluster.eventually(
-        () ->
-            assertThat(
-                    cluster
-                        .get(
-                            "-n",
-                            TestCluster.SYSTEM,
-                            "pods",
-                            "-l",
-                            "app.kubernetes.io/component in (webhook, controller)")
-                        .get("items")
-                        .valueStream()
-                        .flatMap(
-                            pod ->
-                                cluster
-                                    .kubectl(
-                                        "get",
-                                        "--raw",
-                                        "/api/v1/namespaces/"
-                                            + TestCluster.SYSTEM
-                                            + "/pods/"
-                                            + Meta.name(pod)
-                                            + ":8080/proxy/metrics")
-                                    .out()
-                                    .lines())
-                        .map(line -> line.split("[{ ]", 2)[0]))
-                .containsAll(named));
   }
 }

@@ -11,10 +11,11 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** A global default class is given to every new pod of the cluster. */
 @Isolated
+@OnControlPlane
 class GlobalPriorityIT extends InNamespace {
   @Test
   void theGlobalDefaultGivesWayToALockAndASubmittersOwnClassBreaksIt() {
-    cluster.requireTestbed();
+
     List<String> classes = List.of("global", "own", "platform");
     try {
       for (String name : classes) {

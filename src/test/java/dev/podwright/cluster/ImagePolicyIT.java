@@ -3,43 +3,13 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.support.Yaml;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.node.ObjectNode;
 
-@Isolated
 class ImagePolicyIT extends InNamespace {
   private static final String PRIVATE = "private.registry.test";
-
-  @Test
-  void ifExistsAsksTheMirrorAndPinningAsksOnceForManyPods() {
-    images.push("pinned", true, Map.of());
-    applyPolicies(mirrorPolicy().replace("/'}]", "/', ifExists: true}]") + "  pinDigest: true");
-    assertThat(send(Yaml.podOf("old.test/podwright-test/absent:1"), "create").refused())
-        .contains(
-            "was not rewritten because the mirror does not have " + images.reference("absent"));
-
-    List<Double> before = cluster.metric("podwright_registry_lookups_total");
-    String admitted =
-        send(
-                (Yaml.podOf("old.test" + Images.path("pinned")) + "\n---\n").repeat(50),
-                "create",
-                "--dry-run=server",
-                "-o",
-                "jsonpath={.spec.containers[0].image}{\"\\n\"}")
-            .ok();
-    assertThat(admitted.lines())
-        .hasSize(50)
-        .containsOnly(images.reference("pinned") + "@" + images.digest("pinned"));
-    List<Double> after = cluster.metric("podwright_registry_lookups_total");
-    assertThat(IntStream.range(0, after.size()).mapToObj(i -> after.get(i) - before.get(i)))
-        .contains(1.0)
-        .isSubsetOf(0.0, 1.0);
-  }
 
   @Test
   void debugContainersAndImageChangesAreRewrittenAndChecked() {
@@ -68,8 +38,9 @@ class ImagePolicyIT extends InNamespace {
   }
 
   @Test
+  @OnControlPlane
   void anImageVolumeIsRewrittenAndChecked() {
-    cluster.requireTestbed();
+
     applyPolicies(mirrorPolicy());
     Function<String, ObjectNode> pod =
         image ->

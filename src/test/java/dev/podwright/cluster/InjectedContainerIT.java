@@ -56,6 +56,7 @@ class InjectedContainerIT extends InNamespace {
   }
 
   @Test
+  @OnControlPlane
   void thePodKeepsItsClassItsEffectiveRequestAndItsFirstContainer() {
     send(
             "{apiVersion: v1, kind: ResourceQuota, metadata: {name: q}, spec: {hard: {requests.nvidia.com/gpu: 9, requests.ephemeral-storage: 9Gi}}}",

@@ -105,9 +105,9 @@ final class KubeApi {
     return send("GET", path, "application/json", "");
   }
 
-  /** An object or a list that must exist. Like kubectl, this leaves out the managed fields. */
+  /** An object or a list that must exist. */
   JsonNode get(String namespace, String what) {
-    return withoutManagedFields(get(path(namespace, what)).ok());
+    return asKubectlShowsIt(get(path(namespace, what)).ok());
   }
 
   /** {@code selector} is a query such as "labelSelector=a=b". */
@@ -192,10 +192,16 @@ final class KubeApi {
   }
 
   private List<JsonNode> items(String path) {
-    return withoutManagedFields(get(path).ok()).get("items").valueStream().toList();
+    return asKubectlShowsIt(get(path).ok()).get("items").valueStream().toList();
   }
 
-  private static JsonNode withoutManagedFields(JsonNode answer) {
+  /** Each item of a list says its kind, and no object has its managed fields. */
+  private static JsonNode asKubectlShowsIt(JsonNode answer) {
+    for (JsonNode item : answer.path("items")) {
+      ((ObjectNode) item)
+          .put("apiVersion", Json.text(answer, "apiVersion"))
+          .put("kind", Json.text(answer, "kind").replaceFirst("List$", ""));
+    }
     answer
         .findParents("managedFields")
         .forEach(meta -> ((ObjectNode) meta).remove("managedFields"));
@@ -207,7 +213,7 @@ final class KubeApi {
     return "?" + parts[0] + "=" + URLEncoder.encode(parts[1], UTF_8);
   }
 
-  private String path(String namespace, JsonNode object) {
+  String path(String namespace, JsonNode object) {
     return collection(namespace, object) + "/" + Json.text(object, "metadata", "name");
   }
 

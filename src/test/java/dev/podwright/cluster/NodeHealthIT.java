@@ -15,15 +15,17 @@ import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Taints the testbed's only node. The agent reads a file that the test writes. */
+/** Taints the cluster's only node. The agent reads a file that the test writes. */
 @Isolated
 class NodeHealthIT extends InNamespace {
   private static final String NODE = "node-1";
+  private static final JsonNode NODE_OBJECT =
+      Yaml.object("{apiVersion: v1, kind: Node, metadata: {name: " + NODE + "}}");
   private static final String CHECKS = "podwright-node-health";
   private static final String TAINT = "podwright.dev/unhealthy";
   private static final String CONTROLLER =
@@ -33,8 +35,11 @@ class NodeHealthIT extends InNamespace {
   private String agent = "";
 
   @BeforeEach
-  void needsTheTestbed() {
+  void haveANode() {
     cluster.requireTestbed();
+    if (!cluster.hasNode()) {
+      cluster.api().create("", NODE_OBJECT).ok();
+    }
   }
 
   @AfterEach
@@ -60,6 +65,9 @@ class NodeHealthIT extends InNamespace {
     awaitTaints();
     TestCluster.eventually(
         () -> assertThat(Meta.annotation(get("node/" + NODE), "podwright.dev/health")).isEmpty());
+    if (!cluster.hasNode()) {
+      cluster.api().delete("", NODE_OBJECT).ok();
+    }
   }
 
   private void enforce(String spec) {
@@ -105,13 +113,12 @@ class NodeHealthIT extends InNamespace {
   /** The controller's Events about the node during this test, in order. */
   private List<String> steps() {
     return cluster
-        .get(
-            "-n",
+        .api()
+        .list(
             "default",
             "events",
-            "--field-selector=involvedObject.kind=Node,reportingComponent=podwright.dev/controller")
-        .get("items")
-        .valueStream()
+            "fieldSelector=involvedObject.kind=Node,reportingComponent=podwright.dev/controller")
+        .stream()
         .filter(event -> Json.instant(event.path("eventTime")).orElseThrow().isAfter(start))
         .sorted(Comparator.comparing(event -> Json.text(event, "eventTime")))
         .map(event -> Json.text(event, "reason") + ": " + Json.text(event, "message"))
@@ -199,7 +206,6 @@ class NodeHealthIT extends InNamespace {
   }
 
   @Test
-  @Tag("long")
   void aPodsLogOnlyStartsACheckWhoseFailureTaints() {
     kubectl(
             "create",
@@ -226,6 +232,7 @@ class NodeHealthIT extends InNamespace {
   }
 
   @Test
+  @OnControlPlane
   void theProblemDetectorIsHeardWithinTheCap() {
     String heard = "problemDetector: {conditions: [GPUMissing], eventReasons: [XidError]}\n";
     enforce(heard + "maxTaintedNodes: 0");

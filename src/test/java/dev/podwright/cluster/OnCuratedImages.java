@@ -53,10 +53,7 @@ abstract class OnCuratedImages extends InNamespace {
   void awaitNoDaemonSet(String name) {
     TestCluster.eventually(
         () ->
-            assertThat(
-                    cluster
-                        .kubectl("-n", PREPULL, "get", daemonSet(name), "--ignore-not-found")
-                        .ok())
-                .isEmpty());
+            assertThat(cluster.api().get(cluster.api().path(PREPULL, daemonSet(name))).status())
+                .isEqualTo(404));
   }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.JsonNode;
@@ -28,12 +29,22 @@ import tools.jackson.databind.node.ObjectNode;
 abstract class OnInstallation extends InNamespace {
   static final String CHART = TestCluster.CHART;
 
+  private boolean changed;
+
   @BeforeEach
   void enforceAPolicy() {
     cluster.requireTestbed();
     // The wait counts policies, so the last test's must be gone, or they could pass for these.
     cluster.awaitPolicies();
     applyPolicies(mirrorPolicy(), hook("h", "true", ""));
+  }
+
+  @AfterEach
+  void restoreTheInstallation() {
+    if (changed) {
+      cluster.install();
+      awaitReplicas();
+    }
   }
 
   Shell.Result system(String... arguments) {
@@ -43,14 +54,23 @@ abstract class OnInstallation extends InNamespace {
         Stream.concat(Stream.of("-n", TestCluster.SYSTEM), Stream.of(arguments)).toList());
   }
 
-  /** Installs or upgrades the chart with the cluster's values, and these on top. */
+  /**
+   * Installs or upgrades the chart with the cluster's values, and these on top until the test ends.
+   */
   void install(String... flags) {
+    changed = true;
     cluster.install(flags);
     awaitSettled();
+    changed = flags.length > 0;
   }
 
   /** Waits until only the current replicas are left, and they answer. */
   void awaitSettled() {
+    awaitReplicas();
+    TestCluster.eventually(this::assertMutates);
+  }
+
+  private void awaitReplicas() {
     if (cluster.hasNode()) {
       system("rollout", "status", "deployments", "--timeout=3m").ok();
       TestCluster.eventually(
@@ -61,7 +81,6 @@ abstract class OnInstallation extends InNamespace {
                           .list(TestCluster.SYSTEM, "pods", "labelSelector=" + TestCluster.WEBHOOK))
                   .hasSameSizeAs(cluster.replicas()));
     }
-    TestCluster.eventually(this::assertMutates);
   }
 
   void assertMutates() {
@@ -152,11 +171,15 @@ abstract class OnInstallation extends InNamespace {
   /** The CA bundles of all the webhooks, which must agree. */
   String caBundle() {
     List<String> bundles =
-        cluster
-            .get(
-                "mutatingwebhookconfiguration/podwright",
-                "validatingwebhookconfiguration/podwright")
-            .findValuesAsString("caBundle");
+        Stream.of("mutating", "validating")
+            .flatMap(
+                kind ->
+                    cluster
+                        .api()
+                        .get("", kind + "webhookconfiguration/podwright")
+                        .findValuesAsString("caBundle")
+                        .stream())
+            .toList();
     assertThat(bundles).hasSize(5).containsOnly(bundles.get(0));
     return Secrets.decode(bundles.get(0));
   }

@@ -5,22 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** The cap and a quota hold for every pre-pull in the cluster. */
 @Isolated
-@Tag("long")
 class PrepullLimitsIT extends OnCuratedImages {
   @BeforeEach
   void startWithNoPrepull() {
     cluster.requireTestbed();
     TestCluster.eventually(
-        () -> assertThat(cluster.get("-n", PREPULL, "daemonsets").get("items")).isEmpty());
+        () -> assertThat(cluster.api().get(PREPULL, "daemonsets").get("items")).isEmpty());
   }
 
   @Test
+  @OnControlPlane
   void oneImageTooManyWaitsForASlot() {
     String spec = "image: " + images.shell() + "\nprepull: {nodeSelector: {pool: none}}";
     send(
@@ -30,7 +29,7 @@ class PrepullLimitsIT extends OnCuratedImages {
             "create")
         .ok();
     TestCluster.eventually(
-        () -> assertThat(cluster.get("-n", PREPULL, "daemonsets").get("items")).hasSize(20));
+        () -> assertThat(cluster.api().get(PREPULL, "daemonsets").get("items")).hasSize(20));
     curate("last", spec);
     assertThat(awaitStatus("last", "reason", "CapReached").toString())
         .contains(images.digest("shell"), "prepull.maxImages");

@@ -16,7 +16,6 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -62,7 +61,6 @@ class ProxyApplyIT extends ThroughProxy {
   }
 
   @Test
-  @Tag("long")
   void aJobKeepsItsHookWhenThePolicyMovesAndADeploymentFollows() throws IOException {
     String manifests = String.join("\n---\n", JOB, DEPLOYMENT);
     via.send(manifests.formatted("moved-false"), "apply").ok();

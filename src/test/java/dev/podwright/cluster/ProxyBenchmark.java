@@ -29,7 +29,7 @@ class ProxyBenchmark {
 
   @Test
   void measure() throws Exception {
-    try (var via = new Unreviewed(folder)) {
+    try (var via = new Unreviewed(Testbed.shared(), folder)) {
       String name = via.named("@bench");
       via.direct("", "create", "configmap", name, "--from-literal=a=b").ok();
       via.direct("", "create", "serviceaccount", name).ok();

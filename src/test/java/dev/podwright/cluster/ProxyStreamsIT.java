@@ -3,34 +3,29 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
-import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What streams through a personal proxy, and what a user with only a namespace gets from it. */
+/** What streams through a personal proxy, from pods that it has changed. */
 class ProxyStreamsIT {
   @TempDir static Path folder;
   private static Unreviewed via;
 
   @BeforeAll
   static void start() throws IOException {
-    via = new Unreviewed(folder);
+    via = new Unreviewed(Testbed.shared(), folder);
     via.send(
             """
         apiVersion: v1
@@ -159,18 +154,6 @@ class ProxyStreamsIT {
   }
 
   @Test
-  void discoveryAndLargeAnswersAreTheServersOwn() {
-    for (String path : List.of("/version", "/api/v1", "/openapi/v3/api/v1")) {
-      assertThat(
-              via.kubectl("get", "--raw", path)
-                  .ok()
-                  .equals(via.direct("", "get", "--raw", path).ok()))
-          .as(path)
-          .isTrue();
-    }
-  }
-
-  @Test
   void debugContainersAreReviewed() {
     assertThat(via.kubectl("debug", "@web", "--profile=general", "--image=quay.io/x:1").refused())
         .contains("ImagePolicy/mirror: spec.ephemeralContainers[0].image");
@@ -180,67 +163,18 @@ class ProxyStreamsIT {
   }
 
   @Test
-  @Tag("long")
-  void aUserWithOnlyANamespaceSignsInWithAPlugin() throws IOException {
-    via.direct("", "create", "serviceaccount", "@user").ok();
-    via.direct("", "create", "role", "@user", "--verb=create", "--resource=jobs").ok();
-    via.direct(
-            "",
+  void aJobSentAsProtobufRunsItsHook() {
+    via.kubectl(
             "create",
-            "rolebinding",
-            "@user",
-            "--role=@user",
-            "--serviceaccount=" + Unreviewed.NAMESPACE + ":@user")
+            "job",
+            "@hello",
+            "--image=busybox:1.35",
+            "--",
+            "sh",
+            "-c",
+            "echo $GREETING $HF_HOME")
         .ok();
-    String token = via.direct("", "create", "token", "@user").ok().strip();
-    Path credential =
-        Files.writeString(
-            folder.resolve("credential"), "{\"status\": {\"token\": \"" + token + "\"}}");
-    Path config =
-        Unreviewed.config(
-            via.cluster,
-            folder.resolve("user.json"),
-            Json.object(),
-            Yaml.object("exec: {command: cat, args: ['" + credential + "']}"));
-    String policy =
-        Yaml.imagePolicy(
-            "labelled",
-            "allow: [mcr.microsoft.com]\nmatch: {namespaceSelector: {matchExpressions: [{key: exempt, operator: DoesNotExist}]}}");
-    try (var proxy = Unreviewed.start(via.cluster, folder.resolve("user"), policy, config)) {
-      Function<String, String> submit =
-          name ->
-              Shell.run(
-                      via.command(
-                          proxy.kubeconfig(),
-                          "kubectl",
-                          "create",
-                          "job",
-                          name,
-                          "--image=quay.io/x:1"),
-                      "")
-                  .refused();
-      assertThat(submit.apply("@blind"))
-          .contains(
-              "has labels that decide which policies apply", "you may not get this Namespace");
-
-      via.direct(
-              "",
-              "create",
-              "rolebinding",
-              "@edit",
-              "--clusterrole=edit",
-              "--serviceaccount=" + Unreviewed.NAMESPACE + ":@user")
-          .ok();
-      TestCluster.eventually(
-          () -> assertThat(submit.apply("@sighted")).contains("ImagePolicy/labelled"));
-      TestCluster.eventually(
-          () ->
-              assertThat(via.denials("@sighted"))
-                  .anySatisfy(
-                      event ->
-                          assertThat(Json.text(event, "message"))
-                              .contains(via.named(":@user was denied by ImagePolicy/labelled"))));
-      assertThat(proxy.output()).doesNotContain(token).doesNotContain("Cannot write an Event");
-    }
+    via.kubectl("wait", "job/@hello", "--for=condition=Complete", "--timeout=100s").ok();
+    assertThat(via.kubectl("logs", "job/@hello").ok()).contains("hello-from-the-hook /hf");
   }
 }

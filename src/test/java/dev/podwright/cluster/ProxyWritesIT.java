@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.support.Shell;
+import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import org.junit.jupiter.api.Test;
@@ -14,7 +17,7 @@ import tools.jackson.databind.JsonNode;
 /** Creates, updates and patches through the proxy, and what it answers. */
 class ProxyWritesIT extends ThroughProxy {
   @Test
-  void aJobSentAsProtobufRunsItsHook() {
+  void workloadsSentAsProtobufAreChanged() {
     assertThat(
             via.direct(
                     "",
@@ -40,10 +43,10 @@ class ProxyWritesIT extends ThroughProxy {
             "echo $GREETING $HF_HOME");
     created.ok();
     assertThat(created.err()).contains("Content-Type: application/vnd.kubernetes.protobuf");
-    via.kubectl("wait", "job/@hello", "--for=condition=Complete", "--timeout=100s").ok();
-    assertThat(via.kubectl("logs", "job/@hello").ok()).contains("hello-from-the-hook /hf");
+    assertMutatedOnce(via.get("job/@hello"));
     assertThat(via.get("job/@hello").findValuesAsString("manager"))
-        .containsOnly("kubectl-create", "kube-controller-manager");
+        .contains("kubectl-create")
+        .isSubsetOf("kubectl-create", "kube-controller-manager");
 
     via.kubectl("create", "deployment", "@proto", "--image=busybox:1.35", "--replicas=0").ok();
     assertMutatedOnce(via.get("deployment/@proto"));
@@ -225,6 +228,82 @@ class ProxyWritesIT extends ThroughProxy {
         "spec: {template: {" + patch + "}}"
       };
       assertThat(via.kubectl(command).ok()).as(patch).isEqualTo(via.direct("", command).ok());
+    }
+  }
+
+  @Test
+  void aUserWithOnlyANamespaceSignsInWithAPlugin() throws IOException {
+    via.direct("", "create", "serviceaccount", "@user").ok();
+    via.direct("", "create", "role", "@user", "--verb=create", "--resource=jobs").ok();
+    via.direct(
+            "",
+            "create",
+            "rolebinding",
+            "@user",
+            "--role=@user",
+            "--serviceaccount=" + Unreviewed.NAMESPACE + ":@user")
+        .ok();
+    String token = via.direct("", "create", "token", "@user").ok().strip();
+    Path credential =
+        Files.writeString(
+            folder.resolve("credential"), "{\"status\": {\"token\": \"" + token + "\"}}");
+    Path config =
+        Unreviewed.config(
+            via.cluster,
+            folder.resolve("user.json"),
+            Json.object(),
+            Yaml.object("exec: {command: cat, args: ['" + credential + "']}"));
+    String policy =
+        Yaml.imagePolicy(
+            "labelled",
+            "allow: [mcr.microsoft.com]\nmatch: {namespaceSelector: {matchExpressions: [{key: exempt, operator: DoesNotExist}]}}");
+    try (var proxy = Unreviewed.start(via.cluster, folder.resolve("user"), policy, config)) {
+      Function<String, String> submit =
+          name ->
+              Shell.run(
+                      via.command(
+                          proxy.kubeconfig(),
+                          "kubectl",
+                          "create",
+                          "job",
+                          name,
+                          "--image=quay.io/x:1"),
+                      "")
+                  .refused();
+      assertThat(submit.apply("@blind"))
+          .contains(
+              "has labels that decide which policies apply", "you may not get this Namespace");
+
+      via.direct(
+              "",
+              "create",
+              "rolebinding",
+              "@edit",
+              "--clusterrole=edit",
+              "--serviceaccount=" + Unreviewed.NAMESPACE + ":@user")
+          .ok();
+      TestCluster.eventually(
+          () -> assertThat(submit.apply("@sighted")).contains("ImagePolicy/labelled"));
+      TestCluster.eventually(
+          () ->
+              assertThat(via.denials("@sighted"))
+                  .anySatisfy(
+                      event ->
+                          assertThat(Json.text(event, "message"))
+                              .contains(via.named(":@user was denied by ImagePolicy/labelled"))));
+      assertThat(proxy.output()).doesNotContain(token).doesNotContain("Cannot write an Event");
+    }
+  }
+
+  @Test
+  void discoveryAndLargeAnswersAreTheServersOwn() {
+    for (String path : List.of("/version", "/api/v1", "/openapi/v3/api/v1")) {
+      assertThat(
+              via.kubectl("get", "--raw", path)
+                  .ok()
+                  .equals(via.direct("", "get", "--raw", path).ok()))
+          .as(path)
+          .isTrue();
     }
   }
 }

@@ -15,6 +15,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
+@OnControlPlane
 class ReapplyIT extends InNamespace {
   private ObjectNode manifest(String kind, String image) {
     return Yaml.workload(
@@ -60,6 +61,7 @@ class ReapplyIT extends InNamespace {
   void aJobsPodARestoredBackupAndCheckedManifestsHaveOneCopyOfEverything() throws IOException {
     String[] policies = {mirrorPolicy(), hook("h", "echo one", "")};
     applyPolicies(policies);
+    images.shell();
     ObjectNode job = manifest("Job", "shell");
     send(job, "create").ok();
     TestCluster.eventually(() -> assertThat(get("pods").get("items")).hasSize(1));

@@ -13,12 +13,13 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.node.ObjectNode;
 
+/** They run alone, because Events are written at a limited rate. */
 @Isolated
+@OnControlPlane
 class RejectionsIT extends InNamespace {
   @Test
   void aDryRunGetsTheSameVerdictAndLeavesNoEvent() {
@@ -39,7 +40,6 @@ class RejectionsIT extends InNamespace {
   }
 
   @Test
-  @Tag("long")
   void aThousandDenialsOfGeneratedNamesMergeIntoOneSeriesForEachReplica() {
     applyPolicies(mirrorPolicy());
     ObjectNode pod = Yaml.podOf("q.test/" + "é".repeat(600));

@@ -3,7 +3,6 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.support.Needs;
 import dev.podwright.support.Yaml;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
+@OnControlPlane
 class ScanIT extends InNamespace {
   private List<JsonNode> reports() {
     return get("reports.openreports.io").get("items").valueStream().toList();
@@ -21,14 +21,7 @@ class ScanIT extends InNamespace {
 
   @Test
   void aWorkloadHasOneReportHoweverManyPodsItHasAndLosesItWhenItIsMendedOrGone() {
-    cluster.requireTestbed();
-    kubectl(
-            "apply",
-            "--server-side",
-            "-f",
-            Needs.corpus().resolve("crds/openreports.io_reports.yaml").toString())
-        .ok();
-    kubectl("wait", "--for=condition=Established", "crd/reports.openreports.io").ok();
+    cluster.crds.install("openreports.io/v1alpha1", "Report");
     for (String name : List.of("a", "b")) {
       ObjectNode deployment =
           Yaml.workload(

@@ -26,7 +26,6 @@ import java.util.stream.IntStream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -79,7 +78,6 @@ class StagingIT extends InNamespace {
   }
 
   @Test
-  @Tag("long")
   void concurrentPushesLeaveOneGoodFileWhichIsReusedAndRepaired() throws IOException {
     Storage storage = Storage.create(this, "ReadWriteMany");
     Path tree = randomTree(8);
@@ -156,7 +154,6 @@ class StagingIT extends InNamespace {
   }
 
   @Test
-  @Tag("long")
   void anArtifactTravelsWithItsJobAndIsRepairedWhenAPodFindsItDamaged() throws IOException {
     Storage storage = Storage.create(this, "ReadWriteMany");
     Path tree = Storage.tree("name", "artifact\n");
@@ -220,7 +217,6 @@ class StagingIT extends InNamespace {
   }
 
   @Test
-  @Tag("long")
   void whateverStandsInTheWayIsNamedAndStagingGoesOnWhenItIsGone() {
     Storage storage = Storage.claim(this, "spare", "ReadWriteOnce", "rwxr-xr-x");
     Path tree = Storage.tree("name", "late\n");

@@ -9,7 +9,6 @@ import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -144,7 +143,6 @@ class SubmitIT extends InNamespace {
   }
 
   @Test
-  @Tag("long")
   void oneAnnotationRunsAPushedBundleInACronJobAndADeploymentAndANewOneRollsOut() {
     Storage storage = Storage.create(this, "ReadWriteMany");
     String first =

@@ -28,13 +28,15 @@ abstract class TestCluster {
   static final String SYSTEM = "podwright-system";
   static final String WEBHOOK = "app.kubernetes.io/component=webhook";
 
-  /** With -Dlong, bursts and crowds have their full size. */
+  /** With -Dlong, bursts and runs of edits are soaks. */
   static final boolean LONG = Boolean.getBoolean("long");
 
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
   /** What the tests add to the environment of each program that they run. */
   final Map<String, String> environment = new HashMap<>();
+
+  final Crds crds = new Crds(this);
 
   private KubeApi api;
 
@@ -49,6 +51,9 @@ abstract class TestCluster {
 
   /** Where test images are pushed. */
   abstract String pushRegistry();
+
+  /** How a program on this machine reaches that registry: an entry of a registries file. */
+  abstract String registrySettings();
 
   /**
    * Upgrades the chart to the cluster's own values, with these flags on top. A test that calls this
@@ -210,31 +215,6 @@ abstract class TestCluster {
         .pollInterval((count, previous) -> Duration.ofMillis(Math.min(count * 100, 1000)))
         .pollInSameThread()
         .untilAsserted(assertion);
-  }
-
-  /** The training operators' CRDs, from the public manifests. */
-  synchronized void installOperatorCrds() {
-    requireTestbed();
-    Path crds = Needs.corpus().resolve("crds");
-    if (kubectl("get", "crd", "trainjobs.trainer.kubeflow.org").status() != 0) {
-      List<String> files =
-          Stream.of(crds.toFile().list())
-              .filter(name -> name.matches("(jobset|kubeflow|ray|trainer).*"))
-              .sorted()
-              .map(name -> "--filename=" + crds.resolve(name))
-              .toList();
-      tool(
-              "kubectl",
-              "",
-              Stream.concat(Stream.of("apply", "--server-side"), files.stream()).toList())
-          .ok();
-      tool(
-              "kubectl",
-              "",
-              Stream.concat(Stream.of("wait", "--for=condition=Established"), files.stream())
-                  .toList())
-          .ok();
-    }
   }
 
   /** Starts a program that the test has to stop. */

@@ -27,7 +27,10 @@ final class Testbed extends TestCluster {
               () ->
                   Optional.of("its node needs a cgroup v1 host")
                       .filter(why -> Files.exists(Path.of("/sys/fs/cgroup/cgroup.controllers"))))
-          .ifPresent(why -> Needs.require(false, "The testbed cannot run here: " + why + "."));
+          .ifPresent(
+              why ->
+                  Needs.require(
+                      false, "They run pods, and the testbed cannot start here: " + why + "."));
     }
     return SHARED.get();
   }
@@ -41,7 +44,7 @@ final class Testbed extends TestCluster {
       kubectl("-n", SYSTEM, "rollout", "status", "deployment/podwright", "--timeout=60s").ok();
       return;
     }
-    if (!Boolean.getBoolean("testbed.reuse")) {
+    if (System.getProperty("testbed.reuse", "false").equals("false")) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> testbed("down")));
       testbed("up").ok();
       testbed("deploy").ok();
@@ -78,6 +81,11 @@ final class Testbed extends TestCluster {
     return isDisposable()
         ? environment.get("TESTBED_REGISTRY")
         : System.getenv("PODWRIGHT_TEST_REGISTRY");
+  }
+
+  @Override
+  String registrySettings() {
+    return "{endpoint: 'https://%s', caFile: %s/pki/ca.crt}".formatted(pushRegistry(), directory());
   }
 
   @Override

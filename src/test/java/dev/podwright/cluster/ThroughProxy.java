@@ -16,6 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * Gives a class of tests a personal proxy where no webhook is, and workloads to send through it.
  */
+@OnControlPlane
 abstract class ThroughProxy {
   static final String CONTAINERS =
       "containers: [{name: main, image: 'busybox:1.35', env: [{name: A, value: a}]}]";
@@ -37,18 +38,7 @@ abstract class ThroughProxy {
       "{apiVersion: proxy.podwright.test/v1, kind: Sweep, metadata: {name: @%1$s}, spec: {trials: [{size: 1, "
           + TEMPLATE
           + "}]}}";
-  static final String SWEEPS =
-      """
-      apiVersion: apiextensions.k8s.io/v1
-      kind: CustomResourceDefinition
-      metadata: {name: sweeps.proxy.podwright.test}
-      spec:
-        group: proxy.podwright.test
-        scope: Namespaced
-        names: {kind: Sweep, plural: sweeps}
-        versions:
-        - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-      """;
+
   static final String DENIED =
       "ImagePolicy/mirror: spec.template.spec.containers[0].image: \"quay.io/x:1\"";
 
@@ -59,20 +49,20 @@ abstract class ThroughProxy {
   static void start() throws IOException {
     via =
         new Unreviewed(
+            ControlPlane.shared(),
             folder,
             "--workload-kinds="
                 + Files.writeString(
                     folder.resolve("kinds.yaml"),
                     "workloadKinds: [{apiVersion: proxy.podwright.test/v1, kind: Sweep, plural: sweeps, templates: ['spec.trials[].template']}]"));
-    via.direct(SWEEPS, "apply", "-f", "-").ok();
-    via.direct(SWEEPS, "wait", "--for=condition=Established", "-f", "-").ok();
+    via.cluster.crds.install("proxy.podwright.test/v1", "Sweep");
   }
 
   @AfterAll
   static void stop() throws IOException {
     if (via != null) {
       via.close();
-      via.direct(SWEEPS, "delete", "-f", "-").ok();
+
       assertThat(via.proxy.output()).doesNotContain("ERROR", "Exception");
       assertThat(via.proxy.kubeconfig().getParent()).doesNotExist();
     }

@@ -13,7 +13,6 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -29,7 +28,7 @@ class TrainingIT extends InNamespace {
 
   @Test
   void aTrainJobsImageAndBundleReachItsWorkersAndTrainerCanStillReApplyAndResume() {
-    cluster.installOperatorCrds();
+    cluster.crds.installOperators();
     Storage storage = Storage.create(this, "ReadWriteMany");
     String digest = storage.place(Storage.tree("name", "code\n"));
     String mine = images.push("trainer", true, Map.of("who", "mine\n"));
@@ -92,9 +91,8 @@ class TrainingIT extends InNamespace {
   }
 
   @Test
-  @Tag("long")
   void aRayJobsBundleIsOnEveryNodeWhereItsWorkingDirPoints() {
-    cluster.installOperatorCrds();
+    cluster.crds.installOperators();
     Storage storage = Storage.create(this, "ReadWriteMany");
     String digest = storage.place(Storage.tree("pkg/train.py", "", "pkg/nested/util.py", ""));
     applyPolicies(hook("h", "export FROM=$PODWRIGHT_TASK_TYPE", ""));

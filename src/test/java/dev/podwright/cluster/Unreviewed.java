@@ -12,12 +12,13 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The testbed's namespace that no webhook sees, and a personal proxy in front of it. */
+/** The cluster's namespace that no webhook sees, and a personal proxy in front of it. */
 final class Unreviewed implements AutoCloseable {
   static final String NAMESPACE = "pw-unreviewed";
   static final String MIRROR = "mcr.microsoft.com/mirror/docker/library/";
@@ -39,7 +40,7 @@ final class Unreviewed implements AutoCloseable {
                   policy.replace("%s", "exclude: {podSelector: {matchLabels: {free: 'yes'}}}"))
           .collect(joining("\n---\n"));
 
-  final TestCluster cluster = Testbed.shared();
+  final TestCluster cluster;
 
   /** It begins the name of whatever a test creates. */
   final String prefix = "t" + UUID.randomUUID().toString().substring(0, 6) + "-";
@@ -47,21 +48,11 @@ final class Unreviewed implements AutoCloseable {
   final Path folder;
   final RunningProxy proxy;
 
-  Unreviewed(Path folder, String... flags) throws IOException {
+  Unreviewed(TestCluster cluster, Path folder, String... flags) throws IOException {
+    this.cluster = cluster;
     cluster.requireTestbed();
     this.folder = folder;
-    cluster
-        .tool(
-            "kubectl",
-            """
-        ---
-        {apiVersion: v1, kind: Namespace, metadata: {name: %1$s}}
-        ---
-        {apiVersion: v1, kind: ServiceAccount, metadata: {name: default, namespace: %1$s}}
-        """
-                .formatted(NAMESPACE),
-            List.of("apply", "--server-side", "-f", "-"))
-        .ok();
+    cluster.createNamespace(NAMESPACE, Map.of());
     this.proxy = start(cluster, folder, POLICIES, adminConfig(cluster, folder), flags);
   }
 
@@ -89,8 +80,7 @@ final class Unreviewed implements AutoCloseable {
     Path registries =
         Files.writeString(
             folder.resolve("registries.yaml"),
-            "registries: {'*': {endpoint: 'https://%s', caFile: %s/pki/ca.crt}}"
-                .formatted(cluster.pushRegistry(), cluster.directory()));
+            "registries: {'*': " + cluster.registrySettings() + "}");
     // Not from the installation, which another test may have removed for a moment.
     JsonNode image =
         SourceFile.read(cluster.directory().resolve("etc/values.yaml"))
@@ -154,24 +144,17 @@ final class Unreviewed implements AutoCloseable {
   }
 
   ObjectNode get(String what) {
-    return (ObjectNode)
-        Json.MAPPER.readTree(direct("", "get", what, "-o", "json", "--show-managed-fields").ok());
+    KubeApi api = cluster.api();
+    return (ObjectNode) api.get(api.path(NAMESPACE, named(what))).ok();
   }
 
   List<JsonNode> denials(String name) {
-    return Json.MAPPER
-        .readTree(
-            direct(
-                    "",
-                    "get",
-                    "events",
-                    "-o",
-                    "json",
-                    "--field-selector=reason=PolicyDenied,involvedObject.name=" + name)
-                .ok())
-        .get("items")
-        .valueStream()
-        .toList();
+    return cluster
+        .api()
+        .list(
+            NAMESPACE,
+            "events",
+            "fieldSelector=reason=PolicyDenied,involvedObject.name=" + named(name));
   }
 
   @Override

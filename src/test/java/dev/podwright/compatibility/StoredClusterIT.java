@@ -22,8 +22,7 @@ class StoredClusterIT {
   @ParameterizedTest
   @MethodSource("dev.podwright.compatibility.Release#all")
   void theObjectsStayWholeAndTheControllerHasEveryMetric(Release release) throws Exception {
-    Needs.programs(
-        "The test of a release's stored cluster", List.of("etcd", "kube-apiserver", "kubectl"));
+    Needs.programs(List.of("etcd", "kube-apiserver", "kubectl"));
     Program program = Program.current();
     ObjectNode stored = storedObjects(release);
     try (var loopback = new Loopback(program, release, folder);
