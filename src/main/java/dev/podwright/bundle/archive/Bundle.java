@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32;
 import java.util.zip.DataFormatException;
@@ -86,13 +87,17 @@ public final class Bundle implements Closeable {
           Extractor.extract(bundle, folder);
           String top = folder.getFileName() + "/";
           Packer.pack(
-              folder.toAbsolutePath().resolveSibling("."),
-              bundle.directory.entries().stream()
-                  .map(ZipDirectory.Entry::member)
-                  .map(
-                      member ->
-                          new BundleEntry(top + member.name(), member.size(), member.executable()))
-                  .toList(),
+              new SourceTree(
+                  folder.toAbsolutePath().resolveSibling("."),
+                  bundle.directory.entries().stream()
+                      .map(ZipDirectory.Entry::member)
+                      .map(
+                          member ->
+                              new BundleEntry(
+                                  top + member.name(), member.size(), member.executable()))
+                      .toList(),
+                  Map.of(),
+                  List.of()),
               output,
               Progress.NONE);
         });

@@ -9,23 +9,23 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** What is left out of every bundle unless it is asked for by name. */
+/**
+ * What is left out of every bundle unless it is asked for by name, or, credentials aside, git
+ * tracks it.
+ */
 final class DefaultExcludes {
+  private static final IgnoreRules NEVER_SOURCE =
+      IgnoreRules.of(
+          List.of(".git", ".hg/", ".svn/", ".bzr/", ".jj/", "__pycache__/", ".DS_Store"));
+
   private static final IgnoreRules CLUTTER =
-      IgnoreRules.NONE.plus(
-          "",
+      IgnoreRules.of(
           List.of(
-              ".git",
-              ".hg/",
-              ".svn/",
-              ".bzr/",
-              ".jj/",
               ".venv/",
               "venv/",
               ".tox/",
               ".nox/",
               "node_modules/",
-              "__pycache__/",
               ".cache/",
               ".mypy_cache/",
               ".pytest_cache/",
@@ -33,12 +33,10 @@ final class DefaultExcludes {
               ".ipynb_checkpoints/",
               "*.egg-info/",
               "*.pyc",
-              "*.pyo",
-              ".DS_Store"));
+              "*.pyo"));
 
   private static final IgnoreRules CREDENTIALS =
-      IgnoreRules.NONE.plus(
-          "",
+      IgnoreRules.of(
           List.of(
               ".env",
               ".env.*",
@@ -79,9 +77,15 @@ final class DefaultExcludes {
 
   private DefaultExcludes() {}
 
-  /** Version-control data, caches and virtual environments, whatever the latter are called. */
+  /** What nobody would miss, and would crowd the list of what is left out. */
+  static boolean isNeverSource(String name, boolean isFolder) {
+    return NEVER_SOURCE.ignores(name, isFolder);
+  }
+
+  /** Caches, and virtual environments by any name. A Python package is neither. */
   static boolean isClutter(String name, Path path, boolean isFolder) {
-    return CLUTTER.ignores(name, isFolder)
+    return (CLUTTER.ignores(name, isFolder)
+            && !(path.endsWith("venv") && Files.exists(path.resolve("__init__.py"))))
         || (isFolder
             && (Files.exists(path.resolve("pyvenv.cfg"))
                 || Files.isDirectory(path.resolve("conda-meta"))));

@@ -77,6 +77,17 @@ final class EntryNames {
             .getBytes(ISO_8859_1));
   }
 
+  /** The name of {@code path} in {@code folder}; empty when it lies outside or is not UTF-8. */
+  static Optional<String> within(Path folder, Path path) {
+    Path parent = path.getParent();
+    if (parent == null) {
+      return Optional.empty();
+    }
+    return parent.equals(folder)
+        ? lastPart(path)
+        : within(folder, parent).flatMap(above -> lastPart(path).map(last -> above + "/" + last));
+  }
+
   /** {@code folder} must exist, and {@code name} must have no {@link #fault}. */
   static Path resolve(Path folder, String name) {
     return isAscii(name)

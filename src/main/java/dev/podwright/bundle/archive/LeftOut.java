@@ -6,7 +6,7 @@ import dev.podwright.base.text.Text;
 import java.util.TreeSet;
 
 /** Files of one sort that a bundle does not hold: how many, and the first few by name. */
-public final class LeftOut {
+final class LeftOut {
   private static final int MAX_NAMED = 50;
 
   private final TreeSet<String> names = new TreeSet<>(EntryNames.ORDER);
@@ -20,12 +20,12 @@ public final class LeftOut {
     }
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return count == 0;
   }
 
   /** Such as {@code ".env", "keys/id_rsa"}. */
-  public String describe() {
+  String describe() {
     return names.stream().map(Text::quote).collect(joining(", "))
         + (count > names.size() ? " and " + (count - names.size()) + " more" : "");
   }

@@ -31,7 +31,7 @@ public final class Packer {
   private static final short FIRST_OF_JANUARY_1980 = 1 << 5 | 1;
   private static final int CRC_OFFSET = 14;
 
-  private final Path root;
+  private final SourceTree tree;
   private final List<BundleEntry> members;
   private final long totalBytes;
   private final FileChannel out;
@@ -39,20 +39,16 @@ public final class Packer {
   private final byte[] chunk = new byte[1 << 16];
   private long bytesDone;
 
-  private Packer(Path root, List<BundleEntry> members, FileChannel out, Progress progress) {
-    this.root = root;
-    this.members = members;
-    this.totalBytes = members.stream().mapToLong(BundleEntry::size).sum();
+  private Packer(SourceTree tree, FileChannel out, Progress progress) {
+    this.tree = tree;
+    this.members = tree.members();
+    this.totalBytes = tree.bytes();
     this.out = out;
     this.progress = progress;
   }
 
   /** Returns the digest. {@code output} is replaced only by a whole bundle. */
   public static String pack(SourceTree tree, Path output, Progress progress) {
-    return pack(tree.root(), tree.members(), output, progress);
-  }
-
-  static String pack(Path root, List<BundleEntry> members, Path output, Progress progress) {
     if (Files.exists(output)
         ? !Files.isRegularFile(output)
         : !Files.isDirectory(output.toAbsolutePath().resolveSibling("."))) {
@@ -65,7 +61,7 @@ public final class Packer {
     try {
       try (FileChannel out =
           FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-        new Packer(root, members, out, progress).write();
+        new Packer(tree, out, progress).write();
         out.force(false);
       }
       String digest;
@@ -129,8 +125,7 @@ public final class Packer {
     writeAll(header.put(name).flip());
     var checksum = new CRC32();
     long left = member.size();
-    try (InputStream in =
-        Files.newInputStream(EntryNames.resolve(root, member.name()), LinkOption.NOFOLLOW_LINKS)) {
+    try (InputStream in = Files.newInputStream(tree.fileOf(member), LinkOption.NOFOLLOW_LINKS)) {
       for (int read = in.read(chunk); read >= 0 && left >= 0; read = in.read(chunk)) {
         checksum.update(chunk, 0, read);
         writeAll(ByteBuffer.wrap(chunk, 0, read));

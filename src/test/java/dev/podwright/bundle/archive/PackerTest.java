@@ -16,10 +16,13 @@ import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PackerTest {
   @TempDir Path folder;
@@ -120,7 +123,7 @@ class PackerTest {
         tree(
             "tree",
             "train.py=MARKER = '-----BEGIN PRIVATE KEY-----'",
-            ".git/config",
+            ".hg/store",
             "a/__pycache__/x",
             "a/x.pyc",
             ".venv/x",
@@ -140,10 +143,78 @@ class PackerTest {
     Shell.run("mkfifo", root + "/fifo").ok();
     SourceTree tree = scan(root);
     assertThat(names(tree)).containsExactly(".env.example", "ca.pem", "ext.so", "train.py");
-    assertThat(tree.credentialsLeftOut().describe())
-        .isEqualTo(
-            "\".env\", \".netrc\", \".ssh\", \"a/.env.prod\", \"account.json\", \"server.pem\"");
-    assertThat(tree.linksLeftOut().describe()).isEqualTo("\"dangling\", \"fifo\", \"link\"");
+    assertThat(tree.notes())
+        .containsExactly(
+            "Left out credentials: \".env\", \".netrc\", \".ssh\", \"a/.env.prod\", \"account.json\", \"server.pem\". To pack one, name it in .podwrightignore after a '!'.",
+            "Left out links and special files: \"dangling\", \"fifo\", \"link\". A link is packed only if it leads to a packed file. Otherwise, copy in what it leads to.",
+            "Left out caches and installed packages: \".venv/\", \"a/x.pyc\", \"my-env/\". To pack one, add it to git, or name it in .podwrightignore after a '!'.");
+  }
+
+  @Test
+  void aPackageNamedVenvIsSource() throws IOException {
+    assertThat(names(scan(tree("tree", "tool/venv/__init__.py", "venv/bin/activate"))))
+        .containsExactly("tool/venv/__init__.py");
+  }
+
+  @Test
+  void aLinkIsPackedAsItsFileUnlessThatIsLeftOut() throws IOException {
+    String[] files = {"é/run.sh=run", ".env", "data/x", "a.log", ".gitignore=*.log"};
+    Path root = tree("tree", files);
+    Path copies = tree("copies", files);
+    tree("copies", "direct=run", "chained=run");
+    for (String name : List.of("é/run.sh", "direct", "chained")) {
+      chmod(EntryNames.resolve(copies, name), "rwx------");
+    }
+    Path script = EntryNames.resolve(root, "é/run.sh");
+    chmod(script, "rwx------");
+    Files.createSymbolicLink(root.resolve("direct"), script);
+    Map<String, String> links =
+        Map.of(
+            "chained",
+            "direct",
+            "secret",
+            ".env",
+            "excluded",
+            "data/x",
+            "ignored",
+            "a.log",
+            "outside",
+            "../copies/direct",
+            "loop",
+            "loop",
+            "b.log",
+            "direct");
+    for (Map.Entry<String, String> link : links.entrySet()) {
+      Files.createSymbolicLink(root.resolve(link.getKey()), Path.of(link.getValue()));
+    }
+    SourceTree tree = scan(root, "data");
+    assertThat(Packer.pack(tree, folder.resolve("out.zip"), Progress.NONE))
+        .isEqualTo(Packer.pack(scan(copies, "data"), folder.resolve("out.zip"), Progress.NONE));
+    assertThat(String.join("\n", tree.notes()))
+        .contains(
+            "special files: \"excluded\", \"ignored\", \"loop\", \"outside\", \"secret\".",
+            ".gitignore lists: \"a.log\", \"b.log\".",
+            "--exclude lists: \"data/\".");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Icon\r\r\n", "Icon[\r]\n", "Icon?"})
+  void aCarriageReturnCanBePartOfARule(String rule) throws IOException {
+    assertThat(names(scan(tree("tree", ".gitignore=" + rule, "Icon\r", "ui/Icon/draw.py"))))
+        .containsExactly(".gitignore", "ui/Icon/draw.py");
+  }
+
+  /** A matcher that backtracks would not finish. */
+  @Test
+  void rulesWithManyStarsAreMatched() throws IOException {
+    String rules = "*a".repeat(60) + "*b\n" + "**/a/".repeat(40) + "b\n" + "[[:".repeat(100_000);
+    String name = "a".repeat(200);
+    String deep = "a/".repeat(100);
+    assertThat(
+            names(
+                scan(
+                    tree("tree", ".gitignore=" + rules, name, name + "b", deep + "b", deep + "c"))))
+        .containsExactly(".gitignore", deep + "c", name);
   }
 
   @Test
