@@ -22,7 +22,7 @@ __podwright_enter_code() {
 # Puts the entrypoint's interpreter in __podwright_runner; nothing, for a program. The first line is
 # read here and not by the kernel, which would stumble over a byte order mark or a carriage return.
 __podwright_find_interpreter() {
-  local LC_ALL=C line='' program argument
+  local _pwALL=C line='' program argument # Bytes, in any locale: see install.sh.
   IFS= read -rd '' -n 512 line <"$__podwright_code/$__podwright_entry_file"
   line=${line#$'\xef\xbb\xbf'}
   line=${line%%[$'\r\n']*}
@@ -51,8 +51,11 @@ __podwright_find_interpreter() {
 __podwright_use_entrypoint() {
   local file=$__podwright_code/$__podwright_entry_file top module paths=() target
   target=("$file")
-  __podwright_find_interpreter
-  if [[ ${__podwright_runner[*]} =~ (^|[/\ ])(python|pypy)[0-9.]*($|\ ) && $__podwright_entry_file == */*.py ]]; then
+  # On return, bash loads the container's locale again, and would warn if it cannot.
+  __podwright_find_interpreter 2>/dev/null
+  if [[ ${__podwright_runner[*]} =~ (^|[/\ ])(a|ba|da|k|z)?sh($|\ ) ]]; then
+    __podwright_convert_shell_entrypoint "$file"
+  elif [[ ${__podwright_runner[*]} =~ (^|[/\ ])(python|pypy)[0-9.]*($|\ ) && $__podwright_entry_file == */*.py ]]; then
     # The folder above the file's top package: the bundle itself, or src in a src layout.
     top=${file%/*}
     while [[ $top != "$__podwright_code" && -f $top/__init__.py ]]; do top=${top%/*}; done

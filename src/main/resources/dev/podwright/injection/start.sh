@@ -24,6 +24,7 @@ source "$__podwright_home/containers/$1"
 source "$__podwright_home/watchdog.sh"
 source "$__podwright_home/source.sh"
 source "$__podwright_home/sshd.sh"
+source "$__podwright_home/crlf.sh"
 set --
 
 if [[ -n $__podwright_resume ]]; then
@@ -35,7 +36,7 @@ else
   while IFS= read -rd '' __podwright_entry; do
     case ${__podwright_entry%%=*} in
       SHELLOPTS | BASHOPTS | POSIXLY_CORRECT | FUNCNEST | BASH_COMPAT | EXECIGNORE | TMOUT | \
-        PS[124] | IFS | OPTIND | OPTERR | PPID | RANDOM | SECONDS | LINENO | BASH | BASH_VERSION)
+        PS[124] | IFS | OPTIND | OPTERR | PPID | RANDOM | SECONDS | LINENO | BASH | BASH_VERSION | BASH_ARGV0)
         __podwright_inherited+=("$__podwright_entry")
         ;;
     esac
@@ -55,7 +56,7 @@ __podwright_stop() {
 
 # A hook's own EXIT trap would displace ours, so it is kept here and run when the hook ends.
 trap() {
-  local __podwright_signal __podwright_others=()
+  { local - __podwright_signal __podwright_others=() && set +x; } 2>/dev/null
   [[ ${1-} != -- ]] || shift
   if ((BASHPID != $$ || $# == 0)) || [[ $1 == -[lp] ]]; then
     builtin trap "$@"
@@ -73,6 +74,8 @@ trap() {
 
 # Runs before each of a hook's commands, to learn how the hook ends.
 __podwright_before_command() {
+  # Bash takes its locale from this variable (see install.sh). Here, its warning is not shown.
+  [[ ${_pwALL-} == "${LC_ALL-}" ]] || _pwALL=${LC_ALL-}
   case ${BASH_COMMAND#builtin } in
     exit | 'exit '*) __podwright_called='exit' ;;
     return | 'return '*) ((${#BASH_SOURCE[@]} != 3)) || __podwright_called='return' ;;
@@ -91,8 +94,9 @@ __podwright_end_hook() {
   # After a time-out the watchdog has work to finish, and then ends by itself.
   [[ $__podwright_problem == timed* ]] || builtin kill -KILL "$__podwright_watchdog_pid" 2>/dev/null
   builtin trap - EXIT ERR DEBUG RETURN TERM RTMAX
-  export -n "${!__podwright_@}"
+  export -n "${!__podwright_@}" _pwALL
   [[ -z $__podwright_cleanup ]] || (eval "$__podwright_cleanup")
+  BASH_ARGV0=$__podwright_home/start.sh
 }
 
 __podwright_on_exit() {
@@ -139,24 +143,15 @@ __podwright_choose_hook() {
       __podwright_stop 1 "PODWRIGHT_STARTUP_HOOK_TIMEOUT must be a number of seconds, such as 600"
     [[ -r $__podwright_file ]] ||
       __podwright_stop 1 "startup hook \"$__podwright_name\" is not readable by user $EUID"
-    __podwright_open_if_saved_on_windows
     return 0
   done
   return 1
 }
 
-__podwright_open_if_saved_on_windows() {
-  local text clean
-  text=$(<"$__podwright_file")
-  clean=${text#$'\xef\xbb\xbf'}
-  clean=${clean//$'\r\n'/$'\n'}
-  clean=${clean%$'\r'}
-  [[ $clean != "$text" ]] || return 0
-  exec 253< <(builtin printf '%s\n' "$clean")
-  __podwright_file=/proc/self/fd/253
-}
-
 __podwright_begin_hook() {
+  # With two slashes, a hook that compares $0 with BASH_SOURCE still finds that it is being sourced.
+  BASH_ARGV0=${__podwright_file%/*}//${__podwright_file##*/}
+  ((__podwright_next <= ${#__podwright_hooks[@]})) || __podwright_open_own_hook
   [[ :$PATH: == *":$__podwright_home/bin:"* ]] || PATH=${PATH:+$PATH:}$__podwright_home/bin
   __podwright_problem='' __podwright_cleanup='' __podwright_called=''
   { coproc __podwright_timer { __podwright_watchdog "$__podwright_timeout"; }; } \

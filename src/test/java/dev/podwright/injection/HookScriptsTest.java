@@ -194,6 +194,66 @@ class HookScriptsTest extends OnScripts {
     assertThat(run("cd /", "", SHOW).ok()).isEqualTo("workload A= B=own-2\n");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"\n", "\r\n", "\r\r\n"})
+  void theWorkloadsOwnHookKnowsItsPathWithAnyLineEnds(String end) throws IOException {
+    String text =
+        """
+        if [[ $0 == "${BASH_SOURCE[0]}" ]]; then
+          exit 33
+        fi
+        cd /
+        cat <<END
+        ${BASH_SOURCE[0]} ${BASH_SOURCE%/*} \\
+        $(realpath "$0") $LINENO
+        END
+        no-such-program
+        """;
+    Path own =
+        Files.writeString(root.resolve("work/startup-hook.sh"), text.replace("\n", end))
+            .toRealPath();
+    Shell.Result result = run(":", "", SHOW);
+    assertThat(result.out()).isEqualTo(own + " " + own.getParent() + " " + own + " 5\n");
+    assertThat(result.err())
+        .contains(
+            "/startup-hook.sh: line 9: no-such-program", "startup hook \"" + own + "\" failed");
+    assertThat(own).content().isEqualTo(text.replace("\n", end));
+  }
+
+  @Test
+  void aClustersHookKnowsItsPathAndItsErrorsNameTheLine() {
+    Path file = root.resolve("volume/hooks/a");
+    Shell.Result result = run("echo $BASH_SOURCE; realpath $0\n\nno-such-program", "", SHOW);
+    assertThat(result.out()).isEqualTo(file + "\n" + file + "\n");
+    assertThat(result.err()).startsWith(file + ": line 3: no-such-program: command not found\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"LC_ALL", "LC_CTYPE", "LANG"})
+  void aMissingLocaleIsPassedOnWithoutAWarning(String variable) {
+    environment.put(variable, "xx_YY.UTF-8");
+    Shell.Result result =
+        run(
+            "set -a; LC_ALL=C sort </dev/null; (export LC_ALL=zz_ZZ); printenv " + variable,
+            "",
+            "env | grep -e xx_YY -e ^_p");
+    assertThat(result.ok()).isEqualTo("xx_YY.UTF-8\n" + variable + "=xx_YY.UTF-8\n");
+    assertThat(result.err()).isEmpty();
+  }
+
+  @Test
+  void bashStillFollowsALocaleThatItCanLoad() {
+    environment.put("LC_ALL", "C.UTF-8");
+    assertThat(run("x=$'\\xc3\\xa9'; echo ${#x}; LC_ALL=C; echo ${#x}", "", ":").ok())
+        .isEqualTo("1\n2\n");
+  }
+
+  @Test
+  void aTraceDoesNotShowHowTheWrapperKeepsATrap() {
+    assertThat(run("set -x; trap : EXIT; : traced", "", SHOW).err())
+        .isEqualTo("++ trap : EXIT\n++ : traced\n");
+  }
+
   @Test
   void theWorkloadsOwnHookHasItsOwnTimeLimit() throws IOException {
     Path own = Files.writeString(root.resolve("work/startup-hook.sh"), "sleep 60");

@@ -32,17 +32,17 @@ abstract class OnScripts {
       Files.createDirectories(root.resolve(folder));
     }
     Files.copy(
-        Path.of(Needs.program("bash")),
+        Path.of(Needs.program("bash-static")),
         root.resolve("helper/bin/bash"),
         StandardCopyOption.COPY_ATTRIBUTES);
     Files.copy(
         Path.of(Needs.program("busybox")),
         root.resolve("helper/bin/busybox"),
         StandardCopyOption.COPY_ATTRIBUTES);
-    for (String script : List.of("install.sh", "start.sh", "watchdog.sh", "source.sh", "sshd.sh")) {
-      Files.copy(
-          Path.of("src/main/resources/dev/podwright/injection", script),
-          root.resolve("helper").resolve(script));
+    try (Stream<Path> scripts = Files.list(Path.of("src/main/resources/dev/podwright/injection"))) {
+      for (Path script : scripts.toList()) {
+        Files.copy(script, root.resolve("helper").resolve(script.getFileName()));
+      }
     }
     environment.put("PATH", "/usr/bin:/bin");
   }

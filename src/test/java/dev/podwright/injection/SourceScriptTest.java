@@ -66,6 +66,28 @@ class SourceScriptTest extends OnScripts {
     assertThat(runEntrypoint("$(x) y.py", line + "echo \"sh $1\"\n").ok()).isEqualTo("sh a b\n");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"#!/bin/sh\r\n", "\uFEFF#!/usr/bin/env bash\r\n", ""})
+  void aShellEntrypointAndTheBundlesHookRunWithCrlfAsWithLf(String line) throws IOException {
+    Shell.Result result =
+        runEntrypoint(
+            "run.sh",
+            line + "if true; then\r\n  echo \"$0 $HOOK $1\"\r\nfi\r",
+            "startup-hook.sh",
+            "\r\nexport HOOK=${BASH_SOURCE[0]}\r\nno-such-program || true\r\n");
+    assertThat((result.ok() + result.err()).replace(root + "/volume-source/", ""))
+        .isEqualTo(
+            "run.sh startup-hook.sh a b\nstartup-hook.sh: line 3: no-such-program: command not found\n");
+  }
+
+  @Test
+  void aCarriageReturnInAnEntrypointWithLfIsData() throws IOException {
+    environment.put("LC_ALL", "xx_YY.UTF-8");
+    Shell.Result result =
+        runEntrypoint("run.sh", "#!/bin/sh\ncat <<END\nGET /\r\nEND\n", "startup-hook.sh", ":");
+    assertThat(result.ok() + result.err()).isEqualTo("GET /\r\n");
+  }
+
   @Test
   void aMissingInterpreterIsNamed() throws IOException {
     assertThat(runEntrypoint("a.py", "#!/usr/bin/env python9\n").status()).isEqualTo(127);
