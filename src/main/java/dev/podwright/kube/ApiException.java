@@ -3,6 +3,8 @@ package dev.podwright.kube;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Resource;
+import java.util.List;
 import java.util.concurrent.CompletionException;
 
 /** The API server refused a request, or could not be asked. */
@@ -14,6 +16,14 @@ public final class ApiException extends RuntimeException {
     super(status == 0 ? message : message + " (HTTP " + status + ")", null, false, false);
     this.status = status;
     this.words = message;
+  }
+
+  /** For a caller that needed all of several lists, and was refused these. */
+  public static ApiException mayNotList(List<Resource> resources) {
+    return new ApiException(
+        403,
+        "this account may not list "
+            + resources.stream().map(Resource::plural).collect(joining(", ")));
   }
 
   /** The API server's own message, whole and safe to print. */

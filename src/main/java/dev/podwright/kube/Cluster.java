@@ -159,19 +159,24 @@ public final class Cluster implements AutoCloseable {
    * page is in memory at a time. Each object has its apiVersion and kind, which lists leave out.
    *
    * @param namespace empty for all
+   * @return false when the API server does not serve the resource
    * @throws ApiException when a page cannot be read
    */
-  public void forEach(Resource resource, String namespace, Consumer<ObjectNode> visit) {
+  public boolean forEach(Resource resource, String namespace, Consumer<ObjectNode> visit) {
     String token = "";
     do {
       Page page = await(page(path(resource, namespace), token));
+      if (!page.isServed()) {
+        return false;
+      }
       page.items().forEach(item -> visit.accept(((ObjectNode) item).setAll(resource.newObject())));
       token = page.next();
     } while (!token.isEmpty());
+    return true;
   }
 
   /** A part of a list, and the continue token of the next part. */
-  private record Page(List<JsonNode> items, String next) {
+  private record Page(List<JsonNode> items, String next, boolean isServed) {
     boolean isLast() {
       return next.isEmpty();
     }
@@ -183,12 +188,16 @@ public final class Cluster implements AutoCloseable {
             + "limit="
             + PAGE
             + (token.isEmpty() ? "" : "&continue=" + URLEncoder.encode(token, UTF_8)))
-        .thenApply(found -> found.orElseGet(Json::object))
         .thenApply(
-            list ->
-                new Page(
-                    list.path("items").valueStream().toList(),
-                    Json.text(list, "metadata", "continue")));
+            found ->
+                found
+                    .map(
+                        list ->
+                            new Page(
+                                list.path("items").valueStream().toList(),
+                                Json.text(list, "metadata", "continue"),
+                                true))
+                    .orElse(new Page(List.of(), "", false)));
   }
 
   /**

@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -51,8 +52,12 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   /**
    * {@code surveyed} counts top-level workloads; {@code subjects} are those with findings, in
    * order.
+   *
+   * @param forbidden the kinds that the caller may not list, whose workloads are missing here
+   * @param absent the kinds that the cluster does not serve, and so has no workloads of
    */
-  public record Result(int surveyed, List<Subject> subjects) {}
+  public record Result(
+      int surveyed, List<Subject> subjects, List<Resource> forbidden, List<Resource> absent) {}
 
   /** One object that was reviewed. */
   record Seen(String namespace, Owner self, Optional<Owner> owner, List<Finding> findings) {}
@@ -62,7 +67,7 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
    *
    * @param namespace empty for all
    * @param wanted picks the findings to keep
-   * @throws ApiException when a list fails, which is never taken for an empty one
+   * @throws ApiException when a list fails, unless the result names its kind as forbidden or absent
    */
   public Result run(
       String namespace,
@@ -71,50 +76,68 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
       BiFunction<JsonNode, Decision, List<Finding>> wanted) {
     Set<String> exempt = namespace.isEmpty() ? exemptNamespaces() : Set.of();
     Map<String, Seen> seen = new LinkedHashMap<>();
+    List<Resource> forbidden = new ArrayList<>();
+    List<Resource> absent = new ArrayList<>();
     for (WorkloadKind kind : reviewer.kinds().all()) {
-      // Of an owner's pods that have the same images, only one is reviewed: a job may have a
-      // thousand.
+      if (!kind.isNamespaced()) {
+        continue;
+      }
       Set<List<Object>> reviewed = new HashSet<>();
-      if (kind.isNamespaced()) {
-        cluster.forEach(
-            kind.resource(),
-            namespace,
-            object -> {
-              Optional<Owner> owner = Owner.of(object);
-              if (exempt.contains(Meta.namespace(object))
-                  || Meta.isBeingDeleted(object)
-                  || Meta.hasEnded(object)
-                  || (owner.isPresent() && object.path("spec").path("replicas").intValue(1) == 0)
-                  || owner.filter(found -> found.kind().equals("Node")).isPresent()) {
-                return;
-              }
-              boolean repeats =
-                  kind.isPod()
-                      && owner.isPresent()
-                      && !reviewed.add(
-                          List.of(
-                              owner.get().uid(),
-                              object.path("spec").findValuesAsString("image"),
-                              Meta.annotation(object, Annotations.MUTATED_BY)));
-              if (!repeats) {
-                seen.put(
-                    Meta.uid(object),
-                    new Seen(
-                        Meta.namespace(object),
-                        new Owner(
-                            kind.resource().apiVersion(),
-                            kind.kind(),
-                            Meta.name(object),
-                            Meta.uid(object)),
-                        owner,
-                        review(stage, kind, object, policies)
-                            .map(decision -> wanted.apply(object, decision))
-                            .orElse(List.of())));
-              }
-            });
+      Consumer<ObjectNode> visit =
+          object -> {
+            if (exempt.contains(Meta.namespace(object))
+                || !isActive(object)
+                || (kind.isPod() && repeats(object, reviewed))) {
+              return;
+            }
+            seen.put(
+                Meta.uid(object),
+                new Seen(
+                    Meta.namespace(object),
+                    new Owner(
+                        kind.resource().apiVersion(),
+                        kind.kind(),
+                        Meta.name(object),
+                        Meta.uid(object)),
+                    Owner.of(object),
+                    review(stage, kind, object, policies)
+                        .map(decision -> wanted.apply(object, decision))
+                        .orElse(List.of())));
+          };
+      try {
+        if (!cluster.forEach(kind.resource(), namespace, visit)) {
+          absent.add(kind.resource());
+        }
+      } catch (ApiException e) {
+        if (ApiException.statusOf(e) != 403) {
+          throw e;
+        }
+        forbidden.add(kind.resource());
       }
     }
-    return group(seen);
+    return group(seen, forbidden, absent);
+  }
+
+  /** False for what has ended or runs no pods, and for a node's static pods. */
+  private static boolean isActive(JsonNode object) {
+    Optional<Owner> owner = Owner.of(object);
+    return !Meta.isBeingDeleted(object)
+        && !Meta.hasEnded(object)
+        && !(owner.isPresent() && object.path("spec").path("replicas").intValue(1) == 0)
+        && owner.filter(found -> found.kind().equals("Node")).isEmpty();
+  }
+
+  /**
+   * Of an owner's pods that have the same images, only one is reviewed: a job may have a thousand.
+   */
+  private static boolean repeats(JsonNode pod, Set<List<Object>> reviewed) {
+    Optional<Owner> owner = Owner.of(pod);
+    return owner.isPresent()
+        && !reviewed.add(
+            List.of(
+                owner.get().uid(),
+                pod.path("spec").findValuesAsString("image"),
+                Meta.annotation(pod, Annotations.MUTATED_BY)));
   }
 
   /** Empty for a workload that its own operator would refuse too. */
@@ -139,7 +162,7 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   }
 
   /** Credits the findings of each object, given by UID, to its top-level owner. */
-  static Result group(Map<String, Seen> seen) {
+  static Result group(Map<String, Seen> seen, List<Resource> forbidden, List<Resource> absent) {
     Map<String, Subject> subjects = new HashMap<>();
     // An owner's own findings go first, since they name the fields that its author can edit.
     for (Seen member :
@@ -174,7 +197,9 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                 Comparator.comparing(Subject::namespace)
                     .thenComparing(subject -> subject.workload().kind())
                     .thenComparing(subject -> subject.workload().name()))
-            .toList());
+            .toList(),
+        forbidden,
+        absent);
   }
 
   private Set<String> exemptNamespaces() {

@@ -101,15 +101,7 @@ public final class ScanController implements Controller {
 
   private ScanPlanner.Observed observe(Policies current) {
     Instant started = Instant.now();
-    List<ClusterScan.Subject> subjects =
-        current.all().isEmpty()
-            ? List.of()
-            : scan.run(
-                    "",
-                    Stage.VALIDATE,
-                    current,
-                    (object, decision) -> ScanPlanner.violationsIn(object, decision.findings()))
-                .subjects();
+    List<ClusterScan.Subject> subjects = current.all().isEmpty() ? List.of() : scanAll(current);
     Map<Resource, List<JsonNode>> objects =
         current.all().stream()
             .map(policy -> policy.header().type())
@@ -128,6 +120,20 @@ public final class ScanController implements Controller {
                             + "?labelSelector="
                             + URLEncoder.encode(Reports.SELECTOR, UTF_8)));
     return new ScanPlanner.Observed(subjects, objects, reports, started, Instant.now());
+  }
+
+  /** A partial scan is not used: it would lower counts, and delete Reports that are still true. */
+  private List<ClusterScan.Subject> scanAll(Policies current) {
+    ClusterScan.Result result =
+        scan.run(
+            "",
+            Stage.SCAN,
+            current,
+            (object, decision) -> ScanPlanner.violationsIn(object, decision.findings()));
+    if (!result.forbidden().isEmpty()) {
+      throw ApiException.mayNotList(result.forbidden());
+    }
+    return result.subjects();
   }
 
   private List<JsonNode> list(String path) {

@@ -138,13 +138,17 @@ class ScanPlannerTest {
                     new ClusterScan.Seen("ns", job("run"), Optional.of(cron), List.of(denial("x"))),
                     new ClusterScan.Seen("ns", cron, Optional.empty(), List.of(denial("x"))),
                     new ClusterScan.Seen("ns", job("clean"), Optional.empty(), List.of()))
-                .collect(Collectors.toMap(seen -> seen.self().uid(), seen -> seen)));
+                .collect(Collectors.toMap(seen -> seen.self().uid(), seen -> seen)),
+            List.of(),
+            List.of());
     assertThat(result)
         .isEqualTo(
             new ClusterScan.Result(
                 2,
                 List.of(
-                    new ClusterScan.Subject("ns", cron, List.of(denial("x"), denial("sidecar"))))));
+                    new ClusterScan.Subject("ns", cron, List.of(denial("x"), denial("sidecar")))),
+                List.of(),
+                List.of()));
   }
 
   @Test
