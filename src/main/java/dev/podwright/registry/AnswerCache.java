@@ -7,12 +7,14 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.Ticker;
+import com.github.benmanes.caffeine.cache.Weigher;
 import dev.podwright.engine.Answer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 
 /**
  * Caches answers, and lets concurrent look-ups of one key share a request. While a registry is down
@@ -24,19 +26,30 @@ final class AnswerCache<K, V> {
   private static final Duration LAST_GOOD_TTL = Duration.ofHours(1);
   private static final Duration WAIT_FOR_REFRESH = Duration.ofSeconds(1);
 
-  /** In characters. It holds some ten thousand ordinary answers. */
-  private static final int MAX_WEIGHT = 8_000_000;
+  /** It holds some ten thousand ordinary answers. */
+  private static final int MAX_BYTES = 12 << 20;
 
   private final AsyncCache<K, Answer<V>> fresh;
   private final Cache<K, Answer<V>> lastGood;
 
-  AnswerCache(Ticker ticker, Function<K, Duration> foundTtl) {
+  /** {@code keyBytes} and {@code valueBytes} say how much memory an entry takes. */
+  AnswerCache(
+      Ticker ticker,
+      Function<K, Duration> foundTtl,
+      ToIntFunction<K> keyBytes,
+      ToIntFunction<V> valueBytes) {
+    Weigher<K, Answer<V>> bytes =
+        (key, answer) ->
+            keyBytes.applyAsInt(key)
+                + (answer instanceof Answer.Found<V> found
+                    ? valueBytes.applyAsInt(found.value())
+                    : 2 * answer.toString().length());
     this.fresh =
         Caffeine.newBuilder()
             .ticker(ticker)
             .executor(Runnable::run)
-            .maximumWeight(MAX_WEIGHT)
-            .weigher(AnswerCache::weigh)
+            .maximumWeight(MAX_BYTES)
+            .weigher(bytes)
             .expireAfter(
                 Expiry.writing(
                     (K key, Answer<V> answer) ->
@@ -48,14 +61,10 @@ final class AnswerCache<K, V> {
         Caffeine.newBuilder()
             .ticker(ticker)
             .executor(Runnable::run)
-            .maximumWeight(MAX_WEIGHT)
-            .weigher(AnswerCache::weigh)
+            .maximumWeight(MAX_BYTES)
+            .weigher(bytes)
             .expireAfterWrite(LAST_GOOD_TTL)
             .build();
-  }
-
-  private static int weigh(Object key, Object answer) {
-    return 300 + key.toString().length() + answer.toString().length();
   }
 
   CompletableFuture<Answer<V>> get(K key, Supplier<CompletableFuture<Answer<V>>> lookUp) {

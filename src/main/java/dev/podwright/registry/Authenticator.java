@@ -30,7 +30,11 @@ final class Authenticator {
 
   /** An expired token costs one more 401, so its stated lifetime need not be tracked. */
   private final Cache<Repository, String> authorizations =
-      Caffeine.newBuilder().maximumSize(1000).expireAfterWrite(Duration.ofMinutes(5)).build();
+      Caffeine.newBuilder()
+          .maximumWeight(4 << 20)
+          .weigher((Repository key, String header) -> key.bytes() + header.length())
+          .expireAfterWrite(Duration.ofMinutes(5))
+          .build();
 
   /** {@code actions} are what tokens are asked for, such as {@code pull}. */
   Authenticator(Transport transport, String actions) {

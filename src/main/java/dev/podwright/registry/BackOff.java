@@ -30,7 +30,8 @@ final class BackOff {
     this.pauses =
         Caffeine.newBuilder()
             .ticker(ticker)
-            .maximumSize(1000)
+            .maximumWeight(2 << 20)
+            .weigher((Repository key, Pause pause) -> key.bytes())
             .expireAfterWrite(LONGEST.multipliedBy(5))
             .build();
   }

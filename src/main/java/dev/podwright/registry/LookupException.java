@@ -34,6 +34,11 @@ final class LookupException extends RuntimeException {
     return new LookupException(Kind.PERMANENT, message, Duration.ZERO);
   }
 
+  /** Podwright itself has no room for the answer at the moment. */
+  static LookupException busy(String message) {
+    return new LookupException(Kind.TRANSIENT, message, Duration.ZERO);
+  }
+
   static LookupException overloaded(String message, Duration retryAfter) {
     return new LookupException(Kind.OVERLOADED, message, retryAfter);
   }

@@ -1,6 +1,7 @@
 package dev.podwright.registry;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
 import io.vertx.core.buffer.Buffer;
@@ -13,7 +14,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.exc.StreamConstraintsException;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Parses manifests and image configurations, and verifies their digests. */
 final class Manifests {
@@ -29,6 +34,23 @@ final class Manifests {
   private static final Set<String> ARCHITECTURES = Set.of("amd64", "arm64");
 
   private static final int MAX_COMMAND_CHARS = 32_768;
+  private static final int MAX_USER_BYTES = 256;
+
+  /** Real documents have a few thousand. A body of nothing but {@code {}} would fill the heap. */
+  private static final int MAX_TOKENS = 100_000;
+
+  private static final JsonMapper PARSER =
+      JsonMapper.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxNestingDepth(Json.MAX_DEPTH)
+                          .maxTokenCount(MAX_TOKENS)
+                          .build())
+                  // Field names are the registry's to choose, so none is kept for the next parse.
+                  .disable(JsonFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
+                  .build())
+          .build();
 
   /**
    * An image's manifest, or an index of them.
@@ -100,13 +122,16 @@ final class Manifests {
     return new Inspection.Build(
         architecture,
         command(config, manifest.config()),
-        Json.text(json(config), "config", "User"),
+        Text.cut(Json.text(json(config), "config", "User"), MAX_USER_BYTES),
         manifest.bytes());
   }
 
   static JsonNode json(Buffer body) {
     try {
-      return Json.MAPPER.readTree(body.getBytes());
+      return PARSER.readTree(body.getBytes());
+    } catch (StreamConstraintsException e) {
+      throw LookupException.permanent(
+          "sent JSON of more than " + MAX_TOKENS + " tokens or " + Json.MAX_DEPTH + " levels");
     } catch (JacksonException e) {
       throw LookupException.permanent("sent something that is not JSON");
     }

@@ -40,6 +40,10 @@ public final class RegistryClient {
       return reference.contains(":");
     }
 
+    int bytes() {
+      return repository.bytes() + reference.length();
+    }
+
     Key sibling(String other) {
       return new Key(repository, other);
     }
@@ -50,6 +54,7 @@ public final class RegistryClient {
   private final MeterRegistry metrics;
   private final Authenticator authenticator;
   private final BackOff backOff;
+  private final LongCommands longCommands;
   private final AnswerCache<Key, Manifest> manifests;
   private final AnswerCache<Key, ImageCommands.Command> configs;
 
@@ -71,8 +76,14 @@ public final class RegistryClient {
     this.backOff = new BackOff(ticker);
     List.of("found", "missing", "failed")
         .forEach(outcome -> metrics.counter("podwright.registry.lookups", "outcome", outcome));
-    this.manifests = new AnswerCache<>(ticker, key -> key.isDigest() ? DIGEST_TTL : TAG_TTL);
-    this.configs = new AnswerCache<>(ticker, key -> DIGEST_TTL);
+    this.manifests =
+        new AnswerCache<>(
+            ticker,
+            key -> key.isDigest() ? DIGEST_TTL : TAG_TTL,
+            Key::bytes,
+            manifest -> manifest.toString().length());
+    this.configs = new AnswerCache<>(ticker, key -> DIGEST_TTL, Key::bytes, LongCommands::bytesOf);
+    this.longCommands = new LongCommands(ticker);
   }
 
   /** The digest of the image; of its index, when it has one. */
@@ -188,7 +199,13 @@ public final class RegistryClient {
   private CompletableFuture<Answer<ImageCommands.Command>> config(Key image, Manifest manifest) {
     Key key = image.sibling(manifest.config());
     return configs.get(
-        key, () -> fetch(key, "blobs", "*/*", body -> Manifests.command(body, key.reference())));
+        key,
+        () ->
+            fetch(
+                key,
+                "blobs",
+                "*/*",
+                body -> longCommands.admit(Manifests.command(body, key.reference()))));
   }
 
   private <T> CompletableFuture<Answer<T>> fetch(

@@ -3,4 +3,15 @@ package dev.podwright.registry;
 import dev.podwright.registry.credentials.Credential;
 
 /** One repository, as one credential sees it. */
-record Repository(String registry, String name, Credential credential) {}
+record Repository(String registry, String name, Credential credential) {
+  /** About the most that a cache entry with this key takes in memory, without its value. */
+  int bytes() {
+    return 600
+        + 2
+            * (registry.length()
+                + name.length()
+                + credential.username().length()
+                + credential.password().length()
+                + credential.identityToken().length());
+  }
+}

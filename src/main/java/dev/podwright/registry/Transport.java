@@ -33,6 +33,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.function.IntConsumer;
 import javax.net.ssl.TrustManagerFactory;
 import javax.net.ssl.X509TrustManager;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +43,15 @@ import org.jspecify.annotations.Nullable;
 final class Transport {
   /** The size that the OCI specification asks registries to accept for a manifest. */
   static final int MAX_BODY_BYTES = 4 << 20;
+
+  /** For all responses under way. Their buffers may take up to twice as much. */
+  private static final int MAX_BYTES_UNDER_WAY = 24 << 20;
+
+  /** Each response counts as this much before its body begins. */
+  private static final int MAX_HEADER_BYTES = 64 << 10;
+
+  /** A submitter can name any number of hosts, and each has connections and a queue of its own. */
+  private static final int MAX_UNLISTED_REQUESTS = 1024;
 
   private static final int MAX_REDIRECTS = 5;
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
@@ -62,6 +73,8 @@ final class Transport {
   private final Vertx vertx;
   private final Duration timeout;
   private final Map<String, HttpClient> clientsByCa = new ConcurrentHashMap<>();
+  private final Downloads downloads = new Downloads(MAX_BYTES_UNDER_WAY);
+  private final Semaphore unlistedRequests = new Semaphore(MAX_UNLISTED_REQUESTS);
 
   Transport(Vertx vertx, Duration timeout) {
     this.vertx = vertx;
@@ -175,6 +188,13 @@ final class Transport {
     if (route.lists(uri)) {
       return call(route, uri, options, body, sink);
     }
+    if (!unlistedRequests.tryAcquire()) {
+      return Future.failedFuture(
+          LookupException.busy(
+              "was not asked, because "
+                  + MAX_UNLISTED_REQUESTS
+                  + " requests are under way to hosts that Podwright's registry settings do not list"));
+    }
     return vertx
         .executeBlocking(() -> route.egress().publicAddress(options.getHost()), false)
         .recover(
@@ -190,7 +210,8 @@ final class Transport {
                         SocketAddress.inetSocketAddress(
                             options.getPort(), address.getHostAddress())),
                     body,
-                    sink));
+                    sink))
+        .andThen(done -> unlistedRequests.release());
   }
 
   /**
@@ -220,19 +241,51 @@ final class Transport {
                               request,
                               result,
                               LookupException.overloaded("did not answer in time", Duration.ZERO)));
+              Runnable giveUp =
+                  () ->
+                      abort(
+                          request,
+                          result,
+                          LookupException.busy(
+                              "sent the largest answer while more than "
+                                  + (MAX_BYTES_UNDER_WAY >> 20)
+                                  + " MiB of answers were under way"));
+              IntConsumer hold =
+                  bytes -> {
+                    downloads.add(giveUp, bytes);
+                    // Another thread may have given it up meanwhile.
+                    if (result.future().isComplete()) {
+                      downloads.remove(giveUp);
+                    }
+                  };
+              hold.accept(MAX_HEADER_BYTES);
               request.exceptionHandler(result::tryFail);
               body.send(request)
                   .onFailure(result::tryFail)
                   .onSuccess(
                       response ->
                           collect(
-                              uri, response, response.statusCode() == 200 ? sink : null, result));
-              return result.future().onComplete(done -> vertx.cancelTimer(timer));
+                              uri,
+                              response,
+                              response.statusCode() == 200 ? sink : null,
+                              hold,
+                              result));
+              return result
+                  .future()
+                  .onComplete(
+                      done -> {
+                        vertx.cancelTimer(timer);
+                        downloads.remove(giveUp);
+                      });
             });
   }
 
   private static void collect(
-      URI uri, HttpClientResponse response, @Nullable OutputStream sink, Promise<Response> result) {
+      URI uri,
+      HttpClientResponse response,
+      @Nullable OutputStream sink,
+      IntConsumer hold,
+      Promise<Response> result) {
     Buffer body = Buffer.buffer();
     response.exceptionHandler(result::tryFail);
     response.endHandler(
@@ -240,11 +293,12 @@ final class Transport {
             result.tryComplete(new Response(uri, response.statusCode(), response.headers(), body)));
     response.handler(
         chunk -> {
+          if (result.future().isComplete()) {
+            return;
+          }
           if (sink != null) {
             try {
-              if (!result.future().isComplete()) {
-                sink.write(chunk.getBytes());
-              }
+              sink.write(chunk.getBytes());
             } catch (IOException e) {
               abort(response.request(), result, new UncheckedIOException(e));
             }
@@ -254,6 +308,7 @@ final class Transport {
                 result,
                 LookupException.permanent("sent more than " + (MAX_BODY_BYTES >> 20) + " MiB"));
           } else {
+            hold.accept(chunk.length());
             body.appendBuffer(chunk);
           }
         });
@@ -272,7 +327,7 @@ final class Transport {
             .setConnectTimeout((int) Math.min(timeout.toMillis(), IDLE_TIMEOUT.toMillis()))
             .setIdleTimeout((int) IDLE_TIMEOUT.toSeconds())
             .setKeepAliveTimeout(30)
-            .setMaxHeaderSize(64 << 10);
+            .setMaxHeaderSize(MAX_HEADER_BYTES);
     if (!caPem.isEmpty()) {
       options.setTrustOptions(TrustOptions.wrap(trustingAlso(caPem)));
     }

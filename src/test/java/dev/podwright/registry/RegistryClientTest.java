@@ -29,6 +29,8 @@ import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Reviews;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServer;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -341,6 +343,60 @@ class RegistryClientTest {
     assertThat(digest().isTransientFailure()).isTrue();
   }
 
+  @Test
+  void longStartCommandsAreRationedAndOrdinaryOnesAreNot() {
+    // Each takes half a megabyte as a list of words.
+    String words = "a\",\"".repeat(10_000);
+    List<Answer<ImageCommands>> answers = new ArrayList<>();
+    for (int i = 0; i < 34; i++) {
+      REGISTRY.serveImage("long", "t" + i, words + i);
+      answers.add(client.commands(ImageReference.parse("a.test/long:t" + i), List.of()).join());
+    }
+    assertThat(answers.subList(0, 33)).allMatch(answer -> answer.found().isPresent());
+    assertThat(answers.get(33))
+        .isEqualTo(
+            new Answer.Failed<>(
+                "a.test gives the image a long start command, and Podwright reads at most 16 MiB of those in 10 s",
+                true));
+    assertThat(client.commands(IMAGE, List.of()).join().found()).isPresent();
+    pass(10);
+    assertThat(client.commands(ImageReference.parse("a.test/long:t33"), List.of()).join().found())
+        .isPresent();
+  }
+
+  @Test
+  void largeAnswersThatStallAreGivenUpAndOrdinaryOnesArrive() {
+    HttpServer stalling =
+        VERTX
+            .createHttpServer()
+            .requestHandler(
+                request ->
+                    request.response().setChunked(true).write(Buffer.buffer(new byte[4_000_000])))
+            .listen(0, "127.0.0.1")
+            .await();
+    try {
+      var transport = new Transport(VERTX, Duration.ofMinutes(1));
+      var route = new RegistryRoute(Optional.empty(), "", Optional::empty);
+      URI large = URI.create("http://127.0.0.1:" + stalling.actualPort() + "/");
+      var requests =
+          IntStream.range(0, 10).mapToObj(i -> transport.get(route, large, "*/*", "")).toList();
+      await()
+          .atMost(Duration.ofSeconds(50))
+          .until(() -> requests.stream().filter(request -> request.failed()).count() == 4);
+      assertThat(requests)
+          .filteredOn(request -> request.failed())
+          .allMatch(request -> request.cause().getMessage().contains("more than 24 MiB"));
+      assertThat(
+              transport
+                  .get(route, URI.create(REGISTRY.url() + MANIFEST_PATH), "*/*", "")
+                  .await()
+                  .body())
+          .hasToString(MANIFEST);
+    } finally {
+      stalling.close().await();
+    }
+  }
+
   static Stream<Map.Entry<ResponseDefinitionBuilder, String>> nonsense() {
     return Stream.of(
         Map.entry(ok("<html>a secret page</html>"), "sent something that is not JSON"),
@@ -350,6 +406,9 @@ class RegistryClientTest {
             ok("{\"config\":{\"digest\":\"../../x\"}}"),
             "sent something that is not an OCI or Docker v2 manifest"),
         Map.entry(ok(" ".repeat(Transport.MAX_BODY_BYTES + 1)), "sent more than 4 MiB"),
+        Map.entry(
+            ok("{\"manifests\":[" + "{},".repeat(1_000_000) + "{}]}"),
+            "sent JSON of more than 100000 tokens or 200 levels"),
         Map.entry(temporaryRedirect(MANIFEST_PATH), "redirected more than 5 times"),
         Map.entry(
             unauthorized().withHeader("WWW-Authenticate", "Bearer service=x"),
