@@ -6,18 +6,23 @@ import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes one JSON line for each verdict, on its own thread, so that a full pipe cannot block a
  * review.
  */
 public final class AuditLog implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(AuditLog.class);
+
   /** Room for a burst of some ten thousand denials. */
   static final int MAX_PENDING_BYTES = 8_000_000;
 
@@ -34,6 +39,7 @@ public final class AuditLog implements AutoCloseable {
   private final PrintStream out;
   private final Counter dropped;
   private final AtomicLong pendingBytes = new AtomicLong();
+  private final AtomicBoolean lossWasLogged = new AtomicBoolean();
 
   public AuditLog(PrintStream out, MeterRegistry metrics) {
     this.out = out;
@@ -50,7 +56,7 @@ public final class AuditLog implements AutoCloseable {
   public void add(Verdict verdict) {
     byte[] line = verdict.toLogLine();
     if (pendingBytes.get() > MAX_PENDING_BYTES || writer.isShutdown()) {
-      dropped.increment();
+      drop(1, "is not being read fast enough");
       return;
     }
     pendingBytes.addAndGet(line.length);
@@ -63,16 +69,35 @@ public final class AuditLog implements AutoCloseable {
   private void write() {
     writeIsDue.set(false);
     var lines = new ByteArrayOutputStream();
+    int count = 0;
     for (byte[] line = pending.poll(); line != null; line = pending.poll()) {
       lines.writeBytes(line);
       lines.write('\n');
+      count++;
       pendingBytes.addAndGet(-line.length);
       if (lines.size() > BATCH_BYTES || pending.isEmpty()) {
         out.writeBytes(lines.toByteArray());
+        // This flushes too. A PrintStream reports a closed pipe or a full disk in no other way.
+        if (out.checkError()) {
+          drop(count, "cannot be written");
+        }
         lines.reset();
+        count = 0;
       }
     }
-    out.flush();
+  }
+
+  private void drop(int count, String why) {
+    dropped.increment(count);
+    if (lossWasLogged.compareAndSet(false, true)) {
+      // On another thread, since standard error may be the same full pipe.
+      var unused =
+          CompletableFuture.runAsync(
+              () ->
+                  LOG.error(
+                      "Audit lines are being lost, because standard output {}. podwright_audit_lines_dropped_total counts them",
+                      why));
+    }
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.support.Yaml;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +32,16 @@ class AuditLogTest {
           {level: deny, policy: ImagePolicy/mcr, field: "spec.containers[0].image", value: "x\\n{\\"forged\\":1}",
            message: 'ImagePolicy/mcr: spec.containers[0].image: "x\\n{\\"forged\\":1}" is not allowed. Use another.'}]}
         """));
+  }
+
+  @Test
+  void linesThatCannotBeWrittenAreCounted() throws IOException {
+    OutputStream closed = OutputStream.nullOutputStream();
+    closed.close();
+    try (var log = new AuditLog(new PrintStream(closed, true, UTF_8), metrics)) {
+      IntStream.range(0, 20).forEach(i -> log.add(EventQueueTest.denial("a", "p", "x", false)));
+    }
+    assertThat(metrics.counter("podwright.audit.lines.dropped").count()).isEqualTo(20);
   }
 
   @Test
