@@ -5,6 +5,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
+import dev.podwright.files.PolicyFiles;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Help.Ansi.Style;
 import tools.jackson.databind.node.ArrayNode;
@@ -30,7 +30,8 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
    * result. Only the findings of the given ones are reported.
    */
   public static ClusterImpact of(
-      Terminal terminal, ClusterScan scan, String namespace, Policies given) {
+      Terminal terminal, ClusterScan scan, String namespace, PolicyFiles files) {
+    Policies given = files.policies();
     Map<String, Policy> together = new HashMap<>();
     try {
       ClusterPolicies.list(scan.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED))
@@ -39,13 +40,12 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
       if (ApiException.statusOf(e) != 403) {
         throw e;
       }
-      terminal
-          .err()
-          .println(
-              "Warning: you may not list the cluster's own policies, so their rewrites and exceptions are left out.");
+      terminal.warn(
+          "you may not list the cluster's own policies, so their rewrites and exceptions are left out.");
     }
     given.all().forEach(policy -> together.put(policy.id(), policy));
-    Set<String> ids = given.all().stream().map(Policy::id).collect(Collectors.toSet());
+    files.warnings(together.keySet()).forEach(terminal::warn);
+    Set<String> ids = given.ids();
     return new ClusterImpact(
         terminal,
         scan.run(

@@ -21,7 +21,7 @@ public record YamlReport(Terminal terminal, boolean explain) {
     IdentityHashMap<JsonNode, CheckResult> byObject = new IdentityHashMap<>();
     checked.results().forEach(result -> byObject.put(result.document().root(), result));
     for (Document document : checked.documents()) {
-      admitted(document.root(), byObject)
+      admitted(document.root(), document.isList(), byObject)
           .ifPresent(
               admitted -> {
                 String text =
@@ -43,14 +43,14 @@ public record YamlReport(Terminal terminal, boolean explain) {
   }
 
   private static Optional<JsonNode> admitted(
-      JsonNode node, IdentityHashMap<JsonNode, CheckResult> byObject) {
+      JsonNode node, boolean isList, IdentityHashMap<JsonNode, CheckResult> byObject) {
     CheckResult result = byObject.get(node);
     if (result != null) {
       return result.decision().allowed()
           ? Optional.of(result.decision().object())
           : Optional.empty();
     }
-    if (!Document.isList(node) || node.path("items").isNull()) {
+    if (!isList || node.path("items").isNull()) {
       return Optional.of(node);
     }
     ObjectNode list =
@@ -59,7 +59,8 @@ public record YamlReport(Terminal terminal, boolean explain) {
             : Json.object().put("apiVersion", "v1").put("kind", "List");
     ArrayNode items = list.putArray("items");
     (node.isArray() ? node : node.path("items"))
-        .forEach(item -> admitted(item, byObject).ifPresent(items::add));
+        .forEach(
+            item -> admitted(item, Document.isNestedList(item), byObject).ifPresent(items::add));
     return Optional.of(list);
   }
 }

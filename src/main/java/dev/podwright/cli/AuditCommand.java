@@ -9,6 +9,7 @@ import dev.podwright.audit.LogReader;
 import dev.podwright.audit.VerdictEvent;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.Times;
 import dev.podwright.console.Terminal;
@@ -126,7 +127,15 @@ final class AuditCommand implements Callable<Integer> {
       read(filter, counts::add);
       report.printSummary(counts);
     } else if (watch) {
-      read(filter, report::printNext);
+      read(
+          filter,
+          entry -> {
+            report.printNext(entry);
+            if (terminal.out().checkError()) {
+              throw new FailureException(
+                  "Standard output cannot be written, so the watch has ended.", null);
+            }
+          });
     } else {
       List<AuditEntry> found = new ArrayList<>();
       read(filter, found::add);
@@ -154,14 +163,11 @@ final class AuditCommand implements Callable<Integer> {
     for (String file : files) {
       long skipped = LogReader.read(file, terminal.in(), each);
       if (skipped > 0) {
-        terminal
-            .err()
-            .println(
-                "Warning: "
-                    + Text.printable(file)
-                    + ": left out "
-                    + Text.count(skipped, "line that is", "lines that are")
-                    + " cut off or damaged.");
+        terminal.warn(
+            Text.printable(file)
+                + ": left out "
+                + Text.count(skipped, "line that is", "lines that are")
+                + " cut off or damaged.");
       }
     }
     if (files.isEmpty()) {

@@ -2,12 +2,11 @@ package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.api.Api;
 import dev.podwright.app.Bundled;
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.app.Runtimes;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Text;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.check.CheckedManifests;
 import dev.podwright.check.ClusterImpact;
@@ -20,7 +19,6 @@ import dev.podwright.console.Terminal;
 import dev.podwright.files.InputFiles;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.kube.PullSecrets;
-import dev.podwright.policy.Policies;
 import dev.podwright.review.Catalog;
 import dev.podwright.review.FetchedFacts;
 import dev.podwright.review.Reviewer;
@@ -39,6 +37,10 @@ import picocli.CommandLine.Option;
 /** {@code podwright check}. */
 @Command(
     name = "check",
+    // Status 1 is for a denial alone.
+    exitCodeOnExecutionException = Main.BAD_INPUT,
+    footer =
+        "%nExit status: 0 all admitted, 1 a workload is denied, 2 the check could not be done.",
     description =
         "Shows what the webhook would do to manifests, without a cluster; or to the workloads in a cluster.")
 final class CheckCommand implements Callable<Integer> {
@@ -129,9 +131,14 @@ final class CheckCommand implements Callable<Integer> {
       throw new BadInputException(
           "--explain, -o yaml and -o sarif are for manifests. Pipe `kubectl get ... -o yaml` into `-f -`.");
     }
-    Policies policies = loadPolicies();
+    PolicyFiles policies =
+        inputs.policies(policyPaths, Catalog.STANDARD.compiler(new BashSyntax()));
     ReviewSettings settings = options.settings();
     long denied = live ? checkCluster(policies, settings) : checkManifests(policies, settings);
+    if (denied == 0 && terminal.out().checkError()) {
+      throw new FailureException(
+          "Standard output cannot be written, so the result is incomplete.", null);
+    }
     return denied == 0 ? Main.FINE : Main.DENIED_OR_FAILED;
   }
 
@@ -140,7 +147,7 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   /** Returns how many would be denied. */
-  private long checkCluster(Policies policies, ReviewSettings settings) {
+  private long checkCluster(PolicyFiles policies, ReviewSettings settings) {
     String namespace = allNamespaces ? "" : requireNonNullElse(namespaceFlag, "");
     return cluster.with(
         (vertx, connected) -> {
@@ -161,12 +168,14 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   /** Returns how many are denied. */
-  private long checkManifests(Policies policies, ReviewSettings settings) {
-    List<Document> documents = inputs.manifests(manifestPaths);
+  private long checkManifests(PolicyFiles policies, ReviewSettings settings) {
+    policies.warnings().forEach(terminal::warn);
+    List<Document> documents = inputs.manifests(manifestPaths, terminal::warn);
     Optional<Vertx> vertx = lookup ? Optional.of(Runtimes.vertx()) : Optional.empty();
     try {
       CheckedManifests checked =
-          new ManifestCheck(policies, requireNonNullElse(namespaceFlag, "default"), terminal.err())
+          new ManifestCheck(
+                  policies.policies(), requireNonNullElse(namespaceFlag, "default"), terminal.err())
               .run(documents, facts -> settings.commandReviewer(facts, vertx, Optional.empty()));
       switch (format) {
         case DIFF -> new TextReport(output(), explain).print(checked);
@@ -179,18 +188,5 @@ final class CheckCommand implements Callable<Integer> {
     } finally {
       vertx.ifPresent(Vertx::close);
     }
-  }
-
-  private Policies loadPolicies() {
-    Policies policies =
-        PolicyFiles.load(inputs.read(policyPaths), Catalog.STANDARD.compiler(new BashSyntax()));
-    if (policies.all().isEmpty()) {
-      throw new BadInputException(
-          Text.printable(String.join(", ", policyPaths))
-              + ": holds no policy, so everything would pass. Give -p objects of "
-              + Api.API_VERSION
-              + ", such as policies/starter.");
-    }
-    return policies;
   }
 }

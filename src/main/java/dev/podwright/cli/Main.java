@@ -1,6 +1,7 @@
 package dev.podwright.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.app.Bundled;
 import dev.podwright.base.text.BadInputException;
@@ -12,6 +13,9 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ScopeType;
@@ -91,18 +95,42 @@ public final class Main {
               }
               return BAD_INPUT;
             })
-        .setExecutionExceptionHandler(
-            (error, command, parsed) -> {
-              if (!(error instanceof BadInputException
-                  || error instanceof FailureException
-                  || error instanceof ApiException)) {
-                throw error;
-              }
-              String.valueOf(error.getMessage())
-                  .lines()
-                  .forEach(message -> terminal.err().println("podwright: " + message));
-              return error instanceof BadInputException ? BAD_INPUT : DENIED_OR_FAILED;
-            })
+        .setExecutionStrategy(parsed -> execute(terminal, parsed))
         .execute(arguments);
+  }
+
+  private static int execute(Terminal terminal, CommandLine.ParseResult parsed) {
+    List<CommandLine> commands = parsed.asCommandLineList();
+    int failed = commands.get(commands.size() - 1).getCommandSpec().exitCodeOnExecutionException();
+    try {
+      return new CommandLine.RunLast().execute(parsed);
+    } catch (CommandLine.ExecutionException e) {
+      Throwable error = requireNonNullElse(e.getCause(), e);
+      report(terminal.err(), error);
+      return error instanceof BadInputException ? BAD_INPUT : failed;
+    } catch (Error e) {
+      report(terminal.err(), e);
+      return failed;
+    }
+  }
+
+  /** Only a fault of Podwright's own gets a stack trace. */
+  private static void report(PrintStream err, Throwable error) {
+    if (Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+        .anyMatch(OutOfMemoryError.class::isInstance)) {
+      err.println(
+          "podwright: Ran out of memory, with a heap of "
+              + (Runtime.getRuntime().maxMemory() >> 20)
+              + " MiB. Split the input, or raise the heap, as with JAVA_TOOL_OPTIONS=-Xmx4g.");
+    } else if (error instanceof BadInputException
+        || error instanceof FailureException
+        || error instanceof ApiException) {
+      String.valueOf(error.getMessage())
+          .lines()
+          .forEach(message -> err.println("podwright: " + message));
+    } else {
+      err.println("podwright: An internal error stopped the command. Please report it:");
+      error.printStackTrace(err);
+    }
   }
 }

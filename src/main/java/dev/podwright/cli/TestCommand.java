@@ -51,7 +51,8 @@ final class TestCommand implements Callable<Integer> {
     var reviewers = new ReviewerFactory(ReviewSettings.defaults().helper(), kinds.kinds());
     var report =
         new PolicyTestReport(
-            new PolicyTestRunner(reviewers, Catalog.STANDARD.compiler(new BashSyntax()))
+            new PolicyTestRunner(
+                    reviewers, Catalog.STANDARD.compiler(new BashSyntax()), terminal::warn)
                 .run(paths));
     report.print(terminal);
     if (junit != null) {

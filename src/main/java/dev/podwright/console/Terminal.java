@@ -28,6 +28,10 @@ public record Terminal(
     return new Terminal(in, out, err, wanted, interactive);
   }
 
+  public void warn(String message) {
+    err.println("Warning: " + message);
+  }
+
   /** Does not use picocli's markup, so that a user's text is never read as markup. */
   public String paint(Style style, String text) {
     return colour ? style.on() + text + Style.reset.on() : text;

@@ -1,12 +1,17 @@
 package dev.podwright.files;
 
+import dev.podwright.api.Api;
 import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.policy.PolicyCompiler;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +26,7 @@ public final class InputFiles {
     this.in = in;
   }
 
-  public List<SourceFile> read(List<String> paths) {
+  private List<SourceFile> read(List<String> paths) {
     return paths.stream()
         .flatMap(
             path ->
@@ -32,13 +37,46 @@ public final class InputFiles {
         .toList();
   }
 
-  /** Their documents. Refuses paths that hold none. */
+  /** The policies under these paths. Refuses a path that holds none, as all would then pass. */
+  public PolicyFiles policies(List<String> paths, PolicyCompiler compiler) {
+    List<List<SourceFile>> byPath = paths.stream().map(path -> read(List.of(path))).toList();
+    PolicyFiles files = PolicyFiles.read(SourceFile.joined(byPath), compiler);
+    for (int i = 0; i < paths.size(); i++) {
+      if (files.idsIn(byPath.get(i)).isEmpty()) {
+        throw new BadInputException(
+            Text.printable(paths.get(i))
+                + ": holds no policy, so everything would pass. Give -p objects of "
+                + Api.API_VERSION
+                + ", such as policies/starter.");
+      }
+    }
+    return files;
+  }
+
+  /** Their documents, for a command that shows no warnings. */
   public List<Document> manifests(List<String> paths) {
-    List<Document> documents =
-        read(paths).stream()
-            .filter(source -> !source.isKustomization())
-            .flatMap(source -> source.documents().stream())
-            .toList();
+    return manifests(paths, warning -> {});
+  }
+
+  /** Their documents. Refuses paths that hold none, and warns of what is left out. */
+  public List<Document> manifests(List<String> paths, Consumer<String> warn) {
+    List<Document> documents = new ArrayList<>();
+    for (SourceFile source : read(paths)) {
+      if (source.isKustomization()) {
+        warn.accept(Kustomizations.notApplied(source, "-f"));
+      } else {
+        documents.addAll(source.manifests());
+      }
+    }
+    documents.stream()
+        .filter(Document::isListInDisguise)
+        .forEach(
+            document ->
+                warn.accept(
+                    document.describe(
+                        new Problem(
+                            "items",
+                            "makes this a list to kubectl, which submits only the items. If it is no list, remove the field."))));
     if (documents.isEmpty()) {
       throw new BadInputException(
           Text.printable(String.join(", ", paths))

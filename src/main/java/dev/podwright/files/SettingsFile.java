@@ -8,9 +8,11 @@ import dev.podwright.base.yaml.SourceFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
 
 /** A file of one document, whose schema is a record type. */
 public final class SettingsFile {
@@ -36,6 +38,12 @@ public final class SettingsFile {
     }
     Document document = documents.get(0);
     List<Problem> problems = new ArrayList<>(document.repetitions());
+    // Taking such a field as unset could turn a restriction off.
+    for (Map.Entry<String, JsonNode> field : document.root().properties()) {
+      if (field.getValue().isNull() && !minimal.startsWith(field.getKey() + ":")) {
+        problems.add(new Problem(field.getKey(), "is empty. Fill it in, or remove it."));
+      }
+    }
     Optional<T> content = RecordValidator.read(document.root(), type, "", problems);
     content.ifPresent(found -> use.accept(found, problems));
     if (!problems.isEmpty()) {

@@ -72,6 +72,8 @@ class PolicyFilesTest {
         .hasMessage("policy.yaml:1: apiVersion: must be podwright.dev/v1.");
     assertThatThrownBy(() -> Yaml.policies(policy.replace("kind:", "Kind:")))
         .hasMessageContaining("kind: is required");
+    assertThatThrownBy(() -> Yaml.policies(policy + "\nitems: []"))
+        .hasMessageContaining("items: is not a known field");
     assertThatThrownBy(() -> Yaml.policies(policy, policy))
         .hasMessageContaining("ImagePolicy/p is also defined at policy.yaml:3");
     assertThat(Yaml.policies(policy, "apiVersion: v1\nkind: Namespace").all()).hasSize(1);
@@ -99,12 +101,29 @@ class PolicyFilesTest {
     Files.writeString(file, Yaml.imagePolicy("two", "allow: [a.io]"));
     assertThat(afterPoll.get()).as("while it may still be written").containsExactly("one");
     assertThat(afterPoll.get()).containsExactly("two");
-    for (String broken : List.of("", "kind: [", Yaml.imagePolicy("three", "alow: [a.io]"))) {
+    for (String broken :
+        List.of(
+            "",
+            "\n",
+            "---\n",
+            "# policies\n",
+            "[]",
+            "kind: [",
+            Yaml.imagePolicy("three", "alow: [a.io]"))) {
       Files.writeString(file, broken);
       assertThat(List.of(afterPoll.get(), afterPoll.get())).containsOnly(List.of("two"));
     }
     Files.delete(file);
-    assertThat(List.of(afterPoll.get(), afterPoll.get()))
-        .containsExactly(List.of("two"), List.of());
+    assertThat(List.of(afterPoll.get(), afterPoll.get())).containsOnly(List.of("two"));
+
+    Files.writeString(file, "# moved to b.yaml");
+    Files.writeString(folder.resolve("b.yaml"), Yaml.imagePolicy("two", "allow: [a.io]"));
+    Path other =
+        Files.writeString(folder.resolve("c.yaml"), Yaml.imagePolicy("zed", "allow: [a.io]"));
+    assertThat(List.of(afterPoll.get(), afterPoll.get())).endsWith(List.of("two", "zed"));
+    Files.writeString(other, "---");
+    assertThat(List.of(afterPoll.get(), afterPoll.get())).containsOnly(List.of("two", "zed"));
+    Files.delete(other);
+    assertThat(List.of(afterPoll.get(), afterPoll.get())).endsWith(List.of("two"));
   }
 }

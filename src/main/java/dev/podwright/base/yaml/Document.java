@@ -16,7 +16,7 @@ import tools.jackson.databind.node.ObjectNode;
  * One top-level value of a YAML or JSON file.
  *
  * @param source the file's name, for messages
- * @param text the document as it was written; empty for an item of a List
+ * @param text the document as it was written; empty for JSON, and for an item of a List
  * @param lines the line of each field path; the root's path is ""
  * @param repeatedFields paths that were written twice in one map. The last value counts
  */
@@ -28,6 +28,10 @@ public record Document(
     List<String> repeatedFields) {
 
   private static final int MAX_PATH_LENGTH = 500;
+
+  Document writtenAs(String written) {
+    return new Document(source, root, written, lines, repeatedFields);
+  }
 
   /** Such as {@code job.yaml:12}. A field that is absent has the line of its nearest parent. */
   public String locate(String field) {
@@ -53,14 +57,19 @@ public record Document(
         .toList();
   }
 
-  /** Whether a value holds objects, as a {@code List}, a {@code PodList} or a bare array does. */
-  public static boolean isList(JsonNode root) {
-    return root.isArray() || (Json.text(root, "kind").endsWith("List") && root.has("items"));
+  /** Whether it holds objects. To kubectl, a document of any kind does if it has {@code items}. */
+  public boolean isList() {
+    return root.isArray() || root.has("items");
+  }
+
+  /** Whether it is a list although its kind does not say so. kubectl ignores its other fields. */
+  public boolean isListInDisguise() {
+    return root.has("items") && !Json.text(root, "kind").endsWith("List");
   }
 
   /** The objects in it: itself, or the items of its lists. Their trees are shared with this one. */
   public List<Document> objects() {
-    if (!isList(root)) {
+    if (!isList()) {
       return List.of(this);
     }
     JsonNode items = root.isArray() ? root : root.path("items");
@@ -71,18 +80,22 @@ public record Document(
     List<Document> objects = new ArrayList<>();
     var sorted = new TreeMap<>(lines);
     for (int i = 0; i < items.size(); i++) {
-      String kind = Json.text(root, "kind");
+      String kind = Json.text(root, "kind").replaceFirst("List$", "");
       // The API server leaves out the kind of a typed list's items.
       if (items.get(i) instanceof ObjectNode item
-          && !item.has("kind")
-          && kind.length() > "List".length()) {
-        item.put("apiVersion", Json.text(root, "apiVersion"))
-            .put("kind", kind.replaceFirst("List$", ""));
+          && Json.text(item, "kind").isEmpty()
+          && !kind.isEmpty()) {
+        item.put("apiVersion", Json.text(root, "apiVersion")).put("kind", kind);
       }
-      objects.addAll(
-          item(items.get(i), (root.isArray() ? "" : "items") + "[" + i + "]", sorted).objects());
+      Document item = item(items.get(i), (root.isArray() ? "" : "items") + "[" + i + "]", sorted);
+      objects.addAll(isNestedList(item.root()) ? item.objects() : List.of(item));
     }
     return objects;
+  }
+
+  /** Whether an item of a list holds objects itself. Here, {@code items: null} is just a field. */
+  public static boolean isNestedList(JsonNode item) {
+    return item.isArray() || item.path("items").isArray();
   }
 
   private Document item(JsonNode item, String prefix, TreeMap<String, Integer> sorted) {

@@ -20,10 +20,7 @@ import tools.jackson.databind.node.ObjectNode;
 /** Reads one JSON value, or several in a row as {@code jq} writes them. */
 final class JsonReader {
   private static final ObjectReader READER =
-      Json.MAPPER
-          .reader()
-          .with(JsonReadFeature.ALLOW_JAVA_COMMENTS)
-          .without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+      Json.MAPPER.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   private final JsonParser parser;
   private final Map<String, Integer> lines = new HashMap<>();
@@ -33,17 +30,15 @@ final class JsonReader {
     this.parser = parser;
   }
 
-  static List<Document> read(SourceFile source) {
+  static List<Document> read(SourceFile source, boolean withComments) {
+    ObjectReader json = withComments ? READER.with(JsonReadFeature.ALLOW_JAVA_COMMENTS) : READER;
     List<Document> documents = new ArrayList<>();
-    try (JsonParser parser = READER.createParser(source.text().toCharArray())) {
+    try (JsonParser parser = json.createParser(source.text())) {
       while (parser.nextToken() != null) {
-        int start = (int) parser.currentTokenLocation().getCharOffset();
         var reader = new JsonReader(parser);
         JsonNode root = reader.value("");
-        String text =
-            source.text().substring(start, (int) parser.currentLocation().getCharOffset());
-        documents.add(
-            new Document(source.name(), root, text + "\n", reader.lines, reader.repeated));
+        // Its text is not kept, since not all JSON means the same in a stream of YAML documents.
+        documents.add(new Document(source.name(), root, "", reader.lines, reader.repeated));
       }
     } catch (JacksonException e) {
       String line =

@@ -22,8 +22,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,12 +35,25 @@ public record SourceFile(String name, String text) {
   public static final int MAX_BYTES = 32 << 20;
   static final int MAX_FILES = 10_000;
 
-  private static final Pattern MANIFEST = Pattern.compile("(?i).*\\.(ya?ml|json)");
+  private static final Pattern MANIFEST = Pattern.compile("(?i:.*\\.(ya?ml|json))|Kustomization");
+
+  /**
+   * Files that were joined with {@code cat} have a byte order mark at the start of each part.
+   * Anywhere else, kubectl takes it for a character.
+   */
+  private static final Pattern BYTE_ORDER_MARK =
+      Pattern.compile(
+          "(?md)\\A\\uFEFF++|^\\uFEFF++(?=---[ \\t]*+(?:#|$)|[{\\[])|(^---.*+\\n)\\uFEFF++(?=#|$|apiVersion:|kind:)");
 
   /** The file, or every YAML and JSON file under the folder, in order of name. */
   public static List<SourceFile> readAll(Path path) {
     return (Files.isDirectory(path) ? manifestsUnder(path) : List.of(path))
         .stream().map(SourceFile::read).toList();
+  }
+
+  /** The files of several paths, each only once. */
+  public static List<SourceFile> joined(List<List<SourceFile>> byPath) {
+    return byPath.stream().flatMap(List::stream).distinct().toList();
   }
 
   public static SourceFile read(Path file) {
@@ -57,7 +72,8 @@ public record SourceFile(String name, String text) {
             name + ": is larger than " + (MAX_BYTES >> 20) + " MiB. Split it into several files.");
       }
       return new SourceFile(
-          Text.printable(name), decode(name, bytes).replace("\r\n", "\n").replace('\r', '\n'));
+          Text.printable(name),
+          withoutByteOrderMarks(decode(name, bytes).replace("\r\n", "\n").replace('\r', '\n')));
     } catch (IOException e) {
       throw unreadable(name, e);
     }
@@ -65,17 +81,16 @@ public record SourceFile(String name, String text) {
 
   /** Kustomize's own file needs no kind, and is no object. */
   public boolean isKustomization() {
-    return name.matches("(.*[/\\\\])?kustomization\\.ya?ml");
+    return name.matches("(.*[/\\\\])?(kustomization\\.ya?ml|Kustomization)");
   }
 
   /** Every document that is not empty. */
   public List<Document> documents() {
-    String start = text.stripLeading();
-    if (Stream.of("{", "[", "//", "/*").noneMatch(start::startsWith)) {
+    if (!looksLikeJson()) {
       return YamlReader.read(this);
     }
     try {
-      return JsonReader.read(this);
+      return JsonReader.read(this, true);
     } catch (BadInputException notJson) {
       // YAML can start with a brace too.
       try {
@@ -86,9 +101,44 @@ public record SourceFile(String name, String text) {
     }
   }
 
+  /**
+   * The documents, for a file that kubectl will read too. JSON with comments is YAML to kubectl, so
+   * where that makes Kubernetes objects of it, they are the ones that count.
+   */
+  public List<Document> manifests() {
+    if (!looksLikeJson()) {
+      return documents();
+    }
+    return attempt(() -> JsonReader.read(this, false))
+        .or(
+            () ->
+                attempt(() -> YamlReader.read(this))
+                    .filter(read -> read.stream().allMatch(each -> each.root().has("kind"))))
+        .orElseGet(this::documents);
+  }
+
+  private static Optional<List<Document>> attempt(Supplier<List<Document>> reader) {
+    try {
+      return Optional.of(reader.get());
+    } catch (BadInputException e) {
+      return Optional.empty();
+    }
+  }
+
+  private boolean looksLikeJson() {
+    return Stream.of("{", "[", "//", "/*").anyMatch(text.stripLeading()::startsWith);
+  }
+
   /** Every object, with lists opened. */
   public List<Document> objects() {
     return documents().stream().flatMap(document -> document.objects().stream()).toList();
+  }
+
+  private static String withoutByteOrderMarks(String text) {
+    // Twice, since a mark before a separator hides that separator from the first pass.
+    return text.indexOf('\uFEFF') < 0
+        ? text
+        : BYTE_ORDER_MARK.matcher(BYTE_ORDER_MARK.matcher(text).replaceAll("$1")).replaceAll("$1");
   }
 
   private static String decode(String name, byte[] bytes) {
@@ -99,8 +149,7 @@ public record SourceFile(String name, String text) {
     Charset charset = utf16 ? StandardCharsets.UTF_16 : UTF_8;
     ByteBuffer buffer = ByteBuffer.wrap(bytes);
     try {
-      // Files that were joined with `cat` have a byte order mark at the start of each part.
-      return charset.newDecoder().decode(buffer).toString().replaceAll("(?m)^\\uFEFF+", "");
+      return charset.newDecoder().decode(buffer).toString();
     } catch (CharacterCodingException e) {
       long line = 1 + IntStream.range(0, buffer.position()).filter(i -> bytes[i] == '\n').count();
       throw new BadInputException(

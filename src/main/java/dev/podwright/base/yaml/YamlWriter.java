@@ -31,9 +31,14 @@ public final class YamlWriter {
       Pattern.compile("[-+.]?[0-9][-0-9:._TtZ +]*|[-+]?\\.(?i:inf|nan)|<<|=");
 
   /**
-   * Line breaks to YAML 1.1, and the byte order mark, which the emitter would write as they are.
+   * What kubectl would misread, or refuse, if the emitter wrote it as it is: control characters,
+   * the line breaks of YAML 1.1, the byte order mark, and a tab at the start of a block of text.
    */
-  private static final Pattern NEEDS_ESCAPE = Pattern.compile("[\\u0085\\u2028\\u2029\\uFEFF]");
+  private static final Pattern NEEDS_ESCAPE =
+      Pattern.compile("[\\p{Cc}\\u2028\\u2029\\uFEFF\\uFFFE\\uFFFF&&[^\\n\\t]]|\\A\\n*+\\t");
+
+  /** Those of them that the emitter does not escape even within double quotes. */
+  private static final Pattern LEFT_UNESCAPED = Pattern.compile("[\\x7f\\u2028\\u2029\\uFEFF]");
 
   private YamlWriter() {}
 
@@ -44,7 +49,9 @@ public final class YamlWriter {
     add(root, events);
     events.add(new DocumentEndEvent(false));
     events.add(new StreamEndEvent());
-    return new Present(SETTINGS).emitToString(events.iterator());
+    return LEFT_UNESCAPED
+        .matcher(new Present(SETTINGS).emitToString(events.iterator()))
+        .replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0)));
   }
 
   private static void add(JsonNode node, List<Event> events) {

@@ -12,25 +12,33 @@ import dev.podwright.files.PolicyFiles;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.review.ReviewerFactory;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
 
 /** Finds the PolicyTest documents in files and folders, and runs their cases. */
-public record PolicyTestRunner(ReviewerFactory reviewers, PolicyCompiler compiler) {
+public record PolicyTestRunner(
+    ReviewerFactory reviewers, PolicyCompiler compiler, Consumer<String> warn) {
   /**
    * Returns the outcome of every case.
    *
    * @throws BadInputException when there is no test, or a test has a mistake
    */
   public List<Outcome> run(List<Path> paths) {
+    // Many tests name the same policies.
+    Set<String> warnings = new LinkedHashSet<>();
     List<Outcome> outcomes =
         paths.stream()
-            .flatMap(path -> SourceFile.readAll(path).stream())
+            .flatMap(path -> filesUnder(path).stream())
             .distinct()
             .filter(source -> !source.isKustomization())
             .flatMap(source -> source.objects().stream())
             .filter(PolicyTestRunner::isTest)
-            .flatMap(document -> new Suite(document, reviewers, compiler).run().stream())
+            .flatMap(
+                document -> new Suite(document, reviewers, compiler, warnings::add).run().stream())
             .toList();
+    warnings.forEach(warn);
     if (outcomes.isEmpty()) {
       throw new BadInputException(
           Text.printable(paths.stream().map(Path::toString).collect(joining(", ")))
@@ -39,6 +47,14 @@ public record PolicyTestRunner(ReviewerFactory reviewers, PolicyCompiler compile
               + ", as in policies/tests.");
     }
     return outcomes;
+  }
+
+  private List<SourceFile> filesUnder(Path path) {
+    List<SourceFile> files = SourceFile.readAll(path);
+    if (files.stream().allMatch(file -> file.isKustomization() || file.documents().isEmpty())) {
+      warn.accept(Text.printable(path.toString()) + ": is empty, so no test was run from it.");
+    }
+    return files;
   }
 
   /** A test whose kind is misspelt is an error, since skipping it would hide its failures. */

@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +49,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * One PolicyTest document. Its cases are reviewed as {@code check} reviews, and contact nothing.
  */
-record Suite(Document document, ReviewerFactory reviewers, PolicyCompiler compiler) {
+record Suite(
+    Document document, ReviewerFactory reviewers, PolicyCompiler compiler, Consumer<String> warn) {
   private static final Duration LIMIT = Duration.ofSeconds(30);
 
   /**
@@ -63,13 +65,7 @@ record Suite(Document document, ReviewerFactory reviewers, PolicyCompiler compil
     if (file.isEmpty() || !problems.isEmpty()) {
       throw new BadInputException(problems.stream().map(document::describe).collect(joining("\n")));
     }
-    List<SourceFile> sources =
-        IntStream.range(0, file.get().policies().size())
-            .boxed()
-            .flatMap(i -> read("spec.policies[" + i + "]", file.get().policies().get(i)).stream())
-            .distinct()
-            .toList();
-    Policies policies = PolicyFiles.load(sources, compiler);
+    Policies policies = load(file.get().policies());
     List<Outcome> outcomes = new ArrayList<>();
     for (TestFile.Case each : file.get().cases()) {
       String at = "spec.cases[" + outcomes.size() + "]";
@@ -93,11 +89,23 @@ record Suite(Document document, ReviewerFactory reviewers, PolicyCompiler compil
     return outcomes;
   }
 
+  private Policies load(List<String> paths) {
+    List<List<SourceFile>> byPath =
+        IntStream.range(0, paths.size())
+            .mapToObj(i -> read("spec.policies[" + i + "]", paths.get(i)))
+            .toList();
+    PolicyFiles files = PolicyFiles.read(SourceFile.joined(byPath), compiler);
+    for (int i = 0; i < paths.size(); i++) {
+      require(
+          !files.idsIn(byPath.get(i)).isEmpty(),
+          "spec.policies[" + i + "]",
+          "holds no policy. Name files or folders of policies.");
+    }
+    files.warnings().forEach(warn);
+    return files.policies();
+  }
+
   private ObjectNode review(TestFile.Case each, String at, ObjectNode expected, Policies policies) {
-    require(
-        !policies.all().isEmpty(),
-        "spec.policies",
-        "holds no policy. Name files or folders of policies.");
     String kernelLog = each.kernelLog();
     require(
         kernelLog == null
@@ -125,7 +133,8 @@ record Suite(Document document, ReviewerFactory reviewers, PolicyCompiler compil
             each.manifest() != null
                 ? List.of(each.manifest())
                 : read(at + ".manifestFile", requireNonNull(each.manifestFile())).stream()
-                    .flatMap(source -> source.objects().stream())
+                    .flatMap(source -> source.manifests().stream())
+                    .flatMap(manifest -> manifest.objects().stream())
                     .map(Document::requireObject)
                     .toList());
     Optional<JsonNode> first =

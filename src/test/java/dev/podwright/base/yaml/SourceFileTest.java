@@ -51,7 +51,7 @@ class SourceFileTest {
         "kind: List\nitems:\n- " + CLEAN.indent(2).strip(),
         "apiVersion: v1\nkind: PodList\nitems: [{metadata: {name: p, labels: {a: b}}}]",
         "{apiVersion: v1, kind: Pod, metadata: {name: p, labels: {a: b}}}",
-        "apiVersion: v1\nkind: Pod\nmetadata:\n  name: p\n  <<: [{name: other, labels: {a: b}}, {labels: {}}]\n");
+        "apiVersion: v1\nkind: Pod\nmetadata:\n  <<: [{name: other, labels: {a: b}}, {labels: {}}]\n  name: p\n");
   }
 
   @ParameterizedTest
@@ -123,6 +123,10 @@ class SourceFileTest {
     assertThatThrownBy(() -> objects("a: {{ .Values.x }}"))
         .hasMessageContaining("f.yaml:1: a key must be plain text");
     assertThatThrownBy(() -> objects("a:\u00a0b\nc: d")).hasMessageContaining("no-break space");
+    assertThatThrownBy(() -> objects("a: 1\n---\n# c\u2028b: 2"))
+        .hasMessageStartingWith("f.yaml:3: holds the invisible character U+2028");
+    assertThatThrownBy(() -> objects("spec: 1\n\uFEFFspec: 2"))
+        .hasMessageStartingWith("f.yaml:2: is not valid YAML (the line starts with an invisible");
     assertThatThrownBy(() -> objects("a: &x [*x]")).hasMessageContaining("has no anchor before it");
     assertThatThrownBy(() -> new SourceFile("f.json", "{\n\"a\": [1,").documents())
         .hasMessageStartingWith("f.json:2: is not valid JSON");
@@ -143,10 +147,18 @@ class SourceFileTest {
             + IntStream.range(1, 300)
                 .mapToObj(i -> "a" + i + ": &a" + i + " [*a" + (i - 1) + "]\n")
                 .collect(joining());
-    for (String text : List.of(bomb, tower, "a: " + "[".repeat(100_000), "[".repeat(100_000))) {
+    for (String text : List.of(tower, "a: " + "[".repeat(100_000), "[".repeat(100_000))) {
       assertThatThrownBy(() -> objects(text))
           .isInstanceOf(BadInputException.class)
           .hasMessageContaining("200 levels");
+    }
+    String longText = "s: &s " + "x".repeat(1 << 20) + "\nl: [" + "*s,".repeat(17) + "]";
+    String smallEach =
+        ("---\na: &a [" + "1,".repeat(999) + "]\nb: [" + "*a,".repeat(99) + "]\n").repeat(6);
+    for (String text : List.of(bomb, longText, smallEach)) {
+      assertThatThrownBy(() -> objects(text))
+          .isInstanceOf(BadInputException.class)
+          .hasMessageContaining("expand to more than 500000 values or 16 MiB of text");
     }
     assertThatThrownBy(() -> source(new byte[SourceFile.MAX_BYTES + 1]))
         .hasMessageContaining("larger than 32 MiB");
