@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: e5b4788c9e655202f7128229ea58f9e666a8df71103ce0316f7e2b1f74370f38
+# chart-sha256: 9ff126e39236e3bb3e194071031652fe1c1af07b373aeb919cbc4e711391cb87
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: e5b4788c9e655202f7128229ea58f9e666a8df71103ce0316f7e2b1f74370f38
+# chart-sha256: 9ff126e39236e3bb3e194071031652fe1c1af07b373aeb919cbc4e711391cb87
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -36,7 +36,7 @@ spec:
                   maxUnavailable:
                     description: 'How many nodes move to a new digest at a time. Unset: all.'
                     format: int32
-                    minimum: 1.0
+                    minimum: 1
                     type: integer
                   nodeSelector:
                     additionalProperties:
@@ -597,7 +597,7 @@ spec:
               maxTaintedNodes:
                 description: 'How many nodes this policy may have tainted at once. 0 only reports. Unset: 1.'
                 format: int32
-                minimum: 0.0
+                minimum: 0
                 type: integer
               nodeSelector:
                 additionalProperties:
@@ -1436,12 +1436,12 @@ spec:
               fsGroup:
                 description: The staging pod's fsGroup. On most volumes that have one writer, Kubernetes then gives every file of the claim to this group.
                 format: int32
-                minimum: 1.0
+                minimum: 1
                 type: integer
               runAsUser:
                 description: 'The user that writes to the claim. Unset: 65532.'
                 format: int32
-                minimum: 1.0
+                minimum: 1
                 type: integer
               source:
                 description: 'Where the bytes come from: one of oci, url and upload.'
@@ -1879,8 +1879,8 @@ spec:
                 default: 300
                 description: How long the script may run.
                 format: int32
-                maximum: 86400.0
-                minimum: 1.0
+                maximum: 86400
+                minimum: 1
                 type: integer
             required:
             - script

@@ -34,7 +34,7 @@ spec:
                   maxUnavailable:
                     description: 'How many nodes move to a new digest at a time. Unset: all.'
                     format: int32
-                    minimum: 1.0
+                    minimum: 1
                     type: integer
                   nodeSelector:
                     additionalProperties:

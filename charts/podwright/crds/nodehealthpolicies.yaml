@@ -49,7 +49,7 @@ spec:
               maxTaintedNodes:
                 description: 'How many nodes this policy may have tainted at once. 0 only reports. Unset: 1.'
                 format: int32
-                minimum: 0.0
+                minimum: 0
                 type: integer
               nodeSelector:
                 additionalProperties:

@@ -40,12 +40,12 @@ spec:
               fsGroup:
                 description: The staging pod's fsGroup. On most volumes that have one writer, Kubernetes then gives every file of the claim to this group.
                 format: int32
-                minimum: 1.0
+                minimum: 1
                 type: integer
               runAsUser:
                 description: 'The user that writes to the claim. Unset: 65532.'
                 format: int32
-                minimum: 1.0
+                minimum: 1
                 type: integer
               source:
                 description: 'Where the bytes come from: one of oci, url and upload.'

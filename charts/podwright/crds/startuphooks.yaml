@@ -292,8 +292,8 @@ spec:
                 default: 300
                 description: How long the script may run.
                 format: int32
-                maximum: 86400.0
-                minimum: 1.0
+                maximum: 86400
+                minimum: 1
                 type: integer
             required:
             - script

@@ -1,11 +1,13 @@
 package dev.podwright.check;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.files.PolicyFiles;
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
@@ -13,6 +15,8 @@ import dev.podwright.policy.Policy;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
 import dev.podwright.scan.ClusterScan;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -46,8 +50,7 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
     given.all().forEach(policy -> together.put(policy.id(), policy));
     files.warnings(together.keySet()).forEach(terminal::warn);
     Set<String> ids = given.ids();
-    return new ClusterImpact(
-        terminal,
+    ClusterScan.Result result =
         scan.run(
             namespace,
             Stage.OFFLINE,
@@ -63,7 +66,36 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
                             .filter(
                                 policy -> ids.contains(policy) && !decision.object().equals(object))
                             .map(Finding::changeBy))
-                    .toList()));
+                    .toList());
+    reportSkipped(terminal, namespace, result, scan.reviewer().kinds());
+    return new ClusterImpact(terminal, result);
+  }
+
+  /** A result for which nothing could be listed would look like a pass, so it is an error. */
+  private static void reportSkipped(
+      Terminal terminal, String namespace, ClusterScan.Result result, WorkloadKinds kinds) {
+    if (result.forbidden().isEmpty()) {
+      return;
+    }
+    String where = namespace.isEmpty() ? "all namespaces" : "namespace " + Text.quote(namespace);
+    if (kinds.all().stream()
+        .filter(WorkloadKind::isNamespaced)
+        .map(WorkloadKind::resource)
+        .allMatch(kind -> result.forbidden().contains(kind) || result.absent().contains(kind))) {
+      throw new FailureException(
+          "You may not list any workloads in " + where + ". Give -n a namespace in which you may.",
+          null);
+    }
+    terminal.warn(
+        "skipped these kinds, which you may not list in "
+            + where
+            + ": "
+            + String.join(", ", names(result.forbidden()))
+            + ".");
+  }
+
+  private static List<String> names(List<Resource> kinds) {
+    return kinds.stream().map(Resource::kind).distinct().toList();
   }
 
   public long denied() {
@@ -110,11 +142,22 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
                 + " changed, "
                 + count(Finding.Level.WARN)
                 + " warned about. Nothing in the cluster was changed.");
+    if (!result.absent().isEmpty()) {
+      terminal
+          .err()
+          .println(
+              "Skipped these kinds, which the cluster does not have: "
+                  + String.join(", ", names(result.absent()))
+                  + ".");
+    }
   }
 
   public void printJson() {
     ObjectNode report =
         Json.object().put("allowed", denied() == 0).put("surveyed", result.surveyed());
+    ObjectNode skipped = report.putObject("skipped");
+    skipped.set("forbidden", Json.array(names(result.forbidden())));
+    skipped.set("absent", Json.array(names(result.absent())));
     ArrayNode results = report.putArray("results");
     for (ClusterScan.Subject subject : result.subjects()) {
       List<Finding.Level> levels = subject.findings().stream().map(Finding::level).toList();

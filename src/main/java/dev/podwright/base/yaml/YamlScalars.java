@@ -98,10 +98,12 @@ final class YamlScalars {
       return Optional.empty();
     }
     BigDecimal number = BigDecimal.valueOf(value).stripTrailingZeros();
+    if (number.scale() <= 0 && Math.abs(value) < 1e21) {
+      return Optional.of(node(number.toBigInteger()));
+    }
+    // A short fraction loses nothing as a double, and keeps the digits that it was written with.
     return Optional.of(
-        number.scale() <= 0 && Math.abs(value) < 1e21
-            ? node(number.toBigInteger())
-            : NODES.numberNode(number));
+        NODES.numberNode(digits.matches("[-+.0-9]{1,15}") ? new BigDecimal(digits) : number));
   }
 
   /** Through text, so that it gets the same node type as the same number in JSON. */
