@@ -1,0 +1,68 @@
+package dev.podwright.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.support.Shell;
+import dev.podwright.support.Yaml;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A lock holds on each way in which kubectl can change a pod that exists. */
+@OnControlPlane
+class LockedUpdatesIT extends InNamespace {
+  private void createPodUnder(String policy) {
+    applyPolicies(Yaml.policy("PodDefaults", "d", policy));
+    send(
+            pod(
+                "containers: [{name: main, image: 'a.test/x:1', command: [x], resources: {requests: {cpu: 100m}}}]"),
+            "create")
+        .ok();
+  }
+
+  @Test
+  void aLockedLimitCannotBeResized() {
+    createPodUnder(
+        "locked: [spec]\npodConfig: {spec: {containers: [{name: '*', resources: {limits: {cpu: '1'}}}]}}");
+    Function<String, Shell.Result> resize =
+        resources ->
+            kubectl(
+                "patch",
+                "pod/p",
+                "--subresource=resize",
+                "-p",
+                Yaml.object("spec: {containers: [{name: main, resources: " + resources + "}]}")
+                    .toString());
+    assertThat(resize.apply("{limits: {cpu: '4'}}").refused())
+        .contains(
+            "spec.containers[0].resources.limits.cpu: \"4\" is not allowed, as this field is locked to \"1\"");
+    resize.apply("{requests: {cpu: 200m}}").ok();
+  }
+
+  @Test
+  void aDebugContainerGetsTheLockAndCannotUndoIt() {
+    createPodUnder(
+        "locked: [spec]\npodConfig: {spec: {containers: [{name: '*', securityContext: {privileged: false}}]}}");
+    assertThat(kubectl("debug", "p", "--image=a.test/x:1", "--profile=sysadmin").refused())
+        .contains("spec.ephemeralContainers[0].securityContext.privileged");
+    kubectl("debug", "p", "--image=a.test/x:1", "--profile=baseline").ok();
+    assertThat(get("pod/p").at("/spec/ephemeralContainers/0/securityContext/privileged"))
+        .hasToString("false");
+  }
+
+  @Test
+  void aLabelThatIsAddedLaterBringsItsLocksWithIt() {
+    ObjectNode policy =
+        confined(
+            Yaml.policy(
+                "PodDefaults",
+                "gpu",
+                "locked: [metadata]\npodConfig: {metadata: {labels: {cost: gpu}}}"));
+    policy.withObject("/spec/match/podSelector/matchLabels").put("queue", "gpu");
+    send(policy, "apply").ok();
+    createPodUnder("podConfig: {metadata: {labels: {cost: free}}}");
+    assertThat(kubectl("label", "pod/p", "queue=gpu").refused())
+        .contains("The new labels bring the pod under this policy");
+    kubectl("label", "pod/p", "queue=gpu", "cost=gpu", "--overwrite").ok();
+  }
+}
