@@ -266,7 +266,7 @@ spec:
           status:
             properties:
               conditions:
-                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image.
+                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image. ReferencesResolved says whether the policies that it names exist.
                 items:
                   properties:
                     lastTransitionTime:

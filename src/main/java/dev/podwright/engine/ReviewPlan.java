@@ -46,7 +46,7 @@ public record ReviewPlan(
   public enum Checks {
     NEVER,
     /**
-     * Another mutating webhook may yet mend the pod, so checks wait for the validating webhook. But
+     * Another mutating webhook may yet fix the pod, so checks wait for the validating webhook. But
      * a denial lists every violation.
      */
     IF_DENIED,

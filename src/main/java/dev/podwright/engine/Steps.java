@@ -37,7 +37,7 @@ record Steps(PodReview review, List<Pipeline.Step> all) {
             Finding.denial(Finding.Reason.VIOLATION, policy.id())
                 .saying(
                     "this policy has a mistake, so it cannot be told what it allows",
-                    "Ask your platform team to mend it; its status says what is wrong."));
+                    "Ask your platform team to fix it; its status says what is wrong."));
       }
     }
   }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -247,9 +248,14 @@ public final class ClusterPolicies {
 
   private static void writeStatuses(PolicyStatusWriter writer, Map<String, Entry> entries) {
     writer.forgetAllBut(entries.keySet());
+    Set<String> ids =
+        entries.values().stream()
+            .map(entry -> entry.type().kind() + "/" + Meta.name(entry.object()))
+            .collect(Collectors.toSet());
     entries.values().stream()
         .filter(entry -> !entry.type().has(PolicyType.Trait.HAS_CONTROLLER))
         .forEach(
-            entry -> writer.update(entry.type(), entry.object(), entry.saved(), Instant.now()));
+            entry ->
+                writer.update(entry.type(), entry.object(), entry.saved(), ids, Instant.now()));
   }
 }

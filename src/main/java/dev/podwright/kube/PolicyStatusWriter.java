@@ -2,11 +2,13 @@ package dev.podwright.kube;
 
 import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.Meta;
 import dev.podwright.policy.PolicyType;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,7 +24,7 @@ final class PolicyStatusWriter {
   private static final Logger LOG = LoggerFactory.getLogger(PolicyStatusWriter.class);
 
   /** What a status depends on. */
-  private record Revision(long generation, boolean expired) {}
+  private record Revision(long generation, boolean expired, List<Problem> missingReferences) {}
 
   private final Cluster cluster;
   private final HelperImage helper;
@@ -42,15 +44,21 @@ final class PolicyStatusWriter {
     written.keySet().retainAll(uids);
   }
 
-  /** Does not wait. A write that fails is made again by the next call. */
-  void update(PolicyType<?> type, JsonNode object, SavedPolicy policy, Instant now) {
+  /**
+   * Does not wait. A write that fails is made again by the next call. {@code ids} names all
+   * policies that exist.
+   */
+  void update(
+      PolicyType<?> type, JsonNode object, SavedPolicy policy, Set<String> ids, Instant now) {
     String uid = Meta.uid(object);
-    var revision = new Revision(policy.generation(), policy.hasExpired(now));
+    List<Problem> missing =
+        policy.inForce().map(inForce -> inForce.missingReferences(ids)).orElse(List.of());
+    var revision = new Revision(policy.generation(), policy.hasExpired(now), missing);
     if (revision.equals(written.put(uid, revision))) {
       return;
     }
     PolicyStatus current = Statuses.read(object, PolicyStatus.class);
-    PolicyStatus wanted = policy.status(current, helper, now);
+    PolicyStatus wanted = policy.status(current, helper, missing, now);
     if (wanted.equals(current)) {
       return;
     }

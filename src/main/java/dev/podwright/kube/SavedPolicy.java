@@ -7,6 +7,7 @@ import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.policy.UnreadablePolicy;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -17,9 +18,11 @@ import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A policy object in the cluster, and what is in force for it. One that is saved but cannot be used
- * leaves its last usable spec in force.
+ * leaves its last usable spec in force, or else what can be read of it. An exception that cannot be
+ * used lifts nothing.
  *
- * @param usableSpec the JSON that {@code inForce} was made from; or empty
+ * @param usableSpec the JSON that {@code inForce} was made from; empty when no whole spec is in
+ *     force
  * @param problems what is wrong with the present spec
  */
 record SavedPolicy(
@@ -35,7 +38,10 @@ record SavedPolicy(
       return new SavedPolicy(
           generation, result.policy(), object.path("spec").toString(), List.of());
     }
-    if (earlier != null && earlier.inForce().isPresent()) {
+    if (CompiledPolicyException.TYPE.resource().describes(object)) {
+      return new SavedPolicy(generation, Optional.empty(), "", result.problems());
+    }
+    if (earlier != null && !earlier.usableSpec().isEmpty()) {
       return new SavedPolicy(
           generation, earlier.inForce(), earlier.usableSpec(), result.problems());
     }
@@ -52,14 +58,18 @@ record SavedPolicy(
       lastUsable = Optional.empty();
     }
     return new SavedPolicy(
-        generation, lastUsable, lastUsable.isPresent() ? recorded : "", result.problems());
+        generation,
+        lastUsable.or(() -> compiler.compileReadablePart(object)),
+        lastUsable.isPresent() ? recorded : "",
+        result.problems());
   }
 
   /** The status that the object should have. A condition that has not changed keeps its time. */
-  PolicyStatus status(PolicyStatus current, HelperImage helper, Instant now) {
+  PolicyStatus status(
+      PolicyStatus current, HelperImage helper, List<Problem> missingReferences, Instant now) {
     List<PolicyStatus.Condition> conditions =
         Stream.concat(
-                Stream.of(ready(now)),
+                Stream.concat(Stream.of(ready(now)), references(missingReferences).stream()),
                 inForce.stream().flatMap(policy -> policy.conditions(helper.image()).stream()))
             .map(
                 wanted ->
@@ -74,12 +84,31 @@ record SavedPolicy(
     return new PolicyStatus(generation, conditions, usableSpec, current.violations());
   }
 
+  /** Only for a policy that names others. */
+  private Optional<Policy.StatusCondition> references(List<Problem> missing) {
+    return inForce
+        .filter(policy -> !policy.references().isEmpty())
+        .map(
+            policy ->
+                new Policy.StatusCondition(
+                    "ReferencesResolved",
+                    missing.isEmpty(),
+                    missing.isEmpty() ? "Found" : "NotFound",
+                    missing.isEmpty()
+                        ? "Every policy that it names exists."
+                        : Statuses.describe(missing)));
+  }
+
   private Policy.StatusCondition ready(Instant now) {
     if (!problems.isEmpty()) {
       String instead =
-          inForce.isPresent()
-              ? "Its last usable spec stays in force. "
-              : "The policy is not in force. ";
+          inForce.isEmpty()
+              ? "The policy is not in force. "
+              : !usableSpec.isEmpty()
+                  ? "Its last usable spec stays in force. "
+                  : inForce.get() instanceof UnreadablePolicy
+                      ? "It cannot be told what the policy allows, so it denies every pod that it selects. "
+                      : "Only what can be read of it is in force. ";
       return new Policy.StatusCondition(
           "Ready", false, "Unusable", instead + Statuses.describe(problems));
     }

@@ -16,26 +16,31 @@ final class MemoryBudget {
   private static final int HEAP_PER_VALUE = 200;
 
   /** Large requests wait for one thread, so this bounds their queue. */
-  private static final int LEAST_FOR_LARGE = 512 << 10;
+  private static final int LEAST_FOR_LARGE = 256 << 10;
 
   private final AtomicLong small;
-  private final AtomicLong large;
+  private final AtomicLong largeBodies;
+
+  /**
+   * Apart from the bodies, so that those that wait cannot keep the one whose turn it is from being
+   * read.
+   */
+  private final AtomicLong largeTrees;
 
   MemoryBudget(long heapBytes) {
     this.small = new AtomicLong(heapBytes / 6);
-    this.large =
+    this.largeBodies =
         new AtomicLong(
-            Math.max(heapBytes / 4, cost(WebhookServer.MAX_BODY_BYTES, ReviewReader.MAX_VALUES)));
-  }
-
-  private static long cost(long bytes, long values) {
-    return HEAP_PER_BYTE * bytes + HEAP_PER_VALUE * values;
+            Math.max(heapBytes / 8, (long) HEAP_PER_BYTE * WebhookServer.MAX_BODY_BYTES));
+    this.largeTrees =
+        new AtomicLong(Math.max(heapBytes / 6, (long) HEAP_PER_VALUE * ReviewReader.MAX_VALUES));
   }
 
   /** One request's part. */
   final class Share {
-    private AtomicLong pool = small;
-    private long held;
+    private boolean inLargePools;
+    private long forBody;
+    private long forTree;
 
     /**
      * Holds room for a body, or an answer, in place of what was held. Returns false when there is
@@ -43,15 +48,20 @@ final class MemoryBudget {
      */
     synchronized boolean resize(int bytes, int values, boolean isLarge) {
       release();
-      boolean inLargePool = isLarge || bytes > LARGE_BODY_BYTES;
-      pool = inLargePool ? large : small;
-      held = Math.max(cost(bytes, values), inLargePool ? LEAST_FOR_LARGE : 0);
-      return pool.addAndGet(-held) >= 0;
+      inLargePools = isLarge || bytes > LARGE_BODY_BYTES;
+      forBody = Math.max((long) HEAP_PER_BYTE * bytes, inLargePools ? LEAST_FOR_LARGE : 0);
+      forTree = (long) HEAP_PER_VALUE * values;
+      boolean bodyFits = (inLargePools ? largeBodies : small).addAndGet(-forBody) >= 0;
+      boolean treeFits =
+          (inLargePools ? largeTrees : small).addAndGet(-forTree) >= 0 || values == 0;
+      return bodyFits && treeFits;
     }
 
     synchronized void release() {
-      pool.addAndGet(held);
-      held = 0;
+      (inLargePools ? largeBodies : small).addAndGet(forBody);
+      (inLargePools ? largeTrees : small).addAndGet(forTree);
+      forBody = 0;
+      forTree = 0;
     }
   }
 }

@@ -61,7 +61,8 @@ final class ReviewScheduler {
               return completedFuture(request)
                   .thenComposeAsync(
                       same ->
-                          admission.answer(stage, same, timeUntil(deadlineNanos, isLarge), resume),
+                          admission.answer(
+                              stage, same, timeUntil(deadlineNanos, isLarge && !isLong), resume),
                       isLarge && !isLong ? largeReviews : Runnable::run);
             })
         .thenApply(

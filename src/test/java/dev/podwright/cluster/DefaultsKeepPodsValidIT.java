@@ -105,7 +105,9 @@ class DefaultsKeepPodsValidIT extends InNamespace {
       }
       tried++;
       leftOut += outcome.warnings().size();
-      KubeApi.Reply reply = cluster.api().dryRun(namespace, outcome.admitted());
+      // With the record, the installed webhook would take the defaults out again.
+      KubeApi.Reply reply =
+          cluster.api().dryRun(namespace, Yaml.annotated(outcome.admitted(), "defaults", ""));
       if (!reply.succeeded()) {
         broken.add(reply.refused() + "\n  pod: " + pod.get("spec") + "\n  defaults: " + defaults);
       }

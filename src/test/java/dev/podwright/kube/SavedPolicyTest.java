@@ -6,6 +6,7 @@ import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.feature.images.CompiledImagePolicy;
 import dev.podwright.injection.HelperImage;
+import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
@@ -14,6 +15,7 @@ import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -30,7 +32,7 @@ class SavedPolicyTest {
 
   private static JsonNode status(SavedPolicy policy) {
     return Statuses.json(
-        policy.status(new PolicyStatus(null, null, null, 3), HELPER, Instant.EPOCH));
+        policy.status(new PolicyStatus(null, null, null, 3), HELPER, List.of(), Instant.EPOCH));
   }
 
   @Test
@@ -44,7 +46,8 @@ class SavedPolicyTest {
             status(SavedPolicy.of(broken, null, COMPILER))
                 .at("/conditions/0/message")
                 .stringValue())
-        .startsWith("The policy is not in force. spec.allow[0]");
+        .startsWith(
+            "It cannot be told what the policy allows, so it denies every pod that it selects. spec.allow[0]");
 
     SavedPolicy restarted = SavedPolicy.of(broken.set("status", status(good)), null, COMPILER);
     assertThat(restarted.inForce()).isEqualTo(good.inForce());
@@ -58,7 +61,7 @@ class SavedPolicyTest {
     PolicyStatus stored =
         Statuses.read(Json.object().set("status", status(policy)), PolicyStatus.class);
     assertThat(stored.violations()).as("the scan's count").isEqualTo(3);
-    assertThat(policy.status(stored, HELPER, Instant.now())).isEqualTo(stored);
+    assertThat(policy.status(stored, HELPER, List.of(), Instant.now())).isEqualTo(stored);
   }
 
   @Test
@@ -69,13 +72,13 @@ class SavedPolicyTest {
     SavedPolicy policy = SavedPolicy.of(object, null, COMPILER);
     for (int status : List.of(409, 200, 200)) {
       server.answer(request -> status);
-      writer.update(CompiledImagePolicy.TYPE, object, policy, Instant.EPOCH);
+      writer.update(CompiledImagePolicy.TYPE, object, policy, Set.of(), Instant.EPOCH);
     }
     assertThat(server.requests).hasSize(2);
 
     object.set("status", server.requests.get(1).body().get("status"));
     new PolicyStatusWriter(server.cluster(), HELPER)
-        .update(CompiledImagePolicy.TYPE, object, policy, Instant.now());
+        .update(CompiledImagePolicy.TYPE, object, policy, Set.of(), Instant.now());
     assertThat(server.requests).as("after a restart").hasSize(2);
   }
 
@@ -93,5 +96,55 @@ class SavedPolicyTest {
                                     .set("spec", PolicyWarmUp.sampleSpec(type)))
                             .problems())
                     .isEmpty());
+  }
+
+  private static ObjectNode exception(int generation, String match) {
+    ObjectNode object =
+        Yaml.object(
+            Yaml.policy(
+                "PolicyException",
+                "e",
+                "reason: r\npolicies: [{kind: ImagePolicy, name: p}]\nmatch: " + match));
+    object.withObject("/metadata").put("generation", generation);
+    return object;
+  }
+
+  @Test
+  void anExceptionThatCannotBeUsedLiftsNothingWhateverItSaidBefore() {
+    SavedPolicy good = SavedPolicy.of(exception(1, "{namespaces: [a]}"), null, COMPILER);
+    SavedPolicy emptied =
+        SavedPolicy.of(
+            exception(2, "{namespaces: []}").set("status", status(good)), good, COMPILER);
+    assertThat(emptied.inForce()).isEmpty();
+    assertThat(status(emptied).at("/conditions/0/message").stringValue())
+        .startsWith("The policy is not in force. spec.match.namespaces: is empty");
+  }
+
+  @Test
+  void aLaterReleasesFieldLeavesTheRestInForce() {
+    SavedPolicy policy = SavedPolicy.of(saved(1, "allow: [a.io]\nlater: true"), null, COMPILER);
+    assertThat(((CompiledImagePolicy) policy.inForce().orElseThrow()).allow())
+        .hasToString("[a.io]");
+    assertThat(status(policy).at("/conditions/0/message").stringValue())
+        .startsWith("Only what can be read of it is in force. spec.later");
+  }
+
+  @Test
+  void aConditionFollowsWhetherTheNamedPoliciesExist() {
+    var server = new RecordingApiServer();
+    server.answer(request -> 200);
+    var writer = new PolicyStatusWriter(server.cluster(), HELPER);
+    ObjectNode object = exception(1, "{namespaces: [a]}");
+    for (Set<String> ids : List.of(Set.<String>of(), Set.of("ImagePolicy/p"))) {
+      writer.update(
+          CompiledPolicyException.TYPE,
+          object,
+          SavedPolicy.of(object, null, COMPILER),
+          ids,
+          Instant.EPOCH);
+    }
+    assertThat(server.requests)
+        .extracting(request -> Json.text(request.body().at("/status/conditions/1/reason")))
+        .containsExactly("NotFound", "Found");
   }
 }

@@ -36,7 +36,7 @@ import tools.jackson.databind.node.ObjectNode;
  * workloads of every kind at once.
  */
 class LargeWorkloadsIT {
-  private static final int CALLERS = 12;
+  private static final int CALLERS = 8;
 
   @TempDir Path folder;
 

@@ -61,7 +61,7 @@ record RayWorkingDir(PodReview review) {
         spec.put(FIELD, asStored(write(map.get())));
       }
     } catch (YamlEngineException | StackOverflowError e) {
-      deny("is not valid YAML", "Mend it, or remove it.");
+      deny("is not valid YAML", "Fix it, or remove it.");
     }
   }
 

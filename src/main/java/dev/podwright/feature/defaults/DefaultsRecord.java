@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -58,12 +59,17 @@ record DefaultsRecord(ObjectNode partialPod) {
     var index = new PodFieldIndex(bare.node());
     String first = PodField.keyOf("containers", bare.spec().path("containers").path(0));
     var firstContainer = new PodField.Step("containers", first);
-    index.removeAll(
+    List<PodField> added =
         settings()
             .filter(setting -> isIn(index, setting))
             .map(PodSetting::field)
             .filter(field -> !field.last().equals(firstContainer))
-            .toList());
+            .toList();
+    Stream<PodField> derived =
+        pod.prefix().isEmpty()
+            ? added.stream().flatMap(field -> requestCopiedFrom(field, index).stream())
+            : Stream.empty();
+    index.removeAll(Stream.concat(added.stream(), derived).distinct().toList());
     bare.setAnnotation(Annotations.DEFAULTS, "");
     return bare;
   }
@@ -95,6 +101,20 @@ record DefaultsRecord(ObjectNode partialPod) {
         .forEach(
             list -> sortAsStored(list.last().field(), index.valueOf(list), before.valueOf(list)));
     added.write(pod);
+  }
+
+  /**
+   * The API server copies a pod's limit to a request that is not set. That request must go with the
+   * limit.
+   */
+  private static Optional<PodField> requestCopiedFrom(PodField field, PodFieldIndex pod) {
+    return Optional.of(field)
+        .filter(
+            limit ->
+                ResourceConflicts.isResource(limit)
+                    && limit.parent().last().field().equals("limits"))
+        .map(limit -> limit.parent().sibling("requests").then(limit.last().field(), null))
+        .filter(request -> PodValues.is(pod.valueOf(request), request, pod.valueOf(field)));
   }
 
   /** New items go last. */

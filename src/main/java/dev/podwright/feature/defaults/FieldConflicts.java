@@ -82,16 +82,28 @@ final class FieldConflicts {
 
   private Optional<Conflict> operatingSystem(List<String> path, boolean inContainer) {
     String system = Json.text(spec, "os", "name");
-    String security = path.get(0).equals("securityContext") && path.size() > 1 ? path.get(1) : "";
+    return Conflict.breaksIf(
+        isRuledOut(system, path.get(0), path.size() > 1 ? path.get(1) : "", inContainer),
+        "the pod's os is " + system);
+  }
+
+  private static boolean isRuledOut(
+      String system, String field, String subfield, boolean inContainer) {
+    String security = field.equals("securityContext") ? subfield : "";
     boolean needsLinux =
         security.isEmpty()
-            ? LINUX_ONLY.contains(path.get(0)) || (!inContainer && path.get(0).equals("resources"))
+            ? LINUX_ONLY.contains(field) || (!inContainer && field.equals("resources"))
             : !SECURITY_ON_WINDOWS.contains(security);
-    return Conflict.breaksIf(
-        system.equals("windows")
-            ? needsLinux
-            : system.equals("linux") && security.equals("windowsOptions"),
-        "the pod's os is " + system);
+    return system.equals("windows")
+        ? needsLinux
+        : system.equals("linux") && security.equals("windowsOptions");
+  }
+
+  private static boolean hasFieldRuledOut(String system, JsonNode holder, boolean inContainer) {
+    return holder.propertyNames().stream()
+            .anyMatch(field -> isRuledOut(system, field, "", inContainer))
+        || holder.path("securityContext").propertyNames().stream()
+            .anyMatch(field -> isRuledOut(system, "securityContext", field, inContainer));
   }
 
   private Optional<Conflict> inContainer(
@@ -104,6 +116,11 @@ final class FieldConflicts {
     return Conflict.breaksIf(
             isPlainInit && ONLY_IN_SIDECARS.contains(path.get(0)),
             "an init container can have it only when it is a sidecar")
+        .or(
+            () ->
+                Conflict.breaksIf(
+                    path.get(0).equals("volumeDevices") && has(spec, "hostUsers=false"),
+                    "it does not go with hostUsers: false"))
         .or(
             () ->
                 Conflict.breaksIf(
@@ -147,6 +164,25 @@ final class FieldConflicts {
     boolean restarts = !Set.of("Never", "OnFailure").contains(Json.text(spec, "restartPolicy"));
     return Conflict.breaksIf(
             setting.equals("hostNetwork=true") && hasSysctl("net"), "the pod sets network sysctls")
+        .or(
+            () ->
+                Conflict.breaksIf(
+                    path.get(0).equals("os")
+                        && (hasFieldRuledOut(Json.text(value), spec, false)
+                            || template.allContainers().stream()
+                                .anyMatch(
+                                    container ->
+                                        hasFieldRuledOut(
+                                            Json.text(value), container.node(), true))),
+                    "the pod has fields for another os"))
+        .or(
+            () ->
+                Conflict.breaksIf(
+                    setting.equals("hostUsers=false")
+                        && template.allContainers().stream()
+                            .anyMatch(
+                                container -> !container.node().path("volumeDevices").isEmpty()),
+                    "the pod has a block device"))
         .or(
             () ->
                 Conflict.breaksIf(

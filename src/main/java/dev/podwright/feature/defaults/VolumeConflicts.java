@@ -92,6 +92,13 @@ final class VolumeConflicts {
         .or(
             () ->
                 Conflict.breaksIf(
+                    !isMount
+                        && Stream.of("persistentVolumeClaim", "ephemeral")
+                            .noneMatch(pod.named("volumes", name)::has),
+                    "only a claim can be a device"))
+        .or(
+            () ->
+                Conflict.breaksIf(
                     isMount ? devices.contains(name) : ownPaths.containsKey(name),
                     "the pod would use the volume "
                         + Text.quote(name)

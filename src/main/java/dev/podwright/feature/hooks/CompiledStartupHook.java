@@ -87,7 +87,7 @@ public record CompiledStartupHook(
                           "spec.script",
                           "is not valid bash ("
                               + error
-                              + "). Mend the script; `bash -n` shows the same.")));
+                              + "). Fix the script; `bash -n` shows the same.")));
     }
     List<String> replaces =
         FieldChecks.names(spec.replaces(), "spec.replaces", FieldChecks.Name.POLICY, problems);

@@ -157,4 +157,26 @@ resources: {limits: 4}           | spec.containers[0].resources.limits: must be 
                 .findValuesAsString("name"))
         .containsExactly("own", "platform");
   }
+
+  @Test
+  void aRequestThatKubernetesCopiedFromADefaultLimitGoesWithIt() {
+    ObjectNode pod =
+        under("containers: [{ALL, resources: {limits: {a.io/gpu: 2}}}]", "")
+            .create(pod("containers: [{MAIN}]"))
+            .admitted();
+    Yaml.container(pod).withObject("/resources/requests").put("a.io/gpu", "2");
+    assertThat(
+            under("containers: [{ALL, resources: {limits: {a.io/gpu: 2}}}]", "")
+                .create(pod)
+                .admitted())
+        .isEqualTo(pod);
+    assertThat(
+            Yaml.container(
+                    under("containers: [{ALL, resources: {limits: {a.io/gpu: 1}}}]", "")
+                        .create(pod)
+                        .admitted())
+                .get("resources"))
+        .isEqualTo(Yaml.object("limits: {a.io/gpu: 1}"));
+    assertThat(Reviews.under().create(pod).admitted()).isEqualTo(pod("containers: [{MAIN}]"));
+  }
 }
