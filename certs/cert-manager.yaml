@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: 9ff126e39236e3bb3e194071031652fe1c1af07b373aeb919cbc4e711391cb87
+# chart-sha256: d1e483072c1bb916f69c3082546fea0e1154eb90a187cbc78138f0792b74a003
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: 9ff126e39236e3bb3e194071031652fe1c1af07b373aeb919cbc4e711391cb87
+# chart-sha256: d1e483072c1bb916f69c3082546fea0e1154eb90a187cbc78138f0792b74a003
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -506,7 +506,7 @@ spec:
           status:
             properties:
               conditions:
-                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image.
+                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image. ReferencesResolved says whether the policies that it names exist.
                 items:
                   properties:
                     lastTransitionTime:
@@ -1027,7 +1027,7 @@ spec:
           status:
             properties:
               conditions:
-                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image.
+                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image. ReferencesResolved says whether the policies that it names exist.
                 items:
                   properties:
                     lastTransitionTime:
@@ -1354,7 +1354,7 @@ spec:
           status:
             properties:
               conditions:
-                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image.
+                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image. ReferencesResolved says whether the policies that it names exist.
                 items:
                   properties:
                     lastTransitionTime:
@@ -1889,7 +1889,7 @@ spec:
           status:
             properties:
               conditions:
-                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image.
+                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image. ReferencesResolved says whether the policies that it names exist.
                 items:
                   properties:
                     lastTransitionTime:
@@ -2197,7 +2197,7 @@ spec:
           status:
             properties:
               conditions:
-                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image.
+                description: Ready says whether the spec is in force. HelperImageAllowed says whether an ImagePolicy admits Podwright's own image. ReferencesResolved says whether the policies that it names exist.
                 items:
                   properties:
                     lastTransitionTime:

@@ -4,6 +4,7 @@ import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.PullSecrets;
+import dev.podwright.kube.auth.ClusterSelection;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
@@ -43,8 +44,7 @@ public final class WebhookApp {
    */
   public record Settings(
       List<Path> policyPaths,
-      Optional<Path> kubeconfig,
-      Optional<String> context,
+      ClusterSelection cluster,
       ServiceSettings service,
       CertificateSource certificate,
       AllowedCallers callers,
@@ -53,8 +53,8 @@ public final class WebhookApp {
       String controllerUser) {
     boolean usesCluster() {
       return policyPaths.isEmpty()
-          || kubeconfig.isPresent()
-          || context.isPresent()
+          || cluster.kubeconfig().isPresent()
+          || cluster.context().isPresent()
           || certificate instanceof CertificateSource.SelfManaged;
     }
   }
@@ -78,7 +78,7 @@ public final class WebhookApp {
     Vertx vertx = Runtimes.serverVertx();
     Optional<Cluster> cluster =
         settings.usesCluster()
-            ? Optional.of(Cluster.connectToWatch(vertx, settings.kubeconfig(), settings.context()))
+            ? Optional.of(Cluster.connectToWatch(vertx, settings.cluster()))
             : Optional.empty();
     Supplier<Optional<Policies>> policies = followPolicies(cluster, compiler);
     settings.certificate().supply(keys, cluster);

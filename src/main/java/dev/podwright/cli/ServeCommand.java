@@ -67,8 +67,7 @@ final class ServeCommand implements Callable<Integer> {
     var settings =
         new WebhookApp.Settings(
             policyPaths,
-            clusterOptions.kubeconfig(),
-            clusterOptions.context(),
+            clusterOptions.selection(),
             listening,
             source,
             callers.callers(),

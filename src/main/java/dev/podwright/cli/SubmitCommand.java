@@ -51,7 +51,8 @@ final class SubmitCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    List<Document> objects = InputFiles.objectsIn(new InputFiles(terminal.in()).manifests(paths));
+    List<Document> objects =
+        InputFiles.objectsIn(new InputFiles(terminal.in()).manifests(paths, terminal::warn));
     var manifests = new SubmittedManifests(objects, kinds.kinds(), entrypoint);
     manifests.requireWorkloads(String.join(", ", paths));
     PushSettings settings = options.settings();

@@ -53,11 +53,6 @@ public final class InputFiles {
     return files;
   }
 
-  /** Their documents, for a command that shows no warnings. */
-  public List<Document> manifests(List<String> paths) {
-    return manifests(paths, warning -> {});
-  }
-
   /** Their documents. Refuses paths that hold none, and warns of what is left out. */
   public List<Document> manifests(List<String> paths, Consumer<String> warn) {
     List<Document> documents = new ArrayList<>();
