@@ -99,7 +99,7 @@ class RoleUseIT extends OnInstallation {
     // No staging pod runs here, so the test says that it is done.
     TestCluster.eventually(
         () -> {
-          setStatus(bundle, "{phase: Ready, pod: null}");
+          setStatus(bundle, "{phase: Ready, pod: null, nextAttemptAt: null}");
           assertThat(get("pod/p").at("/spec/schedulingGates")).isEmpty();
         });
     // An upload whose file has been collected is deleted.
@@ -185,9 +185,12 @@ class RoleUseIT extends OnInstallation {
       clusterWide.add(create(Yaml.object(priority.formatted(policyName(name)))));
     }
     ObjectNode pod = Yaml.podOf("q.test/x");
-    pod.withObject("/metadata").put("name", "scanned");
+
     Yaml.spec(pod).put("priorityClassName", policyName("own"));
-    create(pod);
+    ObjectNode job = Yaml.workload("Job", pod);
+    Yaml.spec(job).put("restartPolicy", "Never");
+    job.withObject("/spec").put("suspend", true);
+    create(job);
     create(Operators.mpiRuntime("q.test/x"));
     create(Operators.trainJob("{}"));
     applyPolicies(
@@ -199,11 +202,13 @@ class RoleUseIT extends OnInstallation {
                 + policyName("platform")
                 + "}}"),
         hook("h", "true", "onUnknownEntrypoint: Skip"));
-    dryRun(
+    ObjectNode pulling =
         Yaml.workload(
             "Job",
             pod(
-                "imagePullSecrets: [{name: absent}]\ncontainers: [{name: main, image: SHELL_IMAGE}]")));
+                "imagePullSecrets: [{name: absent}]\ncontainers: [{name: main, image: SHELL_IMAGE}]"));
+    pulling.withObject("/metadata").put("name", "pulling");
+    dryRun(pulling);
 
     assertThat(cluster.api().dryRun(namespace, pod).refused()).contains("locked to");
 
