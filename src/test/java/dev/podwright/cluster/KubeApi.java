@@ -7,6 +7,7 @@ import dev.podwright.base.json.Json;
 import io.fabric8.kubernetes.client.Config;
 import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientBuilder;
+import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.net.URI;
@@ -91,7 +92,17 @@ final class KubeApi {
     // The client's own retries would also hide a webhook that failed.
     config.setRequestRetryBackoffLimit(0);
     config.setRequestTimeout(60_000);
-    client = new KubernetesClientBuilder().withConfig(config).build();
+    client = connect(config);
+  }
+
+  private static KubernetesClient connect(Config config) {
+    try {
+      return new KubernetesClientBuilder().withConfig(config).build();
+    } catch (KubernetesClientException unreadableKey) {
+      // The client takes every PKCS #8 key for an RSA key. The testbed's is not.
+      config.setClientKeyAlgo("EC");
+      return new KubernetesClientBuilder().withConfig(config).build();
+    }
   }
 
   /** The path of {@code what}, which is written as for kubectl: "pods" or "pod/p". */
