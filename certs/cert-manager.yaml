@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: d1e483072c1bb916f69c3082546fea0e1154eb90a187cbc78138f0792b74a003
+# chart-sha256: b28c5c74928e8f445cc9a70aeab547fd08f41b525bab45447f454fe4db028eed
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: d1e483072c1bb916f69c3082546fea0e1154eb90a187cbc78138f0792b74a003
+# chart-sha256: b28c5c74928e8f445cc9a70aeab547fd08f41b525bab45447f454fe4db028eed
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -2257,6 +2257,8 @@ metadata:
     app.kubernetes.io/name: podwright
     app.kubernetes.io/version: "0.1.0"
     pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    helm.sh/resource-policy: keep
 ---
 apiVersion: v1
 kind: Namespace
@@ -2266,6 +2268,8 @@ metadata:
     app.kubernetes.io/name: podwright
     app.kubernetes.io/version: "0.1.0"
     pod-security.kubernetes.io/enforce: restricted
+  annotations:
+    helm.sh/resource-policy: keep
 ---
 apiVersion: v1
 kind: ResourceQuota
@@ -3694,3 +3698,506 @@ metadata:
   labels:
     app.kubernetes.io/name: podwright
     app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-controller-nodes
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - ""
+      resources:
+      - nodes
+      operations:
+      - UPDATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-controller'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: variables.new.spec.?taints.orValue([]).filter(taint, taint.key != 'podwright.dev/unhealthy' || taint.effect != 'NoSchedule') == variables.old.spec.?taints.orValue([]).filter(taint, taint.key != 'podwright.dev/unhealthy' || taint.effect != 'NoSchedule')
+    message: podwright-controller may change only the NoSchedule taint podwright.dev/unhealthy and the annotation podwright.dev/health
+    reason: Forbidden
+  - expression: '[variables.new.spec, variables.old.spec].all(side, side.all(key, key in [''taints''] || variables.new.spec[?key] == variables.old.spec[?key]))'
+    message: podwright-controller may change only the NoSchedule taint podwright.dev/unhealthy and the annotation podwright.dev/health
+    reason: Forbidden
+  - expression: '[variables.new.metadata, variables.old.metadata].all(side, side.all(key, key in [''generation'',''managedFields'',''resourceVersion'',''annotations''] || variables.new.metadata[?key] == variables.old.metadata[?key]))'
+    message: podwright-controller may change only the NoSchedule taint podwright.dev/unhealthy and the annotation podwright.dev/health
+    reason: Forbidden
+  - expression: '[variables.new.metadata.?annotations.orValue({}), variables.old.metadata.?annotations.orValue({})].all(side, side.all(key, key in [''podwright.dev/health''] || variables.new.metadata.?annotations.orValue({})[?key] == variables.old.metadata.?annotations.orValue({})[?key]))'
+    message: podwright-controller may change only the NoSchedule taint podwright.dev/unhealthy and the annotation podwright.dev/health
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-controller-checks
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - batch
+      resources:
+      - jobs
+      operations:
+      - CREATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-controller'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: '!variables.new.spec.template.spec.?automountServiceAccountToken.orValue(true)'
+    message: podwright-controller may run health checks only without a token
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-controller-staging
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - ""
+      resources:
+      - pods
+      operations:
+      - CREATE
+      - DELETE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-controller'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: '(request.operation == ''CREATE'' ? variables.new : variables.old).metadata.?labels[?''app.kubernetes.io/component''].orValue('''') == ''staging'''
+    message: podwright-controller may create and delete only staging pods
+    reason: Forbidden
+  - expression: |-
+      request.operation != 'CREATE' || (variables.new.spec.?serviceAccountName.orValue('default') == 'default'
+        && !variables.new.spec.?automountServiceAccountToken.orValue(true))
+    message: podwright-controller may run pods only as the ServiceAccount default, without its token
+    reason: Forbidden
+  - expression: |-
+      request.operation != 'CREATE' || (!['hostNetwork', 'hostPID', 'hostIPC'].exists(key, variables.new.spec[?key].orValue(false))
+        && !variables.new.spec.?volumes.orValue([]).exists(volume, has(volume.hostPath))
+        && !(variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])).exists(container,
+        container.?securityContext.?privileged.orValue(false) || size(container.?securityContext.?capabilities.?add.orValue([])) > 0))
+    message: podwright-controller may not run pods that are privileged, or share the host's namespaces or paths
+    reason: Forbidden
+  - expression: request.operation != 'CREATE' || !variables.new.spec.?priorityClassName.orValue('').startsWith('system-')
+    message: podwright-controller may not run pods with a system PriorityClass
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-controller-gates
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - ""
+      resources:
+      - pods
+      operations:
+      - UPDATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-controller'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: '[variables.new.metadata, variables.old.metadata].all(side, side.all(key, key in [''generation'',''managedFields'',''resourceVersion''] || variables.new.metadata[?key] == variables.old.metadata[?key]))'
+    message: podwright-controller may only remove the scheduling gate podwright.dev/source-bundle
+    reason: Forbidden
+  - expression: '[variables.new.spec, variables.old.spec].all(side, side.all(key, key in [''schedulingGates''] || variables.new.spec[?key] == variables.old.spec[?key]))'
+    message: podwright-controller may only remove the scheduling gate podwright.dev/source-bundle
+    reason: Forbidden
+  - expression: variables.old.spec.?schedulingGates.orValue([]).all(gate, gate.name == 'podwright.dev/source-bundle' || gate in variables.new.spec.?schedulingGates.orValue([]))
+    message: podwright-controller may only remove the scheduling gate podwright.dev/source-bundle
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-controller-prepulls
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - apps
+      resources:
+      - daemonsets
+      operations:
+      - CREATE
+      - UPDATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-controller'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: variables.new.spec.template.spec.?priorityClassName.orValue('') == 'podwright-prepull'
+    message: podwright-controller may run pre-pulls only with the PriorityClass podwright-prepull
+    reason: Forbidden
+  - expression: '!variables.new.spec.template.spec.?automountServiceAccountToken.orValue(true)'
+    message: podwright-controller may run pre-pulls only without a token
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-controller-reports
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - openreports.io
+      resources:
+      - reports
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-controller'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: '[variables.new, variables.old].all(report, report == null || report.metadata.?labels[?''app.kubernetes.io/managed-by''].orValue('''') == ''podwright'')'
+    message: podwright-controller may write only Podwright's own Reports
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-controller-statuses
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - podwright.dev
+      resources:
+      - imagepolicies/status
+      - poddefaults/status
+      - policyexceptions/status
+      - startuphooks/status
+      - traineroverrides/status
+      operations:
+      - UPDATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-controller'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: '[variables.new.?status.orValue({}), variables.old.?status.orValue({})].all(side, side.all(key, key in [''violations''] || variables.new.?status.orValue({})[?key] == variables.old.?status.orValue({})[?key]))'
+    message: podwright-controller may change only status.violations of this kind
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-webhook-registration
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - admissionregistration.k8s.io
+      resources:
+      - mutatingwebhookconfigurations
+      - validatingwebhookconfigurations
+      operations:
+      - UPDATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-webhook'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: '[variables.new, variables.old].all(side, side.all(key, key in [''metadata'',''webhooks''] || variables.new[?key] == variables.old[?key])) && [variables.new.metadata, variables.old.metadata].all(side, side.all(key, key in [''generation'',''managedFields'',''resourceVersion''] || variables.new.metadata[?key] == variables.old.metadata[?key]))'
+    message: podwright-webhook may change only caBundle
+    reason: Forbidden
+  - expression: |-
+      variables.new.?webhooks.orValue([]).map(hook, hook.name) == variables.old.?webhooks.orValue([]).map(hook, hook.name)
+        && variables.new.?webhooks.orValue([]).all(after, variables.old.webhooks.exists(before, before.name == after.name
+        && [after, before].all(side, side.all(key, key == 'clientConfig' || after[?key] == before[?key])
+        && side.clientConfig.all(key, key == 'caBundle' || after.clientConfig[?key] == before.clientConfig[?key]))))
+    message: podwright-webhook may change only caBundle
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-webhook-certificate
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - ""
+      resources:
+      - secrets
+      operations:
+      - UPDATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-webhook'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: '[variables.new, variables.old].all(side, side.all(key, key in [''metadata'',''data''] || variables.new[?key] == variables.old[?key])) && [variables.new.metadata, variables.old.metadata].all(side, side.all(key, key in [''generation'',''managedFields'',''resourceVersion''] || variables.new.metadata[?key] == variables.old.metadata[?key]))'
+    message: podwright-webhook may change only the data of its Secret
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-webhook-events
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - events.k8s.io
+      resources:
+      - events
+      operations:
+      - CREATE
+      - UPDATE
+  matchConditions:
+  - name: is-the-account
+    expression: request.userInfo.username == 'system:serviceaccount:podwright-system:podwright-webhook'
+  variables:
+  - name: new
+    expression: dyn(object)
+  - name: old
+    expression: dyn(oldObject)
+  validations:
+  - expression: variables.new.?regarding.?kind.orValue('') != 'Node'
+    message: podwright-webhook may not write Events about nodes
+    reason: Forbidden
+  - expression: variables.new.?reportingController.orValue('') == 'podwright.dev/webhook'
+    message: podwright-webhook may write only its own Events
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-controller-nodes
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-controller-nodes
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-controller-checks
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-controller-checks
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-controller-staging
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-controller-staging
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-controller-gates
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-controller-gates
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-controller-prepulls
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-controller-prepulls
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-controller-reports
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-controller-reports
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-controller-statuses
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-controller-statuses
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-webhook-registration
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-webhook-registration
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-webhook-certificate
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-webhook-certificate
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-webhook-events
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-webhook-events
+  validationActions:
+  - Deny

@@ -34,8 +34,9 @@ webhook:
   # A certificate authority, as PEM. If it is set, the webhook answers only callers whose client
   # certificate this authority signed: see docs/reference/security.md.
   clientCA: ""
-  # The common names that such a client certificate may have. An empty list allows any name.
-  clientNames: []
+  # The common names that such a client certificate may have. "*" allows any name. With a
+  # clientCA, an empty list is refused.
+  clientNames: ["*"]
 
 scan:
   # Whether the controller reviews existing workloads, to count each policy's violations and to
@@ -52,8 +53,8 @@ controller:
     limits: {memory: 512Mi}
 
 staging:
-  # The namespaces where the controller may run staging pods, which lets it act as any
-  # ServiceAccount there. They must exist. A namespace's own admin can also opt in: see
+  # The namespaces where the controller may run staging pods, which lets it mount any Secret or
+  # claim there. They must exist. A namespace's own admin can also opt in: see
   # docs/tasks/platform/enable-source-bundles.md.
   namespaces: []
   # The keys of taints that staging pods tolerate. Use it for claims that only tainted nodes can
@@ -71,6 +72,9 @@ prepull:
 # These settings have no effect on nodes until there is a NodeHealthPolicy: see
 # docs/reference/node-health.md.
 nodeHealth:
+  # With false, the controller ignores NodeHealthPolicies, and has no permission on nodes. Delete
+  # those policies first, or their taints stay.
+  enabled: true
   # The Pod Security level that the pods of health checks must meet.
   podSecurity: restricted
   # The namespace where node-problem-detector writes its Events.
@@ -138,9 +142,9 @@ pullSecrets:
   # entrypoints of private images. With false, it can read no Secret outside the release's
   # namespace.
   enabled: true
-  # Limits that permission to these namespaces, which must exist. An empty list means all
-  # namespaces.
-  namespaces: []
+  # Limits that permission to these namespaces, which must exist. "*" means all namespaces, and an
+  # empty list is refused.
+  namespaces: ["*"]
 
 # How Podwright reaches each registry: see docs/reference/registries.md. "*" matches any registry.
 # For example:
@@ -152,6 +156,10 @@ onlyListedRegistries: false
 # A Secret in the release's namespace. Its keys appear as files in /etc/podwright/files, for
 # `registries` to name.
 registryFilesSecret: ""
+
+# Whether ValidatingAdmissionPolicies limit Podwright's ServiceAccounts to the writes that their jobs
+# need: see docs/reference/installation.md.
+confineAccounts: true
 
 networkPolicy:
   # With true, a NetworkPolicy lets only the API server reach the webhook's port.

@@ -31,6 +31,45 @@ metadata:
     {{- include "podwright.labels" (index . 0) | nindent 4 }}
 {{- end }}
 
+{{/* A namespace that users may store things in, so an uninstall leaves it. Takes (list $ name podSecurityLevel). */}}
+{{- define "podwright.keptNamespace" -}}
+apiVersion: v1
+kind: Namespace
+{{ include "podwright.clusterMetadata" (list (index . 0) (index . 1)) }}
+    pod-security.kubernetes.io/enforce: {{ index . 2 }}
+  annotations:
+    helm.sh/resource-policy: keep
+{{- end }}
+
+{{/* Not empty unless a switch is false. `helm upgrade --reuse-values` leaves a new switch unset. */}}
+{{- define "podwright.isOn" -}}
+{{ if ne (toString .) "false" }}true{{ end }}
+{{- end }}
+
+{{/*
+A list of names, with commas between, or "*" for all. An empty list is refused, since a list whose
+last item was removed must not allow everything. Takes (list $ field list remedy).
+
+In 0.1.0 an empty list was the default, and meant all. It still does in the values that
+`helm upgrade --reuse-values` carries over from there, which have no confineAccounts.
+*/}}
+{{- define "podwright.namesOrAll" -}}
+{{- $names := index . 2 }}
+{{- if $names }}
+{{- ternary "*" ($names | uniq | join ",") (has "*" $names) }}
+{{- else if and (kindIs "slice" $names) (not (hasKey (index . 0).Values "confineAccounts")) }}
+{{- "*" }}
+{{- else }}
+{{- fail (printf "%s is empty. List the names, or write [\"*\"] for all. %s" (index . 1) (index . 3)) }}
+{{- end }}
+{{- end }}
+
+{{- define "podwright.pullSecretNamespaces" -}}
+{{- if .Values.pullSecrets.enabled }}
+{{- include "podwright.namesOrAll" (list . "pullSecrets.namespaces" .Values.pullSecrets.namespaces "For none, set pullSecrets.enabled=false.") }}
+{{- end }}
+{{- end }}
+
 {{/* Binds a role to an account. Takes (list $ roleKind roleName component). */}}
 {{- define "podwright.binding" -}}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ index . 1 }}, name: {{ index . 2 }}}

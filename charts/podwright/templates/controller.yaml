@@ -15,6 +15,9 @@ spec:
         {{- if not .Values.scan.enabled }}
         - --no-scan
         {{- end }}
+        {{- if not (include "podwright.isOn" .Values.nodeHealth.enabled) }}
+        - --no-node-health
+        {{- end }}
         - --collect-after={{ .Values.staging.collectAfter }}
         {{- range .Values.staging.toleratedTaints }}
         - {{ printf "--staging-tolerate=%s" . | quote }}

@@ -17,13 +17,16 @@ spec:
         - serve
         {{- include "podwright.commonArgs" . | nindent 8 }}
         - --controller-user=system:serviceaccount:{{ .Release.Namespace }}:podwright-controller
-        - --pull-secret-namespaces={{ if .Values.pullSecrets.enabled }}{{ .Values.pullSecrets.namespaces | join "," | default "*" }}{{ end }}
+        - --pull-secret-namespaces={{ include "podwright.pullSecretNamespaces" . }}
         - --shutdown-delay={{ .Values.webhook.shutdownDelaySeconds }}
         {{- if .Values.webhook.clientCA }}
+        {{- $_ := include "podwright.namesOrAll" (list . "webhook.clientNames" .Values.webhook.clientNames "\"*\" admits every certificate that webhook.clientCA signed.") }}
         - --client-ca=/etc/podwright/config/client-ca.crt
         {{- end }}
+        {{- if not (has "*" (.Values.webhook.clientNames | default list)) }}
         {{- range .Values.webhook.clientNames }}
         - {{ printf "--client-name=%s" . | quote }}
+        {{- end }}
         {{- end }}
         {{- if .Values.certManager.enabled }}
         - --tls-cert=/etc/podwright/tls/tls.crt

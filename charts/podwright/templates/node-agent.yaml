@@ -1,5 +1,8 @@
 {{- with .Values.nodeHealth.agent }}
 {{- if .enabled }}
+{{- if not (include "podwright.isOn" $.Values.nodeHealth.enabled) }}
+{{- fail "nodeHealth.agent.enabled: nothing would act on the agent's reports while nodeHealth.enabled is false. Turn both on, or both off." }}
+{{- end }}
 {{- if not (has .namespace $.Values.webhook.exemptNamespaces) }}
 {{- fail (printf "nodeHealth.agent.namespace: add %s to webhook.exemptNamespaces, so that no hook or default reaches the agent" .namespace) }}
 {{- end }}
@@ -92,5 +95,14 @@ kind: RoleBinding
   namespace: podwright-node-health
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: podwright-node-agent}
 subjects: [{{ toJson $subject }}]
+{{- if include "podwright.isOn" $.Values.confineAccounts }}
+{{- /* The API server takes the node's name from the pod that the token was issued to. */}}
+{{- $ownNode := `variables.new.involvedObject.?kind.orValue('') == 'Node'
+  && variables.new.involvedObject.?name.orValue('') in request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])` }}
+{{- include "podwright.confinement" (dict "root" $ "account" "node-agent" "namespace" .namespace
+  "name" "events"
+  "rule" "apiGroups: [''], resources: [events], operations: [CREATE]"
+  "checks" (list (list $ownNode "may report only about the node that it runs on"))) }}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -1,9 +1,7 @@
 # Holds the Jobs that test nodes, and the node agents' reports. The webhook leaves it alone, and an
 # Event here can taint a node, so give no one else the right to write in it.
-apiVersion: v1
-kind: Namespace
-{{ include "podwright.clusterMetadata" (list . "podwright-node-health") }}
-    pod-security.kubernetes.io/enforce: {{ .Values.nodeHealth.podSecurity }}
+{{ include "podwright.keptNamespace" (list . "podwright-node-health" .Values.nodeHealth.podSecurity) }}
+{{- if include "podwright.isOn" .Values.nodeHealth.enabled }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -60,4 +58,5 @@ metadata:
   labels:
     {{- include "podwright.labels" $ | nindent 4 }}
 {{ include "podwright.binding" (list $ "ClusterRole" "podwright-log-reader" "controller") }}
+{{- end }}
 {{- end }}

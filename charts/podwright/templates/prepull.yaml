@@ -1,9 +1,6 @@
 # The only namespace in which Podwright may write DaemonSets. The webhook leaves it alone, so give
 # no one else the right to create pods here.
-apiVersion: v1
-kind: Namespace
-{{ include "podwright.clusterMetadata" (list . "podwright-prepull") }}
-    pod-security.kubernetes.io/enforce: restricted
+{{ include "podwright.keptNamespace" (list . "podwright-prepull" "restricted") }}
 ---
 apiVersion: scheduling.k8s.io/v1
 kind: PriorityClass

@@ -4,13 +4,13 @@ kind: ClusterRole
 {{ include "podwright.clusterMetadata" (list . "podwright-pull-secrets") }}
 rules:
 - {apiGroups: [""], resources: [secrets, serviceaccounts], verbs: [get]}
-{{- range .Values.pullSecrets.namespaces | uniq | default (list "") }}
+{{- range include "podwright.pullSecretNamespaces" . | splitList "," }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
-kind: {{ if . }}RoleBinding{{ else }}ClusterRoleBinding{{ end }}
+kind: {{ if ne . "*" }}RoleBinding{{ else }}ClusterRoleBinding{{ end }}
 metadata:
   name: podwright-pull-secrets
-  {{- with . }}
+  {{- if ne . "*" }}
   namespace: {{ quote . }}
   {{- end }}
   labels:

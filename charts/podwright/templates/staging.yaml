@@ -1,4 +1,4 @@
-# Whoever creates pods in a namespace can act as any account in it. So this is bound only where a
+# Whoever creates pods in a namespace can read its Secrets and claims. So this is bound only where a
 # namespace has opted in.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,9 +1,16 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.json.Json;
+import dev.podwright.bundle.archive.BundleLimits;
 import dev.podwright.console.Terminal;
+import dev.podwright.doctor.Dependents;
 import dev.podwright.doctor.Diagnosis;
 import dev.podwright.doctor.Doctor;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.review.FetchedFacts;
+import dev.podwright.review.ReviewerFactory;
+import dev.podwright.scan.ClusterScan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -25,7 +32,7 @@ final class DoctorCommand implements Callable<Integer> {
       names = {"-n", "--namespace"},
       paramLabel = "NAME",
       description =
-          "The namespace for the probe pods. Default: that of the kubeconfig's context, or default if that is Podwright's own.")
+          "The namespace for the probe pods. Default: that of the kubeconfig's context, or default if that is Podwright's own. With --dependents, the only one to look in.")
   private String namespace = "";
 
   @Option(
@@ -41,11 +48,18 @@ final class DoctorCommand implements Callable<Integer> {
   private boolean noPull;
 
   @Option(
+      names = "--dependents",
+      description =
+          "In place of the checks: list the workloads whose next pod would lose a bundle, a hook, a default or a rewritten image without Podwright.")
+  private boolean dependents;
+
+  @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
       description = "text (the default) or json.")
   private Format format = Format.TEXT;
 
+  @Mixin private final KindsOption kinds = new KindsOption();
   @Mixin private final ClusterOptions cluster = new ClusterOptions();
   private final Terminal terminal;
 
@@ -55,6 +69,32 @@ final class DoctorCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
+    return dependents ? listDependents() : examine();
+  }
+
+  private int listDependents() {
+    // Which image an injected container would run does not affect the list.
+    var helper =
+        new HelperImage(
+            ReviewSettings.placeholderImage(),
+            BundleLimits.DEFAULT.maxBytes(),
+            BundleLimits.DEFAULT.maxFiles());
+    var reviewers = new ReviewerFactory(helper, kinds.kinds());
+    Dependents found =
+        cluster.with(
+            (vertx, connected) ->
+                Dependents.find(
+                    new ClusterScan(connected, reviewers.offline(new FetchedFacts(connected))),
+                    namespace));
+    if (format == Format.JSON) {
+      terminal.out().println(Json.MAPPER.valueToTree(found.workloads()).toPrettyString());
+    } else {
+      found.print(terminal);
+    }
+    return Main.FINE;
+  }
+
+  private int examine() {
     List<Diagnosis> all = new ArrayList<>();
     return cluster.with(
         (vertx, connected) -> {

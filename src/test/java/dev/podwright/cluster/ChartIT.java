@@ -130,14 +130,24 @@ class ChartIT extends OnInstallation {
   }
 
   @Test
-  void anUninstallLeavesOnlyThePoliciesAndThePlainManifestsInstallToo(@TempDir Path copy)
+  void anUninstallLeavesWhatUsersStoredAndThePlainManifestsInstallToo(@TempDir Path copy)
       throws IOException {
     String image = Yaml.image(cluster.get("-n", TestCluster.SYSTEM, "deployment/podwright"));
     String kinds =
-        "leases,priorityclasses,deployments,services,secrets,configmaps,serviceaccounts,pdb,resourcequotas,roles,rolebindings,clusterroles,clusterrolebindings,mutatingwebhookconfigurations,validatingwebhookconfigurations,pods";
+        "leases,priorityclasses,deployments,services,secrets,configmaps,serviceaccounts,pdb,resourcequotas,roles,rolebindings,clusterroles,clusterrolebindings,mutatingwebhookconfigurations,validatingwebhookconfigurations,validatingadmissionpolicies,validatingadmissionpolicybindings,pods";
     Storage storage = Storage.create(this, "ReadWriteMany");
     String digest = storage.place(Storage.tree("a", "1"));
     storage.declare("code", digest, "{upload: {}}");
+    cluster
+        .kubectl(
+            "-n",
+            "podwright-prepull",
+            "create",
+            "secret",
+            "generic",
+            namespace,
+            "--from-literal=a=b")
+        .ok();
     try {
       // The install guide's upgrade step, which must not stand in the way of a later install.
       cluster
@@ -156,13 +166,10 @@ class ChartIT extends OnInstallation {
       assertThat(get("imagepolicy/" + policyName("mirror")).has("spec")).isTrue();
       assertThat(get("sourcebundle/code").has("spec")).isTrue();
       assertThat(storage.file(digest)).isNotEmptyFile();
-      kubectl(
-              "wait",
-              "--for=delete",
-              "namespace/podwright-prepull",
-              "namespace/podwright-node-health",
-              "--timeout=2m")
-          .ok();
+      assertThat(cluster.api().get("podwright-prepull", "secret/" + namespace).has("data"))
+          .isTrue();
+      assertThat(get("namespace/podwright-node-health").at("/status/phase").stringValue())
+          .isEqualTo("Active");
 
       for (String file : List.of("namespace.yaml", "manifests.yaml", "kustomization.yaml")) {
         Files.writeString(

@@ -1,0 +1,70 @@
+{{- /* RBAC grants whole objects. These policies narrow the controller's writes to the ones that it makes. */}}
+{{- if include "podwright.isOn" .Values.confineAccounts }}
+{{- $controller := dict "root" . "account" "controller" }}
+
+{{- if include "podwright.isOn" .Values.nodeHealth.enabled }}
+{{- $otherTaints := ".spec.?taints.orValue([]).filter(taint, taint.key != 'podwright.dev/unhealthy' || taint.effect != 'NoSchedule')" }}
+{{- $onlyHealth := "may change only the NoSchedule taint podwright.dev/unhealthy and the annotation podwright.dev/health" }}
+{{- include "podwright.confinement" (merge (dict
+  "name" "nodes"
+  "rule" "apiGroups: [''], resources: [nodes], operations: [UPDATE]"
+  "checks" (list
+    (list (printf "variables.new%s == variables.old%s" $otherTaints $otherTaints) $onlyHealth)
+    (list (include "podwright.sameExcept" (list ".spec" "taints")) $onlyHealth)
+    (list (include "podwright.sameMetadataExcept" (list "annotations")) $onlyHealth)
+    (list (include "podwright.sameExcept" (list ".metadata.?annotations" "podwright.dev/health")) $onlyHealth))) $controller) }}
+
+{{- include "podwright.confinement" (merge (dict
+  "name" "checks"
+  "rule" "apiGroups: [batch], resources: [jobs], operations: [CREATE]"
+  "checks" (list
+    (list "!variables.new.spec.template.spec.?automountServiceAccountToken.orValue(true)" "may run health checks only without a token"))) $controller) }}
+{{- end }}
+
+{{- $staging := ".metadata.?labels[?'app.kubernetes.io/component'].orValue('') == 'staging'" }}
+{{- $apartFromTheNode := `!['hostNetwork', 'hostPID', 'hostIPC'].exists(key, variables.new.spec[?key].orValue(false))
+  && !variables.new.spec.?volumes.orValue([]).exists(volume, has(volume.hostPath))
+  && !(variables.new.spec.containers + variables.new.spec.?initContainers.orValue([])).exists(container,
+  container.?securityContext.?privileged.orValue(false) || size(container.?securityContext.?capabilities.?add.orValue([])) > 0)` }}
+{{- $withoutAnAccount := `variables.new.spec.?serviceAccountName.orValue('default') == 'default'
+  && !variables.new.spec.?automountServiceAccountToken.orValue(true)` }}
+{{- include "podwright.confinement" (merge (dict
+  "name" "staging"
+  "rule" "apiGroups: [''], resources: [pods], operations: [CREATE, DELETE]"
+  "checks" (list
+    (list (printf "(request.operation == 'CREATE' ? variables.new : variables.old)%s" $staging) "may create and delete only staging pods")
+    (list (printf "request.operation != 'CREATE' || (%s)" $withoutAnAccount) "may run pods only as the ServiceAccount default, without its token")
+    (list (printf "request.operation != 'CREATE' || (%s)" $apartFromTheNode) "may not run pods that are privileged, or share the host's namespaces or paths")
+    (list "request.operation != 'CREATE' || !variables.new.spec.?priorityClassName.orValue('').startsWith('system-')" "may not run pods with a system PriorityClass"))) $controller) }}
+
+{{- $onlyItsGate := "may only remove the scheduling gate podwright.dev/source-bundle" }}
+{{- include "podwright.confinement" (merge (dict
+  "name" "gates"
+  "rule" "apiGroups: [''], resources: [pods], operations: [UPDATE]"
+  "checks" (list
+    (list (include "podwright.sameMetadataExcept" list) $onlyItsGate)
+    (list (include "podwright.sameExcept" (list ".spec" "schedulingGates")) $onlyItsGate)
+    (list "variables.old.spec.?schedulingGates.orValue([]).all(gate, gate.name == 'podwright.dev/source-bundle' || gate in variables.new.spec.?schedulingGates.orValue([]))" $onlyItsGate))) $controller) }}
+
+{{- /* With a higher priority, a DaemonSet could preempt the pods of every node. */}}
+{{- include "podwright.confinement" (merge (dict
+  "name" "prepulls"
+  "rule" "apiGroups: [apps], resources: [daemonsets], operations: [CREATE, UPDATE]"
+  "checks" (list
+    (list "variables.new.spec.template.spec.?priorityClassName.orValue('') == 'podwright-prepull'" "may run pre-pulls only with the PriorityClass podwright-prepull")
+    (list "!variables.new.spec.template.spec.?automountServiceAccountToken.orValue(true)" "may run pre-pulls only without a token"))) $controller) }}
+
+{{- include "podwright.confinement" (merge (dict
+  "name" "reports"
+  "rule" "apiGroups: [openreports.io], resources: [reports], operations: [CREATE, UPDATE, DELETE]"
+  "checks" (list
+    (list "[variables.new, variables.old].all(report, report == null || report.metadata.?labels[?'app.kubernetes.io/managed-by'].orValue('') == 'podwright')" "may write only Podwright's own Reports"))) $controller) }}
+
+{{- /* The webhook enforces a status's lastUsableSpec when the spec cannot be used. */}}
+{{- $statuses := without (include "podwright.policyResources" (list . "/status") | fromYamlArray) "curatedimages/status" "nodehealthpolicies/status" }}
+{{- include "podwright.confinement" (merge (dict
+  "name" "statuses"
+  "rule" (printf "apiGroups: [podwright.dev], resources: %s, operations: [UPDATE]" (toJson $statuses))
+  "checks" (list
+    (list (include "podwright.sameExcept" (list ".?status" "violations")) "may change only status.violations of this kind"))) $controller) }}
+{{- end }}

@@ -1,0 +1,146 @@
+package dev.podwright.doctor;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.api.BundleRef;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.FailureException;
+import dev.podwright.base.text.Text;
+import dev.podwright.console.Table;
+import dev.podwright.console.Terminal;
+import dev.podwright.engine.Decision;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.Stage;
+import dev.podwright.injection.Injected;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.Resource;
+import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.policy.Policies;
+import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.reconcile.ManagedObjects;
+import dev.podwright.review.Catalog;
+import dev.podwright.scan.ClusterScan;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
+
+/** The workloads whose next pod would lose something if Podwright were uninstalled. */
+public record Dependents(List<Dependent> workloads) {
+  private static final String BUNDLE = "source bundle";
+  private static final String GATE = "scheduling gate";
+
+  /**
+   * A top-level workload.
+   *
+   * @param dependsOn the policies that change its pods, a source bundle, or a gate that only the
+   *     controller removes
+   */
+  public record Dependent(String namespace, String kind, String name, List<String> dependsOn) {}
+
+  /** Reviews the workloads under the installed policies. An empty namespace means all. */
+  public static Dependents find(ClusterScan scan, String namespace) {
+    Policies installed =
+        Policies.of(
+            ClusterPolicies.list(
+                scan.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED)));
+    ClusterScan.Result result =
+        scan.run(
+            namespace,
+            Stage.OFFLINE,
+            installed,
+            (object, decision) ->
+                needs(scan.reviewer().kinds(), object, decision).stream()
+                    .map(Finding::changeBy)
+                    .toList());
+    if (!result.forbidden().isEmpty()) {
+      throw new FailureException(
+          "The list would be incomplete, because you may not list these kinds: "
+              + String.join(", ", result.forbidden().stream().map(Resource::kind).toList())
+              + ". Run it as a cluster administrator.",
+          null);
+    }
+    return new Dependents(
+        result.subjects().stream()
+            .map(
+                subject ->
+                    new Dependent(
+                        subject.namespace(),
+                        subject.workload().kind(),
+                        subject.workload().name(),
+                        subject.findings().stream().map(Finding::policy).sorted().toList()))
+            .toList());
+  }
+
+  private static Set<String> needs(WorkloadKinds kinds, JsonNode object, Decision decision) {
+    WorkloadKind kind = kinds.of(object).orElseThrow();
+    Optional<Owner> owner = Owner.of(object);
+    Set<String> needs = new TreeSet<>();
+    if (kind.isPod() && hasNamed(object.at("/spec/schedulingGates"), BundleRef.GATE)) {
+      needs.add(GATE);
+    }
+    boolean isNeverReplaced =
+        kind.isPod() && (owner.isEmpty() || ManagedObjects.isStagingPod(object));
+    if (isNeverReplaced || kind.isBlueprint() || owner.filter(o -> isKnown(kinds, o)).isPresent()) {
+      // The next pod of a known owner comes from that owner's template, which is reviewed too.
+      return needs;
+    }
+    if (kind.isPod() || !decision.object().equals(object)) {
+      needs.addAll(decision.changedBy());
+    }
+    // Such as a digest that would be pinned: no registry is asked.
+    decision.findings(Finding.Level.NOT_CHECKED).forEach(finding -> needs.add(finding.policy()));
+    needs.remove(Finding.BUILT_IN);
+    if (object.findValuesAsString(Annotations.SOURCE_BUNDLE).stream().anyMatch(v -> !v.isEmpty())) {
+      needs.add(BUNDLE);
+    }
+    if (kind.isPod()) {
+      needs.addAll(mutatedBy(object));
+    } else if (kind.immutable()) {
+      // A Job keeps what its template was given when it was admitted.
+      JsonNode template = object.at("/spec/template");
+      needs.removeAll(mutatedBy(template));
+      if (hasNamed(template.at("/spec/volumes"), Injected.SOURCE_VOLUME)) {
+        needs.remove(BUNDLE);
+      }
+    }
+    return needs;
+  }
+
+  private static boolean isKnown(WorkloadKinds kinds, Owner owner) {
+    return kinds
+        .of(Json.object().put("apiVersion", owner.apiVersion()).put("kind", owner.kind()))
+        .filter(kind -> !kind.isPod())
+        .isPresent();
+  }
+
+  private static boolean hasNamed(JsonNode list, String name) {
+    return list.valueStream().anyMatch(item -> Json.text(item, "name").equals(name));
+  }
+
+  private static List<String> mutatedBy(JsonNode pod) {
+    String policies = Meta.annotation(pod, Annotations.MUTATED_BY);
+    return policies.isEmpty() ? List.of() : List.of(policies.split(",", -1));
+  }
+
+  public void print(Terminal terminal) {
+    if (!workloads.isEmpty()) {
+      var table = new Table(terminal.out(), "NAMESPACE", "WORKLOAD", "DEPENDS ON");
+      workloads.forEach(
+          workload ->
+              table.add(
+                  workload.namespace(),
+                  workload.kind() + "/" + workload.name(),
+                  Text.cut(String.join(", ", workload.dependsOn()), 1000)));
+      table.flush();
+    }
+    terminal
+        .err()
+        .println(
+            Text.count(workloads.size(), "workload depends", "workloads depend")
+                + " on Podwright.");
+  }
+}
