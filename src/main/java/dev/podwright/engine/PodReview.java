@@ -64,9 +64,8 @@ public final class PodReview {
     }
   }
 
-  @SuppressWarnings(
-      "ReferenceEquality") // The matcher returns the same instance while the pod's labels and
-                           // placement stay.
+  // The matcher returns the same instance while the pod's labels and placement stay.
+  @SuppressWarnings("ReferenceEquality")
   void matchPolicies() {
     AppliedPolicies matching = policiesMatching(pod);
     if (matching != policies) {

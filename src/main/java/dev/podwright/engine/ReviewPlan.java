@@ -14,7 +14,7 @@ import dev.podwright.workload.WorkloadKind;
  * @param passesPlacementEdits whether a template is skipped when an update changes only where its
  *     pods run
  * @param isLastReview whether nobody will review the pods that are made from it, as with the proxy
- *     and {@code check}
+ *     and {@code podwright check}
  * @param createsPod whether the result is a pod that the API server stores next, so that a
  *     controller can act on it
  * @param scansStored whether the workload was admitted earlier, perhaps under other policies
