@@ -23,12 +23,14 @@ import dev.podwright.shell.BashSyntax;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -42,6 +44,9 @@ public final class ControllerApp {
 
   /** Of the Lease, and of the service account. */
   private static final String NAME = "podwright-controller";
+
+  /** So many namespaces can be slow at once before another has to wait. */
+  private static final int STAGING_WORKERS = 4;
 
   /**
    * The options of {@code podwright controller}.
@@ -136,7 +141,13 @@ public final class ControllerApp {
 
     List<Controller> controllers = new ArrayList<>();
     controllers.add(
-        new StagingController(cluster, staging, events, metrics, Runtimes.thread("staging")));
+        new StagingController(
+            cluster,
+            staging,
+            events,
+            metrics,
+            Executors.newScheduledThreadPool(
+                STAGING_WORKERS, new DefaultThreadFactory("staging", /* daemon= */ true))));
     controllers.add(
         new PrepullController(
             cluster,

@@ -23,11 +23,6 @@ import tools.jackson.databind.json.JsonMapper;
  * Builds fabric8's client, with the address and credentials that {@link CredentialSource} reads.
  */
 final class Clients {
-  /**
-   * Before a closed watch is opened again; each failure doubles it, five times at most. Quiet
-   * watches are closed all the time, and a replica hears of no new policy meanwhile.
-   */
-  private static final int REOPEN_MILLIS = 100;
 
   private Clients() {}
 
@@ -40,7 +35,7 @@ final class Clients {
     config.setMasterUrl(endpoint.server() + "/");
     config.setNamespace(source.namespace().isEmpty() ? "default" : source.namespace());
     config.setRequestRetryBackoffLimit(2);
-    config.setWatchReconnectInterval(REOPEN_MILLIS);
+
     config.setUserAgent("podwright");
     return new KubernetesClientBuilder()
         .withConfig(config)

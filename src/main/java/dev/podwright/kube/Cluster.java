@@ -42,9 +42,6 @@ public final class Cluster implements AutoCloseable {
   private static final int LONGEST_SILENCE_SECONDS = 20;
   private static final String JSON = "application/json";
 
-  /** How many objects of a list are in memory at once. */
-  static final int PAGE = 250;
-
   /** Sends one request. {@code type} and {@code body} are empty when it has no body. */
   public interface Transport {
     CompletableFuture<Reply> send(String method, String path, String type, String body);
@@ -56,17 +53,20 @@ public final class Cluster implements AutoCloseable {
 
   private final @Nullable KubernetesClient client;
   private final Transport transport;
+  private final int timeoutSeconds;
+  private volatile boolean closed;
 
   private Cluster(KubernetesClient client, int timeoutSeconds) {
     this.client = client;
-    this.transport =
-        (method, path, type, body) -> exchange(method, path, type, body, timeoutSeconds);
+    this.transport = this::exchange;
+    this.timeoutSeconds = timeoutSeconds;
   }
 
   /** A connection that sends its requests through {@code transport}. It cannot watch. */
   public Cluster(Transport transport) {
     this.client = null;
     this.transport = transport;
+    this.timeoutSeconds = COMMAND_TIMEOUT_SECONDS;
   }
 
   /** For a command. It may wait for a credential plugin. */
@@ -139,65 +139,46 @@ public final class Cluster implements AutoCloseable {
 
   /** The objects that pass a test, read page by page. A resource that is not served has none. */
   public CompletableFuture<List<JsonNode>> list(String path, Predicate<JsonNode> wanted) {
-    return list(path, "", wanted, new ArrayList<>());
-  }
-
-  private CompletableFuture<List<JsonNode>> list(
-      String path, String token, Predicate<JsonNode> wanted, List<JsonNode> found) {
-    return page(path, token)
-        .thenCompose(
-            page -> {
-              page.items().stream().filter(wanted).forEach(found::add);
-              return page.isLast()
-                  ? completedFuture(found)
-                  : list(path, page.next(), wanted, found);
-            });
+    List<JsonNode> found = new ArrayList<>();
+    return new Pages(this, path)
+        .forEachAsync(
+            item -> {
+              if (wanted.test(item)) {
+                found.add(item);
+              }
+            })
+        .thenApply(done -> found);
   }
 
   /**
    * Visits every object of a resource on the calling thread, so {@code visit} may block. Only one
-   * page is in memory at a time. Each object has its apiVersion and kind, which lists leave out.
+   * page is in memory at a time, and one object of it is parsed. Each object has its apiVersion and
+   * kind, which lists leave out.
    *
    * @param namespace empty for all
    * @return false when the API server does not serve the resource
    * @throws ApiException when a page cannot be read
    */
   public boolean forEach(Resource resource, String namespace, Consumer<ObjectNode> visit) {
-    String token = "";
-    do {
-      Page page = await(page(path(resource, namespace), token));
-      if (!page.isServed()) {
-        return false;
-      }
-      page.items().forEach(item -> visit.accept(((ObjectNode) item).setAll(resource.newObject())));
-      token = page.next();
-    } while (!token.isEmpty());
-    return true;
+    return forEach(
+        path(resource, namespace), item -> visit.accept(item.setAll(resource.newObject())));
   }
 
-  /** A part of a list, and the continue token of the next part. */
-  private record Page(List<JsonNode> items, String next, boolean isServed) {
-    boolean isLast() {
-      return next.isEmpty();
+  /** The same for a path, which may have a query. The objects are as the list gives them. */
+  public boolean forEach(String path, Consumer<ObjectNode> visit) {
+    return new Pages(this, path).forEach(visit);
+  }
+
+  /** Empty when the answer is larger than {@code maxBytes}. Its status is left to the caller. */
+  CompletableFuture<Optional<Reply>> getAtMost(String path, int maxBytes) {
+    if (client == null) {
+      return getRaw(path).thenApply(Optional::of);
     }
-  }
-
-  private CompletableFuture<Page> page(String path, String token) {
-    return get(path
-            + (path.contains("?") ? "&" : "?")
-            + "limit="
-            + PAGE
-            + (token.isEmpty() ? "" : "&continue=" + URLEncoder.encode(token, UTF_8)))
-        .thenApply(
-            found ->
-                found
-                    .map(
-                        list ->
-                            new Page(
-                                list.path("items").valueStream().toList(),
-                                Json.text(list, "metadata", "continue"),
-                                true))
-                    .orElse(new Page(List.of(), "", false)));
+    var body = new CappedBody(maxBytes);
+    return client
+        .getHttpClient()
+        .consumeBytes(request(path).build(), body)
+        .thenCompose(response -> body.read(response, timeoutSeconds));
   }
 
   /**
@@ -278,14 +259,16 @@ public final class Cluster implements AutoCloseable {
     return base + (base.endsWith("/") ? "" : "/") + path;
   }
 
-  private CompletableFuture<Reply> exchange(
-      String method, String path, String type, String body, int timeoutSeconds) {
-    HttpRequest.Builder request =
-        client()
-            .getHttpClient()
-            .newHttpRequestBuilder()
-            .uri(url(path))
-            .timeout(timeoutSeconds, TimeUnit.SECONDS);
+  private HttpRequest.Builder request(String path) {
+    return client()
+        .getHttpClient()
+        .newHttpRequestBuilder()
+        .uri(url(path))
+        .timeout(timeoutSeconds, TimeUnit.SECONDS);
+  }
+
+  private CompletableFuture<Reply> exchange(String method, String path, String type, String body) {
+    HttpRequest.Builder request = request(path);
     return client()
         .getHttpClient()
         .sendAsync(
@@ -321,8 +304,13 @@ public final class Cluster implements AutoCloseable {
             });
   }
 
+  boolean isClosed() {
+    return closed;
+  }
+
   @Override
   public void close() {
+    closed = true;
     client().close();
   }
 }

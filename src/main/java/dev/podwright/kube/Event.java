@@ -5,9 +5,11 @@ import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A Kubernetes Event, in whichever API {@link EventWriter} sends it to.
@@ -31,6 +33,9 @@ public record Event(
     Map<String, String> annotations) {
   /** The API server refuses a longer note. */
   public static final int MAX_NOTE_BYTES = 1024;
+
+  /** Of a message that is read from the cluster. */
+  public static final int MAX_KEPT_BYTES = 2048;
 
   /** Spelled as the API spells them. */
   public enum Type {
@@ -82,6 +87,31 @@ public record Event(
   /** Makes any text safe to print, and short enough for a note. */
   public static String asNote(String text) {
     return Text.cut(Text.printable(text), MAX_NOTE_BYTES);
+  }
+
+  /**
+   * What a watch keeps of an Event from {@link Resource#CORE_EVENTS}, whose message may be a
+   * megabyte long.
+   */
+  public static ObjectNode trim(ObjectNode coreEvent) {
+    ObjectNode kept = Json.object();
+    for (String pointer :
+        List.of(
+            "/reason",
+            "/message",
+            "/lastTimestamp",
+            "/series/lastObservedTime",
+            "/metadata/creationTimestamp",
+            "/involvedObject/name",
+            "/involvedObject/uid")) {
+      String text = Json.text(coreEvent.at(pointer));
+      int slash = pointer.lastIndexOf('/');
+      if (!text.isEmpty()) {
+        (slash == 0 ? kept : kept.withObject(pointer.substring(0, slash)))
+            .put(pointer.substring(slash + 1), Text.cut(text, MAX_KEPT_BYTES));
+      }
+    }
+    return kept;
   }
 
   /** The name of the object that an Event read from {@link Resource#CORE_EVENTS} is about. */

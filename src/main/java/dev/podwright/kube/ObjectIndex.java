@@ -13,13 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/**
- * The objects that a {@link Watch} has seen, by name and by a key of the caller's choice.
- *
- * <p>fabric8's indexers are not used. They index its own model objects, while this holds trimmed
- * JSON and leaves the informer only names. They also cannot say that a change was to a trimmed
- * part.
- */
+/** The objects that a {@link Watch} has seen, by name and by a key of the caller's choice. */
 final class ObjectIndex {
   private record Entry(String key, JsonNode object) {}
 
@@ -40,6 +34,10 @@ final class ObjectIndex {
     return namesByKey.getOrDefault(key, Set.of()).stream()
         .map(name -> requireNonNull(byName.get(name)).object())
         .toList();
+  }
+
+  synchronized Set<String> names() {
+    return new HashSet<>(byName.keySet());
   }
 
   synchronized List<JsonNode> all() {

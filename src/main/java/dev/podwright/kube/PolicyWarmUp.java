@@ -3,8 +3,6 @@ package dev.podwright.kube;
 import dev.podwright.base.json.Json;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.WatchEvent;
 import java.io.InputStream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -21,16 +19,7 @@ final class PolicyWarmUp {
     ObjectNode metadata = object.putObject("metadata").put("name", "warm-up").put("generation", 1);
     metadata.putArray("managedFields").addObject().putObject("fieldsV1").putObject("f:spec");
     object.set("spec", sampleSpec(type));
-    var serialization = cluster.client().getKubernetesSerialization();
-    WatchEvent event =
-        serialization.unmarshal(
-            Json.object().put("type", "ADDED").set("object", object).toString(), WatchEvent.class);
-    SavedPolicy.of(
-        Watch.toJson(
-            cluster,
-            serialization.convertValue(event.getObject(), GenericKubernetesResource.class)),
-        null,
-        compiler);
+    SavedPolicy.of((ObjectNode) StoredObjects.read(object.toString()), null, compiler);
   }
 
   /**

@@ -1,36 +1,50 @@
 package dev.podwright.kube;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResource;
-import io.fabric8.kubernetes.api.model.GenericKubernetesResourceList;
-import io.fabric8.kubernetes.api.model.ObjectMetaBuilder;
-import io.fabric8.kubernetes.client.KubernetesClientException;
-import io.fabric8.kubernetes.client.dsl.FilterWatchListDeletable;
-import io.fabric8.kubernetes.client.dsl.base.ResourceDefinitionContext;
-import io.fabric8.kubernetes.client.informers.cache.BasicItemStore;
+import java.net.URLEncoder;
+import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** The objects of one resource, grouped by a key. They must not be edited. */
+/**
+ * The objects of one resource, grouped by a key. They must not be edited.
+ *
+ * <p>fabric8's informer is not used, since its memory has no bound: it holds a whole page of a list
+ * several times over, and queues events without limit. This trims each object before it reads the
+ * next.
+ */
 public final class Watch {
 
   private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
+
+  /** Before a closed watch is opened again. A replica hears of no new policy meanwhile. */
+  private static final int REOPEN_MILLIS = 100;
+
+  private static final int MAX_DOUBLINGS = 5;
+  private static final Duration LIFETIME = Duration.ofMinutes(5);
+
+  /** The status for a resourceVersion that is too old to go on from. */
+  private static final int GONE = 410;
 
   private final Cluster cluster;
   private final Resource resource;
@@ -39,7 +53,15 @@ public final class Watch {
   private String fieldSelector = "";
   private String onlyNamespace = "";
   private UnaryOperator<ObjectNode> trim = UnaryOperator.identity();
-  private CompletableFuture<Void> synced = new CompletableFuture<>();
+  private Predicate<JsonNode> wanted = object -> true;
+  private Consumer<String> listener = key -> {};
+  private final CompletableFuture<Void> synced = new CompletableFuture<>();
+  private final AtomicInteger reloadsAsked = new AtomicInteger();
+  private volatile int reloadsDone;
+  private volatile WatchSocket socket = new WatchSocket();
+
+  /** Empty when the next step is a list. */
+  private String resourceVersion = "";
 
   public Watch(Cluster cluster, Resource resource, Function<JsonNode, String> keyOf) {
     this.cluster = cluster;
@@ -56,6 +78,12 @@ public final class Watch {
   /** Only objects that match a field selector. */
   public Watch where(String fields) {
     fieldSelector = fields;
+    return this;
+  }
+
+  /** Only objects that pass a test, which the API server cannot make. */
+  public Watch only(Predicate<JsonNode> test) {
+    wanted = test;
     return this;
   }
 
@@ -82,89 +110,132 @@ public final class Watch {
    * block.
    */
   public Watch start(Consumer<String> changed) {
-    var context =
-        new ResourceDefinitionContext.Builder()
-            .withGroup(resource.group())
-            .withVersion(resource.version())
-            .withKind(resource.kind())
-            .withPlural(resource.plural())
-            .withNamespaced(!onlyNamespace.isEmpty())
-            .build();
-    var everywhere = cluster.client().genericKubernetesResources(context);
-    FilterWatchListDeletable<GenericKubernetesResource, GenericKubernetesResourceList, ?> objects =
-        onlyNamespace.isEmpty() ? everywhere : everywhere.inNamespace(onlyNamespace);
-    if (!selector.isEmpty()) {
-      objects = objects.withLabelSelector(selector);
-    }
-    for (String term : fieldSelector.isEmpty() ? new String[0] : fieldSelector.split(",", -1)) {
-      String[] sides = term.split("!?=", 2);
-      objects =
-          term.contains("!=")
-              ? objects.withoutField(sides[0], sides[1])
-              : objects.withField(sides[0], sides[1]);
-    }
-    var informer = objects.withLimit((long) Cluster.PAGE).runnableInformer(0);
-    // Event handlers run later, on another thread. Filling the index from the store makes it
-    // complete by the time the informer has synced.
-    informer.itemStore(
-        new BasicItemStore<>(Watch::nameOf) {
-          @Override
-          public @Nullable GenericKubernetesResource put(
-              String name, GenericKubernetesResource object) {
-            index.update(name, trim.apply(toJson(cluster, object))).forEach(changed);
-            var stub = new GenericKubernetesResource();
-            stub.setMetadata(
-                new ObjectMetaBuilder()
-                    .withNamespace(object.getMetadata().getNamespace())
-                    .withName(object.getMetadata().getName())
-                    .withResourceVersion(object.getMetadata().getResourceVersion())
-                    .build());
-            return super.put(name, stub);
-          }
-
-          @Override
-          public @Nullable GenericKubernetesResource remove(String name) {
-            index.update(name, null).forEach(changed);
-            return super.remove(name);
-          }
-        });
-    synced =
-        informer
-            .exceptionHandler((started, error) -> tryAgain(error))
-            .start()
-            .toCompletableFuture();
+    listener = changed;
+    var thread = new Thread(this::run, "watch-" + resource.plural());
+    thread.setDaemon(true);
+    thread.start();
     return this;
   }
 
-  static ObjectNode toJson(Cluster cluster, GenericKubernetesResource object) {
-    var json =
-        (ObjectNode)
-            Json.MAPPER.readTree(cluster.client().getKubernetesSerialization().asJson(object));
-    Edits.objectAt(json, "metadata").remove("managedFields");
-    return json;
+  /**
+   * Lists again, since the test given to {@link #only} has changed. Until that is done, it is not
+   * synced.
+   */
+  public void reload() {
+    reloadsAsked.incrementAndGet();
+    socket.end();
   }
 
-  /** It never gives up, and keeps what it last saw meanwhile. */
-  private boolean tryAgain(Throwable error) {
-    boolean absent =
-        Stream.iterate(error, Objects::nonNull, Throwable::getCause)
-            .anyMatch(
-                cause ->
-                    cause instanceof KubernetesClientException refusal && refusal.getCode() == 404);
-    LOG.warn(
-        "Cannot watch {}, and will try again: {}",
-        resource.plural(),
-        absent ? "its CRD is not installed. Apply charts/podwright/crds" : Text.reason(error));
+  /** It never gives up while the connection is open, and keeps what it last saw meanwhile. */
+  private void run() {
+    try {
+      for (int failures = 0; !cluster.isClosed(); ) {
+        try {
+          listAndFollow();
+          failures = 0;
+        } catch (RuntimeException e) {
+          failures++;
+          if (!cluster.isClosed()) {
+            LOG.warn("Cannot watch {}, and will try again: {}", resource.plural(), Text.reason(e));
+          }
+        }
+        TimeUnit.MILLISECONDS.sleep((long) REOPEN_MILLIS << Math.min(failures, MAX_DOUBLINGS));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void listAndFollow() throws InterruptedException {
+    socket = new WatchSocket();
+    int asked = reloadsAsked.get();
+    if (resourceVersion.isEmpty() || asked != reloadsDone) {
+      list();
+      reloadsDone = asked;
+      synced.complete(null);
+    }
+    socket.read(
+        cluster,
+        path(
+            "watch=true",
+            "allowWatchBookmarks=true",
+            "timeoutSeconds=" + LIFETIME.toSeconds(),
+            parameter("resourceVersion", resourceVersion)),
+        LIFETIME.plusSeconds(30),
+        message -> apply(StoredObjects.read(message)));
+  }
+
+  private void list() {
+    Set<String> gone = index.names();
+    var pages = new Pages(cluster, path());
+    boolean served =
+        pages.forEach(
+            object -> {
+              gone.remove(nameOf(object));
+              store(object);
+            });
+    if (!served) {
+      throw new ApiException(0, "its CRD is not installed. Apply charts/podwright/crds");
+    }
+    gone.forEach(name -> index.update(name, null).forEach(listener));
+    resourceVersion = pages.resourceVersion();
+  }
+
+  /** Returns whether the watch goes on. */
+  private boolean apply(JsonNode event) {
+    String type = Json.text(event, "type");
+    if (type.equals("ERROR") || !(event.get("object") instanceof ObjectNode object)) {
+      resourceVersion = "";
+      int code = event.at("/object/code").intValue(0);
+      if (code == GONE) {
+        return false;
+      }
+      throw new ApiException(code, Json.text(event, "object", "message"));
+    }
+    String version = Json.text(object, "metadata", "resourceVersion");
+    if (type.equals("DELETED")) {
+      index.update(nameOf(object), null).forEach(listener);
+    } else if (!type.equals("BOOKMARK")) {
+      store(object);
+    }
+    resourceVersion = version;
     return true;
   }
 
+  /** An object that cannot be handled is skipped, so that the others are still watched. */
+  private void store(ObjectNode object) {
+    String name = nameOf(object);
+    try {
+      object.setAll(resource.newObject());
+      index.update(name, wanted.test(object) ? trim.apply(object) : null).forEach(listener);
+    } catch (RuntimeException e) {
+      LOG.error("Skipping {} {}, which cannot be read", resource.kind(), Text.printable(name), e);
+    }
+  }
+
+  private String path(String... parameters) {
+    String query =
+        Stream.concat(
+                Stream.of(
+                    parameter("labelSelector", selector),
+                    parameter("fieldSelector", fieldSelector)),
+                Stream.of(parameters))
+            .filter(parameter -> !parameter.isEmpty())
+            .collect(joining("&"));
+    return Cluster.path(resource, onlyNamespace) + (query.isEmpty() ? "" : "?" + query);
+  }
+
+  private static String parameter(String name, String value) {
+    return value.isEmpty() ? "" : name + "=" + URLEncoder.encode(value, UTF_8);
+  }
+
   /** Call it after {@link #start}. */
-  void whenSynced(Runnable listener) {
-    var unused = synced.thenRun(listener);
+  void whenSynced(Runnable task) {
+    var unused = synced.thenRun(task);
   }
 
   public boolean isSynced() {
-    return synced.isDone();
+    return synced.isDone() && reloadsDone == reloadsAsked.get();
   }
 
   public Optional<JsonNode> get(String namespace, String name) {
@@ -180,9 +251,7 @@ public final class Watch {
     return index.all();
   }
 
-  private static String nameOf(GenericKubernetesResource object) {
-    return requireNonNullElse(object.getMetadata().getNamespace(), "")
-        + "/"
-        + object.getMetadata().getName();
+  private static String nameOf(JsonNode object) {
+    return Meta.namespace(object) + "/" + Meta.name(object);
   }
 }

@@ -1,6 +1,7 @@
 package dev.podwright.nodehealth;
 
 import dev.podwright.api.NodeHealthPolicy;
+import dev.podwright.base.json.Edits;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
@@ -8,12 +9,14 @@ import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Watch;
 import dev.podwright.reconcile.EventRecorder;
 import dev.podwright.reconcile.PlannedEvent;
+import dev.podwright.reconcile.PodStatuses;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Creates, follows and removes the Jobs that test nodes. */
 final class CheckRunner {
@@ -28,8 +31,34 @@ final class CheckRunner {
     this.cluster = cluster;
     this.events = events;
     Function<JsonNode, String> nodeOf = object -> Meta.annotation(object, CheckJob.NODE);
-    this.jobs = new Watch(cluster, CheckJob.JOBS, nodeOf).in(NAMESPACE).selecting(CheckJob.LABEL);
-    this.pods = new Watch(cluster, Resource.PODS, nodeOf).in(NAMESPACE).selecting(CheckJob.LABEL);
+    this.jobs =
+        new Watch(cluster, CheckJob.JOBS, nodeOf)
+            .in(NAMESPACE)
+            .selecting(CheckJob.LABEL)
+            .keeping(CheckRunner::trim);
+    this.pods =
+        new Watch(cluster, Resource.PODS, nodeOf)
+            .in(NAMESPACE)
+            .selecting(CheckJob.LABEL)
+            .keeping(CheckRunner::trim);
+  }
+
+  /** Of a Job or its pod. The resourceVersion stays, so that every change is reported. */
+  private static ObjectNode trim(ObjectNode object) {
+    ObjectNode metadata =
+        Edits.objectAt(object.retain("metadata", "status"), "metadata")
+            .retain(
+                "name",
+                "namespace",
+                "uid",
+                "resourceVersion",
+                "deletionTimestamp",
+                "labels",
+                "annotations");
+    Edits.objectAt(metadata, "labels").retain(CheckJob.LABEL);
+    Edits.objectAt(metadata, "annotations").retain(CheckJob.NODE);
+    PodStatuses.trimStatus(object);
+    return object;
   }
 
   /** Their keys are nodes' names. */

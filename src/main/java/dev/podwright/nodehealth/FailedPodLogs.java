@@ -29,7 +29,11 @@ import tools.jackson.databind.node.ObjectNode;
 final class FailedPodLogs {
   private static final Duration RECENT = Duration.ofHours(1);
 
-  private record PodKey(String namespaceAndName) {}
+  private record PodKey(String namespaceAndName) {
+    String namespace() {
+      return namespaceAndName.substring(0, namespaceAndName.indexOf('/'));
+    }
+  }
 
   private final Cluster cluster;
   private final EventRecorder events;
@@ -56,7 +60,10 @@ final class FailedPodLogs {
             .where("status.phase=Failed")
             .keeping(FailedPodLogs::trim);
     this.queue =
-        new WorkQueue<>(thread, key -> pods.withKey(key.namespaceAndName()).forEach(this::read));
+        new WorkQueue<>(
+            thread,
+            PodKey::namespace,
+            key -> pods.withKey(key.namespaceAndName()).forEach(this::read));
   }
 
   /** May be called again. */

@@ -6,6 +6,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.Event;
@@ -15,6 +16,7 @@ import dev.podwright.nodehealth.NodeState.Phase;
 import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.reconcile.Attempts;
 import dev.podwright.reconcile.Controller;
 import dev.podwright.reconcile.EventRecorder;
 import dev.podwright.reconcile.PlannedEvent;
@@ -24,6 +26,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,6 +77,12 @@ public final class NodeHealthController implements Controller {
   /** The names of the policies whose spec is invalid. Their nodes are left as they are. */
   private Set<String> unusable = Set.of();
 
+  /** Those that any policy names. No other Event is kept. */
+  private volatile Set<String> eventReasons = Set.of();
+
+  /** Nodes whose last reconciliation failed. They keep no other node waiting for a taint. */
+  private final Set<String> failing = new HashSet<>();
+
   /**
    * Starts its watches.
    *
@@ -96,14 +105,17 @@ public final class NodeHealthController implements Controller {
     this.agentEvents =
         new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(NodeHealthPolicy.NAMESPACE)
-            .where("reason=" + NodeHealthPolicy.KERNEL_FAULT);
+            .where("reason=" + NodeHealthPolicy.KERNEL_FAULT)
+            .keeping(Event::trim);
     this.detectorEvents =
         new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(detectorNamespace)
             .where(
                 "involvedObject.kind=Node,type=Warning,reportingComponent!="
                     + Api.GROUP
-                    + "/controller");
+                    + "/controller")
+            .only(event -> eventReasons.contains(Json.text(event, "reason")))
+            .keeping(Event::trim);
     this.checks = new CheckRunner(cluster, events);
     this.queue = new WorkQueue<>(threads.apply("node-health"), this::reconcile);
     this.failedPods =
@@ -113,13 +125,29 @@ public final class NodeHealthController implements Controller {
             name -> nodes.get("", name).flatMap(this::policyOf),
             this::enqueueNode,
             threads.apply("pod-logs"));
-    policies.onChange(CompiledNodeHealthPolicy.TYPE, name -> queue.add(new Key.ReloadPolicies()));
+    policies.onChange(
+        CompiledNodeHealthPolicy.TYPE,
+        name -> {
+          followEventReasons();
+          queue.add(new Key.ReloadPolicies());
+        });
     watches().forEach(watch -> watch.start(this::enqueueNode));
     for (Phase phase : EnumSet.complementOf(EnumSet.of(Phase.Healthy))) {
       Gauge.builder("podwright.unhealthy.nodes", () -> unhealthy.count(phase))
           .description("Nodes that are not healthy. Only the leader counts them")
           .tag("phase", phase.name())
           .register(metrics);
+    }
+  }
+
+  private synchronized void followEventReasons() {
+    Set<String> named =
+        HealthPolicy.usableIn(policies).stream()
+            .flatMap(policy -> policy.rules().eventReasons().stream())
+            .collect(Collectors.toSet());
+    if (!named.equals(eventReasons)) {
+      eventReasons = named;
+      detectorEvents.reload();
     }
   }
 
@@ -149,13 +177,15 @@ public final class NodeHealthController implements Controller {
 
   private void reconcile(Key key) {
     if (key instanceof Key.Node node) {
-      reconcileNode(node.name());
+      reconcileOrStepAside(node.name());
     } else if (key instanceof Key.ReloadPolicies) {
       loadPolicies();
     } else if (key instanceof Key.WriteStatuses) {
+      var attempts = new Attempts();
       policies
           .stored(CompiledNodeHealthPolicy.TYPE)
-          .forEach(stored -> writeStatus(Meta.name(stored.object())));
+          .forEach(stored -> attempts.run(() -> writeStatus(Meta.name(stored.object()))));
+      attempts.finish();
     }
   }
 
@@ -189,6 +219,26 @@ public final class NodeHealthController implements Controller {
   private Optional<HealthPolicy> policyOf(JsonNode node) {
     Map<String, String> labels = Json.stringMap(node.at("/metadata/labels"));
     return usable.stream().filter(policy -> policy.rules().covers(labels)).findFirst();
+  }
+
+  private void reconcileOrStepAside(String name) {
+    try {
+      reconcileNode(name);
+      failing.remove(name);
+    } catch (RuntimeException e) {
+      if (ApiException.statusOf(e) != 409 && failing.add(name)) {
+        usable.forEach(policy -> wakeNextHeldBack(policy.rules().name()));
+      }
+      throw e;
+    }
+  }
+
+  private void wakeNextHeldBack(String policy) {
+    unhealthy
+        .nodes(policy, Phase.HeldBack)
+        .filter(node -> !failing.contains(node))
+        .findFirst()
+        .ifPresent(this::enqueueNode);
   }
 
   private void reconcileNode(String name) {
@@ -263,10 +313,18 @@ public final class NodeHealthController implements Controller {
     if (plan.state().phase() == Phase.Tainted) {
       remember(name, plan.state());
     }
-    Cluster.await(
-        cluster.patch(
-            Cluster.path(Nodes.RESOURCE, "", name),
-            Nodes.patch(node, plan.state(), plan.tainted())));
+    try {
+      Cluster.await(
+          cluster.patch(
+              Cluster.path(Nodes.RESOURCE, "", name),
+              Nodes.patch(node, plan.state(), plan.tainted())));
+    } catch (ApiException e) {
+      if (Set.of(400, 403, 422).contains(ApiException.statusOf(e))) {
+        // A refusal is certain, so another node may have the taint.
+        remember(name, NodeState.of(node));
+      }
+      throw e;
+    }
     remember(name, plan.state());
     for (PlannedEvent event : plan.events()) {
       LOG.info("Node {}: {}: {}", name, event.reason(), Text.printable(event.note()));
@@ -283,7 +341,7 @@ public final class NodeHealthController implements Controller {
     if (before.phase() != state.phase()
         || (state.phase() != Phase.Healthy && !before.policy().equals(state.policy()))) {
       queue.addAfter(new Key.WriteStatuses(), STATUS_DELAY);
-      unhealthy.nodes(before.policy(), Phase.HeldBack).findFirst().ifPresent(this::enqueueNode);
+      wakeNextHeldBack(before.policy());
       if (before.phase() == Phase.Suspect) {
         failedPods.suspectedNodes().forEach(this::enqueueNode);
       }

@@ -3,12 +3,14 @@ package dev.podwright.nodehealth;
 import dev.podwright.api.Api;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,6 +31,12 @@ record NodeState(
     Map<String, Instant> seen,
     CheckState check) {
   static final String ANNOTATION = Api.GROUP + "/health";
+
+  private static final int MAX_NAME_BYTES = 330;
+  private static final int MAX_EVIDENCE_BYTES = 4096;
+  private static final int MAX_SOURCES = 100;
+  private static final int MAX_CHECKS = 1_000_000_000;
+  private static final Pattern JOB_NAME = Pattern.compile("[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?");
 
   /** The state of a node that has no annotation. */
   static final NodeState NONE =
@@ -73,12 +81,17 @@ record NodeState(
     }
   }
 
-  /** People can edit the annotation, so a field that cannot be read counts as not set. */
+  /**
+   * People can edit the annotation, so a field that cannot be read counts as not set, and one that
+   * is too long is cut.
+   */
   static NodeState of(JsonNode node) {
     JsonNode json = Json.objectOrEmpty(Meta.annotation(node, ANNOTATION));
+    String job = Json.text(json, "job");
     Map<String, Instant> seen = new TreeMap<>();
-    json.path("seen")
-        .properties()
+    json.path("seen").properties().stream()
+        .filter(entry -> entry.getKey().length() <= MAX_NAME_BYTES)
+        .limit(MAX_SOURCES)
         .forEach(
             entry ->
                 Json.instant(entry.getValue()).ifPresent(time -> seen.put(entry.getKey(), time)));
@@ -87,14 +100,14 @@ record NodeState(
             .filter(phase -> phase.name().equals(Json.text(json, "phase")))
             .findFirst()
             .orElse(Phase.Healthy),
-        Json.text(json, "policy"),
+        Text.cut(Json.text(json, "policy"), MAX_NAME_BYTES),
         Json.instant(json.path("since")),
-        Json.text(json, "evidence"),
+        Text.cut(Json.text(json, "evidence"), MAX_EVIDENCE_BYTES),
         seen,
         new CheckState(
-            json.path("checks").intValue(0),
-            Json.text(json, "job"),
-            Json.text(json, "revision"),
+            Math.max(0, Math.min(json.path("checks").intValue(0), MAX_CHECKS)),
+            JOB_NAME.matcher(job).matches() ? job : "",
+            Text.cut(Json.text(json, "revision"), MAX_NAME_BYTES),
             Json.instant(json.path("nextCheckAt")),
             json.has("faultDuringCheck")));
   }

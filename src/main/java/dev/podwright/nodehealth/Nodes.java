@@ -3,7 +3,10 @@ package dev.podwright.nodehealth;
 import dev.podwright.api.Api;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.kube.Event;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -29,6 +32,9 @@ final class Nodes {
             Edits.objectAt(node, "metadata").retain("name", "uid", "labels", "annotations"),
             "annotations")
         .retain(NodeState.ANNOTATION);
+    if (!Meta.annotation(node, NodeState.ANNOTATION).isEmpty()) {
+      Meta.setAnnotation(node, NodeState.ANNOTATION, NodeState.of(node).toAnnotation());
+    }
     Edits.listAt(Edits.objectAt(node, "spec").retain("taints"), "taints")
         .removeIf(taint -> !isOwn(taint));
     Edits.listAt(Edits.objectAt(node, "status").retain("conditions"), "conditions")
@@ -38,7 +44,11 @@ final class Nodes {
                     || Json.text(condition, "type").equals("Ready"))
         .forEach(
             condition ->
-                ((ObjectNode) condition).retain("type", "status", "message", "lastTransitionTime"));
+                ((ObjectNode) condition)
+                    .retain("type", "status", "lastTransitionTime", "message")
+                    .put(
+                        "message",
+                        Text.cut(Json.text(condition, "message"), Event.MAX_KEPT_BYTES)));
     return node;
   }
 

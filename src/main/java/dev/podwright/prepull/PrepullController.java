@@ -107,7 +107,8 @@ public final class PrepullController implements Controller {
     this.refusals =
         new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(NAMESPACE)
-            .where("reason=FailedCreate");
+            .where("reason=FailedCreate")
+            .keeping(Event::trim);
     this.limitRanges = new Watch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
     this.queue = new WorkQueue<>(thread, this::reconcile);
     this.refresher = new DigestRefresher(resolver, this::enqueueImage, metrics);

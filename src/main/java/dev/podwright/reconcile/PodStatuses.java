@@ -1,17 +1,23 @@
 package dev.podwright.reconcile;
 
+import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Reads a pod's status. It is for pods that have one regular container. */
 public final class PodStatuses {
   private static final Set<String> STARTING_NORMALLY =
       Set.of("", "ContainerCreating", "PodInitializing");
+
+  private static final int MAX_CONTAINERS_KEPT = 5;
 
   private PodStatuses() {}
 
@@ -40,6 +46,26 @@ public final class PodStatuses {
         .filter(cause -> !STARTING_NORMALLY.contains(Json.text(cause, "reason")))
         .map(Cause::of)
         .findFirst();
+  }
+
+  /** Cuts a pod's status down to what the methods here read. */
+  public static void trimStatus(ObjectNode pod) {
+    ObjectNode status =
+        Edits.objectAt(pod, "status")
+            .retain(
+                "phase",
+                "reason",
+                "message",
+                "conditions",
+                "initContainerStatuses",
+                "containerStatuses");
+    Edits.listAt(status, "conditions")
+        .removeIf(condition -> !Json.text(condition, "type").equals("PodScheduled"));
+    for (String field : List.of("initContainerStatuses", "containerStatuses")) {
+      List<JsonNode> first = status.path(field).valueStream().limit(MAX_CONTAINERS_KEPT).toList();
+      ArrayNode kept = status.putArray(field);
+      first.forEach(container -> kept.addObject().set("state", container.path("state")));
+    }
   }
 
   /** Completes a sentence whose subject is the pod. */

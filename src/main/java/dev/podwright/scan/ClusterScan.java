@@ -1,7 +1,10 @@
 package dev.podwright.scan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
@@ -25,10 +28,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletionException;
+import java.util.UUID;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -37,9 +42,10 @@ import tools.jackson.databind.node.ObjectNode;
  * time.
  */
 public record ClusterScan(Cluster cluster, Reviewer reviewer) {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterScan.class);
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
 
-  private static final int MAX_FINDINGS = 50;
+  private static final int MAX_NAME_BYTES = 253;
   private static final int MAX_DEPTH = 10;
 
   /** Those that the chart exempts unless it is told otherwise. */
@@ -76,13 +82,14 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
       BiFunction<JsonNode, Decision, List<Finding>> wanted) {
     Set<String> exempt = namespace.isEmpty() ? exemptNamespaces() : Set.of();
     Map<String, Seen> seen = new LinkedHashMap<>();
+    var findings = new KeptFindings();
     List<Resource> forbidden = new ArrayList<>();
     List<Resource> absent = new ArrayList<>();
     for (WorkloadKind kind : reviewer.kinds().all()) {
       if (!kind.isNamespaced()) {
         continue;
       }
-      Set<List<Object>> reviewed = new HashSet<>();
+      Set<UUID> reviewed = new HashSet<>();
       Consumer<ObjectNode> visit =
           object -> {
             if (exempt.contains(Meta.namespace(object))
@@ -99,9 +106,9 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                         kind.kind(),
                         Meta.name(object),
                         Meta.uid(object)),
-                    Owner.of(object),
+                    Owner.of(object).map(ClusterScan::bounded),
                     review(stage, kind, object, policies)
-                        .map(decision -> wanted.apply(object, decision))
+                        .map(decision -> findings.keep(wanted.apply(object, decision)))
                         .orElse(List.of())));
           };
       try {
@@ -118,6 +125,15 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
     return group(seen, forbidden, absent);
   }
 
+  /** A pod can claim any text as its owner. */
+  private static Owner bounded(Owner owner) {
+    return new Owner(
+        Text.cut(owner.apiVersion(), MAX_NAME_BYTES),
+        Text.cut(owner.kind(), MAX_NAME_BYTES),
+        Text.cut(owner.name(), MAX_NAME_BYTES),
+        Text.cut(owner.uid(), MAX_NAME_BYTES));
+  }
+
   /** False for what has ended or runs no pods, and for a node's static pods. */
   private static boolean isActive(JsonNode object) {
     Optional<Owner> owner = Owner.of(object);
@@ -130,17 +146,20 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   /**
    * Of an owner's pods that have the same images, only one is reviewed: a job may have a thousand.
    */
-  private static boolean repeats(JsonNode pod, Set<List<Object>> reviewed) {
+  private static boolean repeats(JsonNode pod, Set<UUID> reviewed) {
     Optional<Owner> owner = Owner.of(pod);
     return owner.isPresent()
         && !reviewed.add(
-            List.of(
-                owner.get().uid(),
-                pod.path("spec").findValuesAsString("image"),
-                Meta.annotation(pod, Annotations.MUTATED_BY)));
+            UUID.nameUUIDFromBytes(
+                List.of(
+                        owner.get().uid(),
+                        pod.path("spec").findValuesAsString("image"),
+                        Meta.annotation(pod, Annotations.MUTATED_BY))
+                    .toString()
+                    .getBytes(UTF_8)));
   }
 
-  /** Empty for a workload that its own operator would refuse too. */
+  /** Empty for a workload that its own operator would refuse too, or whose review fails. */
   private Optional<Decision> review(
       Stage stage, WorkloadKind kind, ObjectNode object, Policies policies) {
     try {
@@ -153,11 +172,16 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                   LOOKUP_LIMIT,
                   ForkJoinPool.commonPool())
               .join());
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof MalformedWorkloadException) {
-        return Optional.empty();
+    } catch (RuntimeException e) {
+      if (!(e.getCause() instanceof MalformedWorkloadException)) {
+        LOG.warn(
+            "Skipping {} {}/{}, which cannot be reviewed: {}",
+            kind.kind(),
+            Meta.namespace(object),
+            Meta.name(object),
+            Text.reason(e));
       }
-      throw e;
+      return Optional.empty();
     }
   }
 
@@ -186,7 +210,7 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                               other.policy().equals(finding.policy())
                                   && other.level() == finding.level()
                                   && other.value().equals(finding.value())))
-          .limit(MAX_FINDINGS - earlier.size())
+          .limit(KeptFindings.MAX_PER_WORKLOAD - earlier.size())
           .forEach(findings::add);
     }
     return new Result(

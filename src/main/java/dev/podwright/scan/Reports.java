@@ -16,6 +16,8 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -25,6 +27,9 @@ final class Reports {
   static final String SELECTOR = "app.kubernetes.io/managed-by=podwright";
   private static final int MAX_RESULTS = 20;
   private static final int MAX_MESSAGE_BYTES = 2048;
+
+  private static final ObjectWriter SORTED =
+      Json.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
   private Reports() {}
 
@@ -87,12 +92,28 @@ final class Reports {
     return report;
   }
 
-  static String pathOf(JsonNode report) {
-    return Cluster.path(RESOURCE, Meta.namespace(report), Meta.name(report));
-  }
+  /** All that is kept of a Report between reading it and writing it. {@code content} is a hash. */
+  record Stored(String namespace, String name, String uid, UUID content) {
+    static Stored of(JsonNode report) {
+      String content =
+          Stream.of("scope", "summary", "results")
+              .map(field -> SORTED.writeValueAsString(report.path(field)))
+              .collect(joining());
+      return new Stored(
+          Meta.namespace(report),
+          Meta.name(report),
+          Meta.uid(report),
+          UUID.nameUUIDFromBytes(content.getBytes(UTF_8)));
+    }
 
-  static boolean saysTheSame(JsonNode stored, JsonNode wanted) {
-    return Stream.of("scope", "summary", "results")
-        .allMatch(field -> stored.path(field).equals(wanted.path(field)));
+    String path() {
+      return Cluster.path(RESOURCE, namespace, name);
+    }
+
+    JsonNode metadataOnly() {
+      ObjectNode report = Json.object();
+      report.putObject("metadata").put("namespace", namespace).put("name", name).put("uid", uid);
+      return report;
+    }
   }
 }

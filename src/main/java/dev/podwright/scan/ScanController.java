@@ -3,6 +3,7 @@ package dev.podwright.scan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Stage;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
@@ -20,15 +21,17 @@ import io.micrometer.core.instrument.Tags;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -37,6 +40,7 @@ import tools.jackson.databind.node.ObjectNode;
  * changed.
  */
 public final class ScanController implements Controller {
+  private static final Logger LOG = LoggerFactory.getLogger(ScanController.class);
   private static final Duration POLL = Duration.ofSeconds(1);
 
   /** The queue has one key. It is there for its retries. */
@@ -92,7 +96,7 @@ public final class ScanController implements Controller {
                           plan.violations().getOrDefault(policy.id(), 0L)))
               .toList(),
           true);
-      plan.actions().forEach(this::apply);
+      plan.actions().forEach(this::applyOrSkip);
       scanned = current;
       due = plan.wakeAt();
     }
@@ -110,15 +114,14 @@ public final class ScanController implements Controller {
             .collect(
                 Collectors.toMap(
                     PolicyType::resource, type -> list(Cluster.path(type.resource(), ""))));
-    String reportsPath = Cluster.path(Reports.RESOURCE, "");
-    Optional<List<JsonNode>> reports =
-        Cluster.await(cluster.get(reportsPath + "?limit=1"))
-            .map(
-                served ->
-                    list(
-                        reportsPath
-                            + "?labelSelector="
-                            + URLEncoder.encode(Reports.SELECTOR, UTF_8)));
+    List<Reports.Stored> stored = new ArrayList<>();
+    boolean served =
+        cluster.forEach(
+            Cluster.path(Reports.RESOURCE, "")
+                + "?labelSelector="
+                + URLEncoder.encode(Reports.SELECTOR, UTF_8),
+            report -> stored.add(Reports.Stored.of(report)));
+    Optional<List<Reports.Stored>> reports = served ? Optional.of(stored) : Optional.empty();
     return new ScanPlanner.Observed(subjects, objects, reports, started, Instant.now());
   }
 
@@ -144,29 +147,38 @@ public final class ScanController implements Controller {
     if (action instanceof ScanPlanner.SetViolations set) {
       ObjectNode patch = Json.object();
       patch.putObject("status").put("violations", set.count());
-      awaitOrSkip(cluster.patch(Cluster.path(set.resource(), "", set.policy(), "status"), patch));
+      Cluster.await(cluster.patch(Cluster.path(set.resource(), "", set.policy(), "status"), patch));
     } else if (action instanceof ScanPlanner.CreateReport create) {
-      awaitOrSkip(
+      Cluster.await(
           cluster.create(
-              Cluster.path(Reports.RESOURCE, Meta.namespace(create.wanted())), create.wanted()));
+              Cluster.path(Reports.RESOURCE, create.subject().namespace()),
+              Reports.of(create.subject())));
     } else if (action instanceof ScanPlanner.UpdateReport update) {
-      awaitOrSkip(cluster.patch(Reports.pathOf(update.wanted()), update.wanted()));
+      JsonNode report = Reports.of(update.subject());
+      Cluster.await(
+          cluster.patch(
+              Cluster.path(Reports.RESOURCE, Meta.namespace(report), Meta.name(report)), report));
     } else if (action instanceof ScanPlanner.DeleteReport delete) {
-      Cluster.await(cluster.delete(Reports.RESOURCE, delete.stored(), "uid"));
+      Cluster.await(cluster.delete(Reports.RESOURCE, delete.stored().metadataOnly(), "uid"));
     }
   }
 
   /**
-   * An object or a namespace may be deleted during a scan, or be over its quota. That must not stop
-   * the other writes.
+   * An object or a namespace may be deleted during a scan, be over its quota, or refuse the write.
+   * That must not stop the other writes, and the next scan tries again.
    */
-  private static void awaitOrSkip(CompletableFuture<JsonNode> write) {
+  private void applyOrSkip(ScanPlanner.Action action) {
     try {
-      Cluster.await(write);
+      apply(action);
     } catch (ApiException e) {
-      if (!Set.of(404, 409, 422).contains(ApiException.statusOf(e))
-          && ApiRefusal.of(e) == ApiRefusal.OTHER) {
+      int status = ApiException.statusOf(e);
+      if (status == 0 || status == 401) {
         throw e;
+      }
+      if (!Set.of(404, 409, 422).contains(status) && ApiRefusal.of(e) == ApiRefusal.OTHER) {
+        LOG.warn(
+            "Cannot write a result of the scan, and will try again after the next: {}",
+            Text.reason(e));
       }
     }
   }

@@ -41,7 +41,7 @@ final class ScanPlanner {
   record Observed(
       List<ClusterScan.Subject> subjects,
       Map<Resource, List<JsonNode>> policies,
-      Optional<List<JsonNode>> reports,
+      Optional<List<Reports.Stored>> reports,
       Instant started,
       Instant ended) {}
 
@@ -56,11 +56,11 @@ final class ScanPlanner {
 
   record SetViolations(Resource resource, String policy, long count) implements Action {}
 
-  record CreateReport(JsonNode wanted) implements Action {}
+  record CreateReport(ClusterScan.Subject subject) implements Action {}
 
-  record UpdateReport(JsonNode wanted) implements Action {}
+  record UpdateReport(ClusterScan.Subject subject) implements Action {}
 
-  record DeleteReport(JsonNode stored) implements Action {}
+  record DeleteReport(Reports.Stored stored) implements Action {}
 
   private ScanPlanner() {}
 
@@ -101,17 +101,17 @@ final class ScanPlanner {
   }
 
   private static List<Action> planReports(
-      List<ClusterScan.Subject> subjects, List<JsonNode> reports) {
-    Map<String, JsonNode> stored = new LinkedHashMap<>();
-    reports.forEach(report -> stored.put(Reports.pathOf(report), report));
+      List<ClusterScan.Subject> subjects, List<Reports.Stored> reports) {
+    Map<String, Reports.Stored> stored = new LinkedHashMap<>();
+    reports.forEach(report -> stored.put(report.path(), report));
     List<Action> actions = new ArrayList<>();
     for (ClusterScan.Subject subject : subjects) {
-      JsonNode wanted = Reports.of(subject);
-      JsonNode earlier = stored.remove(Reports.pathOf(wanted));
+      Reports.Stored wanted = Reports.Stored.of(Reports.of(subject));
+      Reports.Stored earlier = stored.remove(wanted.path());
       if (earlier == null) {
-        actions.add(new CreateReport(wanted));
-      } else if (!Reports.saysTheSame(earlier, wanted)) {
-        actions.add(new UpdateReport(wanted));
+        actions.add(new CreateReport(subject));
+      } else if (!earlier.content().equals(wanted.content())) {
+        actions.add(new UpdateReport(subject));
       }
     }
     stored.values().forEach(stale -> actions.add(new DeleteReport(stale)));

@@ -60,4 +60,14 @@ class StatusesTest {
             SourceBundleStatus.class);
     assertThat(Statuses.json(status)).isEqualTo(Yaml.object("files: 2"));
   }
+
+  @Test
+  void aBrokenFieldIsUnsetAndTheRestAreRead() {
+    var status =
+        Statuses.read(
+            Yaml.object("status: {attempts: 99999999999, conditions: x, files: 2}"),
+            SourceBundleStatus.class);
+    assertThat(Statuses.json(status)).isEqualTo(Yaml.object("files: 2"));
+    assertThat(Statuses.time("+1000000000-01-01T00:00:00Z")).isEmpty();
+  }
 }

@@ -44,7 +44,11 @@ class ScanPlannerTest {
       List<ClusterScan.Subject> subjects, List<JsonNode> policies, List<JsonNode> reports) {
     return ScanPlanner.plan(
         new ScanPlanner.Observed(
-            subjects, Map.of(POLICIES, policies), Optional.ofNullable(reports), START, START));
+            subjects,
+            Map.of(POLICIES, policies),
+            Optional.ofNullable(reports).map(all -> all.stream().map(Reports.Stored::of).toList()),
+            START,
+            START));
   }
 
   private static Finding excepted() {
@@ -93,6 +97,10 @@ class ScanPlannerTest {
     JsonNode fixed = Reports.of(subject("fixed", denial("x")));
     ObjectNode stored = Reports.of(same);
     stored.withObject("/metadata").put("resourceVersion", "7");
+    // The API server returns keys in another order.
+    stored
+        .withObject("/summary")
+        .put("pass", stored.withObject("/summary").remove("pass").intValue());
     assertThat(
             plan(
                     List.of(same, changed, added),
@@ -100,9 +108,9 @@ class ScanPlannerTest {
                     List.of(stored, Reports.of(subject("changed", denial("x"))), fixed))
                 .actions())
         .containsExactly(
-            new ScanPlanner.UpdateReport(Reports.of(changed)),
-            new ScanPlanner.CreateReport(Reports.of(added)),
-            new ScanPlanner.DeleteReport(fixed));
+            new ScanPlanner.UpdateReport(changed),
+            new ScanPlanner.CreateReport(added),
+            new ScanPlanner.DeleteReport(Reports.Stored.of(fixed)));
   }
 
   @Test
@@ -176,5 +184,24 @@ class ScanPlannerTest {
                                     START))
                             .wakeAt()))
         .containsExactly(START.plusSeconds(30), START.plusSeconds(200));
+  }
+
+  @Test
+  void pastTheBudgetAWorkloadStillCountsForEachPolicy() {
+    var kept = new KeptFindings();
+    String padding = "x".repeat(5000);
+    for (int i = 0; i < 30_000; i++) {
+      assertThat(kept.keep(List.of(denial(i + padding))).get(0).value().length())
+          .isLessThanOrEqualTo(1024);
+    }
+    List<Finding> many =
+        Stream.concat(
+                Stream.iterate(0, i -> i + 1).limit(100).map(i -> denial("new" + i)),
+                Stream.of(excepted()))
+            .toList();
+    assertThat(kept.keep(many))
+        .allMatch(finding -> finding.value().isEmpty())
+        .map(Finding::policy)
+        .containsExactly("ImagePolicy/a", "ImagePolicy/c");
   }
 }

@@ -1,18 +1,14 @@
 package dev.podwright.bundle.controller;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.podwright.api.BundleRef;
-import dev.podwright.api.SourceBundleStatus;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.UrlSecrets;
 import dev.podwright.k8s.Meta;
-import dev.podwright.kube.Statuses;
 import dev.podwright.reconcile.PlannedEvent;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -22,6 +18,8 @@ import tools.jackson.databind.JsonNode;
  */
 final class GatePlanner {
   private static final int MAX_PODS_WARNED = 20;
+  private static final String DIGEST_IS_FIXED =
+      "This pod's digest was fixed when its workload was submitted. To use another digest, delete the workload and submit it again.";
 
   sealed interface Action {}
 
@@ -33,24 +31,31 @@ final class GatePlanner {
   record CreateBundle(BundleRef bundle, List<JsonNode> waitingPods) implements Action {}
 
   /**
+   * Facts that cost a request. The planner asks only when the watch shows no SourceBundle for a
+   * pod.
+   */
+  interface Queries {
+    /** The controller's watch may be behind the webhook's. */
+    List<JsonNode> liveBundles(BundleRef file);
+
+    /**
+     * Whether the SourceBundle that the pod names was made after its workload, with another digest.
+     */
+    boolean wasReplaced(JsonNode pod, BundleRef file);
+  }
+
+  /**
    * The objects of one namespace and one digest.
    *
-   * @param liveBundles asks the API server for the SourceBundles of a file. The controller's watch
-   *     may be behind the webhook's
+   * @param seenBefore the files that had a SourceBundle of a user's own while these pods waited
    */
   record Observed(
-      List<JsonNode> bundles,
-      List<JsonNode> pods,
-      Function<BundleRef, List<JsonNode>> liveBundles) {}
+      List<JsonNode> bundles, List<JsonNode> pods, Set<BundleRef> seenBefore, Queries queries) {}
 
   private GatePlanner() {}
 
   static List<Action> plan(Observed observed) {
-    return observed.pods().stream()
-        .filter(pod -> indexOfGate(pod) >= 0 && !Meta.isBeingDeleted(pod))
-        .collect(
-            Collectors.groupingBy(
-                BundleConsumers::bundleOf, LinkedHashMap::new, Collectors.toList()))
+    return WatchedPods.byBundle(observed.pods().stream().filter(GatePlanner::waits).toList())
         .entrySet()
         .stream()
         .flatMap(
@@ -60,6 +65,10 @@ final class GatePlanner {
                     .map(wanted -> plan(observed, wanted, group.getValue()))
                     .orElseGet(() -> removeGates(group.getValue())))
         .toList();
+  }
+
+  static boolean waits(JsonNode pod) {
+    return indexOfGate(pod) >= 0 && !Meta.isBeingDeleted(pod);
   }
 
   static boolean stages(JsonNode bundle, BundleRef wanted) {
@@ -74,8 +83,20 @@ final class GatePlanner {
   private static Stream<Action> plan(Observed observed, BundleRef wanted, List<JsonNode> waiting) {
     List<JsonNode> watched =
         observed.bundles().stream().filter(bundle -> stages(bundle, wanted)).toList();
-    List<JsonNode> bundles = watched.isEmpty() ? observed.liveBundles().apply(wanted) : watched;
+    List<JsonNode> bundles = watched.isEmpty() ? observed.queries().liveBundles(wanted) : watched;
     if (bundles.isEmpty()) {
+      if (observed.seenBefore().stream().anyMatch(wanted::isSameFile)
+          || waiting.stream()
+              .limit(MAX_PODS_WARNED)
+              .allMatch(pod -> observed.queries().wasReplaced(pod, wanted))) {
+        return warn(
+            waiting,
+            "SourceBundleGone",
+            "The SourceBundle with the digest "
+                + wanted.digest()
+                + " was deleted. "
+                + DIGEST_IS_FIXED);
+      }
       // When nothing will ever stage it, the pod's init container explains that. A gate would not.
       return wanted.travels() ? Stream.of(new CreateBundle(wanted, waiting)) : removeGates(waiting);
     }
@@ -86,15 +107,24 @@ final class GatePlanner {
       return Stream.empty();
     }
     JsonNode failed = bundles.get(0);
-    var event =
-        PlannedEvent.warning(
-            "SourceBundleNotStaged",
-            "The pod waits for SourceBundle "
-                + Meta.name(failed)
-                + ". "
-                + requireNonNullElse(
-                    Statuses.read(failed, SourceBundleStatus.class).message(), ""));
-    return waiting.stream().limit(MAX_PODS_WARNED).map(pod -> new WarnPod(pod, event));
+    String message =
+        UrlSecrets.remove(
+            Json.text(failed, "status", "message"), Json.text(failed, "spec", "source", "url"));
+    return warn(
+        waiting,
+        "SourceBundleNotStaged",
+        "The pod waits for SourceBundle "
+            + Meta.name(failed)
+            + ". "
+            + message
+            + (Json.text(failed, "status", "reason").equals("DigestMismatch")
+                ? " " + DIGEST_IS_FIXED
+                : ""));
+  }
+
+  private static Stream<Action> warn(List<JsonNode> pods, String reason, String note) {
+    var event = PlannedEvent.warning(reason, note);
+    return pods.stream().limit(MAX_PODS_WARNED).map(pod -> new WarnPod(pod, event));
   }
 
   private static Stream<Action> removeGates(List<JsonNode> pods) {

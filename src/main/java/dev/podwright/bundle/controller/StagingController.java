@@ -5,15 +5,14 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
-import dev.podwright.injection.Injected;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.Statuses;
 import dev.podwright.kube.Watch;
+import dev.podwright.reconcile.Attempts;
 import dev.podwright.reconcile.Controller;
 import dev.podwright.reconcile.EventRecorder;
-import dev.podwright.reconcile.ManagedObjects;
 import dev.podwright.reconcile.PlannedEvent;
 import dev.podwright.reconcile.WorkQueue;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,16 +50,22 @@ public final class StagingController implements Controller {
   private final EventRecorder events;
   private final MeterRegistry metrics;
   private final StagingPodCreator podCreator;
+  private final GateApplier gates;
+  private final BundleConsumers consumers;
   private final Watch bundles;
   private final Watch pods;
   private final WorkQueue<Key> queue;
 
+  /** When this replica became the leader. */
+  private volatile Instant watchedSince = Instant.EPOCH;
+
+  /** Each of the {@code workers} serves one namespace at a time. */
   public StagingController(
       Cluster cluster,
       StagingSettings settings,
       EventRecorder events,
       MeterRegistry metrics,
-      ScheduledExecutorService thread) {
+      ScheduledExecutorService workers) {
     this.cluster = cluster;
     this.settings = settings;
     this.events = events;
@@ -67,21 +73,24 @@ public final class StagingController implements Controller {
     Stream.of("ready", "failed", "collected")
         .forEach(outcome -> metrics.counter("podwright.stagings", "outcome", outcome));
     this.podCreator = new StagingPodCreator(cluster, settings);
+    this.gates = new GateApplier(cluster, settings.kinds(), events);
+    this.consumers = new BundleConsumers(cluster, settings.kinds());
     this.bundles =
         new Watch(
-            cluster,
-            Resource.SOURCE_BUNDLES,
-            bundle ->
-                new Key(Meta.namespace(bundle), BundleRef.of(bundle.path("spec")).labelValue())
-                    .watchKey());
+                cluster,
+                Resource.SOURCE_BUNDLES,
+                bundle ->
+                    new Key(Meta.namespace(bundle), BundleRef.of(bundle.path("spec")).labelValue())
+                        .watchKey())
+            .keeping(StagingController::trimBundle);
     this.pods =
         new Watch(
                 cluster,
                 Resource.PODS,
                 pod -> new Key(Meta.namespace(pod), Meta.label(pod, BundleRef.LABEL)).watchKey())
             .selecting(BundleRef.LABEL)
-            .keeping(StagingController::trim);
-    this.queue = new WorkQueue<>(thread, this::reconcile);
+            .keeping(WatchedPods::trim);
+    this.queue = new WorkQueue<>(workers, Key::namespace, this::reconcile);
     bundles.start(key -> queue.add(Key.ofWatchKey(key)));
     pods.start(key -> queue.add(Key.ofWatchKey(key)));
   }
@@ -93,32 +102,29 @@ public final class StagingController implements Controller {
 
   @Override
   public void start() {
+    watchedSince = Instant.now();
     queue.start();
   }
 
-  /** Keeps only what the planners read, since a workload may have thousands of pods. */
-  private static ObjectNode trim(ObjectNode pod) {
-    Edits.objectAt(pod, "spec").retain("schedulingGates");
+  /** The resourceVersion stays, so that every change is reported. */
+  private static ObjectNode trimBundle(ObjectNode bundle) {
+    Edits.objectAt(bundle, "metadata").retain("name", "namespace", "resourceVersion");
+    Edits.objectAt(bundle, "spec").retain("digest");
+    Optional<String> pod = StagingPlanner.podNameOf(bundle);
+    bundle.retain("metadata", "spec");
+    pod.ifPresent(name -> bundle.putObject("status").put("pod", name));
+    return bundle;
+  }
+
+  /**
+   * Drops what may be large and is not read, since all SourceBundles of a digest are held at once.
+   */
+  private static JsonNode withoutExtras(JsonNode bundle) {
     ObjectNode metadata =
-        Edits.objectAt(pod, "metadata")
-            .retain(
-                "name",
-                "namespace",
-                "uid",
-                "labels",
-                "annotations",
-                "ownerReferences",
-                "deletionTimestamp");
-    Edits.objectAt(metadata, "labels").retain(BundleRef.LABEL, ManagedObjects.COMPONENT);
-    Edits.objectAt(metadata, "annotations")
-        .retain(Annotations.SOURCE_BUNDLE, Annotations.SOURCE_RECORDS);
-    if (!ManagedObjects.isStagingPod(pod)) {
-      Edits.listAt(
-              Edits.objectAt(pod, "status").retain("phase", "initContainerStatuses"),
-              "initContainerStatuses")
-          .removeIf(init -> !Json.text(init, "name").equals(Injected.CONTAINER));
-    }
-    return pod;
+        Edits.objectAt((ObjectNode) bundle, "metadata")
+            .retain("name", "namespace", "uid", "generation", "resourceVersion", "annotations");
+    Edits.objectAt(metadata, "annotations").retain(Annotations.RESTAGE);
+    return bundle;
   }
 
   private void reconcile(Key key) {
@@ -127,13 +133,24 @@ public final class StagingController implements Controller {
     for (JsonNode watched : bundles.withKey(key.watchKey())) {
       Cluster.await(cluster.get(pathOf(watched)))
           .filter(found -> !Meta.isBeingDeleted(found))
+          .map(StagingController::withoutExtras)
           .ifPresent(current::add);
     }
     List<JsonNode> labelled = pods.withKey(key.watchKey());
-    for (int i = 0; i < current.size(); i++) {
-      current.set(i, apply(key, observe(current.get(i), current, labelled)));
-    }
-    new GateApplier(cluster, events).reconcile(key.namespace(), current, labelled);
+    var attempts = new Attempts();
+    IntStream.range(0, current.size())
+        .forEach(
+            i ->
+                attempts.run(
+                    () -> current.set(i, apply(key, observe(current.get(i), current, labelled)))));
+    attempts.run(() -> gates.reconcile(key.namespace(), key.digestLabel(), current, labelled));
+    attempts.finish();
+  }
+
+  private List<JsonNode> bundlesIn(String namespace) {
+    return bundles.all().stream()
+        .filter(bundle -> Meta.namespace(bundle).equals(namespace))
+        .toList();
   }
 
   private StagingPlanner.Observed observe(
@@ -148,7 +165,13 @@ public final class StagingController implements Controller {
     Optional<JsonNode> stagingPod =
         StagingPlanner.podNameOf(bundle).flatMap(name -> findPod(Meta.namespace(bundle), name));
     return new StagingPlanner.Observed(
-        bundle, stagingPod, labelled, sameFile, new LiveQueries(bundle), Instant.now());
+        bundle,
+        stagingPod,
+        labelled,
+        sameFile,
+        new LiveQueries(bundle),
+        watchedSince,
+        Instant.now());
   }
 
   /** A pod that was created a moment ago is not in the watch yet. */
@@ -203,16 +226,17 @@ public final class StagingController implements Controller {
 
     @Override
     public boolean isNamedByWorkload() {
-      return BundleConsumers.exist(cluster, settings.kinds(), bundle);
+      // The search that allows a removal must start after the grace period, which ends at this
+      // time.
+      Instant notBefore =
+          Statuses.time(Json.text(bundle, "status", "nextAttemptAt")).orElse(Instant.EPOCH);
+      return consumers.exist(bundle, notBefore, () -> bundlesIn(Meta.namespace(bundle)));
     }
 
     @Override
     public long stagingPodsInNamespace() {
-      return bundles.all().stream()
-          .filter(
-              other ->
-                  Meta.namespace(other).equals(Meta.namespace(bundle))
-                      && StagingPlanner.podNameOf(other).isPresent())
+      return bundlesIn(Meta.namespace(bundle)).stream()
+          .filter(other -> StagingPlanner.podNameOf(other).isPresent())
           .count();
     }
 

@@ -21,6 +21,7 @@ import dev.podwright.reconcile.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -65,8 +66,10 @@ final class StagingPlanner {
    * What the cluster shows.
    *
    * @param stagingPod the one that the status names, if it still exists
-   * @param pods all in the namespace that are labelled with the bundle's digest
+   * @param pods all in the namespace that are labelled with the bundle's digest, as {@link
+   *     WatchedPods} keeps them
    * @param sameFile the other SourceBundles for this digest and claim
+   * @param watchedSince since when this controller would have seen any use
    */
   record Observed(
       JsonNode bundle,
@@ -74,6 +77,7 @@ final class StagingPlanner {
       List<JsonNode> pods,
       List<JsonNode> sameFile,
       Queries queries,
+      Instant watchedSince,
       Instant now) {}
 
   private final Observed observed;
@@ -93,11 +97,12 @@ final class StagingPlanner {
     this.settings = settings;
     this.bundle = observed.bundle();
     this.now = observed.now();
-    this.status = new StatusBuilder(from, now);
+    this.status = new StatusBuilder(from, Json.text(bundle, "spec", "source", "url"), now);
     BundleRef ref = BundleRef.of(bundle.path("spec"));
     this.consumers =
-        observed.pods().stream()
-            .filter(pod -> BundleConsumers.bundleOf(pod).filter(ref::isSameFile).isPresent())
+        WatchedPods.byBundle(observed.pods()).entrySet().stream()
+            .filter(group -> group.getKey().filter(ref::isSameFile).isPresent())
+            .flatMap(group -> group.getValue().stream())
             .toList();
   }
 
@@ -128,8 +133,7 @@ final class StagingPlanner {
 
   /** The staging pod that a SourceBundle's status names. */
   static Optional<String> podNameOf(JsonNode bundle) {
-    return Optional.ofNullable(Statuses.read(bundle, SourceBundleStatus.class).pod())
-        .filter(name -> !name.isEmpty());
+    return Optional.of(Json.text(bundle, "status", "pod")).filter(BundleRef::isName);
   }
 
   private StagingPlan toPlan() {
@@ -181,7 +185,7 @@ final class StagingPlanner {
         }
       }
       case Collecting -> {
-        if (isInUse() || settings.collectAfter().isEmpty()) {
+        if (isInUse() || settings.collectAfter().filter(this::wasSeenUnusedFor).isEmpty()) {
           startPod(Task.STAGE);
         } else if (due) {
           collectUnlessNamed(settings.collectAfter().get());
@@ -326,26 +330,45 @@ final class StagingPlanner {
 
   private void considerCollecting(Duration unusedFor) {
     Duration step = Collections.min(List.of(unusedFor.dividedBy(4), USE_RECORDED_EVERY));
-    Instant last =
-        Collections.max(
-            List.of(
-                status.verifiedAt().orElse(Instant.EPOCH),
-                status.lastUsedAt().orElse(Instant.EPOCH)));
+    Instant use = isInUse() ? now : lastPodEnd();
+    if (!lastRecordedUse().plus(step).isAfter(use)) {
+      status.markUsed(use);
+    }
     if (isInUse()) {
-      boolean recordUse = !last.plus(step).isAfter(now);
-      if (recordUse) {
-        status.markUsed();
-      }
-      wakeAt = Optional.of((recordUse ? now : last).plus(step).plusSeconds(1));
+      wakeAt = Optional.of(lastRecordedUse().plus(step).plusSeconds(1));
       return;
     }
     // Use is recorded only once a step, so the last real use may be a whole step later.
-    Instant deadline = last.plus(unusedFor).plus(step).plusSeconds(1);
+    Instant deadline = unusedSince().plus(unusedFor).plus(step).plusSeconds(1);
     if (now.isBefore(deadline)) {
       wakeAt = Optional.of(deadline);
     } else {
       collectUnlessNamed(unusedFor);
     }
+  }
+
+  private Instant lastRecordedUse() {
+    return Collections.max(
+        List.of(
+            status.verifiedAt().orElse(Instant.EPOCH), status.lastUsedAt().orElse(Instant.EPOCH)));
+  }
+
+  private Instant lastPodEnd() {
+    Instant last =
+        consumers.stream()
+            .flatMap(pod -> WatchedPods.endedAt(pod).stream())
+            .max(Comparator.naturalOrder())
+            .orElse(Instant.EPOCH);
+    return last.isAfter(now) ? now : last;
+  }
+
+  /** While no controller watched, a pod may have used the bundle and been deleted. */
+  private Instant unusedSince() {
+    return Collections.max(List.of(lastRecordedUse(), lastPodEnd(), observed.watchedSince()));
+  }
+
+  private boolean wasSeenUnusedFor(Duration time) {
+    return !now.isBefore(unusedSince().plus(time));
   }
 
   /**
@@ -354,7 +377,7 @@ final class StagingPlanner {
    */
   private void collectUnlessNamed(Duration unusedFor) {
     if (observed.queries().isNamedByWorkload()) {
-      status.markUsed();
+      status.markUsed(now);
       status.setPhase(Phase.Ready, "", "A workload uses it.");
     } else if (status.phase() == Phase.Ready) {
       status.setPhase(

@@ -11,6 +11,8 @@ import dev.podwright.kube.Permission;
 import dev.podwright.reconcile.ApiRefusal;
 import dev.podwright.reconcile.PodStatuses;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
@@ -78,22 +80,30 @@ final class StagingPodCreator {
 
   /** Empty for a claim that several nodes can mount. */
   private Optional<JsonNode> podThatMounts(JsonNode claim) {
-    return Json.strings(claim.path("spec").path("accessModes")).contains("ReadWriteMany")
-        ? Optional.empty()
-        : Cluster.await(
-                cluster.list(
-                    Cluster.path(Resource.PODS, Meta.namespace(claim)),
-                    pod ->
-                        !PodStatuses.hasEnded(pod)
-                            && !Json.text(pod, "spec", "nodeName").isEmpty()
-                            && pod.path("spec")
-                                .path("volumes")
-                                .valueStream()
-                                .anyMatch(
-                                    volume ->
-                                        Json.text(volume, "persistentVolumeClaim", "claimName")
-                                            .equals(Meta.name(claim)))))
-            .stream()
-            .findFirst();
+    if (Json.strings(claim.path("spec").path("accessModes")).contains("ReadWriteMany")) {
+      return Optional.empty();
+    }
+    List<JsonNode> first = new ArrayList<>();
+    cluster.forEach(
+        Resource.PODS,
+        Meta.namespace(claim),
+        pod -> {
+          if (first.isEmpty() && mounts(pod, claim)) {
+            first.add(pod);
+          }
+        });
+    return first.stream().findFirst();
+  }
+
+  private static boolean mounts(JsonNode pod, JsonNode claim) {
+    return !PodStatuses.hasEnded(pod)
+        && !Json.text(pod, "spec", "nodeName").isEmpty()
+        && pod.path("spec")
+            .path("volumes")
+            .valueStream()
+            .anyMatch(
+                volume ->
+                    Json.text(volume, "persistentVolumeClaim", "claimName")
+                        .equals(Meta.name(claim)));
   }
 }

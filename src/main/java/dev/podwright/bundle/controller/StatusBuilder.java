@@ -8,11 +8,13 @@ import dev.podwright.api.SourceBundleStatus;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.api.StagingTask;
 import dev.podwright.base.text.Text;
+import dev.podwright.base.text.UrlSecrets;
 import dev.podwright.k8s.Meta;
 import dev.podwright.kube.Statuses;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -23,6 +25,7 @@ final class StatusBuilder {
   private static final int MAX_SIZE_BYTES = 20;
 
   private final SourceBundleStatus stored;
+  private final String url;
   private final Instant now;
 
   private @Nullable Phase phase;
@@ -40,12 +43,14 @@ final class StatusBuilder {
   private @Nullable String verifiedAt;
   private @Nullable String lastUsedAt;
 
-  StatusBuilder(SourceBundleStatus stored, Instant now) {
+  /** No message holds the user or the query of {@code url}, not even one that was stored. */
+  StatusBuilder(SourceBundleStatus stored, String url, Instant now) {
+    this.url = url;
     this.stored = stored;
     this.now = now;
     this.phase = stored.phase();
     this.reason = stored.reason();
-    this.message = stored.message();
+    this.message = stored.message() == null ? null : UrlSecrets.remove(stored.message(), url);
     this.conditions = stored.conditions();
     this.observedGeneration = stored.observedGeneration();
     this.observedRestage = stored.observedRestage();
@@ -57,6 +62,10 @@ final class StatusBuilder {
     this.files = stored.files();
     this.verifiedAt = stored.verifiedAt();
     this.lastUsedAt = stored.lastUsedAt();
+    if (!Objects.equals(message, stored.message())) {
+      setPhase(phase(), reason(), message());
+      this.nextAttemptAt = stored.nextAttemptAt();
+    }
   }
 
   SourceBundleStatus build() {
@@ -131,7 +140,7 @@ final class StatusBuilder {
   void setPhase(Phase next, String why, String text) {
     phase = next;
     reason = why.isEmpty() ? null : why;
-    message = Text.cut(Text.printable(text), MAX_MESSAGE_BYTES);
+    message = Text.cut(Text.printable(UrlSecrets.remove(text, url)), MAX_MESSAGE_BYTES);
     nextAttemptAt = null;
     conditions =
         List.of(
@@ -171,8 +180,8 @@ final class StatusBuilder {
     verifiedAt = format(now);
   }
 
-  void markUsed() {
-    lastUsedAt = format(now);
+  void markUsed(Instant time) {
+    lastUsedAt = format(time);
   }
 
   void markCollected() {

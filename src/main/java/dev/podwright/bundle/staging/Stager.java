@@ -3,6 +3,7 @@ package dev.podwright.bundle.staging;
 import dev.podwright.api.StagingTask;
 import dev.podwright.base.runtime.PodRuntime;
 import dev.podwright.base.text.Text;
+import dev.podwright.base.text.UrlSecrets;
 import dev.podwright.bundle.archive.Bundle;
 import dev.podwright.bundle.archive.BundleException;
 import dev.podwright.bundle.archive.BundleLimits;
@@ -102,7 +103,7 @@ public final class Stager {
       return StagingTask.Outcome.failed(
           "TransferFailed",
           "It could not be put on the claim: "
-              + BundleException.reason(e)
+              + UrlSecrets.remove(BundleException.reason(e), task.url())
               + ". Check spec.source, its pullSecrets, and the claim's free space.");
     }
   }
@@ -139,7 +140,7 @@ public final class Stager {
             | SocketException
             | SocketTimeoutException
             | ClaimDirectory.OtherBytesException e) {
-          System.out.println("An upload failed, so the pod waits for another:  " + Text.reason(e));
+          System.out.println("An upload failed, so the pod waits for another: " + Text.reason(e));
         }
       }
     }

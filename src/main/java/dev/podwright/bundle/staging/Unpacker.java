@@ -46,7 +46,7 @@ public final class Unpacker {
       }
       return Optional.empty();
     } catch (BundleException e) {
-      return Optional.of(ClaimDirectory.withoutPath(e, archive));
+      return Optional.of(e.problem());
     } catch (OutOfMemoryError e) {
       return Optional.of(
           "has more files than can be verified within this container's memory. Raise the container's memory limit to 256Mi.");

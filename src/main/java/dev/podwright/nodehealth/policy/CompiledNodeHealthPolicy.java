@@ -16,18 +16,17 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A NodeHealthPolicy, ready to apply. */
+/** A validated NodeHealthPolicy, with its patterns compiled. */
 public record CompiledNodeHealthPolicy(
     @Override Header header,
     NodeHealthPolicySpec spec,
-    List<Pattern> kernelPatterns,
-    List<Pattern> logPatterns,
+    List<LinePattern> kernelPatterns,
+    List<LinePattern> logPatterns,
     Optional<Check> check)
     implements Policy {
   public static final PolicyType<NodeHealthPolicySpec> TYPE =
@@ -39,12 +38,11 @@ public record CompiledNodeHealthPolicy(
           PolicyType.Trait.HAS_CONTROLLER,
           PolicyType.Trait.ABOUT_NODES);
 
-  /** Patterns see no more of a line, which bounds the time that they take. */
-  private static final int MAX_LINE_BYTES = 1024;
-
   private static final Duration TEN_MINUTES = Duration.ofMinutes(10);
 
-  /** The test of a node. */
+  /**
+   * The Job that tests a node: its pod template, its time limit, and the pause between attempts.
+   */
   public record Check(ObjectNode template, Duration timeout, Duration retryInterval) {}
 
   public boolean covers(Map<String, String> nodeLabels) {
@@ -58,7 +56,7 @@ public record CompiledNodeHealthPolicy(
 
   /** Names the fault that a line of the kernel's log shows, if any. */
   public Optional<String> faultInKernelLine(String line) {
-    String start = Text.cut(line, MAX_LINE_BYTES);
+    String start = Text.cut(line, LinePattern.MAX_LINE_BYTES);
     Optional<GpuError> error = GpuError.ofKernelLine(start);
     return error.filter(this::isIgnored).isPresent()
         ? Optional.empty()
@@ -70,37 +68,43 @@ public record CompiledNodeHealthPolicy(
 
   public boolean isFaultCondition(String type, String message) {
     return spec.problemDetector() != null
-        && lists(spec.problemDetector().conditions(), type)
+        && contains(spec.problemDetector().conditions(), type)
         && isFaultMessage(message);
   }
 
+  /** The reasons of node-problem-detector's Events that may show a fault. */
+  public List<String> eventReasons() {
+    return spec.problemDetector() == null
+        ? List.of()
+        : requireNonNullElse(spec.problemDetector().eventReasons(), List.of());
+  }
+
   public boolean isFaultEvent(String reason, String message) {
-    return spec.problemDetector() != null
-        && lists(spec.problemDetector().eventReasons(), reason)
-        && isFaultMessage(message);
+    return eventReasons().contains(reason) && isFaultMessage(message);
   }
 
   public boolean readsLogsIn(String namespace) {
     return spec.podLogs() != null && Globs.anyMatches(spec.podLogs().namespaces(), namespace);
   }
 
-  /** Names the pattern that a pod's log matches. The log's own words may be secret. */
+  /**
+   * Names the pattern that a pod's log matches. It never quotes the log, which may hold secrets.
+   */
   public Optional<String> suspicionInLog(String log) {
-    return log.lines()
-        .flatMap(line -> firstMatch(logPatterns, Text.cut(line, MAX_LINE_BYTES)).stream())
-        .findFirst();
+    return log.lines().flatMap(line -> firstMatch(logPatterns, line).stream()).findFirst();
   }
 
   private boolean isFaultMessage(String message) {
+    // A message that quotes no Xid or SXid always counts.
     return GpuError.quotedIn(message).map(error -> !isIgnored(error) && taints(error)).orElse(true);
   }
 
   private boolean isIgnored(GpuError error) {
-    return lists(codesFor(error).ignore(), error.code());
+    return contains(codesFor(error).ignore(), error.code());
   }
 
   private boolean taints(GpuError error) {
-    return error.isHardwareFault() || lists(codesFor(error).taint(), error.code());
+    return error.isHardwareFault() || contains(codesFor(error).taint(), error.code());
   }
 
   private NodeHealthPolicySpec.Codes codesFor(GpuError error) {
@@ -109,15 +113,15 @@ public record CompiledNodeHealthPolicy(
         new NodeHealthPolicySpec.Codes(null, null));
   }
 
-  private static <T> boolean lists(@Nullable List<T> items, T item) {
+  private static <T> boolean contains(@Nullable List<T> items, T item) {
     return items != null && items.contains(item);
   }
 
-  private static Optional<String> firstMatch(List<Pattern> patterns, String line) {
+  private static Optional<String> firstMatch(List<LinePattern> patterns, String line) {
     return patterns.stream()
-        .filter(pattern -> pattern.matcher(line).find())
+        .filter(pattern -> pattern.isFoundIn(line))
         .findFirst()
-        .map(pattern -> "pattern " + Text.quote(pattern.pattern()));
+        .map(pattern -> "pattern " + Text.quote(pattern.text()));
   }
 
   private static CompiledNodeHealthPolicy compile(
@@ -125,30 +129,31 @@ public record CompiledNodeHealthPolicy(
     FieldChecks.checkLabels(spec.nodeSelector(), "spec.nodeSelector", problems);
     checkCodes(spec.xid(), "spec.xid", problems);
     checkCodes(spec.sxid(), "spec.sxid", problems);
-    if (spec.problemDetector() != null && lists(spec.problemDetector().conditions(), "Ready")) {
+    if (spec.problemDetector() != null && contains(spec.problemDetector().conditions(), "Ready")) {
       problems.add(
           new Problem(
               "spec.problemDetector.conditions",
-              "holds Ready, which is True on a healthy node. Remove it."));
+              "includes Ready, which is True on a healthy node. Remove it."));
     }
-    List<Pattern> logPatterns = List.of();
+    List<LinePattern> logPatterns = List.of();
     if (spec.podLogs() != null) {
       FieldChecks.names(
           spec.podLogs().namespaces(),
           "spec.podLogs.namespaces",
           FieldChecks.Name.LABEL_GLOB,
           problems);
-      logPatterns = patterns(spec.podLogs().patterns(), "spec.podLogs.patterns", problems);
+      logPatterns = patterns(header, spec.podLogs().patterns(), "spec.podLogs.patterns", problems);
       if (spec.check() == null) {
         problems.add(
             new Problem(
-                "spec.podLogs", "can only start a check, and there is none. Add spec.check."));
+                "spec.podLogs",
+                "needs spec.check, since a match in a pod's log only starts a check. Add spec.check."));
       }
     }
     return new CompiledNodeHealthPolicy(
         header,
         spec,
-        patterns(spec.kernelPatterns(), "spec.kernelPatterns", problems),
+        patterns(header, spec.kernelPatterns(), "spec.kernelPatterns", problems),
         logPatterns,
         Optional.ofNullable(spec.check()).map(check -> compileCheck(check, problems)));
   }
@@ -157,30 +162,33 @@ public record CompiledNodeHealthPolicy(
       NodeHealthPolicySpec.@Nullable Codes codes, String field, List<Problem> problems) {
     if (codes != null && codes.taint() != null) {
       codes.taint().stream()
-          .filter(code -> lists(codes.ignore(), code))
+          .filter(code -> contains(codes.ignore(), code))
           .forEach(
               code ->
                   problems.add(
                       new Problem(
                           field + ".ignore",
-                          "holds " + code + ", and so does taint. Keep it in one.")));
+                          "includes "
+                              + code
+                              + ", which is also listed under taint. Remove it from one of the two lists.")));
     }
   }
 
-  private static List<Pattern> patterns(
-      @Nullable List<String> texts, String field, List<Problem> problems) {
+  private static List<LinePattern> patterns(
+      Header header, @Nullable List<String> texts, String field, List<Problem> problems) {
     return FieldChecks.each(
         texts,
         field,
         (text, at) -> {
           try {
-            Pattern pattern = Pattern.compile(text);
-            if (pattern.matcher("").find()) {
+            var pattern =
+                new LinePattern(text, header.type().kind() + "/" + header.name() + ": " + at);
+            if (pattern.isFoundIn("")) {
               problems.add(
                   new Problem(
                       at,
                       Text.quote(text)
-                          + " matches even an empty line. Write words that only a fault's line has."));
+                          + " matches an empty line, so it may match every line. Use text that appears only in a fault's message."));
             }
             return Optional.of(pattern);
           } catch (PatternSyntaxException e) {
@@ -190,7 +198,7 @@ public record CompiledNodeHealthPolicy(
                     Text.quote(text)
                         + " is not a regular expression: "
                         + Text.printable(e.getDescription())
-                        + ". Put \\ before a character that stands for itself."));
+                        + ". Put \\ before a special character to match it literally."));
             return Optional.empty();
           }
         });

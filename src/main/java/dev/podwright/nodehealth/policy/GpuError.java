@@ -30,7 +30,7 @@ public record GpuError(Kind kind, int code, String rest) {
   private static final int FALLEN_OFF_THE_BUS = 79;
   private static final int RECOVERY_ACTION = 154;
 
-  /** What dmesg, syslog and the journal put before a kernel's line. */
+  /** The prefixes that dmesg, syslog and the journal add to a kernel message. */
   private static final String PREFIX =
       "(?:<\\d+>)?(?:kern *:\\w+ *: )?(?:(?:\\d{4}-\\S+|\\w{3} +\\d+ [\\d:.]+) )?(?:(?:\\S+ )?kernel: )?(?:\\[[\\w :.,+-]*] ?){0,2}";
 
@@ -41,18 +41,21 @@ public record GpuError(Kind kind, int code, String rest) {
   private static final Pattern AT_START = Pattern.compile("^" + PREFIX + ERROR);
   private static final Pattern ANYWHERE = Pattern.compile(ERROR);
 
-  /** Longer than the 15 characters of a process's name, so that none can pose as it. */
+  /** Longer than the 15 characters of a process's name, so that no process name can match it. */
   private static final Pattern FATAL_LINK = Pattern.compile(" Fatal +XC\\d+ +i\\d+ +Link ");
 
   private static final Pattern NEEDS_RECOVERY =
       Pattern.compile("recovery action changed from .* to 0x0*[1-9a-f]");
 
-  /** Only a line of the driver's own. Other lines of the kernel quote names that tenants choose. */
+  /**
+   * Matches only a line that the NVIDIA driver wrote. Other kernel lines may quote a process name,
+   * which a tenant chooses.
+   */
   public static Optional<GpuError> ofKernelLine(String line) {
     return find(AT_START.matcher(line));
   }
 
-  /** The first error that a monitor's message quotes. */
+  /** The first error anywhere in a message, such as node-problem-detector's. */
   public static Optional<GpuError> quotedIn(String message) {
     return find(ANYWHERE.matcher(message));
   }
@@ -69,7 +72,7 @@ public record GpuError(Kind kind, int code, String rest) {
             found.group("rest")));
   }
 
-  /** Whether it is a hardware fault, where no policy says otherwise. */
+  /** Whether it taints a node by default. A policy can override this for each code. */
   boolean isHardwareFault() {
     return switch (kind) {
       case Xid ->

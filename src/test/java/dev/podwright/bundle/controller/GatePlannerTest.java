@@ -1,6 +1,7 @@
 package dev.podwright.bundle.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
@@ -11,9 +12,11 @@ import dev.podwright.reconcile.PlannedEvent;
 import dev.podwright.support.RecordingApiServer;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
+import dev.podwright.workload.WorkloadKinds;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -33,6 +36,29 @@ class GatePlannerTest {
     return pod;
   }
 
+  private record Answers(List<JsonNode> live, boolean replaced) implements GatePlanner.Queries {
+    @Override
+    public List<JsonNode> liveBundles(BundleRef file) {
+      return live;
+    }
+
+    @Override
+    public boolean wasReplaced(JsonNode pod, BundleRef file) {
+      return replaced;
+    }
+  }
+
+  private static GateApplier applier(RecordingApiServer server) {
+    return new GateApplier(
+        server.cluster(), WorkloadKinds.STANDARD, new EventRecorder(server.cluster(), "test"));
+  }
+
+  private JsonNode watchedPod(String name) {
+    ObjectNode pod = gatedPod();
+    pod.withObject("/metadata").put("namespace", "ns").put("name", name);
+    return WatchedPods.trim(pod);
+  }
+
   private JsonNode in(String phase) {
     return bundle
         .deepCopy()
@@ -40,7 +66,8 @@ class GatePlannerTest {
   }
 
   private static List<GatePlanner.Action> plan(List<JsonNode> pods, JsonNode... bundles) {
-    return GatePlanner.plan(new GatePlanner.Observed(List.of(bundles), pods, wanted -> List.of()));
+    return GatePlanner.plan(
+        new GatePlanner.Observed(List.of(bundles), pods, Set.of(), new Answers(List.of(), false)));
   }
 
   @Test
@@ -78,7 +105,8 @@ class GatePlannerTest {
         .containsExactly(new GatePlanner.CreateBundle(BundleRef.of(bundle.get("spec")), pods));
     assertThat(
             GatePlanner.plan(
-                new GatePlanner.Observed(List.of(), pods, wanted -> List.of(in("Pending")))))
+                new GatePlanner.Observed(
+                    List.of(), pods, Set.of(), new Answers(List.of(in("Pending")), false))))
         .isEmpty();
   }
 
@@ -98,11 +126,56 @@ class GatePlannerTest {
     server.answer(request -> request.method().equals("POST") ? 422 : 200);
     ObjectNode pod = gatedPod();
     pod.withObject("/metadata").put("namespace", "ns").put("name", "p");
-    new GateApplier(server.cluster(), new EventRecorder(server.cluster(), "test"))
-        .reconcile("ns", List.of(), List.of(pod));
+    applier(server).reconcile("ns", "digest", List.of(), List.of(pod));
     assertThat(server.calls())
         .endsWith(
             "POST apis/podwright.dev/v1/namespaces/ns/sourcebundles",
             "PATCH api/v1/namespaces/ns/pods/p");
+  }
+
+  @Test
+  void aBundleThatIsDeletedWhilePodsWaitDoesNotReturn() {
+    var server = new RecordingApiServer();
+    GateApplier applier = applier(server);
+    List<JsonNode> pods = List.of(watchedPod("p"));
+    applier.reconcile("ns", "digest", List.of(in("Staging")), pods);
+    applier.reconcile("ns", "digest", List.of(), pods);
+    assertThat(server.requests)
+        .filteredOn(request -> !request.method().equals("GET"))
+        .singleElement()
+        .satisfies(
+            request ->
+                assertThat(Json.text(request.body(), "note"))
+                    .contains("digest was fixed", "submit it again"));
+
+    applier.reconcile("ns", "digest", List.of(), List.of());
+    applier.reconcile("ns", "digest", List.of(), pods);
+    assertThat(server.calls()).endsWith("POST apis/podwright.dev/v1/namespaces/ns/sourcebundles");
+  }
+
+  @Test
+  void aReplacedBundleDoesNotReturnUnderANewLeader() {
+    assertThat(
+            GatePlanner.plan(
+                new GatePlanner.Observed(
+                    List.of(), List.of(gatedPod()), Set.of(), new Answers(List.of(), true))))
+        .singleElement()
+        .isInstanceOf(GatePlanner.WarnPod.class);
+  }
+
+  @Test
+  void aPodThatCannotBePatchedHoldsUpNoOther() {
+    var server = new RecordingApiServer();
+    server.answer(request -> request.path().endsWith("/a") ? 403 : 200);
+    assertThatThrownBy(
+            () ->
+                applier(server)
+                    .reconcile(
+                        "ns",
+                        "digest",
+                        List.of(in("Ready")),
+                        List.of(watchedPod("a"), watchedPod("b"))))
+        .hasMessageContaining("403");
+    assertThat(server.calls()).endsWith("PATCH api/v1/namespaces/ns/pods/b");
   }
 }

@@ -37,6 +37,7 @@ class StagingPlannerTest {
   private final List<JsonNode> sameFile = new ArrayList<>();
   private Optional<Duration> collectAfter = Optional.empty();
   private Instant now = ReleasedStatus.TIME;
+  private Instant watchedSince = Instant.EPOCH;
   private long podsInNamespace;
   private boolean optedIn = true;
   private boolean claimExists = true;
@@ -78,6 +79,7 @@ class StagingPlannerTest {
         pods,
         sameFile,
         new Answers(used, podsInNamespace, optedIn, claimExists),
+        watchedSince,
         now);
   }
 
@@ -108,7 +110,7 @@ class StagingPlannerTest {
         pod,
         Annotations.SOURCE_RECORDS,
         BundleRef.annotation(Map.of("code", BundleRef.of(bundle.get("spec")))));
-    pods.add(pod);
+    pods.add(WatchedPods.trim(pod));
   }
 
   private Did step() {
@@ -313,5 +315,87 @@ class StagingPlannerTest {
             + "'}}}]}");
     stage();
     assertThat(step()).isEqualTo(Did.NONE);
+  }
+
+  private void stageLongAgo() {
+    stage();
+    now = now.plus(Duration.ofDays(100));
+    collectAfter = Optional.of(Duration.ofDays(30));
+  }
+
+  private void assertKeptForThirtyDaysFrom(Instant start) {
+    step();
+    assertThat(phase()).isEqualTo("Ready");
+    sleep();
+    assertThat(now).isBetween(start.plus(Duration.ofDays(30)), start.plus(Duration.ofDays(31)));
+    step();
+    assertThat(phase()).isEqualTo("Collecting");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "status: {phase: Succeeded, containerStatuses: [{state: {terminated: {finishedAt: '%s'}}}]}",
+        "status: {phase: Failed, reason: Evicted, conditions: [{lastTransitionTime: '%s'}]}",
+        "{metadata: {creationTimestamp: '%s'}, status: {phase: Failed}}"
+      })
+  void anEndedPodIsAUseEvenAfterItIsDeleted(String pod) {
+    stageLongAgo();
+    Instant ended = now.minusSeconds(60);
+    addConsumer(pod.formatted(ended));
+    step();
+    pods.clear();
+    assertKeptForThirtyDaysFrom(ended);
+  }
+
+  @Test
+  void timeThatNobodyWatchedIsNotTimeUnused() {
+    stageLongAgo();
+    watchedSince = now;
+    assertKeptForThirtyDaysFrom(watchedSince);
+  }
+
+  @Test
+  void aControllerThatReturnsInTheGracePeriodKeepsTheBundle() {
+    stageLongAgo();
+    step();
+    assertThat(phase()).isEqualTo("Collecting");
+    sleep();
+    watchedSince = now;
+    stage();
+  }
+
+  @Test
+  void noMessageHoldsTheUserOrTheQueryOfTheUrl() {
+    String url = "https://me:hunter2@a.test/b?sig=hunter2";
+    bundle.withObject("/spec/source").put("url", url);
+    step();
+    end(
+        StagingTask.Outcome.failed(
+            "TransferFailed",
+            url + " me:hunter2@a.test /b?sig=hunter2 https://cdn.test/c?token=hunter2 failed"));
+    assertThat(plan.event().orElseThrow().note())
+        .isEqualTo("https://a.test/b a.test /b https://cdn.test/c failed");
+    assertThat(bundle.get("status").toString()).doesNotContain("hunter2");
+
+    bundle
+        .withObject("/status")
+        .put("message", url)
+        .withObject("/conditions/0")
+        .put("message", url);
+    step();
+    assertThat(bundle.get("status").toString()).doesNotContain("hunter2").contains("nextAttemptAt");
+  }
+
+  @Test
+  void aBrokenStatusIsReplaced() {
+    bundle.set(
+        "status",
+        Yaml.object(
+            "{phase: Staging, observedGeneration: 1, pod: a/b, attempts: 99999999999, conditions: x}"));
+    assertThat(StagingPlanner.podNameOf(bundle)).isEmpty();
+    step();
+    sleep();
+    stage();
   }
 }

@@ -84,10 +84,10 @@ class CompiledNodeHealthPolicyTest {
                     "xid: {taint: [1], ignore: [1]}\nkernelPatterns: ['(', 'a|']\npodLogs: {namespaces: [a], patterns: [b]}"))
         .hasMessageContainingAll(
             "policy.yaml:5",
-            "spec.xid.ignore: holds 1, and so does taint",
+            "spec.xid.ignore: includes 1, which is also listed under taint",
             "spec.kernelPatterns[0]: \"(\" is not a regular expression: Unclosed group",
-            "spec.kernelPatterns[1]: \"a|\" matches even an empty line",
-            "spec.podLogs: can only start a check");
+            "spec.kernelPatterns[1]: \"a|\" matches an empty line",
+            "spec.podLogs: needs spec.check");
     assertThatThrownBy(() -> rules("check: {timeout: 5, template: {}}"))
         .hasMessageContaining("spec.check.timeout: must be a string");
     assertThatThrownBy(() -> rules("check: {template: {spec: {containers: [{name: a}]}}}"))
