@@ -2,6 +2,7 @@ package dev.podwright.proxy;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.kube.Cluster;
@@ -32,6 +33,9 @@ import java.util.concurrent.TimeUnit;
  * Requests to the API server. Each open one has a connection of its own, so none waits for another.
  */
 final class ApiServerClient {
+  /** Of an answer that is read whole. An object of 1.5 MiB in etcd is larger as JSON. */
+  static final int MAX_ANSWER_BYTES = 4 << 20;
+
   private static final int CONNECT_MILLIS = 30_000;
 
   /**
@@ -53,7 +57,7 @@ final class ApiServerClient {
       Caffeine.newBuilder().maximumSize(2).build(ClientTls::toOptions);
 
   /** Everything runs on {@code context}, which is the server's. */
-  ApiServerClient(Context context, CredentialSource source) {
+  ApiServerClient(Context context, CredentialSource source, boolean shared) {
     this.context = context;
     this.source = source;
     Endpoint endpoint = source.endpoint();
@@ -73,13 +77,15 @@ final class ApiServerClient {
             .with(
                 new HttpClientOptions()
                     .setTcpKeepAlive(true)
+                    .setReceiveBufferSize(shared ? ProxyServer.SHARED_SOCKET_BUFFER_BYTES : -1)
                     .setMaxHeaderSize(ProxyServer.MAX_HEAD_BYTES)
                     .setMaxChunkSize(ProxyServer.CHUNK_BYTES))
             .with(new PoolOptions().setHttp1MaxSize(2 * ProxyServer.MAX_REQUESTS))
             .withConnectHandler(
-                connection ->
-                    UpgradeByPost.install(
-                        connection.exceptionHandler(ProxyServer::connectionFailed)))
+                connection -> {
+                  UpgradeByPost.install(connection.exceptionHandler(ProxyServer::connectionFailed));
+                  Channels.readInChunks(connection);
+                })
             .build();
   }
 
@@ -152,8 +158,7 @@ final class ApiServerClient {
                     .compose(
                         response -> {
                           boolean again = shouldRetry(opened, response) && first;
-                          return response
-                              .body()
+                          return read(response)
                               .compose(
                                   bytes ->
                                       again
@@ -168,23 +173,58 @@ final class ApiServerClient {
                     .onFailure(error -> opened.request().reset()));
   }
 
-  /** The cluster, with the rights of this caller and no others. */
-  Cluster as(Caller caller) {
-    return new Cluster(
-        (method, path, type, body) -> {
-          MultiMap headers =
-              HttpHeaders.headers()
-                  .set(HttpHeaders.ACCEPT, ContentType.JSON.type)
-                  .set(HttpHeaders.USER_AGENT, "podwright-proxy");
-          return call(
-                  caller,
-                  HttpMethod.valueOf(method),
-                  "/" + path,
-                  type.isEmpty() ? headers : headers.set(HttpHeaders.CONTENT_TYPE, type),
-                  Buffer.buffer(body))
-              .thenApply(
-                  reply -> new Cluster.Reply(reply.status(), List.of(), reply.body().getBytes()));
-        });
+  private static Future<Buffer> read(HttpClientResponse response) {
+    Promise<Buffer> read = Promise.promise();
+    Buffer body = Buffer.buffer();
+    response
+        .handler(
+            chunk -> {
+              if (body.length() + chunk.length() <= MAX_ANSWER_BYTES) {
+                body.appendBuffer(chunk);
+              } else {
+                read.tryFail(
+                    new StatusException(
+                        502,
+                        "The API server's answer is larger than "
+                            + (MAX_ANSWER_BYTES >> 20)
+                            + " MiB, which is the limit of Podwright's proxy."));
+              }
+            })
+        .exceptionHandler(read::tryFail)
+        .endHandler(end -> read.tryComplete(body));
+    return read.future();
+  }
+
+  /** Sends a SelfSubjectReview. */
+  CompletableFuture<BufferedResponse> whoIs(Caller caller) {
+    return call(
+        caller,
+        HttpMethod.POST,
+        "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+        HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, ContentType.JSON.type),
+        Buffer.buffer(
+            Json.object()
+                .put("apiVersion", "authentication.k8s.io/v1")
+                .put("kind", "SelfSubjectReview")
+                .toString()));
+  }
+
+  /** Requests with the rights of this caller and no others. */
+  Cluster.Transport as(Caller caller) {
+    return (method, path, type, body) -> {
+      MultiMap headers =
+          HttpHeaders.headers()
+              .set(HttpHeaders.ACCEPT, ContentType.JSON.type)
+              .set(HttpHeaders.USER_AGENT, "podwright-proxy");
+      return call(
+              caller,
+              HttpMethod.valueOf(method),
+              "/" + path,
+              type.isEmpty() ? headers : headers.set(HttpHeaders.CONTENT_TYPE, type),
+              Buffer.buffer(body))
+          .thenApply(
+              reply -> new Cluster.Reply(reply.status(), List.of(), reply.body().getBytes()));
+    };
   }
 
   StatusException unreachable(Throwable error) {

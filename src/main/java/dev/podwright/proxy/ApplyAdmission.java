@@ -36,8 +36,9 @@ record ApplyAdmission(WorkloadWrite write, WriteReviewer reviewer, ObjectNode st
       // If the cluster refuses it too, the policies' denial is the more useful answer.
       if (!dryRun.succeeded() && !dryRun.isStale()) {
         reviewer.accept(first);
+        reviewer.noteDenials(dryRun, submitted, stored);
       }
-      ObjectNode result = dryRun.object();
+      ObjectNode result = write.objectIn(dryRun);
       ObjectNode next = withChanges(apply, config, result, reviewer.admit(result, stored));
       if (next.equals(config)) {
         return config;

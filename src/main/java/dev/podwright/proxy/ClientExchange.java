@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
 
 /** A client's request, until it is answered or the client has gone. */
 final class ClientExchange {
@@ -49,7 +50,32 @@ final class ClientExchange {
         : Long.parseLong(requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_LENGTH), "0"));
   }
 
-  Future<Buffer> body(int limit) {
+  /** Answers 408 and disconnects once a body that is streamed through has not moved for a while. */
+  void refuseIfBodyStalls() {
+    long before = request.bytesRead();
+    long timer =
+        vertx.setTimer(
+            TimeUnit.SECONDS.toMillis(UPLOAD_SECONDS),
+            id -> {
+              if (request.isEnded() || response.ended() || response.closed()) {
+                return;
+              }
+              if (request.bytesRead() == before) {
+                send(bodyTimeout().reply());
+              } else {
+                refuseIfBodyStalls();
+              }
+            });
+    response.endHandler(ended -> vertx.cancelTimer(timer));
+  }
+
+  private static StatusException bodyTimeout() {
+    return new StatusException(
+        408, "The request's body did not arrive within " + UPLOAD_SECONDS + " s.");
+  }
+
+  /** {@code reserve} is told the body's size as it grows, and may refuse by throwing. */
+  Future<Buffer> body(int limit, IntConsumer reserve) {
     var tooLarge =
         new StatusException(
             413,
@@ -63,22 +89,24 @@ final class ClientExchange {
     Buffer body = Buffer.buffer();
     long timer =
         vertx.setTimer(
-            TimeUnit.SECONDS.toMillis(UPLOAD_SECONDS),
-            id ->
-                read.tryFail(
-                    new StatusException(
-                        408,
-                        "The request's body did not arrive within " + UPLOAD_SECONDS + " s.")));
+            TimeUnit.SECONDS.toMillis(UPLOAD_SECONDS), id -> read.tryFail(bodyTimeout()));
     gone()
         .onSuccess(
             closed -> read.tryFail(new StatusException(400, "The client has disconnected.")));
     request
         .handler(
             chunk -> {
-              if (body.length() + chunk.length() > limit) {
-                read.tryFail(tooLarge);
-              } else {
+              if (read.future().isComplete()) {
+                return;
+              }
+              try {
+                if (body.length() + chunk.length() > limit) {
+                  throw tooLarge;
+                }
+                reserve.accept(body.length() + chunk.length());
                 body.appendBuffer(chunk);
+              } catch (StatusException refusal) {
+                read.tryFail(refusal);
               }
             })
         .endHandler(end -> read.tryComplete(body))
@@ -91,7 +119,7 @@ final class ClientExchange {
       return;
     }
     if (response.headWritten()) {
-      request.connection().close();
+      Channels.abort(Channels.of(request.connection()));
       return;
     }
     response
@@ -112,7 +140,7 @@ final class ClientExchange {
             LINGER_MILLIS,
             id -> {
               if (!request.isEnded()) {
-                request.connection().close();
+                Channels.abort(Channels.of(request.connection()));
               }
             });
       }

@@ -4,18 +4,28 @@ import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpClientRequest;
 import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.NetSocket;
 import java.util.Optional;
+import java.util.function.Consumer;
 
-/** Streams a request and its answer through as they come, for as long as both sides stay. */
-record PassThrough(ApiServerClient apiServer, ClientExchange exchange, Caller caller) {
+/**
+ * Streams a request and its answer through as they come, for as long as both sides stay.
+ *
+ * @param onConnect gets the connection to the API server
+ */
+record PassThrough(
+    ApiServerClient apiServer,
+    ClientExchange exchange,
+    Caller caller,
+    Consumer<HttpConnection> onConnect) {
   /** Completes when the exchange is over. */
-  Future<?> run() {
-    return attempt(true);
+  Future<Void> run() {
+    return attempt(true).mapEmpty();
   }
 
   private Future<?> attempt(boolean first) {
@@ -42,6 +52,7 @@ record PassThrough(ApiServerClient apiServer, ClientExchange exchange, Caller ca
         .compose(
             opened -> {
               HttpClientRequest sent = opened.request();
+              onConnect.accept(sent.connection());
               exchange.gone().onSuccess(closed -> sent.reset());
               return (upgrade.isPresent() ? sent.connect() : send(sent))
                   .compose(
@@ -75,6 +86,7 @@ record PassThrough(ApiServerClient apiServer, ClientExchange exchange, Caller ca
       exchange.discardBody();
       return sent.send();
     }
+    exchange.refuseIfBodyStalls();
     // A body that breaks off must not look complete.
     exchange
         .request

@@ -1,6 +1,9 @@
 package dev.podwright.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.k8s.Meta;
 import io.vertx.core.buffer.Buffer;
@@ -22,6 +25,7 @@ final class ProtobufConverter {
   private static final int RAW = 2;
   private static final int METADATA = 1;
   private static final int NAME = 1;
+  private static final int GENERATE_NAME = 2;
   private static final int VERSION = 6;
 
   private static final List<String> JOB_LABELS =
@@ -33,9 +37,16 @@ final class ProtobufConverter {
 
   private ProtobufConverter() {}
 
-  static ObjectNode toJson(WorkloadWrite write) {
+  static ObjectNode toJson(WorkloadWrite write, WriteReviewer reviewer) {
     BufferedResponse reply = write.dryRun(ContentType.PROTOBUF, write.body);
-    if (Set.of(400, 403, 422).contains(reply.status())) {
+    if (!ClusterWebhook.denials(reply).isEmpty()) {
+      ObjectNode named = Json.object();
+      named
+          .putObject("metadata")
+          .put("name", text(write.body, NAME))
+          .put("generateName", text(write.body, GENERATE_NAME));
+      reviewer.noteDenials(reply, named, null);
+    } else if (Set.of(400, 403, 422).contains(reply.status())) {
       reply
           .headers()
           .add(
@@ -44,17 +55,17 @@ final class ProtobufConverter {
                   Finding.BUILT_IN
                       + ": the cluster refused this protobuf object before any policy was applied. If a policy would fix it, send it as YAML or JSON."));
     }
-    ObjectNode object = reply.object();
+    ObjectNode object = write.objectIn(reply);
     ObjectNode metadata = Edits.objectAt(object, "metadata");
     // Without managedFields, the API server keeps the stored ones.
     metadata.remove("managedFields");
     if (write.method.equals(HttpMethod.PUT)) {
-      metadata.remove(isSet(write.body, VERSION) ? List.of() : List.of("resourceVersion"));
+      metadata.remove(text(write.body, VERSION).isEmpty() ? List.of("resourceVersion") : List.of());
       return object;
     }
     metadata.remove(List.of("uid", "creationTimestamp", "generation", "resourceVersion"));
     object.remove("status");
-    if (!isSet(write.body, NAME)) {
+    if (text(write.body, NAME).isEmpty()) {
       metadata.remove("name");
     }
     if (write.target.kind().kind().equals("Job")
@@ -69,12 +80,12 @@ final class ProtobufConverter {
   }
 
   /**
-   * Whether the client gave this field of the metadata. The API server has already validated the
+   * What the client gave for this field of the metadata. The API server has already validated the
    * body.
    */
-  private static boolean isSet(Buffer body, int number) {
+  private static String text(Buffer body, int number) {
     ByteBuffer envelope = ByteBuffer.wrap(body.getBytes()).position(MAGIC_BYTES);
-    return field(field(field(envelope, RAW), METADATA), number).hasRemaining();
+    return UTF_8.decode(field(field(field(envelope, RAW), METADATA), number)).toString();
   }
 
   private static ByteBuffer field(ByteBuffer message, int number) {

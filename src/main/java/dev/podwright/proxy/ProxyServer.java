@@ -36,7 +36,11 @@ public final class ProxyServer {
   /** The arguments of {@code kubectl exec} are in the request line. */
   static final int MAX_HEAD_BYTES = 256 << 10;
 
-  static final int CHUNK_BYTES = 64 << 10;
+  /** Vert.x queues a number of chunks for each stream, so their size bounds its memory. */
+  static final int CHUNK_BYTES = 16 << 10;
+
+  /** The kernel would grow each to megabytes, which count toward a container's memory limit. */
+  static final int SHARED_SOCKET_BUFFER_BYTES = 128 << 10;
 
   private static final Logger LOG = LoggerFactory.getLogger(ProxyServer.class);
 
@@ -49,7 +53,11 @@ public final class ProxyServer {
   private final ApiServerClient apiServer;
   private final WriteQueue writes;
   private final HttpServer server;
-  private final IdleConnections idle;
+  private final ClientConnections connections = new ClientConnections();
+  private final Backlog backlog = new Backlog();
+  private final CallerNames names;
+  private final Shares requests;
+  private final Shares streams;
   private final AtomicInteger open = new AtomicInteger();
 
   public ProxyServer(
@@ -59,11 +67,15 @@ public final class ProxyServer {
       ServingKeys keys,
       ReviewContext reviews) {
     this.vertx = vertx;
-    this.idle = new IdleConnections(vertx);
+
     this.context = vertx.getOrCreateContext();
     this.authenticator = authenticator;
     this.kinds = reviews.reviewers().kinds();
-    this.apiServer = new ApiServerClient(context, credentials);
+    this.apiServer = new ApiServerClient(context, credentials, authenticator.isShared());
+    this.names = new CallerNames(apiServer);
+    this.requests = new Shares(MAX_REQUESTS, authenticator.isShared(), "open requests");
+    this.streams =
+        new Shares(MAX_STREAMS, authenticator.isShared(), "watches, followed logs and tunnels");
     this.writes = new WriteQueue(vertx, apiServer, authenticator, reviews);
     this.server =
         vertx
@@ -72,6 +84,7 @@ public final class ProxyServer {
                     .setSsl(true)
                     .setKeyCertOptions(KeyCertOptions.wrap(keys))
                     .setTcpKeepAlive(true)
+                    .setSendBufferSize(authenticator.isShared() ? SHARED_SOCKET_BUFFER_BYTES : -1)
                     .setHandle100ContinueAutomatically(true)
                     .setPerMessageWebSocketCompressionSupported(false)
                     .setPerFrameWebSocketCompressionSupported(false)
@@ -90,7 +103,10 @@ public final class ProxyServer {
   public Future<Integer> listen(String host, int port) {
     Promise<Integer> listening = Promise.promise();
     context.runOnContext(
-        run -> server.listen(port, host).map(HttpServer::actualPort).onComplete(listening));
+        run -> {
+          vertx.setPeriodic(1000, id -> connections.closeOverdue(System.nanoTime()));
+          server.listen(port, host).map(HttpServer::actualPort).onComplete(listening);
+        });
     return listening.future();
   }
 
@@ -106,20 +122,18 @@ public final class ProxyServer {
 
   private void connected(HttpConnection connection) {
     UpgradeByPost.install(connection);
-    connection
-        .exceptionHandler(ProxyServer::connectionFailed)
-        .closeHandler(closed -> idle.stopTimer(connection));
-    idle.startTimer(connection);
+    Channels.readInChunks(connection);
+    connections.opened(connection.exceptionHandler(ProxyServer::connectionFailed));
   }
 
   private void handle(HttpServerRequest request) {
-    idle.stopTimer(request.connection());
+
     var exchange = new ClientExchange(vertx, request);
-    // Before the next request of this connection, which stops the timer again.
+    // Before the next request of this connection, which lifts the deadline again.
     exchange.response.bodyEndHandler(
         sent -> {
           if (exchange.response.getStatusCode() != 101) {
-            idle.startTimer(request.connection());
+            connections.answered(request.connection());
           }
         });
     open.incrementAndGet();
@@ -140,16 +154,31 @@ public final class ProxyServer {
     ProxyHeaders.refuseOverrides(headers);
     String uri = exchange.request.uri();
     Optional<WorkloadAddress> target = WorkloadAddress.of(exchange.method().name(), uri, kinds);
-    int limit =
-        headers.contains(HttpHeaders.UPGRADE) || STREAMS.matcher(uri).find()
-            ? MAX_STREAMS
-            : MAX_REQUESTS;
-    if (open.get() > limit) {
-      throw new StatusException(
-          429, "Podwright's proxy has " + limit + " requests open already. Try again shortly.");
-    }
-    return target.isPresent()
-        ? writes.submit(exchange, caller, target.get())
-        : new PassThrough(apiServer, exchange, caller).run().mapEmpty();
+    boolean isStream = headers.contains(HttpHeaders.UPGRADE) || STREAMS.matcher(uri).find();
+    return (authenticator.isShared()
+            ? names.of(caller)
+            : Future.succeededFuture("the proxy's user"))
+        .compose(
+            name ->
+                requests.holdDuring(
+                    name,
+                    () -> {
+                      connections.serving(exchange.request.connection());
+                      backlog.assign(exchange.request.connection(), name);
+                      if (target.isPresent()) {
+                        return writes.submit(exchange, caller, name, target.get());
+                      }
+                      var relay =
+                          new PassThrough(
+                              apiServer,
+                              exchange,
+                              caller,
+                              upstream -> backlog.assign(upstream, name));
+                      if (!isStream) {
+                        return relay.run();
+                      }
+                      backlog.refuseStreamIfBehind(name);
+                      return streams.holdDuring(name, relay::run);
+                    }));
   }
 }

@@ -6,7 +6,6 @@ import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.net.impl.ConnectionBase;
 
 /**
  * SPDY begins with a POST, and Vert.x upgrades only a GET. So within Vert.x such a request is a GET
@@ -18,7 +17,7 @@ final class UpgradeByPost extends ChannelDuplexHandler {
   private UpgradeByPost() {}
 
   static void install(HttpConnection connection) {
-    ChannelHandlerContext vertx = ((ConnectionBase) connection).channelHandlerContext();
+    ChannelHandlerContext vertx = Channels.vertxHandler(connection);
     vertx.pipeline().addBefore(vertx.name(), MARK, new UpgradeByPost());
   }
 

@@ -13,6 +13,7 @@ import dev.podwright.engine.Submission;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.kube.Cluster;
+import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -57,7 +58,7 @@ final class VerdictReporter {
             Instant.now(),
             UUID.randomUUID().toString(),
             Stage.OFFLINE,
-            stored == null ? "CREATE" : "UPDATE",
+            stored == null && !write.method.equals(HttpMethod.PUT) ? "CREATE" : "UPDATE",
             account.user(),
             write.target.resource().apiVersion(),
             write.target.kind().kind(),
@@ -80,15 +81,11 @@ final class VerdictReporter {
   }
 
   private Account account(Caller caller) {
-    Cluster cluster = apiServer.as(caller);
+    Cluster cluster = new Cluster(apiServer.as(caller));
     String user =
-        cluster
-            .create(
-                "apis/authentication.k8s.io/v1/selfsubjectreviews",
-                Json.object()
-                    .put("apiVersion", "authentication.k8s.io/v1")
-                    .put("kind", "SelfSubjectReview"))
-            .thenApply(review -> Json.text(review, "status", "userInfo", "username"))
+        apiServer
+            .whoIs(caller)
+            .thenApply(CallerNames::userIn)
             .exceptionally(error -> "unknown")
             .join();
     return new Account(user, new EventQueue(new CallerEvents(cluster), REPLICA, reviews.metrics()));

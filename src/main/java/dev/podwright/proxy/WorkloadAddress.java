@@ -36,16 +36,7 @@ record WorkloadAddress(
 
   /** These cannot change a container or a template. Any other subresource is reviewed. */
   private static final Set<String> UNREVIEWED_SUBRESOURCES =
-      Set.of(
-          "status",
-          "scale",
-          "resize",
-          "eviction",
-          "binding",
-          "exec",
-          "attach",
-          "portforward",
-          "proxy");
+      Set.of("status", "scale", "eviction", "binding", "exec", "attach", "portforward", "proxy");
 
   private static final int MAX_PARAMETERS = 1000;
 

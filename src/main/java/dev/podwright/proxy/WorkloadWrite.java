@@ -1,11 +1,13 @@
 package dev.podwright.proxy;
 
+import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A client's write of a workload, and the requests that are made for it. Its methods block. */
 final class WorkloadWrite {
@@ -14,7 +16,8 @@ final class WorkloadWrite {
   final ContentType format;
   final HttpMethod method;
   final Buffer body;
-  final Cluster cluster;
+  final WriteMemory memory;
+  final Cluster.Transport lookups;
   private final ApiServerClient apiServer;
   private final ClientExchange exchange;
 
@@ -24,7 +27,8 @@ final class WorkloadWrite {
       Caller caller,
       WorkloadAddress target,
       ContentType format,
-      Buffer body) {
+      Buffer body,
+      WriteMemory memory) {
     this.apiServer = apiServer;
     this.exchange = exchange;
     this.caller = caller;
@@ -32,7 +36,30 @@ final class WorkloadWrite {
     this.format = format;
     this.body = body;
     this.method = exchange.method();
-    this.cluster = apiServer.as(caller);
+    this.memory = memory;
+    this.lookups = new LookupTransport(apiServer.as(caller));
+  }
+
+  /** The object in an answer. An unsuccessful answer is thrown, to reach the client as it is. */
+  ObjectNode objectIn(BufferedResponse reply) {
+    if (reply.succeeded()) {
+      BodySize.ofJson(reply.body().getBytes())
+          .ifPresent(size -> memory.reserve("The object in the cluster", size));
+    }
+    return reply.object();
+  }
+
+  /** What the cluster would make of this pod, in the workload's namespace. */
+  BufferedResponse dryRunPod(ObjectNode pod) {
+    return apiServer
+        .call(
+            caller,
+            HttpMethod.POST,
+            "/" + Cluster.path(Resource.PODS, target.namespace()) + "?dryRun=All",
+            HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, ContentType.JSON.type),
+            Buffer.buffer(pod.toString()))
+        .exceptionally(ErrorResponses::of)
+        .join();
   }
 
   /** The object as it is now. */
@@ -72,12 +99,12 @@ final class WorkloadWrite {
   }
 
   private MultiMap headers() {
-    return ProxyHeaders.endToEnd(exchange.request.headers()).remove(HttpHeaders.CONTENT_LENGTH);
+    return ProxyHeaders.endToEnd(exchange.request.headers())
+        .remove(HttpHeaders.CONTENT_LENGTH)
+        .remove(HttpHeaders.ACCEPT_ENCODING);
   }
 
   private static MultiMap forJson(MultiMap headers) {
-    return headers
-        .set(HttpHeaders.ACCEPT, ContentType.JSON.type)
-        .remove(HttpHeaders.ACCEPT_ENCODING);
+    return headers.set(HttpHeaders.ACCEPT, ContentType.JSON.type);
   }
 }

@@ -22,6 +22,9 @@ import tools.jackson.databind.node.ObjectNode;
 record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
   private static final int MAX_ATTEMPTS = 20;
 
+  /** By a JSON patch. As "{},", it is nearly all the values that a workload may have. */
+  private static final int MAX_COPIED_BYTES = 256 << 10;
+
   private static final String VERSION = "resourceVersion";
   private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -31,8 +34,8 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
   BufferedResponse run() {
     JsonNode body =
         write.format == ContentType.PROTOBUF
-            ? ProtobufConverter.toJson(write)
-            : WorkloadBody.parse(write.body, write.target);
+            ? ProtobufConverter.toJson(write, reviewer)
+            : WorkloadBody.parse(write);
     if (write.method.equals(HttpMethod.POST)) {
       return write.send(
           ContentType.JSON, reviewer.admit(WorkloadBody.requireWorkload(body, write.target), null));
@@ -43,7 +46,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
           "Custom resources do not support strategic merge patches. Use a merge patch, a JSON patch or server-side apply.");
     }
     if ((write.format == ContentType.MERGE_PATCH || write.format == ContentType.STRATEGIC_PATCH)
-        && WorkloadUpdate.neverChangesWhatRuns(body)) {
+        && WorkloadUpdate.isNeverReviewed(write.target.kind(), body)) {
       return write.send(write.format, body);
     }
     for (int attempt = 1; ; attempt++) {
@@ -70,7 +73,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
           ContentType.APPLY,
           reviewer.admit(WorkloadBody.requireWorkload(body, write.target), null));
     }
-    ObjectNode stored = found.object();
+    ObjectNode stored = write.objectIn(found);
     Request request =
         switch (write.format) {
           case APPLY ->
@@ -79,8 +82,12 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
                   new ApplyAdmission(write, reviewer, stored)
                       .admit(
                           configuration(WorkloadBody.requireWorkload(body, write.target), stored)));
-          case JSON_PATCH ->
-              patch(stored, BoundedJsonPatch.apply(stored, body, WriteQueue.MAX_BODY_BYTES));
+          case JSON_PATCH -> {
+            if (body.findValue("from") != null) {
+              write.memory.reserveLarge();
+            }
+            yield patch(stored, BoundedJsonPatch.apply(stored, body, MAX_COPIED_BYTES));
+          }
           case MERGE_PATCH -> patch(stored, MergePatch.apply(stored, body));
           case STRATEGIC_PATCH -> patch(stored, StrategicMergePatch.apply(stored, body));
           case JSON, YAML, PROTOBUF ->

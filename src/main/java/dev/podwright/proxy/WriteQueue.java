@@ -6,24 +6,29 @@ import io.vertx.core.WorkerExecutor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
 
 /** Accepts as many writes of workloads as memory allows, and gives each a thread. */
 final class WriteQueue {
   /** The API server's own limit. */
   static final int MAX_BODY_BYTES = 3 << 20;
 
-  /** For all bodies together. Parsed, they take many times as much. */
-  private static final int MAX_PENDING_BYTES = 4 * MAX_BODY_BYTES;
+  /** For all bodies together, as they arrive. {@link WriteMemory} bounds their trees. */
+  private static final int MAX_PENDING_BYTES = 16 << 20;
 
   private static final int MIN_CHARGED_BYTES = 32 << 10;
   private static final int THREADS = 16;
+  private static final int THREADS_PER_SHARED_CALLER = 4;
 
   private final ApiServerClient apiServer;
   private final CallerAuthenticator authenticator;
   private final ReviewContext reviews;
   private final VerdictReporter reporter;
   private final WorkerExecutor workers;
-  private final Semaphore room = new Semaphore(MAX_PENDING_BYTES);
+  private final Shares room;
+  private final CallerLanes lanes;
+  private final Semaphore largeWrites = new Semaphore(1, true);
 
   WriteQueue(
       Vertx vertx,
@@ -33,6 +38,9 @@ final class WriteQueue {
     this.apiServer = apiServer;
     this.authenticator = authenticator;
     this.reviews = reviews;
+    this.room =
+        new Shares(MAX_PENDING_BYTES, authenticator.isShared(), "bytes of workloads under review");
+    this.lanes = new CallerLanes(authenticator.isShared() ? THREADS_PER_SHARED_CALLER : THREADS);
     this.reporter = new VerdictReporter(apiServer, reviews);
     this.workers = vertx.createSharedWorkerExecutor("proxy-writes", THREADS, 1, TimeUnit.HOURS);
     flushSoon(vertx);
@@ -55,12 +63,17 @@ final class WriteQueue {
         .otherwiseEmpty();
   }
 
-  Future<Void> submit(ClientExchange exchange, Caller caller, WorkloadAddress target) {
+  /** {@code name} is whose share it takes. */
+  Future<Void> submit(ClientExchange exchange, Caller caller, String name, WorkloadAddress target) {
     ContentType format = ContentType.of(exchange.method(), exchange.request.headers());
-    int weight =
-        exchange.length() < 0
-            ? MAX_BODY_BYTES
-            : (int) Math.min(MAX_BODY_BYTES, Math.max(MIN_CHARGED_BYTES, exchange.length()));
+    var held = new AtomicInteger();
+    IntConsumer reserve =
+        bytes -> {
+          if (bytes > held.get()) {
+            room.take(name, bytes - held.get());
+            held.set(bytes);
+          }
+        };
     Future<Void> authorized =
         authenticator.isShared()
             ? new WriteAuthorizer(apiServer).check(exchange, caller, target)
@@ -68,23 +81,24 @@ final class WriteQueue {
     return authorized
         .compose(
             allowed -> {
-              if (!room.tryAcquire(weight)) {
-                throw new StatusException(
-                    429,
-                    "Podwright's proxy is reviewing as many workloads as it can hold. Try again shortly.");
-              }
-              return exchange
-                  .body(MAX_BODY_BYTES)
-                  .compose(
-                      body ->
-                          workers.executeBlocking(
-                              () ->
-                                  answer(
-                                      new WorkloadWrite(
-                                          apiServer, exchange, caller, target, format, body)),
-                              false))
-                  .andThen(done -> room.release(weight));
+              reserve.accept(MIN_CHARGED_BYTES);
+              return exchange.body(MAX_BODY_BYTES, reserve);
             })
+        .compose(
+            body ->
+                lanes.run(
+                    name,
+                    () ->
+                        workers.executeBlocking(
+                            () -> {
+                              try (var memory = new WriteMemory(largeWrites)) {
+                                return answer(
+                                    new WorkloadWrite(
+                                        apiServer, exchange, caller, target, format, body, memory));
+                              }
+                            },
+                            false)))
+        .andThen(done -> room.release(name, held.get()))
         .onSuccess(exchange::send)
         .mapEmpty();
   }
@@ -94,6 +108,7 @@ final class WriteQueue {
     BufferedResponse reply;
     try {
       reply = new WriteAdmission(write, reviewer).run();
+      reviewer.noteRemovals(reply);
     } catch (RuntimeException e) {
       reply = ErrorResponses.of(e);
     }

@@ -1,10 +1,13 @@
 package dev.podwright.proxy;
 
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.JsonSize;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
+import dev.podwright.kube.Cluster;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.Reviewer;
@@ -18,6 +21,8 @@ import java.util.Set;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -29,25 +34,30 @@ final class WriteReviewer {
 
   private static final int MAX_WARNINGS = 30;
 
+  private static final Set<String> SPEC_ONLY = Set.of("resize", "ephemeralcontainers");
+
+  private static final Logger LOG = LoggerFactory.getLogger(WriteReviewer.class);
+
   private final WorkloadWrite write;
   private final ReviewContext reviews;
   private final CallerFacts facts;
   private final Reviewer reviewer;
   private final Set<Finding> findings = new LinkedHashSet<>();
   private Optional<Submission> submission = Optional.empty();
+  private Optional<ObjectNode> mutated = Optional.empty();
 
   /** What it reads from the cluster, it reads as the caller and forgets afterwards. */
   WriteReviewer(WorkloadWrite write, ReviewContext reviews) {
     this.write = write;
     this.reviews = reviews;
-    this.facts = new CallerFacts(write.cluster);
+    this.facts = new CallerFacts(write.lookups);
     this.reviewer =
         reviews
             .reviewers()
             .online(
                 facts,
                 reviews.registry(),
-                Optional.of(new PullSecrets(write.cluster, List.of("*"))));
+                Optional.of(new PullSecrets(new Cluster(write.lookups), List.of("*"))));
   }
 
   /** The object as it is to be stored. A denial is thrown. */
@@ -60,10 +70,22 @@ final class WriteReviewer {
   /**
    * Reviews without effect: the findings count only when the decision is passed to {@link #accept}.
    */
-  Decision review(ObjectNode object, @Nullable ObjectNode stored) {
+  Decision review(ObjectNode submitted, @Nullable ObjectNode stored) {
+    write.memory.reserve("The workload", JsonSize.of(submitted));
     WorkloadKind kind = write.target.kind();
-    if (stored != null && !new WorkloadUpdate(kind, stored, object).changesWhatRuns()) {
-      return Decision.unreviewed(object);
+    ObjectNode object =
+        stored != null && SPEC_ONLY.contains(write.target.subresource())
+            ? withMetadataOf(stored, submitted)
+            : submitted;
+    Stage stage = Stage.OFFLINE;
+    if (stored != null) {
+      var update = new WorkloadUpdate(kind, stored, object);
+      if (!update.changesWhatRuns()) {
+        if (!update.changesWhatIsJudged()) {
+          return Decision.unreviewed(object);
+        }
+        stage = Stage.VALIDATE;
+      }
     }
     Policies policies =
         reviews
@@ -78,9 +100,49 @@ final class WriteReviewer {
     var next =
         new Submission(kind, write.target.namespace(), object, stored, Submission.Sender.USER);
     submission = Optional.of(next);
-    return reviewer
-        .review(Stage.OFFLINE, next, policies, LOOKUP_TIME, ForkJoinPool.commonPool())
-        .join();
+    Decision decision =
+        reviewer.review(stage, next, policies, LOOKUP_TIME, ForkJoinPool.commonPool()).join();
+    mutated =
+        stage == Stage.OFFLINE && !decision.changedBy().isEmpty()
+            ? Optional.of(decision.object())
+            : Optional.empty();
+    return decision;
+  }
+
+  /** The API server drops a subresource's changes to these, so they must not select policies. */
+  private static ObjectNode withMetadataOf(ObjectNode stored, ObjectNode submitted) {
+    ObjectNode object = submitted.deepCopy();
+    for (String field : List.of("labels", "annotations")) {
+      ObjectNode metadata = Edits.objectAt(object, "metadata").without(field);
+      if (stored.path("metadata").has(field)) {
+        metadata.set(field, stored.path("metadata").path(field).deepCopy());
+      }
+    }
+    return object;
+  }
+
+  /** The cluster's webhook writes no Event for a dry run, so the proxy records what it denied. */
+  void noteDenials(BufferedResponse dryRun, ObjectNode object, @Nullable ObjectNode stored) {
+    if (findings.addAll(ClusterWebhook.denials(dryRun))) {
+      submission =
+          Optional.of(
+              new Submission(
+                  write.target.kind(),
+                  write.target.namespace(),
+                  object,
+                  stored,
+                  Submission.Sender.USER));
+    }
+  }
+
+  /** Warns of the changes that the cluster's webhook takes out again. */
+  void noteRemovals(BufferedResponse reply) {
+    if (reply.succeeded() && mutated.isPresent() && !write.target.namespace().isEmpty()) {
+      for (Finding removal : ClusterWebhook.removals(write, mutated.get(), reply)) {
+        findings.add(removal);
+        LOG.warn("In namespace {}: {}", Text.quote(write.target.namespace()), removal.message());
+      }
+    }
   }
 
   /** Keeps the findings, and throws a denial. */

@@ -10,9 +10,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The one definition of an update that changes what runs. Any other update passes without a review,
- * even on a workload that breaks today's policies, so that it can always be scaled, suspended and
- * cleaned up. The chart's match conditions say the same in CEL, and a test holds them to this.
+ * The one definition of an update that changes what runs. Any other update is never mutated, and
+ * passes unless it breaks a lock, even on a workload that breaks today's policies, so that it can
+ * always be scaled, suspended and cleaned up. The chart's match conditions say the same in CEL, and
+ * a test holds them to this.
  */
 public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode object) {
   private static final List<String> POD_FIELDS =
@@ -43,6 +44,24 @@ public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode ob
   }
 
   /**
+   * Whether it is validated even if it leaves what runs alone: a label or an annotation may be
+   * locked, and an operator reads all of its workload.
+   */
+  public boolean changesWhatIsJudged() {
+    JsonNode before = stored.path("metadata");
+    JsonNode after = object.path("metadata");
+    Map<String, String> had = Json.stringMap(before.path("annotations"));
+    Map<String, String> has = Json.stringMap(after.path("annotations"));
+    boolean relabels =
+        !Json.stringMap(before.path("labels")).equals(Json.stringMap(after.path("labels")));
+    if (kind.isPod()) {
+      return relabels || !has.entrySet().containsAll(had.entrySet());
+    }
+    return !kind.isBuiltIn()
+        && (relabels || !has.equals(had) || !stored.path("spec").equals(object.path("spec")));
+  }
+
+  /**
    * Whether it changes the containers or the code of one template, and not just where its pods are
    * placed. Kueue edits the placement of an operator's templates as it suspends and resumes a job.
    */
@@ -56,11 +75,12 @@ public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode ob
     return changesOwnAnnotations(stored, object);
   }
 
-  /**
-   * Whether a merge patch, strategic or not, leaves what runs alone on every object that it could
-   * be applied to.
-   */
-  public static boolean neverChangesWhatRuns(JsonNode patch) {
+  /** Whether a merge patch, strategic or not, needs no review on any object of this kind. */
+  public static boolean isNeverReviewed(WorkloadKind kind, JsonNode patch) {
+    if ((kind.isPod() || !kind.isBuiltIn())
+        && (patch.path("metadata").has("labels") || patch.path("metadata").has("annotations"))) {
+      return false;
+    }
     JsonNode annotations = patch.path("metadata").path("annotations");
     return hasOnly(patch, Set.of("metadata", "spec"))
         && hasOnly(patch.path("metadata"), METADATA_FIELDS)

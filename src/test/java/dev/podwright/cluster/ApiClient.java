@@ -36,9 +36,14 @@ record ApiClient(HttpClient http, URI server, String token) {
 
   HttpResponse<byte[]> send(String method, String path, String type, byte[] body)
       throws IOException, InterruptedException {
+    return send(method, path, type, type, body);
+  }
+
+  HttpResponse<byte[]> send(String method, String path, String type, String accept, byte[] body)
+      throws IOException, InterruptedException {
     return http.send(
         HttpRequest.newBuilder(server.resolve(path))
-            .headers("Authorization", "Bearer " + token, "Accept", type, "Content-Type", type)
+            .headers("Authorization", "Bearer " + token, "Accept", accept, "Content-Type", type)
             .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
             .build(),
         HttpResponse.BodyHandlers.ofByteArray());

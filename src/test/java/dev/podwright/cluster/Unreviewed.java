@@ -81,14 +81,7 @@ final class Unreviewed implements AutoCloseable {
         Files.writeString(
             folder.resolve("registries.yaml"),
             "registries: {'*': " + cluster.registrySettings() + "}");
-    // Not from the installation, which another test may have removed for a moment.
-    JsonNode image =
-        SourceFile.read(cluster.directory().resolve("etc/values.yaml"))
-            .documents()
-            .get(0)
-            .root()
-            .get("image");
-    String helper = Json.text(image, "repository") + ":" + Json.text(image, "tag");
+
     return RunningProxy.start(
         folder,
         Stream.concat(
@@ -96,9 +89,20 @@ final class Unreviewed implements AutoCloseable {
                     "--policies=" + Files.writeString(folder.resolve("policies.yaml"), policies),
                     "--kubeconfig=" + kubeconfig,
                     "--registries=" + registries,
-                    "--helper-image=" + helper),
+                    "--helper-image=" + helperImage(cluster)),
                 Stream.of(flags))
             .toList());
+  }
+
+  /** Not from the installation, which another test may have removed for a moment. */
+  static String helperImage(TestCluster cluster) {
+    JsonNode image =
+        SourceFile.read(cluster.directory().resolve("etc/values.yaml"))
+            .documents()
+            .get(0)
+            .root()
+            .get("image");
+    return Json.text(image, "repository") + ":" + Json.text(image, "tag");
   }
 
   /**

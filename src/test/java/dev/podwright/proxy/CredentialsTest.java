@@ -158,7 +158,7 @@ class CredentialsTest extends OnFakeCluster {
     assertThat(call("GET /version", "").status()).isEqualTo(401);
     assertThat(call("POST " + PODS, FORBIDDEN_POD, "Authorization: Bearer eve").message())
         .startsWith("The cluster does not let you create pods");
-    assertThat(tokens()).containsExactly("Bearer eve");
+    assertThat(tokens()).containsOnly("Bearer eve");
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.auth.ClusterSelection;
@@ -55,6 +56,7 @@ abstract class OnFakeCluster {
   }
 
   final List<Seen> seen = new CopyOnWriteArrayList<>();
+  final List<Verdict> verdicts = new CopyOnWriteArrayList<>();
   final Vertx vertx = Vertx.vertx();
   final Identity authority = Issuer.authority(Instant.now());
   final SimpleMeterRegistry metrics = new SimpleMeterRegistry();
@@ -136,7 +138,7 @@ abstract class OnFakeCluster {
                 name -> new RegistryRoute(Optional.of(URI.create(registry)), "", Optional::empty),
                 metrics),
             () -> policies,
-            verdict -> {},
+            verdicts::add,
             metrics);
     port =
         new ProxyServer(vertx, credentials, authenticator, keys, reviews)
@@ -149,11 +151,7 @@ abstract class OnFakeCluster {
    * token.
    */
   Socket open(String line, String body, String... headers) throws IOException {
-    Socket socket =
-        WebhookClient.trusting(authority.certificate())
-            .getSocketFactory()
-            .createSocket("127.0.0.1", port);
-    socket.setSoTimeout(60_000);
+    Socket socket = connect();
     String given = Stream.of(headers).map(header -> header + "\r\n").collect(joining());
     socket
         .getOutputStream()
@@ -199,7 +197,18 @@ abstract class OnFakeCluster {
     return seen.stream()
         .filter(
             request ->
-                !request.method().equals("GET") && !request.uri().matches(".*(reviews|/events.*)"))
+                !request.method().equals("GET")
+                    && !request.uri().matches(".*(reviews|/events.*)")
+                    && !request.body().contains("\"generateName\":\"podwright-\""))
         .toList();
+  }
+
+  Socket connect() throws IOException {
+    Socket socket =
+        WebhookClient.trusting(authority.certificate())
+            .getSocketFactory()
+            .createSocket("127.0.0.1", port);
+    socket.setSoTimeout(60_000);
+    return socket;
   }
 }

@@ -147,12 +147,18 @@ class RelayTest extends OnFakeCluster {
   @Test
   void writesBeyondItsMemoryAreToldToComeBack() throws IOException {
     List<Socket> uploads = new ArrayList<>();
-    for (int i = 0; i < 4; i++) {
-      uploads.add(open("POST " + PODS, "", "Content-Length: " + WriteQueue.MAX_BODY_BYTES));
+    for (int i = 0; i < 5; i++) {
+      uploads.add(
+          open(
+              "POST " + PODS,
+              " ".repeat(WriteQueue.MAX_BODY_BYTES - 1),
+              "Content-Length: " + WriteQueue.MAX_BODY_BYTES));
     }
     await()
         .untilAsserted(
-            () -> assertThat(call("POST " + PODS, POD).head()).contains("429", "Retry-After"));
+            () ->
+                assertThat(call("POST " + PODS, POD + " ".repeat(1 << 20)).head())
+                    .contains("429", "Retry-After"));
     assertThat(call("GET /version", "").status()).isEqualTo(200);
     for (Socket upload : uploads) {
       upload.close();

@@ -271,4 +271,38 @@ class ReviewedWritesTest extends OnFakeCluster {
         .doesNotContain("p-x7k2q", "\"uid\"", "Pending");
     assertThat(writes()).extracting(Seen::uri).containsExactly(PODS + "?dryRun=All", PODS);
   }
+
+  @Test
+  void locksHoldOnLabelsAnnotationsAndSubresources() throws IOException {
+    policies =
+        Optional.of(
+            Yaml.policies(
+                Yaml.policy(
+                    "PodDefaults",
+                    "d",
+                    """
+      podConfig:
+        metadata: {labels: {team: a}, annotations: {cost: a}}
+        spec: {containers: [{name: '*', resources: {limits: {cpu: '1'}}}]}
+      overridable: []
+      exclude: {podSelector: {matchLabels: {free: 'yes'}}}
+      """)));
+    store(Json.objectOrEmpty(call("POST " + PODS, POD).body()));
+    String strategic = "Content-Type: application/strategic-merge-patch+json";
+    String larger = "spec: {containers: [{name: main, resources: {limits: {cpu: '2'}}}]}";
+    for (String patch :
+        List.of("labels: {team: b}", "labels: {team: null}", "annotations: {cost: b}")) {
+      assertThat(call("PATCH " + PODS + "/p", "metadata: {" + patch + "}", MERGE).message())
+          .as(patch)
+          .contains("denied the request: PodDefaults/d");
+    }
+    for (String patch : List.of(larger, "metadata: {labels: {free: 'yes'}}\n" + larger)) {
+      assertThat(call("PATCH " + PODS + "/p/resize", patch, strategic).message())
+          .contains("denied the request: PodDefaults/d");
+    }
+    assertThat(writes()).hasSize(1);
+    assertThat(call("PATCH " + PODS + "/p", "metadata: {labels: {other: b}}", MERGE).status())
+        .isEqualTo(200);
+    assertThat(call("PATCH " + PODS + "/p/status", larger, strategic).body()).isEqualTo(larger);
+  }
 }

@@ -206,6 +206,21 @@ class KubeconfigTest {
   }
 
   @Test
+  void aKubeconfigMayBeOneYamlMapInFlowStyle() throws IOException {
+    write(
+        ".kube/config",
+        """
+ {current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}], # a comment
+  clusters: [{name: c, cluster: {server: 'https://api.test'}}],
+  users: [{name: u, user: {token: t, as: ada}}]}
+ """);
+    Credentials credentials = load().fresh().await();
+    assertThat(credentials.authorization()).isEqualTo("Bearer t");
+    assertThat(credentials.impersonation().headers())
+        .containsExactly(Map.entry("Impersonate-User", "ada"));
+  }
+
+  @Test
   void whatIsMissingIsNamed() throws IOException {
     assertThatThrownBy(this::load)
         .hasMessageStartingWith("No cluster is configured. There is no ~/.kube/config.");
