@@ -65,6 +65,7 @@ public final class ControllerApp {
       Optional<Duration> collectAfter,
       int maxPrepulls,
       String detectorNamespace,
+      boolean nodeHealth,
       boolean scan) {}
 
   private final Settings settings;
@@ -157,9 +158,11 @@ public final class ControllerApp {
             events,
             metrics,
             Runtimes.thread("prepull")));
-    controllers.add(
-        new NodeHealthController(
-            cluster, policies, settings.detectorNamespace(), events, metrics, Runtimes::thread));
+    if (settings.nodeHealth()) {
+      controllers.add(
+          new NodeHealthController(
+              cluster, policies, settings.detectorNamespace(), events, metrics, Runtimes::thread));
+    }
     if (settings.scan()) {
       controllers.add(
           new ScanController(

@@ -53,6 +53,11 @@ final class ControllerCommand implements Callable<Integer> {
       description = "Where node-problem-detector writes its Events. Default: default.")
   private String detectorNamespace = "default";
 
+  @Option(
+      names = "--no-node-health",
+      description = "Ignore NodeHealthPolicies, and neither read nor change nodes.")
+  private boolean noNodeHealth;
+
   @Option(names = "--no-scan", description = "Do not review the workloads that are already there.")
   private boolean noScan;
 
@@ -76,6 +81,7 @@ final class ControllerCommand implements Callable<Integer> {
                     .map(text -> Durations.ofFlag("--collect-after", text)),
                 maxPrepulls,
                 detectorNamespace,
+                !noNodeHealth,
                 !noScan))
         .run();
     return Main.FINE;
