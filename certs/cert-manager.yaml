@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: b28c5c74928e8f445cc9a70aeab547fd08f41b525bab45447f454fe4db028eed
+# chart-sha256: adc1f39d8368c44727051f91e5cb9602e7ab4ee50418f056011250db6694fa55
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

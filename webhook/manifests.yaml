@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: b28c5c74928e8f445cc9a70aeab547fd08f41b525bab45447f454fe4db028eed
+# chart-sha256: adc1f39d8368c44727051f91e5cb9602e7ab4ee50418f056011250db6694fa55
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3661,7 +3661,7 @@ webhooks:
       - podwright-node-health
   matchConditions:
   - name: changes-what-a-policy-may-judge
-    expression: (request.kind.kind != 'Pod' && object.?spec != oldObject.?spec) || object.metadata.?labels != oldObject.metadata.?labels || oldObject.metadata.?annotations.orValue({}).exists(key, object.metadata.?annotations[?key] != oldObject.metadata.annotations[?key]) || (request.kind.kind != 'Pod' && object.metadata.?annotations != oldObject.metadata.?annotations)
+    expression: (request.kind.kind != 'Pod' && [object, oldObject].exists(version, version.exists(field, !(field in ['metadata', 'status']) && object[?field] != oldObject[?field]))) || object.metadata.?labels != oldObject.metadata.?labels || oldObject.metadata.?annotations.orValue({}).exists(key, object.metadata.?annotations[?key] != oldObject.metadata.annotations[?key]) || (request.kind.kind != 'Pod' && object.metadata.?annotations != oldObject.metadata.?annotations)
 - name: policies.podwright.dev
   admissionReviewVersions:
   - v1

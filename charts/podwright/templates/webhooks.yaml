@@ -49,7 +49,8 @@ webhooks:
   matchConditions:
   - name: changes-what-a-policy-may-judge
     expression: >-
-      (request.kind.kind != 'Pod' && object.?spec != oldObject.?spec)
+      (request.kind.kind != 'Pod' && [object, oldObject].exists(version, version.exists(field,
+      !(field in ['metadata', 'status']) && object[?field] != oldObject[?field])))
       || object.metadata.?labels != oldObject.metadata.?labels
       || oldObject.metadata.?annotations.orValue({}).exists(key,
       object.metadata.?annotations[?key] != oldObject.metadata.annotations[?key])

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 /** {@code podwright controller}. */
 @Command(
     name = "controller",
-    description = "Stages source bundles, pre-pulls curated images, and fences off faulty nodes.")
+    description = "Stages source bundles, pre-pulls curated images, and taints faulty nodes.")
 final class ControllerCommand implements Callable<Integer> {
 
   @Mixin private final ClusterOptions clusterOptions = new ClusterOptions();

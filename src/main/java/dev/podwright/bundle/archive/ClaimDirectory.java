@@ -115,11 +115,6 @@ public record ClaimDirectory(Path root) {
     }
   }
 
-  /** An error's message, less the name of a file that means nothing outside this container. */
-  public static String withoutPath(BundleException error, Path archive) {
-    return error.problem();
-  }
-
   public void remove(String digest) throws IOException {
     if (Files.isDirectory(root.resolve(FOLDER))) {
       prepare(digest);

@@ -32,7 +32,7 @@ import tools.jackson.databind.node.ObjectNode;
  * loopback makes up.
  */
 @Tag("long")
-class ControllerAtScaleTest {
+class ControllerAtScaleIT {
   private static final int PODS = 20_000;
   private static final int BUNDLES = 20;
   private static final String MEGABYTE = "x".repeat(1 << 20);
@@ -48,11 +48,11 @@ class ControllerAtScaleTest {
   private final Map<String, Listing> lists =
       Map.of(
           "/api/v1/nodes",
-          new Listing(1000, ControllerAtScaleTest::node),
+          new Listing(1000, ControllerAtScaleIT::node),
           "/api/v1/namespaces",
           new Listing(1, i -> named("", "busy")),
           "/api/v1/namespaces/default/events",
-          new Listing(250, ControllerAtScaleTest::event),
+          new Listing(250, ControllerAtScaleIT::event),
           "/api/v1/pods",
           new Listing(PODS, this::pod),
           BUSY_PODS,
@@ -61,7 +61,7 @@ class ControllerAtScaleTest {
           new Listing(
               PODS, i -> named("busy", "r" + i).put("results", MEGABYTE.substring(0, 10_000))),
           OWN + "sourcebundles",
-          new Listing(BUNDLES, ControllerAtScaleTest::bundle),
+          new Listing(BUNDLES, ControllerAtScaleIT::bundle),
           OWN + "imagepolicies",
           new Listing(1, i -> policy("p", "{allow: [registry.test]}")),
           OWN + "nodehealthpolicies",
