@@ -33,7 +33,7 @@ base.json image
 base.validation api k8s
 k8s.patch workload
 workload.operators policy
-engine nodehealth.policy
+engine
 injection
 feature.*
 """);
@@ -42,7 +42,7 @@ feature.*
   private static final List<List<String>> IMPURE_LAYERS =
       layers(
 """
-base.runtime base.yaml bundle.archive console shell tls
+base.runtime base.yaml nodehealth.policy bundle.archive console shell tls
 files kube.auth registry.credentials
 kube registry
 audit

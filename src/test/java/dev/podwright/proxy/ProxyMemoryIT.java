@@ -122,7 +122,7 @@ class ProxyMemoryIT extends OnFakeCluster {
       Socket socket = connect();
       sockets.add(socket);
       // It may be closed, to make room, while this is still being written.
-      catchThrowable(() -> socket.getOutputStream().write(head));
+      var unused = catchThrowable(() -> socket.getOutputStream().write(head));
     }
     assertStillServes();
 

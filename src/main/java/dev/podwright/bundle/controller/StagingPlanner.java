@@ -145,7 +145,11 @@ final class StagingPlanner {
             .filter(pod -> !Meta.isBeingDeleted(pod) && !Meta.name(pod).equals(status.pod()))
             .toList();
     return new StagingPlan(
-        status.build(), action, phaseChange(), stalePods, wakeAt.or(status::nextAttemptAt));
+        status.build(),
+        action,
+        phaseChange(),
+        stalePods,
+        wakeAt.or(() -> status.nextAttemptAt().filter(now::isBefore)));
   }
 
   private Optional<PlannedEvent> phaseChange() {

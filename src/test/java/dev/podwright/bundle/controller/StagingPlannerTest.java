@@ -398,4 +398,16 @@ class StagingPlannerTest {
     sleep();
     stage();
   }
+
+  @Test
+  void aLeftoverTimeInAReadyStatusWakesNothing() {
+    step();
+    bundle
+        .withObject("/status")
+        .put("phase", "Ready")
+        .put("nextAttemptAt", now.minusSeconds(60).toString())
+        .remove("pod");
+    assertThat(step()).isEqualTo(Did.NONE);
+    assertThat(plan.wakeAt()).isEmpty();
+  }
 }
