@@ -140,7 +140,7 @@ class ControllerAtScaleIT {
                   podAdded.future().onSuccess(socket::writeTextMessage);
                 }
               });
-    } else if (request.method() != HttpMethod.GET) {
+    } else if (!request.method().equals(HttpMethod.GET)) {
       request.body().onSuccess(body -> write(path, body.toString(), response));
     } else if (path.contains("/leases/")) {
       response.setStatusCode(lease.isEmpty() ? 404 : 200).end(lease);
