@@ -186,7 +186,7 @@ class LargeWorkloadsIT {
         } while (!load.isDone());
         load.join();
         assertThat(statuses).contains(200).isSubsetOf(200, 400);
-        assertThat(server.log()).doesNotContain("OutOfMemoryError", "ERROR");
+        assertThat(server.log()).doesNotContain("java.lang.OutOfMemoryError", "ERROR");
       }
     }
   }

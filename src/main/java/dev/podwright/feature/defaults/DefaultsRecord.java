@@ -69,7 +69,15 @@ record DefaultsRecord(ObjectNode partialPod) {
         pod.prefix().isEmpty()
             ? added.stream().flatMap(field -> requestCopiedFrom(field, index).stream())
             : Stream.empty();
-    index.removeAll(Stream.concat(added.stream(), derived).distinct().toList());
+    // The API server copies the account's name to its deprecated field.
+    Stream<PodField> alias =
+        added.stream()
+            .filter(
+                field ->
+                    field.steps().size() == 2 && field.last().field().equals("serviceAccountName"))
+            .map(field -> field.sibling("serviceAccount"));
+    index.removeAll(
+        Stream.concat(added.stream(), Stream.concat(derived, alias)).distinct().toList());
     bare.setAnnotation(Annotations.DEFAULTS, "");
     return bare;
   }

@@ -179,4 +179,13 @@ resources: {limits: 4}           | spec.containers[0].resources.limits: must be 
         .isEqualTo(Yaml.object("limits: {a.io/gpu: 1}"));
     assertThat(Reviews.under().create(pod).admitted()).isEqualTo(pod("containers: [{MAIN}]"));
   }
+
+  @Test
+  void theCopyThatKubernetesMakesOfADefaultAccountIsNotTheSubmitters() {
+    ObjectNode pod =
+        under("serviceAccountName: platform", "").create(pod("containers: [{MAIN}]")).admitted();
+    Yaml.spec(pod).put("serviceAccount", "platform");
+    assertThat(under("serviceAccountName: platform", "").create(pod).admitted()).isEqualTo(pod);
+    assertThat(Reviews.under().create(pod).admitted()).isEqualTo(pod("containers: [{MAIN}]"));
+  }
 }
