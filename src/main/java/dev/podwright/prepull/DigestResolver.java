@@ -246,7 +246,7 @@ public final class DigestResolver {
             answer instanceof Answer.Missing && caveat.isEmpty() ? "NotFound" : UNREADABLE,
             what
                 + (caveat.isEmpty() ? "" : "; " + caveat)
-                + ". Resolution spec.image, and that spec.pullSecrets names a Secret in the namespace "
+                + ". Check spec.image, and that spec.pullSecrets names a Secret in the namespace "
                 + PrepullSettings.NAMESPACE
                 + " if the image is private.");
   }
