@@ -9,7 +9,7 @@ spec:
       {{- if .Values.certManager.enabled }}
       - {name: tls, secret: {secretName: podwright-serving}}
       {{- end }}
-      # The delay, then up to 7 s for open reviews and 5 s for the last Events and log lines.
+      # The delay, then up to 3 s for late requests, 7 s for open reviews and 5 s for the last Events and log lines.
       terminationGracePeriodSeconds: {{ add .Values.webhook.shutdownDelaySeconds 15 }}
       containers:
       - name: webhook

@@ -164,6 +164,7 @@ public final class WebhookApp {
     server.beginLeaving();
     LOG.info("Stopping in {} s", settings.service().shutdownDelay().toSeconds());
     settings.service().waitForCallersToLeave();
+    server.awaitQuiet();
     server.drain().await();
     recorder.close();
   }

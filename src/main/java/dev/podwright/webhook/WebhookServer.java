@@ -43,6 +43,9 @@ public final class WebhookServer {
 
   private static final int MAX_EVENT_LOOPS = 4;
 
+  private static final Duration QUIET_BEFORE_CLOSING = Duration.ofSeconds(1);
+  private static final Duration MAX_WAIT_FOR_QUIET = Duration.ofSeconds(3);
+
   private static final Map<String, Stage> ROUTES =
       Map.of("/annotate", Stage.ANNOTATE, "/mutate", Stage.MUTATE, "/validate", Stage.VALIDATE);
   private static final Pattern TIMEOUT = Pattern.compile("(?:^|&)timeout=([0-9]{1,4})s(?:&|$)");
@@ -56,6 +59,7 @@ public final class WebhookServer {
   private AllowedCallers callers = AllowedCallers.ANYONE;
   private volatile long sweeper = -1;
   private volatile boolean leaving;
+  private volatile long quietFromNanos = System.nanoTime();
 
   public WebhookServer(Vertx vertx, Admission admission) {
     this.vertx = vertx;
@@ -123,6 +127,19 @@ public final class WebhookServer {
     leaving = true;
   }
 
+  /**
+   * Blocks while requests still arrive, for a short time at most. An API server that is using up its
+   * idle connections to this replica would send a request on one just as it is closed, and fail it.
+   */
+  public void awaitQuiet() throws InterruptedException {
+    long deadline = System.nanoTime() + MAX_WAIT_FOR_QUIET.toNanos();
+    for (long now = System.nanoTime();
+        quietFromNanos - now > 0 && deadline - now > 0;
+        now = System.nanoTime()) {
+      TimeUnit.NANOSECONDS.sleep(Math.min(quietFromNanos - now, deadline - now));
+    }
+  }
+
   /** Stops listening, and lets the reviews that are under way finish. */
   public Future<?> drain() {
     vertx.cancelTimer(sweeper);
@@ -134,6 +151,9 @@ public final class WebhookServer {
   }
 
   private void handle(HttpServerRequest request) {
+    if (leaving) {
+      quietFromNanos = System.nanoTime() + QUIET_BEFORE_CLOSING.toNanos();
+    }
     Stage stage = ROUTES.get(requireNonNullElse(request.path(), ""));
     String length = requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_LENGTH), "0");
     if (!callers.admits(request.connection())) {

@@ -32,6 +32,8 @@ class MonitoringIT extends InNamespace {
             .map(match -> match.group())
             .collect(Collectors.toSet());
     assertThat(named).hasSizeGreaterThan(8);
+    // Violations are counted for each policy.
+    applyPolicies(mirrorPolicy());
     TestCluster.eventually(
         () ->
             assertThat(

@@ -223,6 +223,16 @@ class WebhookServerTest {
   }
 
   @Test
+  void aLeavingReplicaStaysForAWhileAfterARequest() throws InterruptedException {
+    server.beginLeaving();
+    long start = System.nanoTime();
+    client.ask("/mutate", review(Yaml.podOf("busybox:1")));
+    server.awaitQuiet();
+    assertThat(Duration.ofNanos(System.nanoTime() - start))
+        .isGreaterThanOrEqualTo(Duration.ofSeconds(1));
+  }
+
+  @Test
   void oneWorkloadCausesABoundedNumberOfLookUps() {
     use(Yaml.imagePolicy("pin", "pinDigest: true"));
     ObjectNode pod =
