@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: adc1f39d8368c44727051f91e5cb9602e7ab4ee50418f056011250db6694fa55
+# chart-sha256: e4626c9fd4dcf554735c36c34fa4a8a441cd27b1bf1b42141820047381a94a54
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -128,8 +128,9 @@ public final class WebhookServer {
   }
 
   /**
-   * Blocks while requests still arrive, for a short time at most. An API server that is using up its
-   * idle connections to this replica would send a request on one just as it is closed, and fail it.
+   * Blocks while requests still arrive, for a short time at most. An API server that is using up
+   * its idle connections to this replica would send a request on one just as it is closed, and fail
+   * it.
    */
   public void awaitQuiet() throws InterruptedException {
     long deadline = System.nanoTime() + MAX_WAIT_FOR_QUIET.toNanos();
