@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Builds Podwright's image, and installs the chart.
+
+deploy() { # [helm flags]
+  local namespace=podwright-system repository=mcr.microsoft.com/podwright/podwright tag
+  require_up
+  "$ROOT/webhook/build-image" --tar $repository:testbed
+  # Named by its content, so that a new build rolls out.
+  tag=$(cut -c 8-19 "$ROOT/target/jib-image.digest")
+  SSL_CERT_FILE=$DIR/pki/ca.crt crane push "$ROOT/target/jib-image.tar" \
+    "$CONTROL_IP/${repository#*/}:$tag" &>"$DIR/log/push"
+  kubectl apply -f "$ROOT/webhook/namespace.yaml" >&2
+  kubectl -n $namespace create secret generic testbed-ca --from-file "$DIR/pki/ca.crt" \
+    --dry-run=client -o yaml | kubectl apply -f - >&2
+  cat >"$DIR/etc/values.yaml" <<E
+image: {repository: $repository, tag: "$tag"}
+registryFilesSecret: testbed-ca
+webhook:
+  exemptNamespaces: [kube-system, kube-node-lease, kube-public, pw-unreviewed]
+  shutdownDelaySeconds: 4
+registries:
+  "*": {endpoint: "https://$CONTROL_IP", caFile: /etc/podwright/files/ca.crt}
+  $PRIVATE_REGISTRY: {endpoint: "https://$CONTROL_IP:$PRIVATE_PORT"}
+E
+  # Helm installs CRDs, but does not upgrade them.
+  ! helm status podwright -n $namespace &>/dev/null ||
+    kubectl apply --server-side --force-conflicts --field-manager=helm -f "$ROOT/charts/podwright/crds" >&2
+  rm -rf "$DIR/chart"
+  helm package "$ROOT/charts/podwright" --destination "$DIR/chart" >/dev/null
+  helm upgrade --install podwright "$DIR"/chart/*.tgz -n $namespace \
+    -f "$DIR/etc/values.yaml" --wait --timeout 3m "$@" >/dev/null
+  # Ready pods still have to be routed to.
+  await "the webhook" kubectl run probe --image "$PAUSE" --dry-run=server --command -- true
+  say "Podwright is ready in namespace $namespace"
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# The registry that every registry name leads to, and its first images.
+
+REGISTRY_NAMES=(mcr.microsoft.com docker.io registry-1.docker.io index.docker.io ghcr.io registry.test)
+
+write_registry_configs() {
+  issue registry /CN=registry "IP:$CONTROL_IP$(printf ',DNS:%s' "${REGISTRY_NAMES[@]}")"
+  cat >etc/registry.yaml <<E
+version: 0.1
+storage: {filesystem: {rootdirectory: $DIR/registry}, delete: {enabled: true}}
+http: {addr: "$CONTROL_IP:443", tls: {certificate: $DIR/pki/registry.crt, key: $DIR/pki/registry.key}}
+E
+  # The same images again, behind a password.
+  htpasswd -Bbc etc/htpasswd tester correct-horse 2>/dev/null
+  sed "s/:443/:$PRIVATE_PORT/" etc/registry.yaml >etc/private-registry.yaml
+  echo "auth: {htpasswd: {realm: testbed, path: $DIR/etc/htpasswd}}" >>etc/private-registry.yaml
+  # How each node's containerd finds them.
+  mkdir -p etc/certs.d/{_default,"$PRIVATE_REGISTRY"}
+  cat >"etc/certs.d/$PRIVATE_REGISTRY/hosts.toml" <<E
+[host."https://$CONTROL_IP:$PRIVATE_PORT"]
+  ca = "$DIR/pki/ca.crt"
+E
+  cat >etc/certs.d/_default/hosts.toml <<E
+[host."https://$CONTROL_IP"]
+  ca = "$DIR/pki/ca.crt"
+E
+}
+
+push() { # rootfs repository:tag [crane mutate flags]
+  local rootfs=$1 target=$CONTROL_IP/$2 layer
+  shift 2
+  layer=$(mktemp)
+  tar -C "$rootfs" -cf "$layer" .
+  export SSL_CERT_FILE=$DIR/pki/ca.crt
+  crane append -f "$layer" -t "$target" &>/dev/null
+  crane mutate "$target" --set-platform linux/amd64 -t "$target" "$@" 2>/dev/null
+  rm "$layer"
+}
+
+push_sample_images() {
+  mkdir -p rootfs/shell/{bin,tmp} rootfs/bare/app
+  chmod 1777 rootfs/shell/tmp
+  cp /bin/busybox rootfs/shell/bin/
+  for applet in $(/bin/busybox --list | grep -vx busybox); do ln -s busybox "rootfs/shell/bin/$applet"; done
+  cp /bin/busybox rootfs/bare/app/env
+  push rootfs/shell "${PAUSE#*/}" --entrypoint /bin/sh,-c,'trap exit TERM; sleep 2147483647 & wait'
+  push rootfs/shell mirror/docker/library/busybox:1.35 --cmd sh --env PATH=/bin
+  push rootfs/bare samples/no-shell:1 --entrypoint /app/env --user 65532
+}

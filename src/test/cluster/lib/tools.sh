@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Installs the programs that the tests need.
+
+install_tools() {
+  # The client stays the same, because the tests compare Podwright with it.
+  [ -x "$TOOLS/bin/coredns" ] || micromamba create -q -y -p "$TOOLS" -c conda-forge \
+    kubernetes-server="$KUBERNETES" kubernetes-client="$NEWEST_KUBERNETES" kubernetes-helm crane coredns >&2
+  # Without root: what the control-plane tests need, and no more.
+  if [ "$(id -u)" != 0 ]; then
+    command -v etcd >/dev/null || micromamba install -q -y -p "$TOOLS" -c conda-forge etcd >&2
+    return
+  fi
+  local debs=(etcd-server containerd runc containernetworking-plugins docker-registry
+    busybox-static bash-static iptables conntrack iproute2 openssl apache2-utils shellcheck python3
+    openssh-server openssh-client curl git)
+  dpkg -s "${debs[@]}" >/dev/null 2>&1 && [ -x "$TOOLS/bin/promtool" ] && return
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debs[@]}" >&2
+  # Only the tool: installing the package would start a server.
+  (cd "$TOOLS" && apt-get download -qq prometheus 2>/dev/null &&
+    dpkg --fsys-tarfile prometheus_*.deb | tar -x --strip-components=2 ./usr/bin/promtool && rm prometheus_*.deb)
+}
+
+minor_version() { cut -d. -f2 <<<"$KUBERNETES"; }
