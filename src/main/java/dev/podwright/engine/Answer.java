@@ -14,8 +14,13 @@ public sealed interface Answer<T> {
    * The source gave no answer.
    *
    * @param isTransient whether the same look-up may well succeed later
+   * @param remedy what to do, as a clause in lower case; empty unless the source knows best
    */
-  record Failed<T>(String reason, boolean isTransient) implements Answer<T> {}
+  record Failed<T>(String reason, boolean isTransient, String remedy) implements Answer<T> {
+    public Failed(String reason, boolean isTransient) {
+      this(reason, isTransient, "");
+    }
+  }
 
   /** Nobody asked, as when {@code check} runs without {@code --lookup}. */
   record NotChecked<T>() implements Answer<T> {}
@@ -31,7 +36,7 @@ public sealed interface Answer<T> {
   /** This same outcome, for a question that depended on it. It must not be {@link Found}. */
   default <R> Answer<R> withoutValue() {
     if (this instanceof Failed<T> failed) {
-      return new Failed<>(failed.reason(), failed.isTransient());
+      return new Failed<>(failed.reason(), failed.isTransient(), failed.remedy());
     }
     if (this instanceof Found) {
       throw new IllegalStateException("the answer has a value");
@@ -45,6 +50,14 @@ public sealed interface Answer<T> {
       return failed.reason();
     }
     return this instanceof Missing ? "the registry does not have it" : "it was not looked up";
+  }
+
+  /** What to do about it, as a clause in lower case. */
+  default String remedyOr(String usual) {
+    if (this instanceof Failed<T> failed && !failed.remedy().isEmpty()) {
+      return failed.remedy();
+    }
+    return isTransientFailure() ? "submit it again shortly" : usual;
   }
 
   default boolean isTransientFailure() {

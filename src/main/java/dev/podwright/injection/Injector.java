@@ -195,9 +195,7 @@ public final class Injector implements Feature {
             + (skip ? "is skipped" : "cannot run before it");
     String remedy =
         "Give the container a command, or "
-            + (answer.isTransientFailure()
-                ? "submit it again shortly."
-                : "check the image's name and the pod's imagePullSecrets.");
+            + answer.remedyOr("check the image's name and the pod's imagePullSecrets") + ".";
     return Finding.of(skip ? Level.WARN : Level.DENY, Finding.Reason.LOOKUP_FAILED, policy)
         .at(image)
         .saying(problem, remedy);

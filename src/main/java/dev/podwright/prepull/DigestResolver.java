@@ -248,6 +248,6 @@ public final class DigestResolver {
                 + (caveat.isEmpty() ? "" : "; " + caveat)
                 + ". Check spec.image, and that spec.pullSecrets names a Secret in the namespace "
                 + PrepullSettings.NAMESPACE
-                + " if the image is private.");
+                + " if the image is private. If nodes pull it with their own identity, give Podwright one in its registry settings.");
   }
 }

@@ -72,9 +72,10 @@ public final class Artifacts {
                 artifact.registry(),
                 () ->
                     authenticator
-                        .get(
+                        .read(
                             route,
                             repository,
+                            HttpMethod.GET,
                             "manifests/"
                                 + (artifact.hasDigest()
                                     ? artifact.digest()
@@ -91,17 +92,15 @@ public final class Artifacts {
           .noneMatch(layer -> Json.text(layer, "digest").equals(digest))) {
         throw new IOException(artifact + " has no layer with the digest " + digest);
       }
-      URI blob = route.uri(repository, "blobs/" + digest);
       await(
           artifact.registry(),
           () ->
               authenticator
-                  .send(
+                  .read(
                       route,
                       repository,
-                      blob,
-                      authorization -> transport.download(route, blob, authorization, out))
-                  .map(Authenticator::requireSuccess));
+                      "blobs/" + digest,
+                      (blob, authorization) -> transport.download(route, blob, authorization, out)));
       return;
     }
     throw requireNonNull(first);

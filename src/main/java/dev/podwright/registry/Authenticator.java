@@ -1,5 +1,10 @@
 package dev.podwright.registry;
 
+import java.util.Set;
+import java.util.function.BiFunction;
+import io.vertx.core.http.HttpMethod;
+import java.util.stream.Stream;
+import dev.podwright.base.text.Text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,6 +30,8 @@ final class Authenticator {
   private static final Pattern PARAMETER = Pattern.compile("(\\w++)=(?:\"([^\"]*+)\"|([^,\\s]*+))");
   private static final Pattern TOKEN = Pattern.compile("[\\x21-\\x7e]{1,16384}");
 
+  private static final Set<Integer> NO_SUCH_METHOD = Set.of(405, 501);
+
   private final Transport transport;
   private final String actions;
 
@@ -42,16 +49,58 @@ final class Authenticator {
     this.actions = actions;
   }
 
-  /** Any answer but a success is a failure. */
-  Future<Transport.Response> get(
-      RegistryRoute route, Repository repository, String path, String accept) {
-    URI uri = route.uri(repository, path);
-    return send(
-            route,
-            repository,
-            uri,
-            authorization -> transport.get(route, uri, accept, authorization))
+  /** Sends a GET or a HEAD. Any answer but a success is a failure. */
+  Future<Transport.Response> read(
+      RegistryRoute route, Repository repository, HttpMethod method, String path, String accept) {
+    return read(
+        route,
+        repository,
+        path,
+        (uri, authorization) ->
+            transport
+                .read(route, method, uri, accept, authorization)
+                .compose(
+                    response ->
+                        method.equals(HttpMethod.HEAD) && NO_SUCH_METHOD.contains(response.status())
+                            ? transport.get(route, uri, accept, authorization)
+                            : Future.succeededFuture(response)));
+  }
+
+  /** The same, where {@code request} takes an address and the Authorization header. */
+  Future<Transport.Response> read(
+      RegistryRoute route,
+      Repository repository,
+      String path,
+      BiFunction<URI, String, Future<Transport.Response>> request) {
+    Function<URI, Future<Transport.Response>> from =
+        uri ->
+            send(route, repository, uri, authorization -> request.apply(uri, authorization))
+                .compose(response -> answerElsewhere(route, repository, uri, response, request));
+    URI named = route.readUri(repository, path);
+    URI plain = route.uri(repository, path);
+    // Some mirrors take the query for a part of the name. A digest means the same without it.
+    return from.apply(named)
+        .compose(
+            response ->
+                response.status() == 404 && path.contains(":") && !named.equals(plain)
+                    ? from.apply(plain)
+                    : Future.succeededFuture(response))
         .map(Authenticator::requireSuccess);
+  }
+
+  /** A host that a redirect led to may want a token of its own. It gets no credentials for that. */
+  private Future<Transport.Response> answerElsewhere(
+      RegistryRoute route,
+      Repository repository,
+      URI asked,
+      Transport.Response response,
+      BiFunction<URI, String, Future<Transport.Response>> request) {
+    if (response.status() != 401 || Transport.sameOrigin(asked, response.uri())) {
+      return Future.succeededFuture(response);
+    }
+    var anonymous = new Repository(repository.registry(), repository.name(), Credential.ANONYMOUS);
+    return authorize(route, anonymous, response)
+        .compose(authorization -> request.apply(response.uri(), authorization));
   }
 
   /**
@@ -113,11 +162,25 @@ final class Authenticator {
     }
     URI realm = Transport.follow(registry, realmText);
     String service = parameters.get("service");
+    // Behind a mirror or a redirect, the repository may have another name.
+    List<String> scopes =
+        Stream.concat(
+                Stream.of("repository:" + repository.name() + ":" + actions),
+                Stream.ofNullable(parameters.get("scope"))
+                    .filter(scope -> scope.matches("repository:[^\\s:]+:pull") && actions.equals("pull")))
+            .distinct()
+            .map(Authenticator::encode)
+            .toList();
+    Credential credential = repository.credential();
+    if (route.listedRealmsOnly() && !credential.isAnonymous() && !route.lists(realm)) {
+      throw LookupException.permanent(
+              "asked for Podwright's own credentials to be sent to " + Text.quote(realm.getRawAuthority()))
+          .remedy("ask the platform team to list that host in Podwright's registry settings");
+    }
     String query =
         (service == null ? "" : "service=" + encode(service) + "&")
             + "scope="
-            + encode("repository:" + repository.name() + ":" + actions);
-    Credential credential = repository.credential();
+            + String.join(credential.identityToken().isEmpty() ? "&scope=" : "+", scopes);
     Future<Transport.Response> response =
         credential.identityToken().isEmpty()
             ? transport.get(

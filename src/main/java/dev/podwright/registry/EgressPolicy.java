@@ -14,12 +14,12 @@ import java.util.function.Predicate;
  * @param listed whether the platform team has named a host, given with its port unless that is 443
  * @param onlyListed whether even a public address must be listed
  */
-public record EgressPolicy(Predicate<String> listed, boolean onlyListed) {
+public record EgressPolicy(Predicate<String> listed, boolean onlyListed, HttpProxy proxy) {
   /**
    * For a user's own machine, and for a staging pod, which can reach only what other pods of its
    * namespace can.
    */
-  public static final EgressPolicy ANYWHERE = new EgressPolicy(host -> true, false);
+  public static final EgressPolicy ANYWHERE = new EgressPolicy(host -> true, false, HttpProxy.NONE);
 
   /**
    * Resolves a host, and blocks. Connect to the address that is returned: a second DNS query could

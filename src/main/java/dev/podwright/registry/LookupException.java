@@ -1,5 +1,6 @@
 package dev.podwright.registry;
 
+import io.netty.handler.proxy.ProxyConnectException;
 import dev.podwright.engine.Answer;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -13,6 +14,8 @@ final class LookupException extends RuntimeException {
   enum Kind {
     /** The registry has no such thing. */
     MISSING,
+    /** The registry wants other credentials. */
+    REFUSED,
     /** Asking again will not help. */
     PERMANENT,
     /** Asking again may help. */
@@ -23,11 +26,31 @@ final class LookupException extends RuntimeException {
 
   private final Kind kind;
   private final Duration retryAfter;
+  private final String remedy;
 
   private LookupException(Kind kind, String message, Duration retryAfter) {
+    this(kind, message, retryAfter, "");
+  }
+
+  private LookupException(Kind kind, String message, Duration retryAfter, String remedy) {
     super(message, null, false, false);
     this.kind = kind;
     this.retryAfter = retryAfter;
+    this.remedy = remedy;
+  }
+
+  /** The same, with what to do about it: see {@link Answer.Failed#remedy()}. */
+  LookupException remedy(String what) {
+    return new LookupException(kind, String.valueOf(getMessage()), retryAfter, what);
+  }
+
+  /** The same, where it was not the registry that failed, but this source of credentials. */
+  LookupException whileSigningInAt(String service) {
+    return new LookupException(
+        isTransient() ? Kind.OVERLOADED : Kind.PERMANENT,
+        "was not asked, because " + service + " " + getMessage(),
+        retryAfter,
+        remedy);
   }
 
   static LookupException permanent(String message) {
@@ -53,7 +76,9 @@ final class LookupException extends RuntimeException {
             ? "failed the TLS handshake; a private authority needs a caFile in Podwright's registry settings"
             : error instanceof UnknownHostException
                 ? "has no address in DNS"
-                : "could not be reached",
+                : error instanceof ProxyConnectException
+                    ? "could not be reached through the HTTP proxy"
+                    : "could not be reached",
         Duration.ZERO);
   }
 
@@ -70,7 +95,8 @@ final class LookupException extends RuntimeException {
     Duration retryAfter =
         seconds.matches("[0-9]{1,9}") ? Duration.ofSeconds(Long.parseLong(seconds)) : Duration.ZERO;
     return switch (status) {
-      case 401, 403 -> permanent("refused access (HTTP " + status + ")");
+      case 401, 403 -> new LookupException(Kind.REFUSED, "refused access (HTTP " + status + ")", Duration.ZERO);
+      case 407 -> permanent("could not be reached, because the HTTP proxy wants a password (HTTP 407)");
       case 404 -> new LookupException(Kind.MISSING, "answered HTTP 404", Duration.ZERO);
       case 429 -> overloaded("is limiting requests (HTTP 429)", retryAfter);
       case 503 -> overloaded("is unavailable (HTTP 503)", retryAfter);
@@ -93,6 +119,10 @@ final class LookupException extends RuntimeException {
   <T> Answer<T> asAnswer(String registry) {
     return kind == Kind.MISSING
         ? new Answer.Missing<>()
-        : new Answer.Failed<>(registry + " " + getMessage(), kind != Kind.PERMANENT);
+        : new Answer.Failed<>(registry + " " + getMessage(), isTransient(), remedy);
+  }
+
+  private boolean isTransient() {
+    return kind == Kind.TRANSIENT || kind == Kind.OVERLOADED;
   }
 }

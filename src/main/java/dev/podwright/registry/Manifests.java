@@ -66,7 +66,7 @@ final class Manifests {
   /** The digest comes from the bytes, never from a header. {@code expected} may be empty. */
   static Manifest manifest(Buffer body, String expected) {
     String digest = verifiedDigest(body, expected);
-    JsonNode root = json(body);
+    JsonNode root = Json.withLowerCaseKeys(json(body));
     if (!root.path("manifests").isArray()) {
       return new Manifest(
           digest,
@@ -104,13 +104,13 @@ final class Manifests {
 
   static ImageCommands.Command command(Buffer body, String expected) {
     verifiedDigest(body, expected);
-    JsonNode config = json(body).path("config");
-    List<String> entrypoint = Json.strings(config.path("Entrypoint"));
+    JsonNode config = Json.withLowerCaseKeys(json(body)).path("config");
+    List<String> entrypoint = Json.strings(config.path("entrypoint"));
     // `ENTRYPOINT [""]` is how a Dockerfile clears an inherited one.
     var command =
         new ImageCommands.Command(
             entrypoint.equals(List.of("")) ? List.of() : entrypoint,
-            Json.strings(config.path("Cmd")));
+            Json.strings(config.path("cmd")));
     if (command.toString().length() > MAX_COMMAND_CHARS) {
       throw LookupException.permanent(
           "gives the image a start command of more than " + MAX_COMMAND_CHARS + " characters");
@@ -122,7 +122,7 @@ final class Manifests {
     return new Inspection.Build(
         architecture,
         command(config, manifest.config()),
-        Text.cut(Json.text(json(config), "config", "User"), MAX_USER_BYTES),
+        Text.cut(Json.text(Json.withLowerCaseKeys(json(config)), "config", "user"), MAX_USER_BYTES),
         manifest.bytes());
   }
 

@@ -1,5 +1,7 @@
 package dev.podwright.registry;
 
+import java.util.ArrayList;
+import io.vertx.core.http.HttpMethod;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.Ticker;
@@ -33,6 +35,7 @@ public final class RegistryClient {
   private static final Duration DIGEST_TTL = Duration.ofMinutes(30);
   private static final Duration RETRY_DELAY = Duration.ofMillis(200);
   private static final int MAX_CREDENTIALS = 16;
+  private static final int MAX_NESTED_INDEXES = 2;
 
   /** A tag or digest in a repository. */
   private record Key(Repository repository, String reference) {
@@ -52,7 +55,7 @@ public final class RegistryClient {
   private final Vertx vertx;
   private final Function<String, RegistryRoute> routes;
   private final MeterRegistry metrics;
-  private final Authenticator authenticator;
+  private final SignedInReader reader;
   private final BackOff backOff;
   private final LongCommands longCommands;
   private final AnswerCache<Key, Manifest> manifests;
@@ -72,7 +75,7 @@ public final class RegistryClient {
     this.vertx = vertx;
     this.routes = routes;
     this.metrics = metrics;
-    this.authenticator = new Authenticator(new Transport(vertx, timeout), "pull");
+    this.reader = new SignedInReader(vertx, ticker, timeout);
     this.backOff = new BackOff(ticker);
     List.of("found", "missing", "failed")
         .forEach(outcome -> metrics.counter("podwright.registry.lookups", "outcome", outcome));
@@ -100,7 +103,7 @@ public final class RegistryClient {
   }
 
   /**
-   * Resolves the name without the cache, and describes each architecture's image under that digest.
+   * Resolves the name anew, and describes each architecture's image under that digest.
    */
   public CompletableFuture<Answer<Inspection>> inspect(
       ImageReference image, List<Credential> credentials) {
@@ -109,7 +112,7 @@ public final class RegistryClient {
         credentials,
         key ->
             then(
-                fetchManifest(key),
+                key.isDigest() ? fetchManifest(key) : resolve(key),
                 top ->
                     then(
                         eachBuild(
@@ -118,9 +121,10 @@ public final class RegistryClient {
                             (architecture, manifest) ->
                                 fetch(
                                     key.sibling(manifest.config()),
+                                    HttpMethod.GET,
                                     "blobs",
                                     "*/*",
-                                    body -> Manifests.build(architecture, manifest, body))),
+                                    response -> Manifests.build(architecture, manifest, response.body()))),
                         builds ->
                             found(new Inspection(top.digest(), List.copyOf(builds.values()))))));
   }
@@ -139,55 +143,103 @@ public final class RegistryClient {
 
   /** Reads something of each architecture's image. */
   private <T> CompletableFuture<Answer<Map<String, T>>> eachBuild(
-      Key key, Manifest top, BiFunction<String, Manifest, CompletableFuture<Answer<T>>> read) {
-    Map<String, CompletableFuture<Answer<T>>> pending = new TreeMap<>();
+      Key key,
+      Manifest top,
+      BiFunction<String, Manifest, CompletableFuture<Answer<T>>> read) {
+    return then(
+        builds(key, ImageCommands.ANY, top, MAX_NESTED_INDEXES),
+        manifests ->
+            merge(
+                manifests.entrySet().stream()
+                    .map(
+                        build ->
+                            then(
+                                read.apply(build.getKey(), build.getValue()),
+                                value -> found(Map.of(build.getKey(), value))))
+                    .toList()));
+  }
+
+  /** The manifests of the images under {@code top}, which its index lists for this architecture. */
+  private CompletableFuture<Answer<Map<String, Manifest>>> builds(
+      Key key, String architecture, Manifest top, int indexesLeft) {
     if (!top.config().isEmpty()) {
-      pending.put(ImageCommands.ANY, read.apply(ImageCommands.ANY, top));
+      return found(Map.of(architecture, top));
     }
+    if (indexesLeft < 0) {
+      return completedFuture(
+          new Answer.Failed<>(
+              "the image has indexes nested more than " + MAX_NESTED_INDEXES + " deep", false));
+    }
+    List<CompletableFuture<Answer<Map<String, Manifest>>>> pending = new ArrayList<>();
     top.children()
         .forEach(
-            (architecture, digest) ->
-                pending.put(
-                    architecture,
+            (listed, digest) -> {
+              String narrowed = listed.equals(ImageCommands.ANY) ? architecture : listed;
+              if (architecture.equals(ImageCommands.ANY) || architecture.equals(narrowed)) {
+                pending.add(
                     then(
                         manifest(key.sibling(digest)),
-                        child ->
-                            child.config().isEmpty()
-                                ? completedFuture(
-                                    new Answer.Failed<>("the image is an index of indexes", false))
-                                : read.apply(architecture, child))));
-    if (pending.isEmpty()) {
-      return completedFuture(
-          new Answer.Failed<>("the image has no build for linux/amd64 or linux/arm64", false));
-    }
-    return CompletableFuture.allOf(pending.values().toArray(CompletableFuture<?>[]::new))
+                        child -> builds(key, narrowed, child, indexesLeft - 1)));
+              }
+            });
+    return pending.isEmpty()
+        ? completedFuture(
+            new Answer.Failed<>("the image has no build for linux/amd64 or linux/arm64", false))
+        : merge(pending);
+  }
+
+  /** A mirror may hold an index without all of its platforms. No node could pull those. */
+  private static <T> CompletableFuture<Answer<Map<String, T>>> merge(
+      List<CompletableFuture<Answer<Map<String, T>>>> pending) {
+    return CompletableFuture.allOf(pending.toArray(CompletableFuture<?>[]::new))
         .thenApply(
             done -> {
               Map<String, T> builds = new TreeMap<>();
-              for (var entry : pending.entrySet()) {
-                Answer<T> answer = entry.getValue().join();
-                if (answer instanceof Answer.Failed) {
-                  return answer.withoutValue();
+              for (var part : pending) {
+                if (part.join() instanceof Answer.Failed) {
+                  return part.join();
                 }
-                // A mirror may hold an index without all of its platforms. No node could pull
-                // those.
-                answer.found().ifPresent(build -> builds.put(entry.getKey(), build));
+                part.join().found().ifPresent(builds::putAll);
               }
               return builds.isEmpty() ? new Answer.Missing<>() : new Answer.Found<>(builds);
             });
   }
 
   private CompletableFuture<Answer<Manifest>> manifest(Key key) {
-    return manifests.get(key, () -> fetchManifest(key));
+    return manifests.get(key, () -> key.isDigest() ? fetchManifest(key) : resolve(key));
+  }
+
+  /**
+   * Docker Hub counts each GET of a manifest as a pull, and no HEAD. So a tag is resolved by HEAD,
+   * and its manifest is fetched only when that digest is not cached.
+   */
+  private CompletableFuture<Answer<Manifest>> resolve(Key key) {
+    return then(
+        fetch(
+            key,
+            HttpMethod.HEAD,
+            "manifests",
+            Manifests.ACCEPT,
+            response -> response.header("Docker-Content-Digest")),
+        digest ->
+            !ImageReference.isDigest(digest)
+                ? fetchManifest(key)
+                : manifest(key.sibling(digest))
+                    .thenCompose(
+                        answer ->
+                            answer instanceof Answer.Missing
+                                ? fetchManifest(key)
+                                : completedFuture(answer)));
   }
 
   private CompletableFuture<Answer<Manifest>> fetchManifest(Key key) {
     return fetch(
         key,
+        HttpMethod.GET,
         "manifests",
         Manifests.ACCEPT,
-        body -> {
-          Manifest manifest = Manifests.manifest(body, key.isDigest() ? key.reference() : "");
+        response -> {
+          Manifest manifest = Manifests.manifest(response.body(), key.isDigest() ? key.reference() : "");
           if (!key.isDigest()) {
             // The pods of a Job that was just pinned ask for this next.
             manifests.put(key.sibling(manifest.digest()), manifest);
@@ -203,13 +255,14 @@ public final class RegistryClient {
         () ->
             fetch(
                 key,
+                HttpMethod.GET,
                 "blobs",
                 "*/*",
-                body -> longCommands.admit(Manifests.command(body, key.reference()))));
+                response -> longCommands.admit(Manifests.command(response.body(), key.reference()))));
   }
 
   private <T> CompletableFuture<Answer<T>> fetch(
-      Key key, String section, String accept, Function<Buffer, T> read) {
+      Key key, HttpMethod method, String section, String accept, Function<Transport.Response, T> read) {
     Repository repository = key.repository();
     Supplier<Future<Transport.Response>> attempt =
         () ->
@@ -219,9 +272,10 @@ public final class RegistryClient {
                     Future.succeededFuture()
                         .compose(
                             start ->
-                                authenticator.get(
+                                reader.read(
                                     routes.apply(repository.registry()),
                                     repository,
+                                    method,
                                     section + "/" + key.reference(),
                                     accept)));
     return attempt
@@ -231,7 +285,7 @@ public final class RegistryClient {
                 LookupException.of(error).kind() == LookupException.Kind.TRANSIENT
                     ? vertx.timer(RETRY_DELAY.toMillis()).compose(elapsed -> attempt.get())
                     : Future.failedFuture(error))
-        .<Answer<T>>map(response -> new Answer.Found<>(read.apply(response.body())))
+        .<Answer<T>>map(response -> new Answer.Found<>(read.apply(response)))
         .otherwise(error -> LookupException.of(error).asAnswer(repository.registry()))
         .onSuccess(
             answer ->
@@ -260,6 +314,7 @@ public final class RegistryClient {
     }
     Set<Credential> credentials =
         new LinkedHashSet<>(own.stream().distinct().limit(MAX_CREDENTIALS).toList());
+    route.identity().ifPresent(identity -> credentials.add(SignedInReader.IDENTITY));
     route.keyring().get().ifPresent(keyring -> credentials.addAll(keyring.credentialsFor(image)));
     credentials.add(Credential.ANONYMOUS);
     CompletableFuture<Answer<T>> best = completedFuture(new Answer.NotChecked<>());

@@ -1,5 +1,7 @@
 package dev.podwright.registry;
 
+import java.net.URLEncoder;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.credentials.Keyring;
 import java.net.URI;
@@ -12,17 +14,34 @@ import java.util.function.Supplier;
  * @param endpoint a base URL with no final slash; unset for the registry itself
  * @param caPem authorities to trust there, in addition to the system's; may be empty
  * @param keyring credentials for all namespaces, where nodes pull by their own identity
+ * @param identity the same, where the credentials have to be fetched
+ * @param listedRealmsOnly whether a token service gets credentials only if it is listed
  */
 public record RegistryRoute(
     Optional<URI> endpoint,
     String caPem,
     Supplier<Optional<Keyring>> keyring,
-    EgressPolicy egress) {
+    Optional<Identity> identity,
+    EgressPolicy egress,
+    boolean listedRealmsOnly) {
   public static final RegistryRoute DIRECT =
       new RegistryRoute(Optional.empty(), "", Optional::empty);
 
   public RegistryRoute(Optional<URI> endpoint, String caPem, Supplier<Optional<Keyring>> keyring) {
-    this(endpoint, caPem, keyring, EgressPolicy.ANYWHERE);
+    this(endpoint, caPem, keyring, Optional.empty(), EgressPolicy.ANYWHERE, false);
+  }
+
+  RegistryRoute with(EgressPolicy other) {
+    return new RegistryRoute(endpoint, caPem, keyring, identity, other, listedRealmsOnly);
+  }
+
+  RegistryRoute withListedRealmsOnly() {
+    return new RegistryRoute(endpoint, caPem, keyring, identity, egress, true);
+  }
+
+  /** For a service that the platform team has named elsewhere. */
+  RegistryRoute leadingTo(URI service) {
+    return new RegistryRoute(Optional.of(service), caPem, Optional::empty).with(egress);
   }
 
   /** Whether the platform team has named the address, as this endpoint or as a host. */
@@ -45,15 +64,27 @@ public record RegistryRoute(
     }
   }
 
+  /** An endpoint whose path has {@code /v2/} within it is complete, as with override_path. */
   URI uri(Repository repository, String path) {
-    return URI.create(base(repository.registry()) + "/v2/" + repository.name() + "/" + path);
+    URI base = base(repository.registry());
+    return URI.create(
+        base + (base.getRawPath().contains("/v2/") ? "/" : "/v2/") + repository.name() + "/" + path);
+  }
+
+  /** As containerd does, this tells a mirror which registry it stands in for. */
+  URI readUri(Repository repository, String path) {
+    URI uri = uri(repository, path);
+    return host(repository.registry()).equalsIgnoreCase(uri.getRawAuthority())
+        ? uri
+        : URI.create(uri + "?ns=" + URLEncoder.encode(repository.registry(), UTF_8));
   }
 
   /** Plain HTTP is never guessed from a host's name: only a configured endpoint can ask for it. */
-  private String base(String registry) {
-    return endpoint
-        .map(URI::toString)
-        .orElseGet(
-            () -> "https://" + (registry.equals("docker.io") ? "registry-1.docker.io" : registry));
+  URI base(String registry) {
+    return endpoint.orElseGet(() -> URI.create("https://" + host(registry)));
+  }
+
+  private static String host(String registry) {
+    return registry.equals("docker.io") ? "registry-1.docker.io" : registry;
   }
 }

@@ -1,5 +1,8 @@
 package dev.podwright.registry;
 
+import java.util.Optional;
+import io.vertx.core.net.ProxyOptions;
+import java.net.UnknownHostException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -83,12 +86,17 @@ final class Transport {
 
   /** An empty {@code authorization} sends none. */
   Future<Response> get(RegistryRoute route, URI uri, String accept, String authorization) {
-    return get(route, uri, accept, authorization, null, MAX_REDIRECTS);
+    return read(route, HttpMethod.GET, uri, accept, authorization);
+  }
+
+  /** The same, for GET or HEAD. */
+  Future<Response> read(RegistryRoute route, HttpMethod method, URI uri, String accept, String authorization) {
+    return read(route, method, uri, accept, authorization, null, MAX_REDIRECTS);
   }
 
   /** The body of a 200 goes to {@code sink}, which has to limit its size. */
   Future<Response> download(RegistryRoute route, URI uri, String authorization, OutputStream sink) {
-    return get(route, uri, "*/*", authorization, sink, MAX_REDIRECTS);
+    return read(route, HttpMethod.GET, uri, "*/*", authorization, sink, MAX_REDIRECTS);
   }
 
   /** Follows no redirect. */
@@ -107,8 +115,9 @@ final class Transport {
         null);
   }
 
-  private Future<Response> get(
+  private Future<Response> read(
       RegistryRoute route,
+      HttpMethod method,
       URI uri,
       String accept,
       String authorization,
@@ -117,7 +126,7 @@ final class Transport {
     return exchange(
             route,
             uri,
-            options(HttpMethod.GET, uri, authorization).putHeader("Accept", accept),
+            options(method, uri, authorization).putHeader("Accept", accept),
             HttpClientRequest::send,
             sink)
         .compose(
@@ -129,8 +138,9 @@ final class Transport {
                 throw LookupException.permanent("redirected more than " + MAX_REDIRECTS + " times");
               }
               URI next = follow(uri, response.header("Location"));
-              return get(
+              return read(
                   route,
+                  method,
                   next,
                   accept,
                   sameOrigin(uri, next) ? authorization : "",
@@ -185,6 +195,8 @@ final class Transport {
       RequestOptions options,
       Body body,
       @Nullable OutputStream sink) {
+    Optional<ProxyOptions> proxy = route.egress().proxy().serverFor(uri);
+    proxy.ifPresent(options::setProxyOptions);
     if (route.lists(uri)) {
       return call(route, uri, options, body, sink);
     }
@@ -197,21 +209,30 @@ final class Transport {
     }
     return vertx
         .executeBlocking(() -> route.egress().publicAddress(options.getHost()), false)
-        .recover(
-            error ->
-                Future.failedFuture(
-                    error instanceof LookupException ? error : LookupException.unreachable(error)))
+        .recover(error -> Future.failedFuture(unresolved(error, uri, proxy.isPresent())))
         .compose(
             address ->
                 call(
                     route,
                     uri,
-                    options.setServer(
+                    // A proxy goes by the host's name, and resolves it again.
+                    proxy.isPresent() ? options : options.setServer(
                         SocketAddress.inetSocketAddress(
                             options.getPort(), address.getHostAddress())),
                     body,
                     sink))
         .andThen(done -> unlistedRequests.release());
+  }
+
+  private static Throwable unresolved(Throwable error, URI uri, boolean behindProxy) {
+    if (error instanceof LookupException) {
+      return error;
+    }
+    return behindProxy && error instanceof UnknownHostException
+        ? LookupException.overloaded(
+                "leads to " + Text.quote(uri.getRawAuthority()) + ", which has no address in DNS to check", Duration.ZERO)
+            .remedy("check the image's name. If only the HTTP proxy can resolve that host, ask the platform team to list it in Podwright's registry settings")
+        : LookupException.unreachable(error);
   }
 
   /**

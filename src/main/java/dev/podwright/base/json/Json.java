@@ -1,5 +1,6 @@
 package dev.podwright.base.json;
 
+import java.util.Locale;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
@@ -126,5 +127,18 @@ public final class Json {
     } catch (DateTimeParseException e) {
       return Optional.empty();
     }
+  }
+
+  /** A copy. Go programs, such as containerd and the kubelet, match field names in any case. */
+  public static JsonNode withLowerCaseKeys(JsonNode tree) {
+    if (tree.isArray()) {
+      return MAPPER.createArrayNode().addAll(tree.valueStream().map(Json::withLowerCaseKeys).toList());
+    }
+    if (!tree.isObject()) {
+      return tree;
+    }
+    ObjectNode copy = object();
+    tree.forEachEntry((key, value) -> copy.set(key.toLowerCase(Locale.ROOT), withLowerCaseKeys(value)));
+    return copy;
   }
 }

@@ -128,17 +128,14 @@ public record ImageFeature(
               .at(field.path(), image.toString())
               .saying("will be pinned to its digest"));
     } else {
-      String remedy =
-          answer.isTransientFailure()
-              ? "Submit it again shortly"
-              : "Check the image's name, its tag and the pod's imagePullSecrets";
       review.deny(
           policy,
           Finding.denial(Finding.Reason.LOOKUP_FAILED, policy.id())
               .at(field.path(), image.toString())
               .saying(
                   "cannot be pinned to a digest: " + answer.whyNot(),
-                  remedy + ", or add the digest yourself (@sha256:...)."));
+                  "Add the digest yourself (@sha256:...), or "
+ + answer.remedyOr("check the image's name, its tag and the pod's imagePullSecrets") + "."));
     }
     return image;
   }

@@ -33,7 +33,7 @@ public final class Keyring {
   public static Optional<Keyring> parse(String json, String owner) {
     List<Entry> entries = new ArrayList<>();
     try {
-      JsonNode root = Json.MAPPER.readTree(json);
+      JsonNode root = Json.withLowerCaseKeys(Json.MAPPER.readTree(json));
       if (!root.isObject()) {
         return Optional.empty();
       }
@@ -49,7 +49,7 @@ public final class Keyring {
     } catch (JacksonException | IllegalArgumentException e) {
       return Optional.empty();
     }
-    entries.sort(Comparator.comparingInt(entry -> -entry.path().length()));
+    entries.sort(Comparator.<Entry>comparingInt(entry -> -entry.path().length()).thenComparing(entry -> entry.host().contains("*")));
     return Optional.of(new Keyring(entries));
   }
 
