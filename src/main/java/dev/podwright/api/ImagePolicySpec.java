@@ -36,7 +36,11 @@ public record ImagePolicySpec(
         @Nullable List<String> forbidTags,
     @JsonPropertyDescription(
             "Adds the digest that the tag has now: repo:tag becomes repo:tag@sha256:...")
-        @Nullable Boolean pinDigest)
+        @Nullable Boolean pinDigest,
+    @JsonPropertyDescription(
+            "Words that stand for an image which another webhook fills in, as Istio's auto does. Podwright leaves them alone, and judges the pods. auto is always one.")
+        @Size(max = Api.MAX_ITEMS)
+        @Nullable List<String> placeholders)
     implements PolicySpec {
 
   public static final String NO_NODE_SELECTOR =

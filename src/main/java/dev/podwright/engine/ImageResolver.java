@@ -26,5 +26,8 @@ public interface ImageResolver {
   /** Whether a look-up has yet to decide the image's name, so that nothing can be built on it. */
   boolean isUndecided(ImageField field);
 
+  /** Whether the image is a word that another webhook is expected to replace. */
+  boolean isPlaceholder(ImageField field);
+
   Answer<ImageCommands> commandsOf(ImageReference image);
 }

@@ -1,5 +1,6 @@
 package dev.podwright.engine;
 
+import dev.podwright.workload.operators.LeaderWorkerSet;
 import dev.podwright.base.json.Edits;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
@@ -154,6 +155,10 @@ public final class OwnerChain {
           Meta.label(object, KubeflowTrainer.JOB_SET_LABEL),
           Meta.label(object, KubeflowTrainer.JOB_SET_UID_LABEL),
           field);
+    }
+    if (!LeaderWorkerSet.nameOn(object).isEmpty()
+        && !WorkloadKinds.LEADER_WORKER_SET.resource().describes(object)) {
+      return fetch(WorkloadKinds.LEADER_WORKER_SET, LeaderWorkerSet.nameOn(object), "", field);
     }
     // A built-in kind has passed its own annotations down already. Only a declared kind can lie
     // behind it.

@@ -1,5 +1,6 @@
 package dev.podwright.files;
 
+import java.util.Optional;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Resource;
@@ -42,10 +43,8 @@ public final class WorkloadKindsFile {
                   new Problem(
                       at + "apiVersion",
                       "is not a group and a version. Write it as example.com/v1."));
-            } else if (WorkloadKinds.STANDARD
-                .with(declared)
-                .find(resource.group(), entry.kind())
-                .isPresent()) {
+            } else if (new WorkloadKinds(declared).find(resource.group(), entry.kind()).isPresent()
+                || standard(resource).filter(WorkloadKind::isBuiltIn).isPresent()) {
               problems.add(
                   new Problem(
                       at + "kind",
@@ -78,6 +77,12 @@ public final class WorkloadKindsFile {
                     entry.templates().stream().distinct().map(TemplatePath::declared).toList()));
           }
         });
+    // A release may learn an operator's kind that a team has declared.
+    declared.removeIf(kind -> standard(kind.resource()).isPresent());
     return WorkloadKinds.STANDARD.with(declared);
+  }
+
+  private static Optional<WorkloadKind> standard(Resource resource) {
+    return WorkloadKinds.STANDARD.find(resource.group(), resource.kind());
   }
 }

@@ -24,6 +24,7 @@ public final class InitArguments {
   private static final String CONTAINER = "--container";
   private static final String RUN = "--run";
   private static final String SOURCE = "--source";
+  private static final String IN_PLACE_OF = "--in-place-of";
   private static final String IMAGE_DIGEST = "--image-digest";
   private static final String PLATFORM = "--platform";
   private static final String ENTRYPOINT = "--entrypoint";
@@ -32,10 +33,11 @@ public final class InitArguments {
   /**
    * One container and its hooks.
    *
+   * @param ownWords the length of the command that the submitter wrote
    * @param imageCommands present when the container has no command of its own
    */
   record Target(
-      Container container, List<StartupScript> scripts, Optional<ImageCommands> imageCommands) {}
+      Container container, List<StartupScript> scripts, int ownWords, Optional<ImageCommands> imageCommands) {}
 
   private record Option(String name, String value) {}
 
@@ -94,8 +96,7 @@ public final class InitArguments {
               file -> {
                 add.accept("--file", file);
                 add.accept(
-                    "--in-place-of",
-                    Integer.toString(Wrapper.ownCommand(target.container()).size()));
+                    IN_PLACE_OF, Integer.toString(target.ownWords()));
               });
       target
           .imageCommands()
@@ -145,6 +146,15 @@ public final class InitArguments {
 
   boolean givesBundleTo(String container) {
     return byContainer.getOrDefault(container, List.of()).contains(new Option(SOURCE, container));
+  }
+
+  /** How many words of the container's command a bundle's entrypoint replaces. */
+  int replacedWords(String container) {
+    return byContainer.getOrDefault(container, List.of()).stream()
+        .filter(option -> option.name().equals(IN_PLACE_OF) && option.value().matches("[0-9]{1,6}"))
+        .mapToInt(option -> Integer.parseInt(option.value()))
+        .findFirst()
+        .orElse(0);
   }
 
   /** The image's commands as they were read at an earlier review, if they were. */

@@ -89,11 +89,13 @@ record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper
           "cannot replace the image of a container that Podwright injected",
           "Leave this container as it is.");
     } else if (Wrapper.wraps(stored) && Wrapper.ownCommand(stored).isEmpty()) {
-      deny(
-          image.path(),
-          image.value(),
-          "cannot replace an image whose entrypoint was read for the startup hooks",
-          "Create the pod anew with this image.");
+      // Not a denial: Tekton stops a sidecar by giving it an image that does nothing.
+      review.report(
+          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
+              .at(image)
+              .saying(
+                  "is started with the command of the image that the pod was created with",
+                  "To run the new image's own entrypoint, create the pod anew."));
     }
   }
 

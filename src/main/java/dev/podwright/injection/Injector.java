@@ -1,5 +1,6 @@
 package dev.podwright.injection;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.api.StartupHookSpec.OnUnknownEntrypoint;
 import dev.podwright.base.json.Edits;
 import dev.podwright.engine.Answer;
@@ -91,7 +92,8 @@ public final class Injector implements Feature {
     List<StartupScript> hooks = plan.scriptsOf(container);
     Optional<BundleMount> bundle =
         plan.bundle().filter(found -> found.containers().contains(container.name()));
-    if (hooks.isEmpty() && bundle.isEmpty()) {
+    boolean isNested = Wrapper.isNested(container);
+    if (hooks.isEmpty() && bundle.isEmpty() && !isNested) {
       return Optional.empty();
     }
 
@@ -106,9 +108,22 @@ public final class Injector implements Feature {
                           "has its command from an operator, so only the webhook can give it this hook")));
       return Optional.empty();
     }
-    if (!Wrapper.ownCommand(container).isEmpty()
+    // Behind another webhook's program, only the earlier review knows what the submitter wrote.
+    int ownWords =
+        isNested ? earlier.replacedWords(container.name()) : Wrapper.ownCommand(container).size();
+    boolean hasCommand = isNested ? earlier.imageCommands(container.name()).isEmpty() : ownWords > 0;
+    if (hasCommand
         || bundle.filter(found -> found.entrypoints().containsKey(container.name())).isPresent()) {
-      return Optional.of(new InitArguments.Target(container, hooks, Optional.empty()));
+      return Optional.of(new InitArguments.Target(container, hooks, ownWords, Optional.empty()));
+    }
+    if (images.isPlaceholder(container.image()) && !isNested) {
+      hooks.forEach(
+          hook ->
+              review.report(
+                  Finding.notChecked(hook.policy())
+                      .at(container.image())
+                      .saying("is a placeholder, so the container gets this hook once it has its image")));
+      return Optional.empty();
     }
     if (isLeftToImageCheck(container, images)) {
       return Optional.empty();
@@ -120,8 +135,10 @@ public final class Injector implements Feature {
             .orElseGet(() -> new Answer.Failed<>("that is not an image reference", false));
     if (answer instanceof Answer.Found<ImageCommands> found) {
       // The node may hold an older image under this tag, with another entrypoint.
-      container.image().set(image.orElseThrow().pinnedTo(found.value().digest()).toString());
-      return Optional.of(new InitArguments.Target(container, hooks, Optional.of(found.value())));
+      if (!isNeverPulled(container)) {
+        container.image().set(image.orElseThrow().pinnedTo(found.value().digest()).toString());
+      }
+      return Optional.of(new InitArguments.Target(container, hooks, 0, Optional.of(found.value())));
     }
     // A template that names no image yet has it filled in later, and its pods are reviewed then.
     if (!container.image().value().isEmpty()) {
@@ -168,9 +185,14 @@ public final class Injector implements Feature {
     // nothing: it only chooses what runs after the hooks, as `command` does.
     return earlier
         .imageCommands(container.name())
-        .filter(commands -> commands.digest().equals(image.digest()))
+        .filter(commands -> commands.digest().equals(image.digest()) || isNeverPulled(container))
         .<Answer<ImageCommands>>map(Answer.Found::new)
         .orElse(answer);
+  }
+
+  /** An image that was loaded onto the node may not be known there by its digest. */
+  private static boolean isNeverPulled(Container container) {
+    return Json.text(container.node(), "imagePullPolicy").equals("Never");
   }
 
   private static Finding unknownEntrypoint(

@@ -1,5 +1,6 @@
 package dev.podwright.injection;
 
+import java.util.Collections;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.workload.Container;
@@ -31,6 +32,19 @@ final class Wrapper {
   /** The command that the submitter wrote; empty when there was none. */
   static List<String> ownCommand(Container container) {
     return Injected.ownCommand(container.command());
+  }
+
+  /**
+   * Whether another webhook has put its own program before the prefix. The prefix is then put first
+   * once more, and start.sh takes the inner one out.
+   */
+  static boolean isNested(Container container) {
+    List<String> words = new ArrayList<>(ownCommand(container));
+    if (words.isEmpty()) {
+      return false;
+    }
+    words.addAll(Json.strings(container.node().path("args")));
+    return Collections.indexOfSubList(words, Injected.START) > 0;
   }
 
   static boolean wraps(Container container) {

@@ -1,5 +1,6 @@
 package dev.podwright.policy;
 
+import java.util.function.Predicate;
 import dev.podwright.api.Mode;
 import dev.podwright.base.text.Problem;
 import java.util.List;
@@ -31,6 +32,11 @@ public interface Policy {
 
   /** What is valid but is probably a mistake, for whoever saves it. */
   default List<Problem> warnings() {
+    return List.of();
+  }
+
+  /** More of those, for a cluster that has other software. Each is known by its API group. */
+  default List<Problem> warningsBeside(Predicate<String> hasApiGroup) {
     return List.of();
   }
 

@@ -1,5 +1,6 @@
 package dev.podwright.webhook;
 
+import java.util.function.Predicate;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
@@ -59,6 +60,7 @@ public final class Admission {
   private final Consumer<Verdict> recorder;
   private final MeterRegistry metrics;
   private final Map<List<Object>, Timer> timers = new ConcurrentHashMap<>();
+  private volatile Predicate<String> hasApiGroup = group -> false;
 
   /**
    * Wires the webhook's decisions.
@@ -80,6 +82,11 @@ public final class Admission {
     this.recorder = recorder;
     this.metrics = metrics;
     timer(Stage.VALIDATE, "error");
+  }
+
+  /** Says how to tell what else is installed, for the warnings about a policy. It may block. */
+  public void discoverWith(Predicate<String> servesApiGroup) {
+    hasApiGroup = servesApiGroup;
   }
 
   /** Call it every second or so, since a replica may get no request for a long time. */
@@ -218,7 +225,7 @@ public final class Admission {
       }
       recorder.accept(verdict);
     }
-    return response.withWarnings(messages(decision, Finding.Level.WARN));
+    return response.withWarnings(Warnings.ofFindings(decision.findings(Finding.Level.WARN)));
   }
 
   private static List<String> messages(Decision decision, Finding.Level level) {
@@ -238,12 +245,13 @@ public final class Admission {
       return AdmissionResponse.invalid(request, result.problems());
     }
     List<Problem> warnings = new ArrayList<>(result.warnings());
+    warnings.addAll(result.policy().get().warningsBeside(hasApiGroup));
     policyChanges
         .current()
         .ifPresent(
             inForce -> warnings.addAll(result.policy().get().missingReferences(inForce.ids())));
     return AdmissionResponse.allowed(request)
-        .withWarnings(warnings.stream().map(Problem::toString).toList());
+        .withWarnings(Warnings.fit(warnings.stream().map(Problem::toString).toList()));
   }
 
   private static AdmissionResponse failure(AdmissionRequest request, Throwable error) {

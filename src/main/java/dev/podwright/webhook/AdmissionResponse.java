@@ -10,9 +10,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The answer to an AdmissionReview. */
 final class AdmissionResponse {
-
-  private static final int MAX_WARNINGS = 30;
-
   private final ObjectNode review =
       Json.object().put("apiVersion", AdmissionRequest.API_VERSION).put("kind", "AdmissionReview");
   private final ObjectNode response = review.putObject("response");
@@ -72,7 +69,7 @@ final class AdmissionResponse {
 
   AdmissionResponse withWarnings(List<String> warnings) {
     if (!warnings.isEmpty()) {
-      response.set("warnings", Json.array(warnings.stream().limit(MAX_WARNINGS).toList()));
+      response.set("warnings", Json.array(warnings));
     }
     return this;
   }

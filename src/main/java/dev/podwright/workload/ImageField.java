@@ -24,6 +24,11 @@ public record ImageField(ObjectNode parent, String field, String key, Supplier<S
     parent.put(field, image);
   }
 
+  /** One that can be edited freely. */
+  ImageField copy() {
+    return new ImageField(Json.object().put(field, value()), field, key, parentPath);
+  }
+
   @SuppressWarnings("ReferenceEquality") // Two containers may be alike.
   public boolean isOf(Container container) {
     return parent == container.node();

@@ -20,8 +20,10 @@ import tools.jackson.databind.node.ObjectNode;
  *
  * @param prefix its field path in the workload, with a final dot; empty for a Pod
  * @param parents the maps that it lies in, from the workload down
+ * @param addedImages those of the containers that an operator adds to its pods, where the workload
+ *     names them
  */
-public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> parents, Role role) {
+public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> parents, Role role, List<ImageField> addedImages) {
   /** What an operator does with the template's first container. */
   public enum Role {
     /** Nothing that Podwright needs to know. */
@@ -36,7 +38,7 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
 
   /** A Pod itself. */
   public static PodTemplate of(ObjectNode pod) {
-    return new PodTemplate(pod, "", List.of(), Role.ORDINARY);
+    return new PodTemplate(pod, "", List.of(), Role.ORDINARY, List.of());
   }
 
   private static final String HOSTNAME = "kubernetes.io/hostname";
@@ -105,6 +107,7 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
                 source, "reference", "volume/" + Json.text(volumes.get(i), "name"), () -> path));
       }
     }
+    images.addAll(addedImages);
     // A template may leave an image for a later step to fill in. Its pods are reviewed with it.
     images.removeIf(image -> image.value().isEmpty());
     return images;
@@ -112,7 +115,7 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
 
   /** Its containers and image volumes, whether or not they name an image yet. */
   public int countImages() {
-    int count = 0;
+    int count = addedImages.size();
     for (Container.Role list : Container.Role.values()) {
       count += spec().path(list.field()).size();
     }
@@ -182,7 +185,12 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
 
   /** One that can be edited freely. */
   public PodTemplate copy() {
-    return new PodTemplate(node.deepCopy(), prefix, parents, role);
+    return new PodTemplate(node.deepCopy(), prefix, parents, role, addedImages.stream().map(ImageField::copy).toList());
+  }
+
+  /** The workload that it lies in, or a missing node. */
+  public JsonNode workload() {
+    return parents.isEmpty() ? MissingNode.getInstance() : parents.get(0);
   }
 
   /** The map that lies so many levels above it, or a missing node. */
@@ -195,6 +203,10 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
   /** The most pods that are made from it at one time, not counting a rollout's. */
   public double podsAtOnce() {
     double pods = Json.text(parent(2), "kind").equals("DaemonSet") ? Integer.MAX_VALUE : 1;
+    // A LeaderWorkerSet's size counts the leader, which may have a template of its own.
+    if (prefix.endsWith(".workerTemplate.")) {
+      pods *= parent(1).path("size").intValue(1) - (parent(1).hasNonNull("leaderTemplate") ? 1 : 0);
+    }
     for (JsonNode parent : parents) {
       pods *= Math.max(parent.path("replicas").intValue(1), parent.path("maxReplicas").intValue(0));
       pods *=

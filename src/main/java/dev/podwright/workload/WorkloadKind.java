@@ -95,7 +95,7 @@ public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> 
     if (steps.isEmpty()) {
       if (isBuiltIn() || !node.path("spec").path("containers").isEmpty()) {
         FieldTypes.checkTemplate(node, prefix);
-        found.add(new PodTemplate(node, prefix, parents, route.roleUnder(key)));
+        found.add(new PodTemplate(node, prefix, parents, route.roleUnder(key), autoscalerImage(prefix, parents)));
       }
       return;
     }
@@ -127,5 +127,15 @@ public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> 
                 found);
           }
         });
+  }
+
+  /** KubeRay adds the autoscaler's container to the head's pod. */
+  private static List<ImageField> autoscalerImage(String prefix, List<ObjectNode> parents) {
+    String head = "headGroupSpec.template.";
+    String field = "autoscalerOptions";
+    return prefix.endsWith(head) && parents.get(parents.size() - 2).get(field) instanceof ObjectNode options
+        ? List.of(
+            new ImageField(options, "image", field, () -> prefix.substring(0, prefix.length() - head.length()) + field))
+        : List.of();
   }
 }

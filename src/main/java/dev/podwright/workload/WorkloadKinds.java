@@ -52,6 +52,14 @@ public record WorkloadKinds(List<WorkloadKind> all) {
               "spec.rayClusterSpec.workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE),
           TemplatePath.of("spec.submitterPodTemplate", PodTemplate.Role.RAY_SUBMITTER));
 
+  public static final WorkloadKind LEADER_WORKER_SET =
+      row(
+          "leaderworkerset.x-k8s.io/v1",
+          "LeaderWorkerSet",
+          OPERATED,
+          TemplatePath.of("spec.leaderWorkerTemplate.leaderTemplate"),
+          TemplatePath.of("spec.leaderWorkerTemplate.workerTemplate"));
+
   public static final WorkloadKinds STANDARD =
       new WorkloadKinds(
           List.of(
@@ -73,6 +81,14 @@ public record WorkloadKinds(List<WorkloadKind> all) {
               CLUSTER_RUNTIME,
               RAY_CLUSTER,
               RAY_JOB,
+              row(
+                  "ray.io/v1",
+                  "RayService",
+                  OPERATED,
+                  TemplatePath.of("spec.rayClusterConfig.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
+                  TemplatePath.of("spec.rayClusterConfig.workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE)),
+              LEADER_WORKER_SET,
+              row("batch.volcano.sh/v1alpha1", "Job", OPERATED, TemplatePath.of("spec.tasks[].template")),
               row(
                   "kubeflow.org/v1",
                   "PyTorchJob",

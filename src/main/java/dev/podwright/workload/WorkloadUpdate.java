@@ -67,6 +67,7 @@ public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode ob
    */
   public static boolean changesWhatRunsIn(PodTemplate before, PodTemplate after) {
     return changesContainers(before.node(), after.node())
+        || !before.imagesByKey().equals(after.imagesByKey())
         || changesOwnAnnotations(before.node(), after.node());
   }
 

@@ -186,7 +186,20 @@ done
 # A stray `break` in a hook leaves the loop early, with the EXIT trap still set.
 [[ -z $(builtin trap -p RTMAX) ]] || builtin exit 1
 
-__podwright_command=("${__podwright_arguments[@]:1}")
+# Another webhook may have put its own program before an earlier call of this script. That program
+# still starts the workload, but the call is taken out, so that the hooks run only once.
+__podwright_command=() __podwright_other_wrapper=()
+set -- "${__podwright_arguments[@]:1}"
+while (($# > 0)); do
+  if (($# >= 4)) && [[ $1 == "$__podwright_home/bin/bash" && $2 == -p && $3 == "$__podwright_home/start.sh" ]]; then
+    __podwright_other_wrapper+=("${__podwright_command[@]}")
+    __podwright_command=()
+    shift 4
+  else
+    __podwright_command+=("$1")
+    shift
+  fi
+done
 if [[ -n $__podwright_image_digest ]]; then
   # The container has no command. As in the runtime, its args stand in for the image's CMD.
   ((${#__podwright_command[@]} > 0)) || __podwright_command=("${__podwright_cmd[@]}")
@@ -212,4 +225,4 @@ if ((${#__podwright_inherited[@]} > 0)); then
     "$__podwright_program" "${__podwright_command[@]:1}")
 fi
 exec <&250 250<&- 251>&- 252>&- 253<&-
-exec -- "${__podwright_command[@]}"
+exec -- "${__podwright_other_wrapper[@]}" "${__podwright_command[@]}"

@@ -152,7 +152,7 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
     // An MPI worker goes on running sshd.
     boolean runsEntrypoint =
         !request.entrypoint().isEmpty()
-            && !MpiOperator.runsSshd(
+            && !MpiOperator.waitsForRanks(
                 review.pod(),
                 requireNonNull(review.pod().containersByName().get(containers.get(0))));
     return new BundleMount(

@@ -1,5 +1,6 @@
 package dev.podwright.feature.defaults;
 
+import java.util.function.Predicate;
 import dev.podwright.api.PodDefaults;
 import dev.podwright.api.PodDefaultsSpec;
 import dev.podwright.base.text.Problem;
@@ -55,6 +56,16 @@ public final class CompiledPodDefaults implements Policy {
 
   public List<PodSetting> settings() {
     return settings;
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    return KueueQuota.ofPool(this);
+  }
+
+  @Override
+  public List<Problem> warningsBeside(Predicate<String> hasApiGroup) {
+    return KueueQuota.ofOperators(this, hasApiGroup);
   }
 
   public boolean hasLocks() {

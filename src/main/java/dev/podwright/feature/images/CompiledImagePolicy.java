@@ -27,7 +27,8 @@ public record CompiledImagePolicy(
     List<ImagePattern> deny,
     List<Rewrite> rewrites,
     List<String> forbiddenTags,
-    boolean pinDigest)
+    boolean pinDigest,
+    Set<String> placeholders)
     implements Policy {
   public static final PolicyType<ImagePolicySpec> TYPE =
       PolicyType.of(
@@ -145,7 +146,8 @@ public record CompiledImagePolicy(
         FieldChecks.names(
             spec.forbidTags(), "spec.forbidTags", FieldChecks.Name.TAG_GLOB, problems);
     return new CompiledImagePolicy(
-        header, allow, deny, rewrites, tags, requireNonNullElse(spec.pinDigest(), false));
+        header, allow, deny, rewrites, tags, requireNonNullElse(spec.pinDigest(), false),
+ Set.copyOf(requireNonNullElse(spec.placeholders(), List.of())));
   }
 
   private static Optional<Rewrite> rewrite(

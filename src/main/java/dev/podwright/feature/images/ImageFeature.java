@@ -57,6 +57,7 @@ public record ImageFeature(
     for (ImageField field : submittedImages()) {
       // What does not parse is left for the check to report.
       ImageReference.tryParse(field.value())
+          .filter(image -> !images.isPlaceholder(field))
           .ifPresent(image -> mutate(field, image, curated.apply(field)));
     }
   }
@@ -143,7 +144,19 @@ public record ImageFeature(
   @Override
   public void check() {
     if (!images.policies().isEmpty()) {
-      submittedImages().forEach(field -> new ImageCheck(review, images, field).run());
+      submittedImages().forEach(this::check);
+    }
+  }
+
+  /** A pod that still has a placeholder would pull it, so there it is an image like any other. */
+  private void check(ImageField field) {
+    if (review.submission().kind().isPod() || !images.isPlaceholder(field)) {
+      new ImageCheck(review, images, field).run();
+    } else {
+      review.report(
+          Finding.notChecked(Finding.BUILT_IN)
+              .at(field)
+              .saying("is a placeholder, so the image is judged when each pod has it"));
     }
   }
 

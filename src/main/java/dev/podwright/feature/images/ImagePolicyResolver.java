@@ -19,6 +19,8 @@ import java.util.function.BiFunction;
 
 /** What the ImagePolicies in force for one pod make of an image. */
 public final class ImagePolicyResolver implements ImageResolver {
+  private static final String ISTIO_PLACEHOLDER = "auto";
+
   private final PodReview review;
   private final Set<String> undecided = new HashSet<>();
 
@@ -106,6 +108,17 @@ public final class ImagePolicyResolver implements ImageResolver {
   @Override
   public boolean isUndecided(ImageField field) {
     return undecided.contains(field.key());
+  }
+
+  @Override
+  public boolean isPlaceholder(ImageField field) {
+    String image = field.value();
+    for (Applied<CompiledImagePolicy> policy : policies()) {
+      if (policy.policy().placeholders().contains(image)) {
+        return true;
+      }
+    }
+    return image.equals(ISTIO_PLACEHOLDER);
   }
 
   Answer<String> digestOf(ImageReference image) {

@@ -16,7 +16,7 @@ final class ImageRestrictions implements PolicyType.Restrictions {
   /** A field that is not known may be a restriction too. */
   @Override
   public boolean arePresentIn(JsonNode spec) {
-    return !Set.of("mode", "priority", "match", "exclude", "rewrite")
+    return !Set.of("mode", "priority", "match", "exclude", "rewrite", "placeholders")
         .containsAll(spec.propertyNames());
   }
 
@@ -27,7 +27,7 @@ final class ImageRestrictions implements PolicyType.Restrictions {
     Stream.of("deny", "forbidTags", "pinDigest")
         .filter(spec::has)
         .forEach(field -> part.set(field, spec.get(field)));
-    for (String field : List.of("allow", "rewrite")) {
+    for (String field : List.of("allow", "rewrite", "placeholders")) {
       Set<JsonNode> sources = new HashSet<>();
       if (spec.has(field)) {
         part.putArray(field)

@@ -1,5 +1,6 @@
 package dev.podwright.feature.trainer;
 
+import dev.podwright.workload.operators.LeaderWorkerSet;
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.text.Text;
@@ -122,10 +123,10 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
     PodTemplate pod = review.pod();
     Submission submission = review.submission();
     boolean service =
-        SERVICES.contains(submission.kind().kind())
+        LeaderWorkerSet.nameOn(pod.node()).isEmpty() && (SERVICES.contains(submission.kind().kind())
             || Owner.of(submission.object())
                 .filter(owner -> SERVICES.contains(owner.kind()))
-                .isPresent();
+                .isPresent());
     return pod.containers(Container.Role.REGULAR).stream()
         .filter(
             container ->

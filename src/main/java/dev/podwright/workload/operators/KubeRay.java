@@ -41,7 +41,12 @@ public final class KubeRay {
     String own =
         Stream.concat(ray.command().stream(), Json.strings(ray.node().path("args")).stream())
             .collect(Collectors.joining(" "));
+    // KubeRay copies the mark from the cluster to each of its templates.
+    boolean isMarkedOnCluster =
+        Json.text(pod.workload(), "apiVersion").startsWith("ray.io/")
+            && Meta.annotation(pod.workload(), OWN_COMMAND).equalsIgnoreCase("true");
     if (!own.contains("ray start")
+        && !isMarkedOnCluster
         && (pod.annotation(SPELLED_OUT).isEmpty()
             ? !pod.annotation(OWN_COMMAND).equalsIgnoreCase("true")
             : !own.contains("KUBERAY_GEN_RAY_START_CMD"))) {

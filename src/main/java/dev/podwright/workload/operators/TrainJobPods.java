@@ -70,7 +70,7 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
       }
       var pod =
           new PodTemplate(
-              template.node(), origin + template.prefix(), template.parents(), template.role());
+              template.node(), origin + template.prefix(), template.parents(), template.role(), List.of());
       List<JsonNode> overrides =
           overrides(trainJob.path("spec"), KubeflowTrainer.replicatedJob(pod));
       if (overrides.size() > MAX_OVERRIDES) {
@@ -119,15 +119,29 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
       if (!trainer.path("env").isEmpty()) {
         node.node().putArray("env").addAll(variables.values());
       }
-      if (trainer.get("resourcesPerNode") instanceof ObjectNode resources) {
-        node.node().set("resources", resources.deepCopy());
-        ownFields.put(node.path() + ".resources", "spec.trainer.resourcesPerNode");
+      boolean isWorkerLikeTheLauncher =
+          runtime.at("/spec/mlPolicy/mpi/runLauncherAsNode").booleanValue(false)
+              && KubeflowTrainer.replicatedJob(pod).equals(KubeflowTrainer.NODE);
+      if (isTrainer || isWorkerLikeTheLauncher) {
+        mergeResources(node, trainer.path("resourcesPerNode"));
       }
       // An MPI runtime has its launcher beside these.
       if (isTrainer != mpi && pod.parent(1) instanceof ObjectNode job) {
         int nodes =
             trainer.path("numNodes").intValue(runtime.at("/spec/mlPolicy/numNodes").intValue(1));
         job.put("parallelism", nodes).put("completions", nodes);
+      }
+    }
+  }
+
+  /** Each resource that the TrainJob names replaces the runtime's, and the others stay. */
+  private void mergeResources(Container node, JsonNode resources) {
+    for (String bound : List.of("limits", "requests")) {
+      for (Map.Entry<String, JsonNode> resource : resources.path(bound).properties()) {
+        Edits.objectAt(Edits.objectAt(node.node(), "resources"), bound)
+            .set(resource.getKey(), resource.getValue().deepCopy());
+        String field = "." + bound + "." + resource.getKey();
+        ownFields.put(node.path() + ".resources" + field, "spec.trainer.resourcesPerNode" + field);
       }
     }
   }
