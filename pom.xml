@@ -421,6 +421,30 @@
                 <junit.jupiter.execution.parallel.enabled>false</junit.jupiter.execution.parallel.enabled>
               </systemPropertyVariables>
             </configuration>
+            <executions>
+              <!-- The cluster tests once more, as CI runs them, on the oldest supported Kubernetes. -->
+              <execution>
+                <id>oldest-kubernetes</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/cluster/*IT.java</include>
+                  </includes>
+                  <excludedGroups>long</excludedGroups>
+                  <environmentVariables>
+                    <TESTBED_KUBERNETES>1.30.3</TESTBED_KUBERNETES>
+                  </environmentVariables>
+                  <systemPropertyVariables>
+                    <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+                  </systemPropertyVariables>
+                  <reportNameSuffix>1.30</reportNameSuffix>
+                  <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-1.30.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
         </plugins>
       </build>

@@ -24,8 +24,15 @@ webhook:
   timeoutSeconds: 10
   # The namespaces that the webhook never reviews. Podwright's own are always added. List every
   # namespace that Podwright's pods depend on, such as the network plugin's, so that the cluster can
-  # start from cold.
+  # start from cold. An entry that ends in * covers every namespace whose name begins that way.
   exemptNamespaces: [kube-system, kube-node-lease, kube-public]
+  # The port that the API server calls on each replica.
+  port: 8443
+  # The port of each replica's health checks and metrics.
+  healthPort: 8080
+  # Whether the replicas use their nodes' own network, for a control plane that cannot reach pods.
+  # Each replica then needs a node of its own.
+  hostNetwork: false
   # With false, the webhook leaves the containers of Jobs as they were submitted. It still validates
   # Jobs, and mutates their pods.
   mutateJobs: true
@@ -149,13 +156,25 @@ pullSecrets:
 # How Podwright reaches each registry: see docs/reference/registries.md. "*" matches any registry.
 # For example:
 #   "*": {endpoint: "https://mirror.internal", caFile: /etc/podwright/files/ca.crt}
-#   acme.azurecr.io: {dockerConfigFile: /etc/podwright/files/acr.json}
+#   acme.azurecr.io: {identity: azure-workload}
 registries: {}
 # With true, Podwright calls only the hosts that `registries` lists, even if they are public.
 onlyListedRegistries: false
 # A Secret in the release's namespace. Its keys appear as files in /etc/podwright/files, for
 # `registries` to name.
 registryFilesSecret: ""
+# The HTTP proxy for look-ups in registries, as {url: "http://proxy:3128", noProxy: [.example.com]} or
+# {fromEnvironment: true}. Without either, Podwright calls registries directly.
+registryProxy: {}
+
+azureWorkloadIdentity:
+  # The client ID of the managed identity behind `identity: azure-workload`: see
+  # docs/tasks/platform/install-on-aks.md.
+  clientId: ""
+
+# With true, staging and pre-pull pods name no user or group, so that the platform can assign them,
+# as OpenShift does.
+leaveUserUnset: false
 
 # Whether ValidatingAdmissionPolicies limit Podwright's ServiceAccounts to the writes that their jobs
 # need: see docs/reference/installation.md.
@@ -192,3 +211,14 @@ affinity: {}
 podAnnotations: {}
 # Extra labels for those pods.
 podLabels: {}
+# Extra annotations for the ServiceAccounts of those pods, such as a cloud role for a credential
+# provider.
+serviceAccountAnnotations: {}
+# Extra variables for Podwright's container in those pods.
+extraEnv: []
+# Extra volumes for those pods, such as one that holds a credential provider.
+extraVolumes: []
+# Where Podwright's container mounts them.
+extraVolumeMounts: []
+# Init containers for those pods, such as one that copies a credential provider into a volume.
+extraInitContainers: []

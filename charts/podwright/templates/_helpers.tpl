@@ -84,6 +84,9 @@ imagePullPolicy: {{ .Values.image.pullPolicy }}
 env:
 - name: HELPER_IMAGE
   value: {{ include "podwright.image" . | quote }}
+{{- with .Values.extraEnv }}
+{{ toYaml . }}
+{{- end }}
 startupProbe:
   httpGet: {path: /healthz, port: health}
   periodSeconds: 1
@@ -106,6 +109,25 @@ volumeMounts:
 {{- if .Values.registryFilesSecret }}
 - {name: files, mountPath: /etc/podwright/files, readOnly: true}
 {{- end }}
+{{- with .Values.extraVolumeMounts }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{/* Takes (list $ component). */}}
+{{- define "podwright.serviceAccount" -}}
+{{- $ := index . 0 }}
+{{- $annotations := deepCopy ($.Values.serviceAccountAnnotations | default dict) }}
+{{- with ($.Values.azureWorkloadIdentity).clientId }}
+{{- $_ := set $annotations "azure.workload.identity/client-id" . }}
+{{- end -}}
+apiVersion: v1
+kind: ServiceAccount
+{{ include "podwright.metadata" (list $ (printf "podwright-%s" (index . 1))) }}
+  {{- with $annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
 {{- end }}
 
 {{- define "podwright.commonArgs" -}}
@@ -119,16 +141,22 @@ volumeMounts:
 {{/* What their pods have in common. Takes (list $ component). */}}
 {{- define "podwright.pod" -}}
 {{- $ := index . 0 }}
-{{- $selector := dict "app.kubernetes.io/name" "podwright" "app.kubernetes.io/component" (index . 1) -}}
+{{- $selector := dict "app.kubernetes.io/name" "podwright" "app.kubernetes.io/component" (index . 1) }}
+{{- $labels := merge (dict) $selector $.Values.podLabels }}
+{{- $settings := list $.Values.registries $.Values.onlyListedRegistries $.Values.registryProxy $.Values.workloadKinds $.Values.webhook.clientCA $.Values.serviceAccountAnnotations }}
+{{- with ($.Values.azureWorkloadIdentity).clientId }}
+{{- $_ := set $labels "azure.workload.identity/use" "true" }}
+{{- $settings = append $settings . }}
+{{- end -}}
 selector:
   matchLabels:
     {{- toYaml $selector | nindent 4 }}
 template:
   metadata:
     labels:
-      {{- merge (dict) $selector $.Values.podLabels | toYaml | nindent 6 }}
+      {{- toYaml $labels | nindent 6 }}
     annotations:
-      {{- merge (dict "checksum/config" (list $.Values.registries $.Values.onlyListedRegistries $.Values.workloadKinds $.Values.webhook.clientCA | toJson | sha256sum)) $.Values.podAnnotations | toYaml | nindent 6 }}
+      {{- merge (dict "checksum/config" (toJson $settings | sha256sum)) $.Values.podAnnotations | toYaml | nindent 6 }}
   spec:
     serviceAccountName: podwright-{{ index . 1 }}
     enableServiceLinks: false
@@ -139,6 +167,8 @@ template:
     - maxSkew: 1
       topologyKey: kubernetes.io/hostname
       whenUnsatisfiable: ScheduleAnyway
+      # Otherwise a rollout counts the old pods, and can leave all the new ones on one node.
+      matchLabelKeys: [pod-template-hash]
       labelSelector:
         matchLabels:
           {{- toYaml $selector | nindent 10 }}
@@ -153,7 +183,14 @@ template:
     {{- dict $field . | toYaml | nindent 4 }}
     {{- end }}
     {{- end }}
+    {{- with $.Values.extraInitContainers }}
+    initContainers:
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
     volumes:
+    {{- with $.Values.extraVolumes }}
+    {{- toYaml . | nindent 4 }}
+    {{- end }}
     - {name: config, configMap: {name: podwright-config}}
     {{- with $.Values.registryFilesSecret }}
     - {name: files, secret: {secretName: {{ quote . }}}}
@@ -169,7 +206,7 @@ template:
 {{- if eq (index . 1) "operated" }}
 {{- range $.Values.workloadKinds }}
 {{- $group := dir .apiVersion }}
-{{- $_ := set $groups $group (append (get $groups $group | default list) .plural) }}
+{{- $_ := set $groups $group (append (get $groups $group | default list) .plural | uniq) }}
 {{- end }}
 {{- end }}
 {{- range $group, $resources := $groups }}
@@ -185,8 +222,13 @@ template:
 
 {{- define "podwright.configurationMetadata" -}}
 {{ include "podwright.clusterMetadata" (list . "podwright") }}
-  {{- if .Values.certManager.enabled }}
   annotations:
+    # AKS would otherwise edit the selectors, so that a namespace's label could turn every policy off.
+    admissions.enforcer/disabled: "true"
+    {{- with include "podwright.exemptPrefixes" . }}
+    podwright.dev/exempt-prefixes: {{ quote . }}
+    {{- end }}
+  {{- if .Values.certManager.enabled }}
     cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/podwright-serving
   {{- end }}
 {{- end }}
@@ -203,21 +245,40 @@ clientConfig:
   service: {name: podwright, namespace: {{ (index . 0).Release.Namespace | quote }}, path: {{ index . 1 }}}
 {{- end }}
 
-{{- define "podwright.namespaceSelector" -}}
-{{- $exempt := concat .Values.webhook.exemptNamespaces (list .Release.Namespace "podwright-prepull" "podwright-node-health") }}
+{{/* With commas between. */}}
+{{- define "podwright.exemptPrefixes" -}}
+{{- $prefixes := list }}
+{{- range .Values.webhook.exemptNamespaces }}
+{{- if hasSuffix "*" . }}{{ $prefixes = append $prefixes (trimSuffix "*" .) }}{{ end }}
+{{- end }}
+{{- join "," $prefixes }}
+{{- end }}
+
+{{/* The namespaces that reach a webhook. More match conditions must follow it. */}}
+{{- define "podwright.namespaceFilter" -}}
+{{- $exempt := list }}
+{{- range .Values.webhook.exemptNamespaces }}
+{{- if not (hasSuffix "*" .) }}{{ $exempt = append $exempt . }}{{ end }}
+{{- end }}
+{{- $exempt = concat $exempt (list .Release.Namespace "podwright-prepull" "podwright-node-health") }}
 {{- if .Values.certManager.enabled }}{{ $exempt = append $exempt .Values.certManager.namespace }}{{ end -}}
 namespaceSelector:
   matchExpressions:
   - key: kubernetes.io/metadata.name
     operator: NotIn
     values: {{ $exempt | uniq | toJson }}
+matchConditions:
+{{- with include "podwright.exemptPrefixes" . }}
+- name: not-an-exempt-prefix
+  expression: >-
+    !{{ splitList "," . | toJson }}.exists(prefix, request.?namespace.orValue('').startsWith(prefix))
+{{- end }}
 {{- end }}
 
 {{/* Which workloads reach a webhook. What does not reach it passes even while Podwright is down. */}}
 {{- define "podwright.workloadFilter" -}}
 failurePolicy: {{ .Values.webhook.failurePolicy }}
-{{ include "podwright.namespaceSelector" . }}
-matchConditions:
+{{ include "podwright.namespaceFilter" . }}
 - name: not-a-mirror-pod
   expression: >-
     !(request.kind.kind == 'Pod'
@@ -230,7 +291,7 @@ matchConditions:
     ? ['containers', 'initContainers', 'ephemeralContainers', 'volumes', 'resources'].exists(field,
     object.spec[?field] != oldObject.spec[?field])
     || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([])))
-    : request.kind.kind == 'CronJob'
+    : request.kind.group == 'batch' && request.kind.kind == 'CronJob'
     ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template
     : request.kind.group in ['', 'apps', 'batch']
     ? object.spec.?template != oldObject.spec.?template

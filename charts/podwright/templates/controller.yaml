@@ -18,6 +18,9 @@ spec:
         {{- if not (include "podwright.isOn" .Values.nodeHealth.enabled) }}
         - --no-node-health
         {{- end }}
+        {{- if .Values.leaveUserUnset }}
+        - --leave-user-unset
+        {{- end }}
         - --collect-after={{ .Values.staging.collectAfter }}
         {{- range .Values.staging.toleratedTaints }}
         - {{ printf "--staging-tolerate=%s" . | quote }}
@@ -28,9 +31,7 @@ spec:
           {{- toYaml .Values.controller.resources | nindent 10 }}
         {{- include "podwright.container" . | nindent 8 }}
 ---
-apiVersion: v1
-kind: ServiceAccount
-{{ include "podwright.metadata" (list . "podwright-controller") }}
+{{ include "podwright.serviceAccount" (list . "controller") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

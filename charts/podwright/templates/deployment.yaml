@@ -1,13 +1,20 @@
+{{- $port := .Values.webhook.port | default 8443 | int }}
+{{- $healthPort := .Values.webhook.healthPort | default 8080 | int -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "podwright.metadata" (list . "podwright") }}
 spec:
   replicas: {{ .Values.replicas }}
   strategy:
-    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+    {{- /* On the nodes' network, a new replica may have to wait for an old one's ports. */}}
+    rollingUpdate: {maxUnavailable: {{ if .Values.webhook.hostNetwork }}1{{ else }}0{{ end }}, maxSurge: 1}
   {{- include "podwright.pod" (list . "webhook") | nindent 2 }}
       {{- if .Values.certManager.enabled }}
       - {name: tls, secret: {secretName: podwright-serving}}
+      {{- end }}
+      {{- if .Values.webhook.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
       {{- end }}
       # The delay, then up to 3 s for late requests, 7 s for open reviews and 5 s for the last Events and log lines.
       terminationGracePeriodSeconds: {{ add .Values.webhook.shutdownDelaySeconds 15 }}
@@ -16,6 +23,8 @@ spec:
         args:
         - serve
         {{- include "podwright.commonArgs" . | nindent 8 }}
+        - --port={{ $port }}
+        - --health-port={{ $healthPort }}
         - --controller-user=system:serviceaccount:{{ .Release.Namespace }}:podwright-controller
         - --pull-secret-namespaces={{ include "podwright.pullSecretNamespaces" . }}
         - --shutdown-delay={{ .Values.webhook.shutdownDelaySeconds }}
@@ -35,8 +44,8 @@ spec:
         - --tls-secret={{ .Release.Namespace }}/podwright-tls
         {{- end }}
         ports:
-        - {name: https, containerPort: 8443}
-        - {name: health, containerPort: 8080}
+        - {name: https, containerPort: {{ $port }}}
+        - {name: health, containerPort: {{ $healthPort }}}
         resources:
           {{- toYaml .Values.resources | nindent 10 }}
         {{- include "podwright.container" . | nindent 8 }}

@@ -4,7 +4,7 @@ apiVersion: v1
 kind: ResourceQuota
 {{ include "podwright.metadata" (list . "podwright-critical-pods") }}
 spec:
-  hard: {pods: 100}
+  hard: {pods: "100"}
   scopeSelector:
     matchExpressions:
     - {scopeName: PriorityClass, operator: In, values: [{{ .Values.priorityClassName }}]}

@@ -58,9 +58,7 @@ spec:
   selector:
     matchLabels: {app.kubernetes.io/name: podwright, app.kubernetes.io/component: proxy}
 ---
-apiVersion: v1
-kind: ServiceAccount
-{{ include "podwright.metadata" (list . "podwright-proxy") }}
+{{ include "podwright.serviceAccount" (list . "proxy") }}
 {{- if not .Values.proxy.policiesConfigMap }}
 ---
 # Its only right. Everything that it does for a caller, it does with the caller's token.

@@ -1,6 +1,4 @@
-apiVersion: v1
-kind: ServiceAccount
-{{ include "podwright.metadata" (list . "podwright-webhook") }}
+{{ include "podwright.serviceAccount" (list . "webhook") }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -17,7 +15,9 @@ rules:
 {{- include "podwright.workloadRules" (list . "operated" "verbs" "[get]") }}
 {{- if .Values.workloadKinds }}
 {{- include "podwright.workloadRules" (list . "builtIn" "verbs" "[get]") }}
+- {apiGroups: [""], resources: [pods], verbs: [get]}
 {{- end }}
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: {{ include "podwright.policyResources" (list . ".podwright.dev") | fromYamlArray | concat (list "sourcebundles.podwright.dev") | toJson }}, verbs: [get]}
 {{- if not .Values.certManager.enabled }}
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]

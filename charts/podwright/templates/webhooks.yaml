@@ -20,11 +20,15 @@ webhooks:
   - name: asks-podwright-for-something
     expression: >-
       (request.operation == 'CREATE' && !(request.kind.group in ['', 'apps', 'batch']))
-      || (request.kind.kind == 'Job' && object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind != 'CronJob'))
-      || (request.kind.kind == 'Job' ? [object, object.spec.template] : [object, oldObject]).exists(version,
+      || (request.kind.group == 'batch' && request.kind.kind == 'Job'
+      && object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind != 'CronJob'))
+      || (request.kind.group == 'batch' && request.kind.kind == 'Job'
+      ? [object, object.spec.template] : [object, oldObject]).exists(version,
       version != null && version.?metadata.?annotations.orValue({}).exists(key, key.startsWith('podwright.dev/')))
   - name: not-a-job-that-is-mutated
-    expression: request.kind.kind != 'Job' || (request.operation == 'CREATE' && {{ not .Values.webhook.mutateJobs }})
+    expression: >-
+      request.kind.group != 'batch' || request.kind.kind != 'Job'
+      || (request.operation == 'CREATE' && {{ not .Values.webhook.mutateJobs }})
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -45,8 +49,7 @@ webhooks:
   rules:
   - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [UPDATE]}
   {{- include "podwright.workloadRules" (list . "operated" "operations" "[UPDATE]") | trim | nindent 2 }}
-  {{- include "podwright.namespaceSelector" . | nindent 2 }}
-  matchConditions:
+  {{- include "podwright.namespaceFilter" . | nindent 2 }}
   - name: changes-what-a-policy-may-judge
     expression: >-
       (request.kind.kind != 'Pod' && [object, oldObject].exists(version, version.exists(field,
@@ -62,3 +65,13 @@ webhooks:
   failurePolicy: Ignore
   rules:
   - {apiGroups: [podwright.dev], apiVersions: [v1], resources: {{ include "podwright.policyResources" (list . "") }}, operations: [CREATE, UPDATE]}
+- name: probe.podwright.dev
+  {{- include "podwright.webhookClient" (list . "/validate") | nindent 2 }}
+  # The controller becomes ready once this dry run succeeds. So an installation whose webhook the API
+  # server cannot reach fails, and says why.
+  failurePolicy: Fail
+  rules:
+  - {apiGroups: [podwright.dev], apiVersions: [v1], resources: [sourcebundles], operations: [CREATE]}
+  matchConditions:
+  - name: the-controllers-probe
+    expression: request.?dryRun.orValue(false) && request.?name.orValue('') == 'podwright-webhook-probe'

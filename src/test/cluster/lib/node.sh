@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2153
 # A node: containerd, the kubelet and kube-proxy, with an image store of its own.
 #
 # node-1 shares the control plane's network, so its kube-proxy also leads the API server to Services.

@@ -26,14 +26,19 @@ E
 E
 }
 
-push() { # rootfs repository:tag [crane mutate flags]
-  local rootfs=$1 target=$CONTROL_IP/$2 layer
+push_layer() { # tar-file repository:tag [crane mutate flags]
+  local layer=$1 target=$CONTROL_IP/$2
   shift 2
-  layer=$(mktemp)
-  tar -C "$rootfs" -cf "$layer" .
   export SSL_CERT_FILE=$DIR/pki/ca.crt
   crane append -f "$layer" -t "$target" &>/dev/null
   crane mutate "$target" --set-platform linux/amd64 -t "$target" "$@" 2>/dev/null
+}
+
+push() { # rootfs repository:tag [crane mutate flags]
+  local layer
+  layer=$(mktemp)
+  tar -C "$1" -cf "$layer" .
+  push_layer "$layer" "${@:2}"
   rm "$layer"
 }
 

@@ -12,7 +12,7 @@ install_tools() {
   fi
   local debs=(etcd-server containerd runc containernetworking-plugins docker-registry
     busybox-static bash-static iptables conntrack iproute2 openssl apache2-utils shellcheck python3
-    openssh-server openssh-client curl git)
+    openssh-server openssh-client curl git tinyproxy-bin)
   dpkg -s "${debs[@]}" >/dev/null 2>&1 && [ -x "$TOOLS/bin/promtool" ] && return
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debs[@]}" >&2

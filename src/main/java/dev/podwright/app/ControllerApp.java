@@ -1,5 +1,6 @@
 package dev.podwright.app;
 
+import dev.podwright.injection.HelperImage;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.FailureException;
@@ -66,7 +67,8 @@ public final class ControllerApp {
       int maxPrepulls,
       String detectorNamespace,
       boolean nodeHealth,
-      boolean scan) {}
+      boolean scan,
+      boolean leavesUserUnset) {}
 
   private final Settings settings;
   private final PrometheusMeterRegistry metrics =
@@ -88,6 +90,8 @@ public final class ControllerApp {
     Cluster cluster = settings.connect().apply(vertx);
     List<Controller> controllers = controllers(vertx, cluster);
     BooleanSupplier synced = () -> controllers.stream().allMatch(Controller::isSynced);
+    var probe = new WebhookProbe(cluster, settings.namespace());
+    Runtimes.repeat(Runtimes.thread("webhook-probe"), Duration.ofSeconds(1), probe::attempt);
     int port =
         settings
             .health()
@@ -95,7 +99,7 @@ public final class ControllerApp {
                 vertx,
                 () ->
                     synced.getAsBoolean()
-                        ? Optional.empty()
+                        ? probe.whyUnready()
                         : Optional.of("its watches are not loaded yet"),
                 metrics);
     LOG.info(
@@ -126,9 +130,10 @@ public final class ControllerApp {
     RegistryClient registry = review.startRegistryClient(vertx, metrics);
     var secrets = new PullSecrets(cluster, List.of(PrepullSettings.NAMESPACE));
     var facts = new LiveFacts(cluster);
+    HelperImage helper = settings.leavesUserUnset() ? review.helper().withUserUnset() : review.helper();
     var staging =
         new StagingSettings(
-            review.helper(),
+            helper,
             review.kinds(),
             settings.namespace() + ":" + NAME,
             review.registries()::route,
@@ -152,7 +157,7 @@ public final class ControllerApp {
     controllers.add(
         new PrepullController(
             cluster,
-            new PrepullSettings(review.helper(), settings.maxPrepulls()),
+            new PrepullSettings(helper, settings.maxPrepulls()),
             policies,
             resolver,
             events,

@@ -1,5 +1,7 @@
 package dev.podwright.app;
 
+import dev.podwright.kube.InstalledCrds;
+import dev.podwright.kube.ApiException;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
@@ -96,6 +98,7 @@ public final class WebhookApp {
     var admission =
         new Admission(
             reviewer, settings.controllerUser(), policies, compiler, recorder::record, metrics);
+    cluster.ifPresent(connected -> admission.discoverWith(group -> hasApiGroup(connected, group)));
     var server = new WebhookServer(vertx, admission).onlyFor(settings.callers());
     registerGauges(policies);
 
@@ -110,7 +113,27 @@ public final class WebhookApp {
         Bundled.version(),
         port,
         healthPort);
+    cluster.filter(connected -> settings.policyPaths().isEmpty()).ifPresent(WebhookApp::checkCrds);
     Thread.currentThread().join();
+  }
+
+  /** It goes on serving, since every policy that the older CRDs can hold still works. */
+  private static void checkCrds(Cluster cluster) {
+    try {
+      InstalledCrds.whatIsOutdated(cluster, Catalog.STANDARD.policyTypes())
+          .ifPresent(problem -> LOG.error("{} {}", problem, InstalledCrds.REMEDY));
+    } catch (ApiException e) {
+      LOG.warn("Cannot tell whether the CRDs are current: {}", e.words());
+    }
+  }
+
+  /** It only decides on a warning, which is no reason to fail a request. */
+  private static boolean hasApiGroup(Cluster cluster, String group) {
+    try {
+      return cluster.servesGroup(group);
+    } catch (ApiException e) {
+      return false;
+    }
   }
 
   private Supplier<Optional<Policies>> followPolicies(

@@ -61,6 +61,11 @@ final class ControllerCommand implements Callable<Integer> {
   @Option(names = "--no-scan", description = "Do not review the workloads that are already there.")
   private boolean noScan;
 
+  @Option(
+      names = "--leave-user-unset",
+      description = "Name no user or group in staging and pre-pull pods, so that the platform can assign them.")
+  private boolean leaveUserUnset;
+
   @Mixin private final ReviewOptions options = new ReviewOptions();
 
   @Override
@@ -82,7 +87,7 @@ final class ControllerCommand implements Callable<Integer> {
                 maxPrepulls,
                 detectorNamespace,
                 !noNodeHealth,
-                !noScan))
+                !noScan, leaveUserUnset))
         .run();
     return Main.FINE;
   }

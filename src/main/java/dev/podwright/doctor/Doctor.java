@@ -22,9 +22,12 @@ public final class Doctor {
       Cluster cluster, String system, String namespace, boolean pull, Consumer<Diagnosis> each) {
     var installation = new Installation(cluster, system);
     var probes = new Probes(cluster, installation, namespace);
+    var platform = new Platform(cluster, installation);
     Map<String, Function<String, Diagnosis>> checks = new LinkedHashMap<>();
     checks.put("CRDs", installation::crds);
     checks.put("registration", installation::registration);
+    checks.put("selectors", platform::selectors);
+    checks.put("platform", platform::settings);
     checks.put("replicas", installation::replicas);
     checks.put("certificate", installation::certificate);
     checks.put("RBAC", installation::permissions);
@@ -41,6 +44,7 @@ public final class Doctor {
                       name,
                       "Not checked, as its name is not known.",
                       "Fix the installation first."));
+      checks.put("callers", probes::callers);
     }
     checks.forEach(
         (name, check) -> {

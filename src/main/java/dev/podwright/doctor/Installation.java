@@ -1,5 +1,6 @@
 package dev.podwright.doctor;
 
+import dev.podwright.kube.InstalledCrds;
 import static dev.podwright.doctor.Diagnosis.failed;
 import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
@@ -44,7 +45,11 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   Optional<JsonNode> webhookDeployment() {
-    return get(DEPLOYMENTS, namespace, "podwright");
+    return deployment("podwright");
+  }
+
+  Optional<JsonNode> deployment(String name) {
+    return get(DEPLOYMENTS, namespace, name);
   }
 
   private static List<String> plurals() {
@@ -52,23 +57,12 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   Diagnosis crds(String check) {
-    List<String> served =
-        Cluster.await(cluster.get("apis/" + Api.API_VERSION))
-            .map(list -> list.path("resources").findValuesAsString("name"))
-            .orElse(List.of());
-    List<String> missing =
-        Stream.concat(plurals().stream(), Stream.of(Resource.SOURCE_BUNDLES.plural()))
-            .filter(plural -> !served.contains(plural))
-            .toList();
-    return missing.isEmpty()
-        ? ok(check, "All kinds are served.")
-        : failed(
-            check,
-            "These are not served: " + String.join(", ", missing) + ".",
-            "Run: kubectl apply --server-side --force-conflicts --field-manager=helm -f charts/podwright/crds");
+    return InstalledCrds.whatIsOutdated(cluster, Catalog.STANDARD.policyTypes())
+        .map(problem -> failed(check, problem, InstalledCrds.REMEDY))
+        .orElseGet(() -> ok(check, "All kinds are installed, and are current."));
   }
 
-  private List<JsonNode> webhooks(Resource resource) {
+  List<JsonNode> webhooks(Resource resource) {
     return get(resource, "", "podwright").stream()
         .flatMap(configuration -> configuration.path("webhooks").valueStream())
         .toList();
@@ -167,11 +161,15 @@ record Installation(Cluster cluster, String namespace) {
 
   /** Whether the webhook is started with {@code --tls-cert}, as it is with cert-manager. */
   static boolean hasCertificateFile(JsonNode deployment) {
+    return hasOption(deployment, "--tls-cert");
+  }
+
+  static boolean hasOption(JsonNode deployment, String option) {
     return deployment
         .at("/spec/template/spec/containers")
         .valueStream()
         .flatMap(container -> Json.strings(container.path("args")).stream())
-        .anyMatch(argument -> argument.split("=", 2)[0].equals("--tls-cert"));
+        .anyMatch(argument -> argument.split("=", 2)[0].equals(option));
   }
 
   private static boolean trusts(String bundle, X509Certificate serving) {

@@ -1,5 +1,6 @@
 package dev.podwright.doctor;
 
+import dev.podwright.base.json.Edits;
 import static dev.podwright.doctor.Diagnosis.failed;
 import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
@@ -25,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The checks that submit a pod, to a namespace where workloads run. */
-record Probes(Cluster cluster, Installation installation, String namespace) {
+final class Probes {
   private static final Duration PULL_TIMEOUT = Duration.ofMinutes(2);
   private static final String BAD_DIGEST = "sha256:probe";
 
@@ -38,9 +39,31 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
           "ImageInspectError",
           "InvalidImageName");
 
+  /** Its exit codes are apart from those of a hook that fails. */
+  private static final String CALL_WEBHOOK =
+      "\"$0\" nc -w 3 \"$1\" 443 </dev/null >/dev/null 2>&1 && exit 70; exit 71";
+
+  private static final int CONNECTED = 70;
+  private static final int NOT_CONNECTED = 71;
+  private static final String BUSYBOX = "/opt/podwright/bin/busybox";
+  private static final Resource SERVICES = new Resource("v1", "Service", "services");
+
+  private final Cluster cluster;
+  private final Installation installation;
+  private final String namespace;
+
+  /** Of the pod that {@link #pull} ran; negative if that did not end. */
+  private int exitCode = -1;
+
+  Probes(Cluster cluster, Installation installation, String namespace) {
+    this.cluster = cluster;
+    this.installation = installation;
+    this.namespace = namespace;
+  }
+
   /** Every installation refuses a malformed digest, whatever its policies are. */
   Diagnosis dryRun(String check) {
-    ObjectNode pod = pod();
+    ObjectNode pod = pod("");
     Meta.setAnnotation(pod, Annotations.SOURCE_BUNDLE, BAD_DIGEST);
     try {
       Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace) + "?dryRun=All", pod));
@@ -56,7 +79,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
           ? failed(
               check,
               e.words(),
-              "If the replicas and the certificate are fine, let the control plane reach port 8443 of their pods: check firewalls and NetworkPolicies.")
+              WebhookErrors.UNREACHABLE_REMEDY)
           : warning(
               check,
               "The probe did not get as far as Podwright: " + e.words(),
@@ -69,9 +92,11 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
    * Podwright's.
    */
   Diagnosis pull(String check) {
+    String address =
+        installation.get(SERVICES, installation.namespace(), "podwright").map(service -> Json.text(service, "spec", "clusterIP")).orElse("");
     JsonNode created;
     try {
-      created = Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace), pod()));
+      created = Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace), pod(address)));
     } catch (ApiException e) {
       return warning(
           check,
@@ -86,7 +111,9 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
         JsonNode pod =
             installation.get(Resource.PODS, namespace, Meta.name(created)).orElse(created);
         Optional<Cause> obstacle = PodStatuses.whyItWaits(pod);
-        if (!Json.text(pod.at("/status/containerStatuses/0"), "imageID").isEmpty()) {
+        JsonNode status = Edits.named(pod.at("/status/containerStatuses"), "probe");
+        exitCode = address.isEmpty() ? -1 : status.at("/state/terminated/exitCode").intValue(-1);
+        if (!Json.text(status, "imageID").isEmpty() && status.path("state").has("terminated")) {
           return ok(
               check, "A node pulled " + image + " for namespace " + Text.quote(namespace) + ".");
         }
@@ -115,7 +142,25 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
     }
   }
 
-  private ObjectNode pod() {
+  /** Whether the pod that {@link #pull} ran could connect to the webhook, as a tenant's could. */
+  Diagnosis callers(String check) {
+    if (installation.webhookDeployment().filter(found -> Installation.hasOption(found, "--client-ca")).isPresent()) {
+      return ok(check, "The webhook answers only callers with a client certificate.");
+    }
+    String pod = "A pod in namespace " + Text.quote(namespace);
+    return switch (exitCode) {
+      case NOT_CONNECTED -> ok(check, pod + " cannot connect to the webhook.");
+      case CONNECTED ->
+          warning(
+              check,
+              pod + " can call the webhook, and so read what the policies give any namespace.",
+              "Set networkPolicy.enabled and networkPolicy.apiServer, as the chart's values files for managed clusters do."
+                  + " If they are set, your network plugin does not enforce NetworkPolicies.");
+      default -> warning(check, "Not checked, as the probe pod did not run.", "See the check before this one.");
+    };
+  }
+
+  private ObjectNode pod(String webhookAddress) {
     ObjectNode pod = Resource.PODS.newObject();
     pod.putObject("metadata").put("generateName", "podwright-doctor-");
     ObjectNode spec =
@@ -136,7 +181,7 @@ record Probes(Cluster cluster, Installation installation, String namespace) {
                     .webhookDeployment()
                     .map(found -> Json.text(found.at("/spec/template/spec/containers/0"), "image"))
                     .orElse("podwright"));
-    container.set("command", Json.array(List.of("/opt/podwright/bin/busybox", "true")));
+    container.set("command", Json.array(List.of(BUSYBOX, "sh", "-c", CALL_WEBHOOK, BUSYBOX, webhookAddress)));
     container.set("securityContext", HelperImage.securityContext());
     List<JsonNode> ranges =
         Cluster.await(cluster.list(Cluster.path(Resource.LIMIT_RANGES, namespace), any -> true));

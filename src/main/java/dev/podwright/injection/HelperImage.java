@@ -7,10 +7,29 @@ import tools.jackson.databind.node.ObjectNode;
  * Podwright's own image, which the containers that it injects run.
  *
  * @param maxBundleBytes the most that it extracts from a bundle
+ * @param namesUser whether the controller's pods name {@link #USER}. OpenShift assigns its own
  */
-public record HelperImage(String image, long maxBundleBytes, int maxBundleFiles) {
+public record HelperImage(String image, long maxBundleBytes, int maxBundleFiles, boolean namesUser) {
   /** The user and the group of the image. */
   public static final int USER = 65_532;
+
+  public HelperImage(String image, long maxBundleBytes, int maxBundleFiles) {
+    this(image, maxBundleBytes, maxBundleFiles, true);
+  }
+
+  public HelperImage withUserUnset() {
+    return new HelperImage(image, maxBundleBytes, maxBundleFiles, false);
+  }
+
+  /** A pod's part of the restricted Pod Security level. */
+  public ObjectNode podSecurityContext() {
+    ObjectNode context = Json.object();
+    if (namesUser) {
+      context.put("runAsUser", USER).put("runAsGroup", USER);
+    }
+    context.putObject("seccompProfile").put("type", "RuntimeDefault");
+    return context;
+  }
 
   /** A container's part of the restricted Pod Security level. */
   public static ObjectNode securityContext() {

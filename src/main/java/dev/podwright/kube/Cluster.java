@@ -39,7 +39,7 @@ public final class Cluster implements AutoCloseable {
   /** A command has one chance, and each webhook may hold its request for 10 s. */
   private static final int COMMAND_TIMEOUT_SECONDS = 30;
 
-  private static final int LONGEST_SILENCE_SECONDS = 20;
+  static final int LONGEST_SILENCE_SECONDS = 20;
   private static final String JSON = "application/json";
 
   /** Sends one request. {@code type} and {@code body} are empty when it has no body. */
@@ -203,6 +203,11 @@ public final class Cluster implements AutoCloseable {
   /** Empty when there is no such object. */
   public CompletableFuture<Optional<JsonNode>> get(String path) {
     return orAbsent(send("GET", path, "", "", warning -> {}));
+  }
+
+  /** Whether an API group is installed. It blocks, and needs no permission. */
+  public boolean servesGroup(String group) {
+    return await(get(path("apis", group))).isPresent();
   }
 
   /** For a response that is not JSON. Its status is left to the caller. */

@@ -37,11 +37,16 @@ public final class Watch {
 
   private static final Logger LOG = LoggerFactory.getLogger(Watch.class);
 
-  /** Before a closed watch is opened again. A replica hears of no new policy meanwhile. */
+  /** From one attempt to the next, at least. A replica hears of no new policy meanwhile. */
   private static final int REOPEN_MILLIS = 100;
 
   private static final int MAX_DOUBLINGS = 5;
-  private static final Duration LIFETIME = Duration.ofMinutes(5);
+
+  /**
+   * The API server sends a bookmark just before a watch's time is up. That must come before a quiet
+   * watch is given up for dead, or its resourceVersion would grow too old and cause a full list.
+   */
+  private static final Duration LIFETIME = Duration.ofSeconds(Cluster.LONGEST_SILENCE_SECONDS - 5);
 
   /** The status for a resourceVersion that is too old to go on from. */
   private static final int GONE = 410;
@@ -130,6 +135,7 @@ public final class Watch {
   private void run() {
     try {
       for (int failures = 0; !cluster.isClosed(); ) {
+        long start = System.nanoTime();
         try {
           listAndFollow();
           failures = 0;
@@ -139,7 +145,8 @@ public final class Watch {
             LOG.warn("Cannot watch {}, and will try again: {}", resource.plural(), Text.reason(e));
           }
         }
-        TimeUnit.MILLISECONDS.sleep((long) REOPEN_MILLIS << Math.min(failures, MAX_DOUBLINGS));
+        long spent = failures == 0 ? TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) : 0;
+        TimeUnit.MILLISECONDS.sleep(((long) REOPEN_MILLIS << Math.min(failures, MAX_DOUBLINGS)) - spent);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

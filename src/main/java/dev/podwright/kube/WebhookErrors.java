@@ -7,6 +7,11 @@ import dev.podwright.api.Api;
  * webhook that refused a request, so these go by the fixed phrases that the API server writes.
  */
 public final class WebhookErrors {
+  public static final String UNREACHABLE_REMEDY =
+      "If the replicas and the certificate are fine, let the control plane reach webhook.port of their pods:"
+          + " check firewalls, and networkPolicy.apiServer. A private GKE cluster needs webhook.port=10250"
+          + " (values-gke-private.yaml), and EKS with an overlay network needs webhook.hostNetwork (values-eks-overlay.yaml).";
+
   private WebhookErrors() {}
 
   /** Whether some webhook refused the request. */

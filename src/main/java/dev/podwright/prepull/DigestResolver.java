@@ -73,7 +73,7 @@ public final class DigestResolver {
                         rules.deny(),
                         rules.rewrites(),
                         rules.forbiddenTags(),
-                        false)
+                        false, Set.of())
                     : policy)
         .toList();
   }

@@ -115,11 +115,7 @@ record PrepullDaemonSet(
             .put("enableServiceLinks", false)
             .put("priorityClassName", "podwright-prepull")
             .put("terminationGracePeriodSeconds", 1);
-    pod.putObject("securityContext")
-        .put("runAsUser", HelperImage.USER)
-        .put("runAsGroup", HelperImage.USER)
-        .putObject("seccompProfile")
-        .put("type", "RuntimeDefault");
+    pod.set("securityContext", helper.podSecurityContext());
     Json.stringMap(prepull.path("nodeSelector"))
         .forEach(pod.putObject("nodeSelector").put("kubernetes.io/os", "linux")::put);
     prepull

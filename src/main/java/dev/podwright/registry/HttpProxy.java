@@ -1,5 +1,7 @@
 package dev.podwright.registry;
 
+import dev.podwright.kube.auth.ProxyVariables;
+import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.text.BadInputException;
@@ -28,13 +30,11 @@ public final class HttpProxy {
   private static final Pattern URL =
       Pattern.compile(
           "(?:http://)?(?:([^:@/]*)(?::([^@/]*))?@)?([-.\\w]+|\\[[0-9a-fA-F:]+])(?::([0-9]{1,5}))?/?");
-  private static final Pattern HOST =
-      Pattern.compile("(\\*?\\.)?([-.\\w]+|\\[[0-9a-f:]+])(?::([0-9]{1,5}))?");
 
   private final Map<String, ProxyOptions> byScheme;
-  private final List<Predicate<URI>> exceptions;
+  private final List<String> exceptions;
 
-  private HttpProxy(Map<String, ProxyOptions> byScheme, List<Predicate<URI>> exceptions) {
+  private HttpProxy(Map<String, ProxyOptions> byScheme, List<String> exceptions) {
     this.byScheme = byScheme;
     this.exceptions = exceptions;
   }
@@ -46,45 +46,31 @@ public final class HttpProxy {
 
   /** From HTTPS_PROXY, HTTP_PROXY and NO_PROXY, in either case. Without them, there is no proxy. */
   static HttpProxy fromEnvironment(Map<String, String> environment) {
+    var variables = new ProxyVariables(environment);
     Map<String, ProxyOptions> byScheme = new HashMap<>();
     for (String scheme : List.of("http", "https")) {
       String name = scheme.toUpperCase(Locale.ROOT) + "_PROXY";
-      variable(environment, name)
-          .ifPresent(url -> byScheme.put(scheme, server(url, "reads " + name + ", which ")));
+      if (!variables.value(name).isEmpty()) {
+        byScheme.put(scheme, server(variables.value(name), "reads " + name + ", which "));
+      }
     }
-    // Other programs share this variable, so an entry that only they understand is no mistake.
-    return new HttpProxy(
-        byScheme,
-        Stream.of(variable(environment, "NO_PROXY").orElse("").split(",", -1))
-            .flatMap(entry -> exception(entry).stream())
-            .toList());
+    return new HttpProxy(byScheme, List.of(variables.value("NO_PROXY").split(",", -1)));
   }
 
   /** The same proxy, but not for the hosts that a {@code noProxy} entry names. */
   HttpProxy except(String entry) {
-    Predicate<URI> more =
-        exception(entry)
-            .orElseThrow(
-                () ->
-                    new BadInputException(
-                        "is not a host, a domain or a range of addresses. Write one, such as .corp.example.com or 10.0.0.0/8."));
-    return new HttpProxy(byScheme, Stream.concat(exceptions.stream(), Stream.of(more)).toList());
+    if (!entry.matches("\\*|(\\*?\\.)?[-.:\\w]+(/[0-9]{1,3})?")) {
+      throw new BadInputException(
+          "is not a host, a domain or a range of addresses. Write one, such as .corp.example.com or 10.0.0.0/8.");
+    }
+    return new HttpProxy(byScheme, Stream.concat(exceptions.stream(), Stream.of(entry)).toList());
   }
 
   /** Empty when the address is called directly. */
   Optional<ProxyOptions> serverFor(URI address) {
+    String host = withoutBrackets(requireNonNullElse(address.getHost(), ""));
     return Optional.ofNullable(byScheme.get(address.getScheme()))
-        .filter(
-            server ->
-                address.getHost() == null
-                    || exceptions.stream().noneMatch(exception -> exception.test(address)));
-  }
-
-  private static Optional<String> variable(Map<String, String> environment, String name) {
-    return Stream.of(name, name.toLowerCase(Locale.ROOT))
-        .map(spelling -> environment.getOrDefault(spelling, ""))
-        .filter(value -> !value.isEmpty())
-        .findFirst();
+        .filter(server -> exceptions.stream().noneMatch(entry -> ProxyVariables.covers(entry, host, port(address))));
   }
 
   /** The error does not quote the URL, which may hold a password. */
@@ -109,44 +95,6 @@ public final class HttpProxy {
 
   private static String decode(String text) {
     return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
-  }
-
-  /** As Go reads NO_PROXY: a name covers its subdomains too, and with a dot before it only them. */
-  private static Optional<Predicate<URI>> exception(String written) {
-    String entry = written.strip().toLowerCase(Locale.ROOT);
-    if (entry.equals("*")) {
-      return Optional.of(address -> true);
-    }
-    String[] range = entry.split("/", 2);
-    InetAddress network = NetUtil.createInetAddressFromIpAddressString(range[0]);
-    if (network != null) {
-      int bits = network.getAddress().length * 8;
-      String prefix = range.length == 2 ? range[1] : Integer.toString(bits);
-      return prefix.matches("[0-9]{1,3}") && Integer.parseInt(prefix) <= bits
-          ? Optional.of(within(network, Integer.parseInt(prefix)))
-          : Optional.empty();
-    }
-    Matcher parts = HOST.matcher(entry);
-    if (!parts.matches()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        address -> {
-          String host = address.getHost().toLowerCase(Locale.ROOT);
-          return (host.endsWith("." + parts.group(2))
-                  || (parts.group(1) == null && host.equals(parts.group(2))))
-              && (parts.group(3) == null || Integer.parseInt(parts.group(3)) == port(address));
-        });
-  }
-
-  /** A range covers only hosts that are written as addresses. */
-  private static Predicate<URI> within(InetAddress network, int prefix) {
-    var range = new IpSubnetFilterRule(network, prefix, IpFilterRuleType.ACCEPT);
-    return address -> {
-      InetAddress literal =
-          NetUtil.createInetAddressFromIpAddressString(withoutBrackets(address.getHost()));
-      return literal != null && range.matches(new InetSocketAddress(literal, 0));
-    };
   }
 
   private static int port(URI address) {

@@ -1,5 +1,6 @@
 package dev.podwright.scan;
 
+import dev.podwright.kube.ExemptNamespaces;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.api.Annotations;
@@ -48,10 +49,6 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   private static final int MAX_NAME_BYTES = 253;
   private static final int MAX_DEPTH = 10;
 
-  /** Those that the chart exempts unless it is told otherwise. */
-  private static final Set<String> USUALLY_EXEMPT =
-      Set.of("kube-system", "kube-node-lease", "kube-public", "podwright-system");
-
   /** A workload that nothing else owns, with what was found in it and in all that it owns. */
   public record Subject(String namespace, Owner workload, List<Finding> findings) {}
 
@@ -80,7 +77,7 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
       Stage stage,
       Policies policies,
       BiFunction<JsonNode, Decision, List<Finding>> wanted) {
-    Set<String> exempt = namespace.isEmpty() ? exemptNamespaces() : Set.of();
+    ExemptNamespaces exempt = namespace.isEmpty() ? exemptNamespaces() : ExemptNamespaces.NONE;
     Map<String, Seen> seen = new LinkedHashMap<>();
     var findings = new KeptFindings();
     List<Resource> forbidden = new ArrayList<>();
@@ -226,21 +223,15 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
         absent);
   }
 
-  private Set<String> exemptNamespaces() {
+  private ExemptNamespaces exemptNamespaces() {
     try {
       return Cluster.await(cluster.get(Cluster.path(Resource.VALIDATING_WEBHOOKS, "", "podwright")))
-          .map(
-              configuration ->
-                  Set.copyOf(
-                      Json.strings(
-                          configuration.at(
-                              "/webhooks/0/namespaceSelector/matchExpressions/0/values"))))
-          .orElse(USUALLY_EXEMPT);
+          .map(ExemptNamespaces::of).orElse(ExemptNamespaces.USUAL);
     } catch (ApiException e) {
       if (ApiException.statusOf(e) != 403) {
         throw e;
       }
-      return USUALLY_EXEMPT;
+      return ExemptNamespaces.USUAL;
     }
   }
 }

@@ -139,7 +139,7 @@ class AdmissionBenchmark extends OnInstallation {
       System.out.println(
           "The replicas' resident memory, at its peak and now: "
               + cluster
-                  .onNode(
+                  .inside(
                       "bash",
                       "-c",
                       "for pid in $(pgrep -f '[c]li.Main serve'); do grep -E 'VmHWM|VmRSS' /proc/$pid/status; done")

@@ -38,7 +38,7 @@ class ContainerdIT extends InNamespace {
             .toAbsolutePath();
     List<String> theirs =
         cluster
-            .onNode(
+            .inside("--node", "node-1", 
                 "bash",
                 "-c",
                 """

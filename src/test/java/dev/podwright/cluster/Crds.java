@@ -45,7 +45,8 @@ final class Crds {
     if (installed.contains(name)) {
       return;
     }
-    Path own = Needs.CORPUS.resolve("crds/" + parts[0] + "_" + plural + ".yaml");
+    String file = "crds/" + parts[0] + "_" + plural + ".yaml";
+    Path own = Needs.CORPUS.resolve(Files.exists(Needs.CORPUS.resolve(file)) ? file : "more-kinds/" + file);
     if (Files.exists(own)) {
       cluster.kubectl("apply", "--server-side", "--validate=false", "-f", own.toString()).ok();
     } else {

@@ -49,9 +49,9 @@ class CuratedImageIT extends OnCuratedImages {
     String spec =
         "image: " + images.reference(namespace) + "\nrequiredCommand: env\nrequireNonRoot: true\n";
     curate("c", spec);
-    awaitStatus("c", "nodes", "1/1");
+    awaitStatus("c", "nodes", cluster.allNodes());
     assertThat(kubectl("get", "curatedimages", policyName("c")).ok())
-        .containsPattern("True +[0-9.]+ [KM]iB +1/1 +" + first);
+        .containsPattern("True +[0-9.]+ [KM]iB +" + cluster.allNodes() + " +" + first);
     ObjectNode pod =
         pod(
             "containers: [{name: main, imagePullPolicy: Always, image: '"
@@ -72,7 +72,7 @@ class CuratedImageIT extends OnCuratedImages {
     String second = push("2", "/app/env");
     refresh("1");
     awaitStatus("c", "digest", second);
-    awaitStatus("c", "nodes", "1/1");
+    awaitStatus("c", "nodes", cluster.allNodes());
     awaitPinned(pod, second);
     JsonNode repointed = cluster.get("-n", PREPULL, daemonSet("c"));
     assertThat(Meta.uid(repointed)).isEqualTo(uid);
@@ -110,7 +110,7 @@ class CuratedImageIT extends OnCuratedImages {
         .ok();
     try {
       curate("c", spec + "pullSecrets: [" + namespace + "]");
-      awaitStatus("c", "nodes", "1/1");
+      awaitStatus("c", "nodes", cluster.allNodes());
       // Kubernetes' own collector then leaves the DaemonSet, so it is the controller that removes
       // it.
       kubectl("delete", "curatedimage", policyName("c"), "--cascade=orphan", "--wait=false").ok();

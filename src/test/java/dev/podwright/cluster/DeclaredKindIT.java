@@ -29,5 +29,10 @@ class DeclaredKindIT extends OnInstallation {
     send(set, "create").ok();
     TestCluster.eventually(
         () -> assertThat(Yaml.image(get("pod/s-0"))).isEqualTo(cluster.registry() + "/y"));
+
+    // As a Spark driver's executors are.
+    ObjectNode executor = Operators.owned("v1", "Pod", "executor", get("pod/s-0"));
+    executor.set("spec", set.at("/spec/template/spec"));
+    assertThat(Yaml.image(dryRun(executor))).isEqualTo(cluster.registry() + "/y");
   }
 }

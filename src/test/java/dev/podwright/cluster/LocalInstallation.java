@@ -106,11 +106,14 @@ final class LocalInstallation {
     Json.stringMap(config).forEach((name, text) -> cluster.write("config/" + name, text));
     List<Replica> next = new ArrayList<>();
     next.addAll(replicasFor("webhook", named(chart, "Deployment", "podwright"), config));
-    next.addAll(
-        replicasFor("controller", named(chart, "Deployment", "podwright-controller"), config));
+    List<Replica> controllers =
+        replicasFor("controller", named(chart, "Deployment", "podwright-controller"), config);
     next.forEach(replica -> replica.daemon().await(() -> replica.fetch("/readyz")));
+    next.addAll(controllers);
     List<Replica> previous = replicas;
     replicas = List.copyOf(next);
+    // A controller is ready only once the Service leads to a webhook.
+    controllers.forEach(replica -> replica.daemon().await(() -> replica.fetch("/readyz")));
     previous.stream().filter(old -> !next.contains(old)).forEach(old -> old.daemon().stop());
   }
 
@@ -173,6 +176,7 @@ final class LocalInstallation {
               .replace("$(HELPER_IMAGE)", Json.text(container, "image"))
               .replace("/etc/podwright/", cluster.directory() + "/"));
     }
+    command.removeIf(argument -> argument.matches("--(health-)?port=.*"));
     command.add(
         "--kubeconfig="
             + cluster.kubeconfigOf(TestCluster.SYSTEM, Json.text(pod, "serviceAccountName")));

@@ -20,7 +20,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Taints the cluster's only node. The agent reads a file that the test writes. */
+/** Taints the cluster's first node. The agent reads a file that the test writes. */
 @Isolated
 class NodeHealthIT extends InNamespace {
   private static final String NODE = "node-1";
@@ -157,7 +157,8 @@ class NodeHealthIT extends InNamespace {
                 "-f",
                 cluster.directory() + "/etc/values.yaml",
                 "--show-only=templates/node-agent.yaml",
-                "--set=nodeHealth.agent.enabled=true,nodeHealth.agent.log=" + log)
+                "--set=nodeHealth.agent.nodeSelector.kubernetes\\.io/hostname=" + NODE,
+"--set=nodeHealth.agent.enabled=true,nodeHealth.agent.log=" + log)
             .ok();
     cluster.tool("kubectl", agent, List.of("apply", "-f", "-")).ok();
     cluster.kubectl("taint", "node", NODE, "example.com/other=x:PreferNoSchedule").ok();
@@ -218,6 +219,7 @@ class NodeHealthIT extends InNamespace {
     enforce(
         check() + "podLogs: {namespaces: [" + namespace + "], patterns: [invalid device ordinal]}");
     ObjectNode pod = shellPod("echo token=hunter2 CUDA error: invalid device ordinal; exit 1");
+    Yaml.spec(pod).put("nodeName", NODE);
     send(pod, "create").ok();
     awaitStep("CheckPassed", "in the log of the pod " + namespace + "/p");
     assertThat(steps()).noneMatch(step -> step.startsWith("Tainted") || step.contains("hunter2"));
@@ -226,6 +228,7 @@ class NodeHealthIT extends InNamespace {
     // It ends after the pause between two checks.
     pod = shellPod("sleep 4; echo invalid device ordinal; exit 1");
     pod.withObject("/metadata").put("name", "q");
+    Yaml.spec(pod).put("nodeName", NODE);
     send(pod, "create").ok();
     awaitStep("Tainted", "a failed check, after", namespace + "/q");
     awaitTaints(TAINT);

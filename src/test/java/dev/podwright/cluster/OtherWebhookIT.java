@@ -26,21 +26,7 @@ class OtherWebhookIT extends InNamespace {
   @BeforeEach
   void register() throws IOException {
     other = new TestWebhook(cluster, (path, request) -> patch);
-    configuration =
-        Yaml.object(
-            """
-            apiVersion: admissionregistration.k8s.io/v1
-            kind: MutatingWebhookConfiguration
-            metadata: {name: z-%1$s}
-            webhooks:
-            - name: other.example.com
-              admissionReviewVersions: [v1]
-              sideEffects: None
-              clientConfig: %2$s
-              namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %1$s}}
-              rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
-            """
-                .formatted(namespace, other.clientConfig("/")));
+    configuration = other.forNewPods("z-" + namespace, namespace);
     cluster.api().create("", configuration).ok();
     addSidecar("old.test/sidecar:1");
     TestCluster.eventually(

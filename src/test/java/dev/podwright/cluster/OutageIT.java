@@ -64,7 +64,7 @@ class OutageIT extends OnInstallation {
               cluster.get("-n", TestCluster.SYSTEM, "service/podwright"), "spec", "clusterIP");
       assertThat(
               cluster
-                  .onNode("curl", "-sSk", "-d", "{}", "https://" + address + "/mutate")
+                  .inside("curl", "-sSk", "-d", "{}", "https://" + address + "/mutate")
                   .refused())
           .containsIgnoringCase("certificate");
     } finally {
@@ -77,10 +77,10 @@ class OutageIT extends OnInstallation {
     submitDuring(
         () -> {
           assertMutates();
-          cluster.onNode("pkill", "-KILL", "--oldest", "-f", "dev.podwright.cli.Main serve").ok();
+          cluster.inside("pkill", "-KILL", "--oldest", "-f", "dev.podwright.cli.Main serve").ok();
           TestCluster.eventually(() -> assertThat(restarts()).isPositive());
           awaitSettled();
-          cluster.onNode("pkill", "-KILL", "-x", "kube-apiserver").ok();
+          cluster.inside("pkill", "-KILL", "-x", "kube-apiserver").ok();
           TestCluster.eventually(() -> cluster.kubectl("get", "--raw", "/readyz").ok());
           awaitSettled();
           applyPolicies(Yaml.imagePolicy("after-restart", "deny: [a.test]"));
@@ -89,7 +89,7 @@ class OutageIT extends OnInstallation {
     String rules =
         "ss -Htn state established '( sport = :6443 )' | awk '$4 ~ /10\\.232\\./ {sub(/.*:/, \"\", $4); print $4}' | xargs -I{} iptables -I OUTPUT -p tcp --sport 6443 --dport {} -m comment --comment silent -j DROP; iptables -S OUTPUT";
     try {
-      assertThat(cluster.onNode("bash", "-c", rules).ok()).contains("silent");
+      assertThat(cluster.inside("bash", "-c", rules).ok()).contains("silent");
       submitDuring(
           () ->
               applyPolicies(
@@ -97,7 +97,7 @@ class OutageIT extends OnInstallation {
       assertThat(offer(Yaml.podOf("old.test/late")).refused()).contains("after-silence");
     } finally {
       cluster
-          .onNode(
+          .inside(
               "bash",
               "-c",
               "iptables -S OUTPUT | grep silent | sed 's/^-A/-D/' | xargs -rL1 iptables")
@@ -168,7 +168,7 @@ class OutageIT extends OnInstallation {
     assertNoRequestFailsDuring(
         () -> {
           kubectl("annotate", "curatedimage", policyName("c"), "podwright.dev/refresh=1").ok();
-          cluster.onNode("pkill", "-KILL", "-f", "dev.podwright.cli.Main controller").ok();
+          cluster.inside("pkill", "-KILL", "-f", "dev.podwright.cli.Main controller").ok();
           storage.push(tree, "--name=code");
           TestCluster.eventually(
               () ->

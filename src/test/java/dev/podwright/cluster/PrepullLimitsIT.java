@@ -51,7 +51,7 @@ class PrepullLimitsIT extends OnCuratedImages {
       awaitStatus("c", "reason", "QuotaExceeded");
       awaitEvent("c", "refuses the pods for 1 node: exceeded quota: test");
       send(limits.formatted(30), "apply", "--namespace=" + PREPULL).ok();
-      awaitStatus("c", "nodes", "1/1");
+      awaitStatus("c", "nodes", cluster.allNodes());
     } finally {
       cluster.kubectl("-n", PREPULL, "delete", "resourcequota/test", "limitrange/test").ok();
     }

@@ -22,7 +22,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
-/** A claim on a folder of the testbed's node, and source trees to put on it. */
+/** A claim on a folder that the testbed's nodes share, and source trees to put on it. */
 record Storage(InNamespace test, Path folder) {
   /** The claim "data", which any user can write to, in a namespace that has opted in. */
   static Storage create(InNamespace test, String accessMode) {

@@ -27,6 +27,8 @@ import java.util.stream.Stream;
  *       cluster, so no other page runs beside this one. Pages that do run side by side must give
  *       their policies and namespaces different names.
  *   <li>{@code fails}: the block's last command must fail.
+ *   <li>{@code training}: the page runs the testbed's images of PyTorch or Open MPI.
+ *   <li>{@code trainer}: {@link MpiTrainer} acts on the page's TrainJob.
  * </ul>
  *
  * <p>An HTML comment that begins with the line "test setup" holds commands that prepare the cluster
@@ -36,7 +38,7 @@ import java.util.stream.Stream;
 record TaskPage(Path file, List<Block> blocks, int blocksNotRun) {
   static final String NOT_RUN = "The tests do not run this block, because ";
 
-  private static final List<String> WORDS = List.of("cluster", "exclusive", "fails");
+  private static final List<String> WORDS = List.of("cluster", "exclusive", "fails", "training", "trainer");
   private static final String BOUNDARY = "=== end of block ===";
   private static final Pattern PART =
       Pattern.compile(
@@ -109,7 +111,11 @@ record TaskPage(Path file, List<Block> blocks, int blocksNotRun) {
   }
 
   boolean isExclusive() {
-    return blocks.stream().anyMatch(block -> block.words().contains("exclusive"));
+    return has("exclusive");
+  }
+
+  boolean has(String word) {
+    return blocks.stream().anyMatch(block -> block.words().contains(word));
   }
 
   /** The part of the page that a reader without a cluster can paste. */
@@ -126,7 +132,7 @@ record TaskPage(Path file, List<Block> blocks, int blocksNotRun) {
    */
   List<String> command(String preamble) {
     return List.of(
-        "3m",
+        "290s",
         "bash",
         "-ec",
         """

@@ -1,5 +1,7 @@
 package dev.podwright.cluster;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Comparator;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.podwright.support.Needs;
@@ -32,7 +34,11 @@ class TasksIT extends InNamespace {
   @TestFactory
   List<DynamicTest> theirCommandsPrintWhatTheyShow() {
     cluster.requireTestbed();
-    List<TaskPage> pages = TaskPage.all().stream().filter(TaskPage::needsCluster).toList();
+    List<TaskPage> pages = TaskPage.all().stream().filter(TaskPage::needsCluster)
+// The slowest first.
+.sorted(Comparator.comparing(page -> !page.has("training"))).toList();
+    TestCluster.testbed("push-training-images").ok();
+    cluster.crds.installOperators();
     List<DynamicTest> results =
         new ArrayList<>(runTogether(pages.stream().filter(page -> !page.isExclusive()).toList()));
     pages.stream()
@@ -63,10 +69,14 @@ class TasksIT extends InNamespace {
     var own = new InNamespace() {};
     own.cluster = cluster;
     own.createNamespace(own.namespace);
-    Storage.claim(own, "data", "ReadWriteOnce", "rwxrwxrwx");
+    Storage.claim(own, "data", "ReadWriteMany", "rwxrwxrwx");
     String preamble =
         PREAMBLE.formatted(Path.of(Needs.program("kubectl")).getParent(), own.namespace);
+    var running = new AtomicBoolean(page.has("trainer"));
+    var trainer = CompletableFuture.runAsync(new MpiTrainer(own, running::get)::run, task -> new Thread(task).start());
     String output = cluster.tool("timeout", "", page.command(preamble)).out();
+    running.set(false);
+    trainer.join();
     System.out.printf("%s took %d s%n", page.file(), (System.nanoTime() - start) / 1_000_000_000);
     return dynamicTest(page.file().toString(), () -> page.assertOutput(output));
   }

@@ -28,8 +28,8 @@ abstract class TestCluster {
   static final String SYSTEM = "podwright-system";
   static final String WEBHOOK = "app.kubernetes.io/component=webhook";
 
-  /** With -Dlong, bursts and runs of edits are soaks. */
-  static final boolean LONG = Boolean.getBoolean("long");
+  /** With -Dlong, bursts and runs of edits are soaks, on the newest Kubernetes. */
+  static final boolean LONG = Boolean.getBoolean("long") && System.getenv("TESTBED_KUBERNETES") == null;
 
   static final Duration PATIENCE = Duration.ofMinutes(2);
 
@@ -148,6 +148,12 @@ abstract class TestCluster {
         .ok();
   }
 
+  /** As in a CuratedImage's status, when every node has the image. */
+  String allNodes() {
+    int nodes = api().list("", "nodes", "").size();
+    return nodes + "/" + nodes;
+  }
+
   /** The webhook's replicas. */
   List<String> replicas() {
     return replicas("webhook");
@@ -232,8 +238,8 @@ abstract class TestCluster {
     return api;
   }
 
-  /** Runs a command on the testbed's node. */
-  Shell.Result onNode(String... command) {
+  /** Runs a command beside the testbed's control plane, where it sees every node's processes. */
+  Shell.Result inside(String... command) {
     return testbed(Stream.concat(Stream.of("inside"), Stream.of(command)).toArray(String[]::new));
   }
 }

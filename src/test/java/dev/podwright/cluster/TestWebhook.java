@@ -61,6 +61,24 @@ final class TestWebhook implements AutoCloseable {
     return Json.object().put("url", address + path).put("caBundle", authority);
   }
 
+  /** A configuration that sends it the new pods of one namespace. */
+  ObjectNode forNewPods(String name, String namespace) {
+    return Yaml.object(
+        """
+        apiVersion: admissionregistration.k8s.io/v1
+        kind: MutatingWebhookConfiguration
+        metadata: {name: %s}
+        webhooks:
+        - name: other.example.com
+          admissionReviewVersions: [v1]
+          sideEffects: None
+          clientConfig: %s
+          namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %s}}
+          rules: [{apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}]
+        """
+            .formatted(name, clientConfig("/"), namespace));
+  }
+
   @Override
   public void close() {
     vertx.close().await();

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The cluster whose node runs pods. It is the one that src/test/cluster/testbed starts, unless
+ * The cluster whose two nodes run pods. It is the one that src/test/cluster/testbed starts, unless
  * PODWRIGHT_TEST_KUBECONFIG names the user's own; KUBECONFIG is never used.
  */
 final class Testbed extends TestCluster {
@@ -23,10 +23,6 @@ final class Testbed extends TestCluster {
   static Testbed shared() {
     if (OWN_KUBECONFIG == null) {
       Needs.whyNoTestbed()
-          .or(
-              () ->
-                  Optional.of("its node needs a cgroup v1 host")
-                      .filter(why -> Files.exists(Path.of("/sys/fs/cgroup/cgroup.controllers"))))
           .ifPresent(
               why ->
                   Needs.require(

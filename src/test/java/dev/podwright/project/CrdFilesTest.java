@@ -1,5 +1,8 @@
 package dev.podwright.project;
 
+import java.util.UUID;
+import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.annotation.JsonClassDescription;
@@ -54,6 +57,14 @@ class CrdFilesTest {
     assertDescribed(crd.at("/spec/versions/0/schema/openAPIV3Schema"), type.getSimpleName());
   }
 
+  @Test
+  void theRevisionRisesWithEveryChange() {
+    String specs = kinds().map(type -> generate(type).get("spec").toString()).collect(Collectors.joining());
+    assertThat(Api.CRD_REVISION + " " + UUID.nameUUIDFromBytes(specs.getBytes(UTF_8)))
+        .as("A CRD has changed. Raise Api.CRD_REVISION, unless it has risen since the last release, and update this test")
+        .isEqualTo("1 FINGERPRINT");
+  }
+
   private static void assertDescribed(JsonNode schema, String path) {
     schema
         .path("properties")
@@ -79,6 +90,8 @@ class CrdFilesTest {
             .objects()
             .get(0)
             .root();
+
+    crd.withObject("/metadata/annotations").put(Api.CRD_REVISION_ANNOTATION, Integer.toString(Api.CRD_REVISION));
 
     // It finds a record component's rules twice: on the field, and on the accessor.
     for (JsonNode rules : crd.findValues("x-kubernetes-validations")) {

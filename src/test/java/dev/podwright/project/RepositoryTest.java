@@ -32,7 +32,7 @@ class RepositoryTest {
     List<String> command =
         new ArrayList<>(
             List.of(
-                Needs.program("shellcheck"),
+                Needs.program("shellcheck"), "--external-sources",
                 "podwright",
                 "kubectl_complete-podwright",
                 "release",

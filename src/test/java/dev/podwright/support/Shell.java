@@ -63,7 +63,8 @@ public final class Shell {
   /** A program on the PATH, or among the testbed's. */
   public static Optional<String> find(String program) {
     String tools =
-        System.getenv().getOrDefault("TESTBED_TOOLS", "/var/tmp/podwright-tools") + "/bin";
+        System.getenv().getOrDefault("TESTBED_TOOLS", "/var/tmp/podwright-tools")
+ + Optional.ofNullable(System.getenv("TESTBED_KUBERNETES")).map(version -> "-" + version).orElse("") + "/bin";
     return Stream.of((tools + ":" + System.getenv("PATH") + ":/usr/sbin").split(":", -1))
         .map(folder -> Path.of(folder, program))
         .filter(Files::isExecutable)

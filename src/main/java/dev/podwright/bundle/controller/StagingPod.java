@@ -52,7 +52,7 @@ record StagingPod(
             .put("enableServiceLinks", false)
             .put("activeDeadlineSeconds", DEADLINE_SECONDS)
             .put("terminationGracePeriodSeconds", 1);
-    secure(spec.putObject("securityContext"), claimIsNew);
+    spec.set("securityContext", securityContext(claimIsNew));
     place(spec);
     ObjectNode container =
         spec.putArray("containers")
@@ -119,16 +119,21 @@ record StagingPod(
         settings.helper().maxBundleFiles());
   }
 
-  private void secure(ObjectNode context, boolean claimIsNew) {
-    int group = bundle.path("spec").path("fsGroup").intValue(claimIsNew ? HelperImage.USER : 0);
-    context
-        .put("runAsUser", bundle.path("spec").path("runAsUser").intValue(HelperImage.USER))
-        .put("runAsGroup", HelperImage.USER)
-        .putObject("seccompProfile")
-        .put("type", "RuntimeDefault");
-    if (group > 0) {
-      context.put("fsGroup", group).put("fsGroupChangePolicy", "OnRootMismatch");
+  private ObjectNode securityContext(boolean claimIsNew) {
+    ObjectNode context = settings.helper().podSecurityContext();
+    JsonNode asked = bundle.path("spec");
+    if (asked.path("runAsUser").isIntegralNumber()) {
+      context.set("runAsUser", asked.get("runAsUser"));
     }
+    int group = asked.path("fsGroup").intValue(claimIsNew && settings.helper().namesUser() ? HelperImage.USER : 0);
+    if (group > 0) {
+      context.put("fsGroup", group);
+    }
+    // Also for the fsGroup that a platform assigns.
+    if (group > 0 || !settings.helper().namesUser()) {
+      context.put("fsGroupChangePolicy", "OnRootMismatch");
+    }
+    return context;
   }
 
   private void place(ObjectNode spec) {

@@ -23,20 +23,22 @@ public record ProxyVariables(Map<String, String> environment) {
     return new Endpoint(endpoint.server(), endpoint.tlsServerName(), Optional.of(proxy));
   }
 
-  private String value(String name) {
+  /** The variable of this name, in upper or lower case; or "". */
+  public String value(String name) {
     String upper = environment.getOrDefault(name, "");
     return upper.isEmpty() ? environment.getOrDefault(name.toLowerCase(Locale.ROOT), "") : upper;
   }
 
   private boolean isExempt(Endpoint endpoint) {
     return Stream.of(("localhost,127.0.0.0/8,::1," + value("NO_PROXY")).split(",", -1))
-        .map(
-            entry ->
-                entry
-                    .strip()
-                    .toLowerCase(Locale.ROOT)
-                    .replaceFirst("(?<!:):" + endpoint.port() + "$", ""))
-        .anyMatch(entry -> covers(entry, endpoint.host().toLowerCase(Locale.ROOT)));
+        .anyMatch(entry -> covers(entry, endpoint.host(), endpoint.port()));
+  }
+
+  /** Whether one entry of NO_PROXY covers a host, which has no brackets. */
+  public static boolean covers(String entry, String host, int port) {
+    return covers(
+        entry.strip().toLowerCase(Locale.ROOT).replaceFirst("(?<!:):" + port + "$", ""),
+        host.toLowerCase(Locale.ROOT));
   }
 
   private static boolean covers(String entry, String host) {

@@ -1,0 +1,112 @@
+package dev.podwright.doctor;
+
+import static dev.podwright.doctor.Diagnosis.failed;
+import static dev.podwright.doctor.Diagnosis.ok;
+import static dev.podwright.doctor.Diagnosis.warning;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ExemptNamespaces;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/** The checks for what managed clusters do to an installation. */
+record Platform(Cluster cluster, Installation installation) {
+  private static final String NAME_LABEL = "kubernetes.io/metadata.name";
+  private static final Resource CONFIG_MAPS = new Resource("v1", "ConfigMap", "configmaps");
+
+  /** The chart selects namespaces by their names alone, which nobody can change. */
+  Diagnosis selectors(String check) {
+    List<String> labels = new ArrayList<>();
+    for (Resource resource : List.of(Resource.MUTATING_WEBHOOKS, Resource.VALIDATING_WEBHOOKS)) {
+      for (JsonNode webhook : installation.webhooks(resource)) {
+        for (String selector : List.of("namespaceSelector", "objectSelector")) {
+          labels.addAll(webhook.path(selector).path("matchLabels").propertyNames());
+          labels.addAll(webhook.path(selector).path("matchExpressions").findValuesAsString("key"));
+        }
+      }
+    }
+    List<String> foreign = labels.stream().filter(label -> !label.equals(NAME_LABEL)).distinct().toList();
+    return foreign.isEmpty()
+        ? ok(check, "No label turns the webhook off.")
+        : failed(
+            check,
+            "Someone has changed the webhook's selectors, so these labels can turn every policy off: "
+                + String.join(", ", foreign)
+                + ".",
+            Installation.UPGRADE
+                + " With Helm 4, add --force-conflicts. On AKS it was the admissions enforcer, which this chart turns off.");
+  }
+
+  Diagnosis settings(String check) {
+    return aksNamespaces(check)
+        .or(() -> azureIdentity(check))
+        .or(() -> openShiftUsers(check))
+        .orElseGet(() -> ok(check, "No setting that a managed cluster needs is missing."));
+  }
+
+  private Optional<Diagnosis> aksNamespaces(String check) {
+    ExemptNamespaces exempt =
+        installation.get(Resource.VALIDATING_WEBHOOKS, "", "podwright").map(ExemptNamespaces::of).orElse(ExemptNamespaces.USUAL);
+    List<String> reviewed =
+        Cluster.await(
+                cluster.list(
+                    Cluster.path(Resource.NAMESPACES, ""),
+                    namespace -> Meta.label(namespace, "kubernetes.azure.com/managedby").equals("aks")))
+            .stream()
+            .map(Meta::name)
+            .filter(name -> !exempt.contains(name))
+            .toList();
+    return reviewed.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            warning(
+                check,
+                "These namespaces are labelled as AKS's own, and your policies apply to them: " + String.join(", ", reviewed) + ".",
+                "Add those that really are AKS's to webhook.exemptNamespaces, as values-aks.yaml does."));
+  }
+
+  /** Azure's webhook adds the variables to pods, and not to the Deployment. */
+  private Optional<Diagnosis> azureIdentity(String check) {
+    boolean isAskedFor =
+        installation
+            .get(CONFIG_MAPS, installation.namespace(), "podwright-config")
+            .filter(config -> Json.text(config, "data", "registries.yaml").contains("identity: azure-workload"))
+            .isPresent();
+    if (!isAskedFor
+        || Cluster.await(
+                cluster.list(
+                    Cluster.path(Resource.PODS, installation.namespace()),
+                    pod ->
+                        Meta.label(pod, "app.kubernetes.io/component").equals("webhook")
+                            && !Meta.isBeingDeleted(pod)
+                            && !pod.at("/spec/containers/0/env").findValuesAsString("name").contains("AZURE_FEDERATED_TOKEN_FILE")))
+            .isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        failed(
+            check,
+            "A registry has identity: azure-workload, but the webhook's pods were given no Azure token.",
+            "Enable workload identity on the cluster, set azureWorkloadIdentity.clientId, and restart the pods."));
+  }
+
+  private Optional<Diagnosis> openShiftUsers(String check) {
+    boolean setsUser =
+        installation
+            .deployment("podwright-controller")
+            .filter(controller -> !Installation.hasOption(controller, "--leave-user-unset"))
+            .isPresent();
+    return setsUser && cluster.servesGroup("security.openshift.io")
+        ? Optional.of(
+            failed(
+                check,
+                "OpenShift assigns each namespace its user IDs, and refuses the one that staging and pre-pull pods name.",
+                "Set leaveUserUnset=true, as values-openshift.yaml does."))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,28 @@
+package dev.podwright.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+@OnControlPlane
+class OlderCrdsIT extends OnInstallation {
+  private static final String COMMAND =
+      "kubectl apply --server-side --force-conflicts --field-manager=helm -f charts/podwright/crds";
+
+  @Test
+  void helmAReplicaAndDoctorPrintTheCommandThatMendsThem() {
+    String[] render = {"template", "podwright", CHART, "--dry-run=server", "--is-upgrade", "--take-ownership"};
+    cluster.kubectl("annotate", "crd/imagepolicies.podwright.dev", "podwright.dev/crd-revision-").ok();
+    try {
+      String[] expected = {"CRDs are older than this release (imagepolicies.podwright.dev)", COMMAND};
+      assertThat(cluster.helm(render).refused()).contains(expected);
+      assertThat(cluster.tool("./podwright", "", List.of("doctor", "--no-pull", "-n", namespace)).out()).contains(expected);
+      install("--set=webhook.shutdownDelaySeconds=1");
+      TestCluster.eventually(() -> assertThat(cluster.webhookLog()).contains(expected));
+    } finally {
+      cluster.kubectl(COMMAND.substring("kubectl ".length()).split(" ", -1)).ok();
+    }
+    cluster.helm(render).ok();
+  }
+}

@@ -1,0 +1,127 @@
+package dev.podwright.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
+import dev.podwright.support.Shell;
+import dev.podwright.support.Yaml;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** From the last release, which is built from this repository's history, to this one and back. */
+@Tag("long")
+class UpgradeIT extends OnInstallation {
+  private static final String RELEASE = "880f1a4";
+  private static final String APPLY_CRDS =
+      "apply --server-side --force-conflicts --field-manager=helm -f charts/podwright/crds";
+
+  @TempDir Path release;
+
+  @Test
+  void nothingIsLostWrappedTwiceOrRestarted() throws IOException {
+    Path values = cluster.directory().resolve("etc/values.yaml");
+    String ownValues = Files.readString(values);
+    Shell.run("bash", "-ec", "git archive \"$1\" | tar -x -C \"$2\"", "-", RELEASE, release.toString()).ok();
+    cluster.helm("uninstall", "podwright", "--wait").ok();
+    cluster.kubectl("delete", "-f", CHART + "/crds").ok();
+    cluster.kubectl("delete", "namespace", "podwright-prepull", "podwright-node-health").ok();
+    try {
+      try {
+        Shell.run(release.resolve("src/test/cluster/testbed").toString(), "deploy").ok();
+      } finally {
+        Files.writeString(values, ownValues);
+      }
+      upgradeAndRollBack();
+    } finally {
+      cluster.kubectl(APPLY_CRDS.split(" ", -1)).ok();
+      install();
+    }
+  }
+
+  private void upgradeAndRollBack() {
+    applyPolicies(mirrorPolicy(), hook("h", "echo hook", ""), Yaml.policy("PodDefaults", "d", "podConfig: {spec: {containers: [{name: '*', env: [{name: SITE, value: west}]}]}}"));
+    Storage storage = Storage.create(this, "ReadWriteMany");
+    String digest = storage.push(Storage.tree("name", "code\n"));
+    ObjectNode service = Yaml.workload("Deployment", withBundle("cat name; exec sleep 3600", digest));
+    service.withObject("/spec").put("replicas", 2).withObject("/selector/matchLabels").put("app", "a");
+    service.withObject("/spec/template/metadata/labels").put("app", "a");
+    Yaml.spec(service).put("restartPolicy", "Always");
+    List<ObjectNode> manifests =
+        List.of(
+            service,
+            job("running", withBundle("exec sleep 3600", digest), false),
+            job("for-the-upgrade", withBundle("echo $SITE; cat name", digest), true),
+            job("for-the-rollback", withBundle("echo $SITE; cat name", digest), true));
+    manifests.forEach(manifest -> send(manifest, "apply").ok());
+    TestCluster.eventually(() -> assertThat(get("pods").findValuesAsString("phase")).containsExactly("Running", "Running", "Running"));
+    Map<String, JsonNode> before = whatMustStay();
+    String oldImage = webhookImage();
+
+    assertThat(cluster.helm("upgrade", "podwright", CHART, cluster.values()).refused()).contains("kubectl " + APPLY_CRDS);
+    assertNoRequestFailsDuring(
+        () -> {
+          cluster.kubectl(APPLY_CRDS.split(" ", -1)).ok();
+          install();
+        });
+    assertThat(webhookImage()).isNotEqualTo(oldImage);
+    manifests.forEach(manifest -> send(manifest, "apply").ok());
+    assertThat(whatMustStay()).isEqualTo(before);
+    resume("for-the-upgrade");
+    send(job("of-the-upgrade", withBundle("echo $SITE; cat name", digest), true), "apply").ok();
+    before = whatMustStay();
+
+    assertNoRequestFailsDuring(
+        () -> {
+          cluster.helm("rollback", "podwright", "1", "--wait").ok();
+          awaitSettled();
+        });
+    assertThat(webhookImage()).isEqualTo(oldImage);
+    assertThat(whatMustStay()).isEqualTo(before);
+    resume("for-the-rollback");
+    resume("of-the-upgrade");
+  }
+
+  private ObjectNode withBundle(String script, String digest) {
+    return Yaml.annotated(shellPod(script), "source-bundle", digest, "source-claim", "data");
+  }
+
+  private static ObjectNode job(String name, ObjectNode pod, boolean suspended) {
+    ObjectNode job = Yaml.workload("Job", pod);
+    job.withObject("/metadata").put("name", name);
+    job.withObject("/spec").put("suspend", suspended);
+    return job;
+  }
+
+  private void resume(String job) {
+    kubectl("patch", "job", job, "-p", "{\"spec\": {\"suspend\": false}}").ok();
+    kubectl("wait", "--for=condition=Complete", "job/" + job, "--timeout=2m").ok();
+    assertThat(kubectl("logs", "job/" + job, "-c", "main").ok()).isEqualTo("hook\nwest\ncode\n");
+  }
+
+  private String webhookImage() {
+    return Yaml.image(cluster.get("-n", TestCluster.SYSTEM, "deployment/podwright"));
+  }
+
+  /** By kind and name: each object's identity and spec, a bundle's phase, and a pod's containers. */
+  private Map<String, JsonNode> whatMustStay() {
+    cluster.awaitPolicies();
+    Map<String, JsonNode> objects = new TreeMap<>();
+    for (JsonNode object : cluster.get("-n", namespace, "pods,jobs,deployments,sourcebundles,imagepolicies,startuphooks,poddefaults").get("items")) {
+      ObjectNode kept = Json.object().put("uid", Meta.uid(object)).put("phase", Json.text(object, "status", "phase"));
+      kept.set("spec", object.get("spec"));
+      kept.set("containers", Json.array(object.at("/status/containerStatuses").findValuesAsString("containerID")));
+      objects.put(Json.text(object, "kind") + "/" + Meta.name(object), kept);
+    }
+    return objects;
+  }
+}
