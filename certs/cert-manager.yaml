@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: e4626c9fd4dcf554735c36c34fa4a8a441cd27b1bf1b42141820047381a94a54
+# chart-sha256: 57a66e5b3e8bb386a99e62f11aa3aece7cbbe84463eaf96c8bb6c61cbcab2031
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

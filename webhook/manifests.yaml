@@ -1,10 +1,12 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: e4626c9fd4dcf554735c36c34fa4a8a441cd27b1bf1b42141820047381a94a54
+# chart-sha256: 57a66e5b3e8bb386a99e62f11aa3aece7cbbe84463eaf96c8bb6c61cbcab2031
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: curatedimages.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -205,6 +207,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: imagepolicies.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -470,6 +474,12 @@ spec:
               pinDigest:
                 description: 'Adds the digest that the tag has now: repo:tag becomes repo:tag@sha256:...'
                 type: boolean
+              placeholders:
+                description: Words that stand for an image which another webhook fills in, as Istio's auto does. Podwright leaves them alone, and judges the pods. auto is always one.
+                items:
+                  type: string
+                maxItems: 1000
+                type: array
               priority:
                 default: 0
                 description: Policies apply in order of priority, lower first, then by name.
@@ -551,6 +561,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: nodehealthpolicies.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -756,6 +768,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: poddefaults.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -1072,6 +1086,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: policyexceptions.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -1399,6 +1415,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: sourcebundles.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -1590,6 +1608,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: startuphooks.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -1934,6 +1954,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: traineroverrides.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -2281,7 +2303,7 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 spec:
   hard:
-    pods: 100
+    pods: "100"
   scopeSelector:
     matchExpressions:
     - scopeName: PriorityClass
@@ -2435,6 +2457,12 @@ rules:
   verbs:
   - list
 - apiGroups:
+  - batch.volcano.sh
+  resources:
+  - jobs
+  verbs:
+  - list
+- apiGroups:
   - jobset.x-k8s.io
   resources:
   - jobsets
@@ -2448,10 +2476,17 @@ rules:
   verbs:
   - list
 - apiGroups:
+  - leaderworkerset.x-k8s.io
+  resources:
+  - leaderworkersets
+  verbs:
+  - list
+- apiGroups:
   - ray.io
   resources:
   - rayclusters
   - rayjobs
+  - rayservices
   verbs:
   - list
 - apiGroups:
@@ -2616,6 +2651,12 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - batch.volcano.sh
+  resources:
+  - jobs
+  verbs:
+  - get
+- apiGroups:
   - jobset.x-k8s.io
   resources:
   - jobsets
@@ -2629,10 +2670,17 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - leaderworkerset.x-k8s.io
+  resources:
+  - leaderworkersets
+  verbs:
+  - get
+- apiGroups:
   - ray.io
   resources:
   - rayclusters
   - rayjobs
+  - rayservices
   verbs:
   - get
 - apiGroups:
@@ -2641,6 +2689,21 @@ rules:
   - trainjobs
   - trainingruntimes
   - clustertrainingruntimes
+  verbs:
+  - get
+- apiGroups:
+  - apiextensions.k8s.io
+  resources:
+  - customresourcedefinitions
+  resourceNames:
+  - sourcebundles.podwright.dev
+  - curatedimages.podwright.dev
+  - imagepolicies.podwright.dev
+  - nodehealthpolicies.podwright.dev
+  - poddefaults.podwright.dev
+  - policyexceptions.podwright.dev
+  - startuphooks.podwright.dev
+  - traineroverrides.podwright.dev
   verbs:
   - get
 - apiGroups:
@@ -2704,6 +2767,12 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - batch.volcano.sh
+  resources:
+  - jobs
+  verbs:
+  - get
+- apiGroups:
   - jobset.x-k8s.io
   resources:
   - jobsets
@@ -2717,10 +2786,17 @@ rules:
   verbs:
   - get
 - apiGroups:
+  - leaderworkerset.x-k8s.io
+  resources:
+  - leaderworkersets
+  verbs:
+  - get
+- apiGroups:
   - ray.io
   resources:
   - rayclusters
   - rayjobs
+  - rayservices
   verbs:
   - get
 - apiGroups:
@@ -3123,7 +3199,7 @@ spec:
         app.kubernetes.io/component: controller
         app.kubernetes.io/name: podwright
       annotations:
-        checksum/config: 4f4f48135750eaf5d27eb82d0335ca000b6a4a31ec2efb56fed92f79700bdbf7
+        checksum/config: 029b409bcb32d285937bf5d85b5a811a61d5ef5203aa3af1e6917466205b497d
     spec:
       serviceAccountName: podwright-controller
       enableServiceLinks: false
@@ -3135,6 +3211,8 @@ spec:
       - maxSkew: 1
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
+        matchLabelKeys:
+        - pod-template-hash
         labelSelector:
           matchLabels:
             app.kubernetes.io/component: controller
@@ -3231,7 +3309,7 @@ spec:
         app.kubernetes.io/component: webhook
         app.kubernetes.io/name: podwright
       annotations:
-        checksum/config: 4f4f48135750eaf5d27eb82d0335ca000b6a4a31ec2efb56fed92f79700bdbf7
+        checksum/config: 029b409bcb32d285937bf5d85b5a811a61d5ef5203aa3af1e6917466205b497d
     spec:
       serviceAccountName: podwright-webhook
       enableServiceLinks: false
@@ -3243,6 +3321,8 @@ spec:
       - maxSkew: 1
         topologyKey: kubernetes.io/hostname
         whenUnsatisfiable: ScheduleAnyway
+        matchLabelKeys:
+        - pod-template-hash
         labelSelector:
           matchLabels:
             app.kubernetes.io/component: webhook
@@ -3268,6 +3348,8 @@ spec:
         - --workload-kinds=/etc/podwright/config/workload-kinds.yaml
         - --max-size=1Gi
         - --max-files=100000
+        - --port=8443
+        - --health-port=8080
         - --controller-user=system:serviceaccount:podwright-system:podwright-controller
         - --pull-secret-namespaces=*
         - --shutdown-delay=10
@@ -3325,6 +3407,8 @@ metadata:
   labels:
     app.kubernetes.io/name: podwright
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
 - name: mutate.podwright.dev
   admissionReviewVersions:
@@ -3373,7 +3457,7 @@ webhooks:
   - name: not-a-mirror-pod
     expression: '!(request.kind.kind == ''Pod'' && has(request.userInfo.groups) && ''system:nodes'' in request.userInfo.groups && has(object.metadata.annotations) && ''kubernetes.io/config.mirror'' in object.metadata.annotations)'
   - name: new-or-changes-what-runs
-    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
+    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.group == ''batch'' && request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
 - name: annotate.podwright.dev
   admissionReviewVersions:
   - v1
@@ -3417,6 +3501,15 @@ webhooks:
     - CREATE
     - UPDATE
   - apiGroups:
+    - batch.volcano.sh
+    apiVersions:
+    - '*'
+    resources:
+    - jobs
+    operations:
+    - CREATE
+    - UPDATE
+  - apiGroups:
     - jobset.x-k8s.io
     apiVersions:
     - '*'
@@ -3436,12 +3529,22 @@ webhooks:
     - CREATE
     - UPDATE
   - apiGroups:
+    - leaderworkerset.x-k8s.io
+    apiVersions:
+    - '*'
+    resources:
+    - leaderworkersets
+    operations:
+    - CREATE
+    - UPDATE
+  - apiGroups:
     - ray.io
     apiVersions:
     - '*'
     resources:
     - rayclusters
     - rayjobs
+    - rayservices
     operations:
     - CREATE
     - UPDATE
@@ -3472,11 +3575,11 @@ webhooks:
   - name: not-a-mirror-pod
     expression: '!(request.kind.kind == ''Pod'' && has(request.userInfo.groups) && ''system:nodes'' in request.userInfo.groups && has(object.metadata.annotations) && ''kubernetes.io/config.mirror'' in object.metadata.annotations)'
   - name: new-or-changes-what-runs
-    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
+    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.group == ''batch'' && request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
   - name: asks-podwright-for-something
-    expression: '(request.operation == ''CREATE'' && !(request.kind.group in ['''', ''apps'', ''batch''])) || (request.kind.kind == ''Job'' && object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind != ''CronJob'')) || (request.kind.kind == ''Job'' ? [object, object.spec.template] : [object, oldObject]).exists(version, version != null && version.?metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'')))'
+    expression: '(request.operation == ''CREATE'' && !(request.kind.group in ['''', ''apps'', ''batch''])) || (request.kind.group == ''batch'' && request.kind.kind == ''Job'' && object.metadata.?ownerReferences.orValue([]).exists(owner, owner.kind != ''CronJob'')) || (request.kind.group == ''batch'' && request.kind.kind == ''Job'' ? [object, object.spec.template] : [object, oldObject]).exists(version, version != null && version.?metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'')))'
   - name: not-a-job-that-is-mutated
-    expression: request.kind.kind != 'Job' || (request.operation == 'CREATE' && false)
+    expression: request.kind.group != 'batch' || request.kind.kind != 'Job' || (request.operation == 'CREATE' && false)
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -3485,6 +3588,8 @@ metadata:
   labels:
     app.kubernetes.io/name: podwright
     app.kubernetes.io/version: "0.1.0"
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
 - name: validate.podwright.dev
   admissionReviewVersions:
@@ -3540,6 +3645,14 @@ webhooks:
     - CREATE
     - UPDATE
   - apiGroups:
+    - batch.volcano.sh
+    apiVersions:
+    - '*'
+    resources:
+    - jobs
+    operations:
+    - CREATE
+  - apiGroups:
     - jobset.x-k8s.io
     apiVersions:
     - '*'
@@ -3557,12 +3670,21 @@ webhooks:
     operations:
     - CREATE
   - apiGroups:
+    - leaderworkerset.x-k8s.io
+    apiVersions:
+    - '*'
+    resources:
+    - leaderworkersets
+    operations:
+    - CREATE
+  - apiGroups:
     - ray.io
     apiVersions:
     - '*'
     resources:
     - rayclusters
     - rayjobs
+    - rayservices
     operations:
     - CREATE
   - apiGroups:
@@ -3591,7 +3713,7 @@ webhooks:
   - name: not-a-mirror-pod
     expression: '!(request.kind.kind == ''Pod'' && has(request.userInfo.groups) && ''system:nodes'' in request.userInfo.groups && has(object.metadata.annotations) && ''kubernetes.io/config.mirror'' in object.metadata.annotations)'
   - name: new-or-changes-what-runs
-    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
+    expression: 'request.operation == ''CREATE'' || (request.kind.kind == ''Pod'' ? [''containers'', ''initContainers'', ''ephemeralContainers'', ''volumes'', ''resources''].exists(field, object.spec[?field] != oldObject.spec[?field]) || oldObject.spec.?tolerations.orValue([]).exists(kept, !(kept in object.spec.?tolerations.orValue([]))) : request.kind.group == ''batch'' && request.kind.kind == ''CronJob'' ? object.spec.jobTemplate.spec.template != oldObject.spec.jobTemplate.spec.template : request.kind.group in ['''', ''apps'', ''batch''] ? object.spec.?template != oldObject.spec.?template : object.?spec.?runtimeEnvYAML != oldObject.?spec.?runtimeEnvYAML) || (request.kind.kind != ''Pod'' && [object, oldObject].exists(version, version.metadata.?annotations.orValue({}).exists(key, key.startsWith(''podwright.dev/'') && object.metadata.?annotations[?key] != oldObject.metadata.?annotations[?key])))'
 - name: updates.podwright.dev
   admissionReviewVersions:
   - v1
@@ -3613,6 +3735,14 @@ webhooks:
     operations:
     - UPDATE
   - apiGroups:
+    - batch.volcano.sh
+    apiVersions:
+    - '*'
+    resources:
+    - jobs
+    operations:
+    - UPDATE
+  - apiGroups:
     - jobset.x-k8s.io
     apiVersions:
     - '*'
@@ -3630,12 +3760,21 @@ webhooks:
     operations:
     - UPDATE
   - apiGroups:
+    - leaderworkerset.x-k8s.io
+    apiVersions:
+    - '*'
+    resources:
+    - leaderworkersets
+    operations:
+    - UPDATE
+  - apiGroups:
     - ray.io
     apiVersions:
     - '*'
     resources:
     - rayclusters
     - rayjobs
+    - rayservices
     operations:
     - UPDATE
   - apiGroups:
@@ -3689,6 +3828,29 @@ webhooks:
     operations:
     - CREATE
     - UPDATE
+- name: probe.podwright.dev
+  admissionReviewVersions:
+  - v1
+  sideEffects: NoneOnDryRun
+  timeoutSeconds: 10
+  clientConfig:
+    service:
+      name: podwright
+      namespace: podwright-system
+      path: /validate
+  failurePolicy: Fail
+  rules:
+  - apiGroups:
+    - podwright.dev
+    apiVersions:
+    - v1
+    resources:
+    - sourcebundles
+    operations:
+    - CREATE
+  matchConditions:
+  - name: the-controllers-probe
+    expression: request.?dryRun.orValue(false) && request.?name.orValue('') == 'podwright-webhook-probe'
 ---
 apiVersion: coordination.k8s.io/v1
 kind: Lease

@@ -28,6 +28,11 @@ operated:
   ray.io:
   - rayclusters
   - rayjobs
+  - rayservices
+  leaderworkerset.x-k8s.io:
+  - leaderworkersets
+  batch.volcano.sh:
+  - jobs
   kubeflow.org:
   - pytorchjobs
   - mpijobs

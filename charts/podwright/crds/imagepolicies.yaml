@@ -3,6 +3,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: imagepolicies.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:
@@ -268,6 +270,12 @@ spec:
               pinDigest:
                 description: 'Adds the digest that the tag has now: repo:tag becomes repo:tag@sha256:...'
                 type: boolean
+              placeholders:
+                description: Words that stand for an image which another webhook fills in, as Istio's auto does. Podwright leaves them alone, and judges the pods. auto is always one.
+                items:
+                  type: string
+                maxItems: 1000
+                type: array
               priority:
                 default: 0
                 description: Policies apply in order of priority, lower first, then by name.

@@ -3,6 +3,8 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: startuphooks.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
 spec:
   group: podwright.dev
   names:

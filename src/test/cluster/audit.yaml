@@ -4,4 +4,5 @@ kind: Policy
 omitStages: [RequestReceived]
 rules:
 - {level: Metadata, verbs: [create], resources: [{group: "", resources: [pods]}, {group: batch}]}
+- {level: Metadata, verbs: [watch], resources: [{group: "", resources: [pods]}]}
 - {level: Metadata, userGroups: ["system:serviceaccounts:podwright-system"]}

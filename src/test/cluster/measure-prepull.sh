@@ -44,7 +44,7 @@ measure_start() {
   done
   time_pod without-prepull "registry.test/$run/cold:1"
   curated warm "registry.test/$run/warm:1" "" | create
-  await_status warm nodes 1/1
+  await_status warm nodes 2/2
   kubectl get curatedimage "$run-warm"
   for attempt in 1 2 3; do time_pod "with-prepull-$attempt" "registry.test/$run/warm:1"; done
 }

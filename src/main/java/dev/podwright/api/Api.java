@@ -4,6 +4,7 @@ package dev.podwright.api;
 public final class Api {
   public static final String GROUP = "podwright.dev";
   public static final String VERSION = "v1";
+
   /** Rises with every change to a CRD, so that an older one can be told from a newer one. */
   public static final int CRD_REVISION = 1;
 

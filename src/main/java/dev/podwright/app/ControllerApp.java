@@ -1,11 +1,11 @@
 package dev.podwright.app;
 
-import dev.podwright.injection.HelperImage;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.FailureException;
 import dev.podwright.bundle.controller.StagingController;
 import dev.podwright.bundle.controller.StagingSettings;
+import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.Leadership;
@@ -130,7 +130,8 @@ public final class ControllerApp {
     RegistryClient registry = review.startRegistryClient(vertx, metrics);
     var secrets = new PullSecrets(cluster, List.of(PrepullSettings.NAMESPACE));
     var facts = new LiveFacts(cluster);
-    HelperImage helper = settings.leavesUserUnset() ? review.helper().withUserUnset() : review.helper();
+    HelperImage helper =
+        settings.leavesUserUnset() ? review.helper().withUserUnset() : review.helper();
     var staging =
         new StagingSettings(
             helper,

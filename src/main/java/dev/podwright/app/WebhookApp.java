@@ -1,10 +1,10 @@
 package dev.podwright.app;
 
-import dev.podwright.kube.InstalledCrds;
-import dev.podwright.kube.ApiException;
 import dev.podwright.injection.HelperImage;
+import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
 import dev.podwright.kube.ClusterPolicies;
+import dev.podwright.kube.InstalledCrds;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.kube.auth.ClusterSelection;
 import dev.podwright.policy.Policies;

@@ -12,7 +12,8 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * Finds out once whether the API server can call the webhook, by a dry run that the chart routes to
  * it. A firewall between them leaves every replica ready and every new pod refused. The controller
- * is not ready until the call has worked, so that Helm and GitOps tools report such an installation.
+ * is not ready until the call has worked, so that Helm and GitOps tools report such an
+ * installation.
  */
 final class WebhookProbe {
   private static final Logger LOG = LoggerFactory.getLogger(WebhookProbe.class);
@@ -37,21 +38,31 @@ final class WebhookProbe {
     }
     ObjectNode bundle = Resource.SOURCE_BUNDLES.newObject();
     bundle.putObject("metadata").put("name", "podwright-webhook-probe");
-    bundle.putObject("spec").put("digest", "sha256:" + "0".repeat(64)).put("claimName", "none")
-        .putObject("source").putObject("upload");
+    bundle
+        .putObject("spec")
+        .put("digest", "sha256:" + "0".repeat(64))
+        .put("claimName", "none")
+        .putObject("source")
+        .putObject("upload");
     try {
-      Cluster.await(cluster.create(Cluster.path(Resource.SOURCE_BUNDLES, namespace) + "?dryRun=All", bundle));
+      Cluster.await(
+          cluster.create(Cluster.path(Resource.SOURCE_BUNDLES, namespace) + "?dryRun=All", bundle));
       answered = true;
     } catch (ApiException e) {
       // Any other refusal says nothing about the webhook, and must not hold up the controller.
       answered = ApiException.statusOf(e) / 100 == 4;
       if (!answered && ++attempts % ATTEMPTS_PER_WARNING == 0) {
-        LOG.warn("The API server cannot call the webhook: {}. {}", e.words(), WebhookErrors.UNREACHABLE_REMEDY);
+        LOG.warn(
+            "The API server cannot call the webhook: {}. {}",
+            e.words(),
+            WebhookErrors.UNREACHABLE_REMEDY);
       }
     }
   }
 
   Optional<String> whyUnready() {
-    return answered ? Optional.empty() : Optional.of("the API server has not reached the webhook yet");
+    return answered
+        ? Optional.empty()
+        : Optional.of("the API server has not reached the webhook yet");
   }
 }

@@ -63,7 +63,8 @@ final class ControllerCommand implements Callable<Integer> {
 
   @Option(
       names = "--leave-user-unset",
-      description = "Name no user or group in staging and pre-pull pods, so that the platform can assign them.")
+      description =
+          "Name no user or group in staging and pre-pull pods, so that the platform can assign them.")
   private boolean leaveUserUnset;
 
   @Mixin private final ReviewOptions options = new ReviewOptions();
@@ -87,7 +88,8 @@ final class ControllerCommand implements Callable<Integer> {
                 maxPrepulls,
                 detectorNamespace,
                 !noNodeHealth,
-                !noScan, leaveUserUnset))
+                !noScan,
+                leaveUserUnset))
         .run();
     return Main.FINE;
   }

@@ -1,6 +1,5 @@
 package dev.podwright.doctor;
 
-import dev.podwright.kube.InstalledCrds;
 import static dev.podwright.doctor.Diagnosis.failed;
 import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
@@ -11,6 +10,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.InstalledCrds;
 import dev.podwright.kube.Permission;
 import dev.podwright.kube.Secrets;
 import dev.podwright.policy.PolicyType;

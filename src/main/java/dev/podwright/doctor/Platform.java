@@ -30,7 +30,8 @@ record Platform(Cluster cluster, Installation installation) {
         }
       }
     }
-    List<String> foreign = labels.stream().filter(label -> !label.equals(NAME_LABEL)).distinct().toList();
+    List<String> foreign =
+        labels.stream().filter(label -> !label.equals(NAME_LABEL)).distinct().toList();
     return foreign.isEmpty()
         ? ok(check, "No label turns the webhook off.")
         : failed(
@@ -51,12 +52,16 @@ record Platform(Cluster cluster, Installation installation) {
 
   private Optional<Diagnosis> aksNamespaces(String check) {
     ExemptNamespaces exempt =
-        installation.get(Resource.VALIDATING_WEBHOOKS, "", "podwright").map(ExemptNamespaces::of).orElse(ExemptNamespaces.USUAL);
+        installation
+            .get(Resource.VALIDATING_WEBHOOKS, "", "podwright")
+            .map(ExemptNamespaces::of)
+            .orElse(ExemptNamespaces.USUAL);
     List<String> reviewed =
         Cluster.await(
                 cluster.list(
                     Cluster.path(Resource.NAMESPACES, ""),
-                    namespace -> Meta.label(namespace, "kubernetes.azure.com/managedby").equals("aks")))
+                    namespace ->
+                        Meta.label(namespace, "kubernetes.azure.com/managedby").equals("aks")))
             .stream()
             .map(Meta::name)
             .filter(name -> !exempt.contains(name))
@@ -66,7 +71,9 @@ record Platform(Cluster cluster, Installation installation) {
         : Optional.of(
             warning(
                 check,
-                "These namespaces are labelled as AKS's own, and your policies apply to them: " + String.join(", ", reviewed) + ".",
+                "These namespaces are labelled as AKS's own, and your policies apply to them: "
+                    + String.join(", ", reviewed)
+                    + ".",
                 "Add those that really are AKS's to webhook.exemptNamespaces, as values-aks.yaml does."));
   }
 
@@ -75,7 +82,10 @@ record Platform(Cluster cluster, Installation installation) {
     boolean isAskedFor =
         installation
             .get(CONFIG_MAPS, installation.namespace(), "podwright-config")
-            .filter(config -> Json.text(config, "data", "registries.yaml").contains("identity: azure-workload"))
+            .filter(
+                config ->
+                    Json.text(config, "data", "registries.yaml")
+                        .contains("identity: azure-workload"))
             .isPresent();
     if (!isAskedFor
         || Cluster.await(
@@ -84,7 +94,9 @@ record Platform(Cluster cluster, Installation installation) {
                     pod ->
                         Meta.label(pod, "app.kubernetes.io/component").equals("webhook")
                             && !Meta.isBeingDeleted(pod)
-                            && !pod.at("/spec/containers/0/env").findValuesAsString("name").contains("AZURE_FEDERATED_TOKEN_FILE")))
+                            && !pod.at("/spec/containers/0/env")
+                                .findValuesAsString("name")
+                                .contains("AZURE_FEDERATED_TOKEN_FILE")))
             .isEmpty()) {
       return Optional.empty();
     }

@@ -1,11 +1,11 @@
 package dev.podwright.doctor;
 
-import dev.podwright.base.json.Edits;
 import static dev.podwright.doctor.Diagnosis.failed;
 import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
 
 import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.injection.HelperImage;
@@ -76,10 +76,7 @@ final class Probes {
         return ok(check, "The API server reaches the webhook, which refuses a bad pod.");
       }
       return WebhookErrors.namesPodwright(e)
-          ? failed(
-              check,
-              e.words(),
-              WebhookErrors.UNREACHABLE_REMEDY)
+          ? failed(check, e.words(), WebhookErrors.UNREACHABLE_REMEDY)
           : warning(
               check,
               "The probe did not get as far as Podwright: " + e.words(),
@@ -93,7 +90,10 @@ final class Probes {
    */
   Diagnosis pull(String check) {
     String address =
-        installation.get(SERVICES, installation.namespace(), "podwright").map(service -> Json.text(service, "spec", "clusterIP")).orElse("");
+        installation
+            .get(SERVICES, installation.namespace(), "podwright")
+            .map(service -> Json.text(service, "spec", "clusterIP"))
+            .orElse("");
     JsonNode created;
     try {
       created = Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace), pod(address)));
@@ -144,7 +144,10 @@ final class Probes {
 
   /** Whether the pod that {@link #pull} ran could connect to the webhook, as a tenant's could. */
   Diagnosis callers(String check) {
-    if (installation.webhookDeployment().filter(found -> Installation.hasOption(found, "--client-ca")).isPresent()) {
+    if (installation
+        .webhookDeployment()
+        .filter(found -> Installation.hasOption(found, "--client-ca"))
+        .isPresent()) {
       return ok(check, "The webhook answers only callers with a client certificate.");
     }
     String pod = "A pod in namespace " + Text.quote(namespace);
@@ -156,7 +159,11 @@ final class Probes {
               pod + " can call the webhook, and so read what the policies give any namespace.",
               "Set networkPolicy.enabled and networkPolicy.apiServer, as the chart's values files for managed clusters do."
                   + " If they are set, your network plugin does not enforce NetworkPolicies.");
-      default -> warning(check, "Not checked, as the probe pod did not run.", "See the check before this one.");
+      default ->
+          warning(
+              check,
+              "Not checked, as the probe pod did not run.",
+              "See the check before this one.");
     };
   }
 
@@ -181,7 +188,8 @@ final class Probes {
                     .webhookDeployment()
                     .map(found -> Json.text(found.at("/spec/template/spec/containers/0"), "image"))
                     .orElse("podwright"));
-    container.set("command", Json.array(List.of(BUSYBOX, "sh", "-c", CALL_WEBHOOK, BUSYBOX, webhookAddress)));
+    container.set(
+        "command", Json.array(List.of(BUSYBOX, "sh", "-c", CALL_WEBHOOK, BUSYBOX, webhookAddress)));
     container.set("securityContext", HelperImage.securityContext());
     List<JsonNode> ranges =
         Cluster.await(cluster.list(Cluster.path(Resource.LIMIT_RANGES, namespace), any -> true));

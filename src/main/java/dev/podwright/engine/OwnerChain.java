@@ -1,6 +1,5 @@
 package dev.podwright.engine;
 
-import dev.podwright.workload.operators.LeaderWorkerSet;
 import dev.podwright.base.json.Edits;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
@@ -10,6 +9,7 @@ import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import dev.podwright.workload.operators.KubeRay;
 import dev.podwright.workload.operators.KubeflowTrainer;
+import dev.podwright.workload.operators.LeaderWorkerSet;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

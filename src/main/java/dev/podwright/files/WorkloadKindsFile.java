@@ -1,6 +1,5 @@
 package dev.podwright.files;
 
-import java.util.Optional;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Resource;
@@ -12,6 +11,7 @@ import io.fabric8.generator.annotation.Size;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** The file in which a platform team declares its own workload kinds. */
 public final class WorkloadKindsFile {

@@ -9,7 +9,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param maxBundleBytes the most that it extracts from a bundle
  * @param namesUser whether the controller's pods name {@link #USER}. OpenShift assigns its own
  */
-public record HelperImage(String image, long maxBundleBytes, int maxBundleFiles, boolean namesUser) {
+public record HelperImage(
+    String image, long maxBundleBytes, int maxBundleFiles, boolean namesUser) {
   /** The user and the group of the image. */
   public static final int USER = 65_532;
 

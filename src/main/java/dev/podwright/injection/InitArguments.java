@@ -37,7 +37,10 @@ public final class InitArguments {
    * @param imageCommands present when the container has no command of its own
    */
   record Target(
-      Container container, List<StartupScript> scripts, int ownWords, Optional<ImageCommands> imageCommands) {}
+      Container container,
+      List<StartupScript> scripts,
+      int ownWords,
+      Optional<ImageCommands> imageCommands) {}
 
   private record Option(String name, String value) {}
 
@@ -95,8 +98,7 @@ public final class InitArguments {
           .ifPresent(
               file -> {
                 add.accept("--file", file);
-                add.accept(
-                    IN_PLACE_OF, Integer.toString(target.ownWords()));
+                add.accept(IN_PLACE_OF, Integer.toString(target.ownWords()));
               });
       target
           .imageCommands()

@@ -1,8 +1,8 @@
 package dev.podwright.injection;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.api.StartupHookSpec.OnUnknownEntrypoint;
 import dev.podwright.base.json.Edits;
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
@@ -111,7 +111,8 @@ public final class Injector implements Feature {
     // Behind another webhook's program, only the earlier review knows what the submitter wrote.
     int ownWords =
         isNested ? earlier.replacedWords(container.name()) : Wrapper.ownCommand(container).size();
-    boolean hasCommand = isNested ? earlier.imageCommands(container.name()).isEmpty() : ownWords > 0;
+    boolean hasCommand =
+        isNested ? earlier.imageCommands(container.name()).isEmpty() : ownWords > 0;
     if (hasCommand
         || bundle.filter(found -> found.entrypoints().containsKey(container.name())).isPresent()) {
       return Optional.of(new InitArguments.Target(container, hooks, ownWords, Optional.empty()));
@@ -122,7 +123,8 @@ public final class Injector implements Feature {
               review.report(
                   Finding.notChecked(hook.policy())
                       .at(container.image())
-                      .saying("is a placeholder, so the container gets this hook once it has its image")));
+                      .saying(
+                          "is a placeholder, so the container gets this hook once it has its image")));
       return Optional.empty();
     }
     if (isLeftToImageCheck(container, images)) {
@@ -217,7 +219,8 @@ public final class Injector implements Feature {
             + (skip ? "is skipped" : "cannot run before it");
     String remedy =
         "Give the container a command, or "
-            + answer.remedyOr("check the image's name and the pod's imagePullSecrets") + ".";
+            + answer.remedyOr("check the image's name and the pod's imagePullSecrets")
+            + ".";
     return Finding.of(skip ? Level.WARN : Level.DENY, Finding.Reason.LOOKUP_FAILED, policy)
         .at(image)
         .saying(problem, remedy);

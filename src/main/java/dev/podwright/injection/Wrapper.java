@@ -1,12 +1,12 @@
 package dev.podwright.injection;
 
-import java.util.Collections;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;

@@ -20,7 +20,9 @@ public record ExemptNamespaces(Set<String> names, List<String> prefixes) {
   /** From one of Podwright's webhook configurations. */
   public static ExemptNamespaces of(JsonNode configuration) {
     return new ExemptNamespaces(
-        Set.copyOf(Json.strings(configuration.at("/webhooks/0/namespaceSelector/matchExpressions/0/values"))),
+        Set.copyOf(
+            Json.strings(
+                configuration.at("/webhooks/0/namespaceSelector/matchExpressions/0/values"))),
         Stream.of(Meta.annotation(configuration, Api.GROUP + "/exempt-prefixes").split(",", -1))
             .filter(prefix -> !prefix.isEmpty())
             .toList());

@@ -14,20 +14,25 @@ public final class InstalledCrds {
       "Run this in the release's folder: kubectl apply --server-side --force-conflicts --field-manager=helm -f charts/podwright/crds";
 
   private static final Resource CRDS =
-      new Resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
+      new Resource(
+          "apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions");
 
   private InstalledCrds() {}
 
   /** A sentence that names the CRDs which are older or missing, if there are any. It blocks. */
   public static Optional<String> whatIsOutdated(Cluster cluster, List<PolicyType<?>> types) {
     List<String> outdated =
-        Stream.concat(types.stream().map(PolicyType::plural), Stream.of(Resource.SOURCE_BUNDLES.plural()))
+        Stream.concat(
+                types.stream().map(PolicyType::plural), Stream.of(Resource.SOURCE_BUNDLES.plural()))
             .map(plural -> plural + "." + Api.GROUP)
             .filter(name -> revision(cluster, name) < Api.CRD_REVISION)
             .toList();
     return outdated.isEmpty()
         ? Optional.empty()
-        : Optional.of("The cluster's CRDs are older than this release (" + String.join(", ", outdated) + ").");
+        : Optional.of(
+            "The cluster's CRDs are older than this release ("
+                + String.join(", ", outdated)
+                + ").");
   }
 
   private static int revision(Cluster cluster, String name) {

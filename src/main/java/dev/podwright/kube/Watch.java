@@ -146,7 +146,8 @@ public final class Watch {
           }
         }
         long spent = failures == 0 ? TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) : 0;
-        TimeUnit.MILLISECONDS.sleep(((long) REOPEN_MILLIS << Math.min(failures, MAX_DOUBLINGS)) - spent);
+        TimeUnit.MILLISECONDS.sleep(
+            ((long) REOPEN_MILLIS << Math.min(failures, MAX_DOUBLINGS)) - spent);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

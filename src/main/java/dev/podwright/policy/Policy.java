@@ -1,11 +1,11 @@
 package dev.podwright.policy;
 
-import java.util.function.Predicate;
 import dev.podwright.api.Mode;
 import dev.podwright.base.text.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** A policy that has been checked and is ready to apply. */
 public interface Policy {

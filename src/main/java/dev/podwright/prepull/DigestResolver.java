@@ -73,7 +73,8 @@ public final class DigestResolver {
                         rules.deny(),
                         rules.rewrites(),
                         rules.forbiddenTags(),
-                        false, Set.of())
+                        false,
+                        Set.of())
                     : policy)
         .toList();
   }

@@ -95,12 +95,11 @@ public final class Artifacts {
       await(
           artifact.registry(),
           () ->
-              authenticator
-                  .read(
-                      route,
-                      repository,
-                      "blobs/" + digest,
-                      (blob, authorization) -> transport.download(route, blob, authorization, out)));
+              authenticator.read(
+                  route,
+                  repository,
+                  "blobs/" + digest,
+                  (blob, authorization) -> transport.download(route, blob, authorization, out)));
       return;
     }
     throw requireNonNull(first);

@@ -1,18 +1,15 @@
 package dev.podwright.registry;
 
-import java.util.Set;
-import java.util.function.BiFunction;
-import io.vertx.core.http.HttpMethod;
-import java.util.stream.Stream;
-import dev.podwright.base.text.Text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.registry.credentials.Credential;
 import io.vertx.core.Future;
+import io.vertx.core.http.HttpMethod;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -21,8 +18,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Sends requests to a repository, and answers the registry's Basic or Bearer challenge. */
@@ -167,14 +167,17 @@ final class Authenticator {
         Stream.concat(
                 Stream.of("repository:" + repository.name() + ":" + actions),
                 Stream.ofNullable(parameters.get("scope"))
-                    .filter(scope -> scope.matches("repository:[^\\s:]+:pull") && actions.equals("pull")))
+                    .filter(
+                        scope ->
+                            scope.matches("repository:[^\\s:]+:pull") && actions.equals("pull")))
             .distinct()
             .map(Authenticator::encode)
             .toList();
     Credential credential = repository.credential();
     if (route.listedRealmsOnly() && !credential.isAnonymous() && !route.lists(realm)) {
       throw LookupException.permanent(
-              "asked for Podwright's own credentials to be sent to " + Text.quote(realm.getRawAuthority()))
+              "asked for Podwright's own credentials to be sent to "
+                  + Text.quote(realm.getRawAuthority()))
           .remedy("ask the platform team to list that host in Podwright's registry settings");
     }
     String query =

@@ -59,7 +59,8 @@ final class AzureTokens {
     return vertx
         .fileSystem()
         .readFile(variable(identity, "AZURE_FEDERATED_TOKEN_FILE"))
-        .recover(error -> Future.failedFuture(noIdentity("AZURE_FEDERATED_TOKEN_FILE cannot be read")))
+        .recover(
+            error -> Future.failedFuture(noIdentity("AZURE_FEDERATED_TOKEN_FILE cannot be read")))
         .compose(
             assertion ->
                 post(

@@ -91,7 +91,9 @@ final class CredentialProviders {
   private Future<Lease<Keyring>> ask(Identity.Provider provider, Repository repository, Key asked) {
     if (!places.tryAcquire()) {
       throw LookupException.busy(
-          "was not asked, because " + MAX_WAITING + " look-ups are waiting for credential providers");
+          "was not asked, because "
+              + MAX_WAITING
+              + " look-ups are waiting for credential providers");
     }
     ObjectNode request =
         Json.object()
@@ -116,7 +118,8 @@ final class CredentialProviders {
             error ->
                 Future.failedFuture(
                     LookupException.of(error)
-                        .remedy("ask the platform team to run the registry's credentialProvider by hand, to see why")
+                        .remedy(
+                            "ask the platform team to run the registry's credentialProvider by hand, to see why")
                         .whileSigningInAt("its credential provider")));
   }
 
@@ -151,7 +154,8 @@ final class CredentialProviders {
       }
       return new String(output, UTF_8);
     } catch (IOException e) {
-      throw LookupException.busy(timedOut.get() ? "did not answer in time" : "broke off its answer");
+      throw LookupException.busy(
+          timedOut.get() ? "did not answer in time" : "broke off its answer");
     } finally {
       vertx.cancelTimer(timer);
       stop(process);

@@ -1,16 +1,11 @@
 package dev.podwright.registry;
 
-import dev.podwright.kube.auth.ProxyVariables;
-import static java.util.Objects.requireNonNullElse;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.BadInputException;
-import io.netty.handler.ipfilter.IpFilterRuleType;
-import io.netty.handler.ipfilter.IpSubnetFilterRule;
-import io.netty.util.NetUtil;
+import dev.podwright.kube.auth.ProxyVariables;
 import io.vertx.core.net.ProxyOptions;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.URLDecoder;
 import java.util.HashMap;
@@ -18,7 +13,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -70,7 +64,10 @@ public final class HttpProxy {
   Optional<ProxyOptions> serverFor(URI address) {
     String host = withoutBrackets(requireNonNullElse(address.getHost(), ""));
     return Optional.ofNullable(byScheme.get(address.getScheme()))
-        .filter(server -> exceptions.stream().noneMatch(entry -> ProxyVariables.covers(entry, host, port(address))));
+        .filter(
+            server ->
+                exceptions.stream()
+                    .noneMatch(entry -> ProxyVariables.covers(entry, host, port(address))));
   }
 
   /** The error does not quote the URL, which may hold a password. */
@@ -80,7 +77,8 @@ public final class HttpProxy {
         || Pattern.compile("%(?!\\p{XDigit}{2})").matcher(url).find()
         || (parts.group(4) != null && Integer.parseInt(parts.group(4)) > 65535)) {
       throw new BadInputException(
-          source + "is not a proxy's URL. Write it as http://host:port, or http://user:password@host:port.");
+          source
+              + "is not a proxy's URL. Write it as http://host:port, or http://user:password@host:port.");
     }
     var server =
         new ProxyOptions()

@@ -1,7 +1,7 @@
 package dev.podwright.registry;
 
-import io.netty.handler.proxy.ProxyConnectException;
 import dev.podwright.engine.Answer;
+import io.netty.handler.proxy.ProxyConnectException;
 import java.net.UnknownHostException;
 import java.time.Duration;
 import javax.net.ssl.SSLException;
@@ -95,8 +95,10 @@ final class LookupException extends RuntimeException {
     Duration retryAfter =
         seconds.matches("[0-9]{1,9}") ? Duration.ofSeconds(Long.parseLong(seconds)) : Duration.ZERO;
     return switch (status) {
-      case 401, 403 -> new LookupException(Kind.REFUSED, "refused access (HTTP " + status + ")", Duration.ZERO);
-      case 407 -> permanent("could not be reached, because the HTTP proxy wants a password (HTTP 407)");
+      case 401, 403 ->
+          new LookupException(Kind.REFUSED, "refused access (HTTP " + status + ")", Duration.ZERO);
+      case 407 ->
+          permanent("could not be reached, because the HTTP proxy wants a password (HTTP 407)");
       case 404 -> new LookupException(Kind.MISSING, "answered HTTP 404", Duration.ZERO);
       case 429 -> overloaded("is limiting requests (HTTP 429)", retryAfter);
       case 503 -> overloaded("is unavailable (HTTP 503)", retryAfter);

@@ -28,14 +28,17 @@ import org.jspecify.annotations.Nullable;
  * The settings that {@code --registries} names: the endpoint, CA and credentials of each registry.
  */
 public final class RegistriesFile {
-  public static final RegistriesFile NONE = new RegistriesFile(Map.of(), List.of(), false, HttpProxy.NONE);
+  public static final RegistriesFile NONE =
+      new RegistriesFile(Map.of(), List.of(), false, HttpProxy.NONE);
 
   private static final String ANY = "*";
 
   private static final String AZURE_WORKLOAD = "azure-workload";
 
   record Content(
-      @Required Map<String, Entry> registries, @Nullable Boolean onlyListed, @Nullable Proxy proxy) {}
+      @Required Map<String, Entry> registries,
+      @Nullable Boolean onlyListed,
+      @Nullable Proxy proxy) {}
 
   record Entry(
       @Nullable String endpoint,
@@ -58,13 +61,17 @@ public final class RegistriesFile {
   private final EgressPolicy egress;
 
   private RegistriesFile(
-      Map<String, RegistryRoute> routes, List<KeyringFile> keyrings, boolean onlyListed, HttpProxy proxy) {
+      Map<String, RegistryRoute> routes,
+      List<KeyringFile> keyrings,
+      boolean onlyListed,
+      HttpProxy proxy) {
     this.egress =
         new EgressPolicy(
             host ->
                 routes.keySet().stream()
                     .anyMatch(name -> !name.equals(ANY) && Globs.matchesHost(name, host)),
-            onlyListed, proxy);
+            onlyListed,
+            proxy);
     this.routes = routes;
     this.keyrings = keyrings;
   }
@@ -112,18 +119,24 @@ public final class RegistriesFile {
                 field,
                 "is not a registry's name. Write the host alone, such as mcr.microsoft.com, or \"*\"."));
       }
-      Optional<URI> endpoint = convert(entry.endpoint(), field + ".endpoint", RegistriesFile::endpoint);
+      Optional<URI> endpoint =
+          convert(entry.endpoint(), field + ".endpoint", RegistriesFile::endpoint);
       Optional<String> ca =
-          convert(entry.caFile(), field + ".caFile", name -> authorities(file.resolveSibling(name)));
+          convert(
+              entry.caFile(), field + ".caFile", name -> authorities(file.resolveSibling(name)));
       Optional<KeyringFile> keyring =
           convert(
               entry.dockerConfigFile(),
               field + ".dockerConfigFile",
               name -> new KeyringFile(file.resolveSibling(name)));
       keyring.ifPresent(keyrings::add);
-      Optional<Identity> azure = convert(entry.identity(), field + ".identity", name -> azure(host, name));
+      Optional<Identity> azure =
+          convert(entry.identity(), field + ".identity", name -> azure(host, name));
       Optional<Identity> provider =
-          convert(entry.credentialProvider(), field + ".credentialProvider", given -> provider(host, given));
+          convert(
+              entry.credentialProvider(),
+              field + ".credentialProvider",
+              given -> provider(host, given));
       if (azure.isPresent() && provider.isPresent()) {
         problems.add(new Problem(field, "has both identity and credentialProvider. Remove one."));
       }
@@ -141,7 +154,10 @@ public final class RegistriesFile {
     private Identity azure(String host, String name) {
       if (!name.equals(AZURE_WORKLOAD)) {
         throw new BadInputException(
-            Text.quote(name) + " is not known. Write " + AZURE_WORKLOAD + ", or use credentialProvider.");
+            Text.quote(name)
+                + " is not known. Write "
+                + AZURE_WORKLOAD
+                + ", or use credentialProvider.");
       }
       requireNoPattern(host.contains(ANY));
       return new Identity.AzureWorkload(environment);

@@ -1,7 +1,5 @@
 package dev.podwright.registry;
 
-import java.util.ArrayList;
-import io.vertx.core.http.HttpMethod;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.Ticker;
@@ -13,8 +11,9 @@ import dev.podwright.registry.credentials.Credential;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -102,9 +101,7 @@ public final class RegistryClient {
         image, credentials, key -> then(manifest(key), manifest -> commands(key, manifest)));
   }
 
-  /**
-   * Resolves the name anew, and describes each architecture's image under that digest.
-   */
+  /** Resolves the name anew, and describes each architecture's image under that digest. */
   public CompletableFuture<Answer<Inspection>> inspect(
       ImageReference image, List<Credential> credentials) {
     return withEachCredential(
@@ -124,7 +121,8 @@ public final class RegistryClient {
                                     HttpMethod.GET,
                                     "blobs",
                                     "*/*",
-                                    response -> Manifests.build(architecture, manifest, response.body()))),
+                                    response ->
+                                        Manifests.build(architecture, manifest, response.body()))),
                         builds ->
                             found(new Inspection(top.digest(), List.copyOf(builds.values()))))));
   }
@@ -143,9 +141,7 @@ public final class RegistryClient {
 
   /** Reads something of each architecture's image. */
   private <T> CompletableFuture<Answer<Map<String, T>>> eachBuild(
-      Key key,
-      Manifest top,
-      BiFunction<String, Manifest, CompletableFuture<Answer<T>>> read) {
+      Key key, Manifest top, BiFunction<String, Manifest, CompletableFuture<Answer<T>>> read) {
     return then(
         builds(key, ImageCommands.ANY, top, MAX_NESTED_INDEXES),
         manifests ->
@@ -239,7 +235,8 @@ public final class RegistryClient {
         "manifests",
         Manifests.ACCEPT,
         response -> {
-          Manifest manifest = Manifests.manifest(response.body(), key.isDigest() ? key.reference() : "");
+          Manifest manifest =
+              Manifests.manifest(response.body(), key.isDigest() ? key.reference() : "");
           if (!key.isDigest()) {
             // The pods of a Job that was just pinned ask for this next.
             manifests.put(key.sibling(manifest.digest()), manifest);
@@ -258,11 +255,16 @@ public final class RegistryClient {
                 HttpMethod.GET,
                 "blobs",
                 "*/*",
-                response -> longCommands.admit(Manifests.command(response.body(), key.reference()))));
+                response ->
+                    longCommands.admit(Manifests.command(response.body(), key.reference()))));
   }
 
   private <T> CompletableFuture<Answer<T>> fetch(
-      Key key, HttpMethod method, String section, String accept, Function<Transport.Response, T> read) {
+      Key key,
+      HttpMethod method,
+      String section,
+      String accept,
+      Function<Transport.Response, T> read) {
     Repository repository = key.repository();
     Supplier<Future<Transport.Response>> attempt =
         () ->

@@ -1,10 +1,11 @@
 package dev.podwright.registry;
 
-import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.credentials.Keyring;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -68,7 +69,11 @@ public record RegistryRoute(
   URI uri(Repository repository, String path) {
     URI base = base(repository.registry());
     return URI.create(
-        base + (base.getRawPath().contains("/v2/") ? "/" : "/v2/") + repository.name() + "/" + path);
+        base
+            + (base.getRawPath().contains("/v2/") ? "/" : "/v2/")
+            + repository.name()
+            + "/"
+            + path);
   }
 
   /** As containerd does, this tells a mirror which registry it stands in for. */

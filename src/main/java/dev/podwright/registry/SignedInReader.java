@@ -10,8 +10,8 @@ import java.time.Duration;
 /** Reads from registries, and signs in with Podwright's own identity where that is asked for. */
 final class SignedInReader {
   /**
-   * Stands for the registry's {@link Identity} in the keys of caches, so that cached answers need no
-   * token and outlast its renewal. No namespace can have this name.
+   * Stands for the registry's {@link Identity} in the keys of caches, so that cached answers need
+   * no token and outlast its renewal. No namespace can have this name.
    */
   static final Credential IDENTITY = new Credential("(identity)", "(identity)", "", "");
 

@@ -1,8 +1,5 @@
 package dev.podwright.registry;
 
-import java.util.Optional;
-import io.vertx.core.net.ProxyOptions;
-import java.net.UnknownHostException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -19,6 +16,7 @@ import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.RequestOptions;
+import io.vertx.core.net.ProxyOptions;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.core.net.TrustOptions;
 import java.io.ByteArrayInputStream;
@@ -26,6 +24,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
@@ -34,6 +33,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
@@ -90,7 +90,8 @@ final class Transport {
   }
 
   /** The same, for GET or HEAD. */
-  Future<Response> read(RegistryRoute route, HttpMethod method, URI uri, String accept, String authorization) {
+  Future<Response> read(
+      RegistryRoute route, HttpMethod method, URI uri, String accept, String authorization) {
     return read(route, method, uri, accept, authorization, null, MAX_REDIRECTS);
   }
 
@@ -216,22 +217,28 @@ final class Transport {
                     route,
                     uri,
                     // A proxy goes by the host's name, and resolves it again.
-                    proxy.isPresent() ? options : options.setServer(
-                        SocketAddress.inetSocketAddress(
-                            options.getPort(), address.getHostAddress())),
+                    proxy.isPresent()
+                        ? options
+                        : options.setServer(
+                            SocketAddress.inetSocketAddress(
+                                options.getPort(), address.getHostAddress())),
                     body,
                     sink))
         .andThen(done -> unlistedRequests.release());
   }
 
-  private static Throwable unresolved(Throwable error, URI uri, boolean behindProxy) {
+  static Throwable unresolved(Throwable error, URI uri, boolean behindProxy) {
     if (error instanceof LookupException) {
       return error;
     }
     return behindProxy && error instanceof UnknownHostException
         ? LookupException.overloaded(
-                "leads to " + Text.quote(uri.getRawAuthority()) + ", which has no address in DNS to check", Duration.ZERO)
-            .remedy("check the image's name. If only the HTTP proxy can resolve that host, ask the platform team to list it in Podwright's registry settings")
+                "leads to "
+                    + Text.quote(uri.getRawAuthority())
+                    + ", which has no address in DNS to check",
+                Duration.ZERO)
+            .remedy(
+                "check the image's name. If only the HTTP proxy can resolve that host, ask the platform team to list it in Podwright's registry settings")
         : LookupException.unreachable(error);
   }
 

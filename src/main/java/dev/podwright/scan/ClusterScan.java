@@ -1,10 +1,8 @@
 package dev.podwright.scan;
 
-import dev.podwright.kube.ExemptNamespaces;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
@@ -15,6 +13,7 @@ import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.kube.ApiException;
 import dev.podwright.kube.Cluster;
+import dev.podwright.kube.ExemptNamespaces;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.Reviewer;
 import dev.podwright.workload.MalformedWorkloadException;
@@ -226,7 +225,8 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   private ExemptNamespaces exemptNamespaces() {
     try {
       return Cluster.await(cluster.get(Cluster.path(Resource.VALIDATING_WEBHOOKS, "", "podwright")))
-          .map(ExemptNamespaces::of).orElse(ExemptNamespaces.USUAL);
+          .map(ExemptNamespaces::of)
+          .orElse(ExemptNamespaces.USUAL);
     } catch (ApiException e) {
       if (ApiException.statusOf(e) != 403) {
         throw e;

@@ -42,7 +42,8 @@ final class Warnings {
                         finding.message(),
                         counts.merge(finding.policy(), 1, Integer::sum),
                         urgency(finding))));
-    ranked.sort(Comparator.comparingInt(Ranked::earlierOfItsPolicy).thenComparingInt(Ranked::urgency));
+    ranked.sort(
+        Comparator.comparingInt(Ranked::earlierOfItsPolicy).thenComparingInt(Ranked::urgency));
     return fit(ranked.stream().map(Ranked::message).toList());
   }
 

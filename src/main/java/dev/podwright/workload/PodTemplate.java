@@ -23,7 +23,12 @@ import tools.jackson.databind.node.ObjectNode;
  * @param addedImages those of the containers that an operator adds to its pods, where the workload
  *     names them
  */
-public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> parents, Role role, List<ImageField> addedImages) {
+public record PodTemplate(
+    ObjectNode node,
+    String prefix,
+    List<ObjectNode> parents,
+    Role role,
+    List<ImageField> addedImages) {
   /** What an operator does with the template's first container. */
   public enum Role {
     /** Nothing that Podwright needs to know. */
@@ -185,7 +190,12 @@ public record PodTemplate(ObjectNode node, String prefix, List<ObjectNode> paren
 
   /** One that can be edited freely. */
   public PodTemplate copy() {
-    return new PodTemplate(node.deepCopy(), prefix, parents, role, addedImages.stream().map(ImageField::copy).toList());
+    return new PodTemplate(
+        node.deepCopy(),
+        prefix,
+        parents,
+        role,
+        addedImages.stream().map(ImageField::copy).toList());
   }
 
   /** The workload that it lies in, or a missing node. */

@@ -95,7 +95,9 @@ public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> 
     if (steps.isEmpty()) {
       if (isBuiltIn() || !node.path("spec").path("containers").isEmpty()) {
         FieldTypes.checkTemplate(node, prefix);
-        found.add(new PodTemplate(node, prefix, parents, route.roleUnder(key), autoscalerImage(prefix, parents)));
+        found.add(
+            new PodTemplate(
+                node, prefix, parents, route.roleUnder(key), autoscalerImage(prefix, parents)));
       }
       return;
     }
@@ -133,9 +135,14 @@ public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> 
   private static List<ImageField> autoscalerImage(String prefix, List<ObjectNode> parents) {
     String head = "headGroupSpec.template.";
     String field = "autoscalerOptions";
-    return prefix.endsWith(head) && parents.get(parents.size() - 2).get(field) instanceof ObjectNode options
+    return prefix.endsWith(head)
+            && parents.get(parents.size() - 2).get(field) instanceof ObjectNode options
         ? List.of(
-            new ImageField(options, "image", field, () -> prefix.substring(0, prefix.length() - head.length()) + field))
+            new ImageField(
+                options,
+                "image",
+                field,
+                () -> prefix.substring(0, prefix.length() - head.length()) + field))
         : List.of();
   }
 }

@@ -85,10 +85,17 @@ public record WorkloadKinds(List<WorkloadKind> all) {
                   "ray.io/v1",
                   "RayService",
                   OPERATED,
-                  TemplatePath.of("spec.rayClusterConfig.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
-                  TemplatePath.of("spec.rayClusterConfig.workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE)),
+                  TemplatePath.of(
+                      "spec.rayClusterConfig.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
+                  TemplatePath.of(
+                      "spec.rayClusterConfig.workerGroupSpecs[].template",
+                      PodTemplate.Role.RAY_NODE)),
               LEADER_WORKER_SET,
-              row("batch.volcano.sh/v1alpha1", "Job", OPERATED, TemplatePath.of("spec.tasks[].template")),
+              row(
+                  "batch.volcano.sh/v1alpha1",
+                  "Job",
+                  OPERATED,
+                  TemplatePath.of("spec.tasks[].template")),
               row(
                   "kubeflow.org/v1",
                   "PyTorchJob",

@@ -38,7 +38,9 @@ class ContainerdIT extends InNamespace {
             .toAbsolutePath();
     List<String> theirs =
         cluster
-            .inside("--node", "node-1", 
+            .inside(
+                "--node",
+                "node-1",
                 "bash",
                 "-c",
                 """

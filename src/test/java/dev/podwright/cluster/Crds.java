@@ -46,7 +46,9 @@ final class Crds {
       return;
     }
     String file = "crds/" + parts[0] + "_" + plural + ".yaml";
-    Path own = Needs.CORPUS.resolve(Files.exists(Needs.CORPUS.resolve(file)) ? file : "more-kinds/" + file);
+    Path own =
+        Needs.CORPUS.resolve(
+            Files.exists(Needs.CORPUS.resolve(file)) ? file : "more-kinds/" + file);
     if (Files.exists(own)) {
       cluster.kubectl("apply", "--server-side", "--validate=false", "-f", own.toString()).ok();
     } else {

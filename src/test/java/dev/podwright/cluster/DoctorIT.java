@@ -1,6 +1,5 @@
 package dev.podwright.cluster;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.kube.Secrets;
@@ -8,6 +7,7 @@ import dev.podwright.support.Shell;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
 import java.time.Instant;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

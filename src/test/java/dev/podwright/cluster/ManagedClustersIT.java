@@ -36,7 +36,9 @@ class ManagedClustersIT extends OnInstallation {
           webhook
               .withArray("/namespaceSelector/matchExpressions")
               .add(Yaml.object("{key: control-plane, operator: NotIn, values: ['true']}"))
-              .add(Yaml.object("{key: kubernetes.azure.com/managedby, operator: NotIn, values: [aks]}"));
+              .add(
+                  Yaml.object(
+                      "{key: kubernetes.azure.com/managedby, operator: NotIn, values: [aks]}"));
         }
         send(configuration, "replace", "--field-manager=admissionsenforcer").ok();
       }
@@ -48,18 +50,27 @@ class ManagedClustersIT extends OnInstallation {
   }
 
   private Shell.Result upgrade(String... flags) {
-    return cluster.helm(Stream.concat(Stream.of("upgrade", "podwright", CHART, cluster.values()), Stream.of(flags)).toArray(String[]::new));
+    return cluster.helm(
+        Stream.concat(Stream.of("upgrade", "podwright", CHART, cluster.values()), Stream.of(flags))
+            .toArray(String[]::new));
   }
 
   @Test
   void onAksAnUpgradeSucceedsAndNoLabelTurnsPoliciesOff() {
-    cluster.createNamespace(namespace, Map.of(LABEL, namespace, "control-plane", "true", "kubernetes.azure.com/managedby", "aks"));
+    cluster.createNamespace(
+        namespace,
+        Map.of(LABEL, namespace, "control-plane", "true", "kubernetes.azure.com/managedby", "aks"));
     try {
       // As the enforcer left an installation of 0.1.0, which had not opted out.
-      CONFIGURATIONS.forEach(name -> cluster.kubectl("annotate", name, "admissions.enforcer/disabled-").ok());
+      CONFIGURATIONS.forEach(
+          name -> cluster.kubectl("annotate", name, "admissions.enforcer/disabled-").ok());
       enforce();
       TestCluster.eventually(() -> assertThat(admitsAForbiddenImage()).isTrue());
-      assertThat(doctor()).contains("FAILED  selectors: ", "control-plane, kubernetes.azure.com/managedby", "--force-conflicts");
+      assertThat(doctor())
+          .contains(
+              "FAILED  selectors: ",
+              "control-plane, kubernetes.azure.com/managedby",
+              "--force-conflicts");
       assertThat(upgrade().refused()).contains("admissionsenforcer");
     } finally {
       upgrade("--force-conflicts").ok();
@@ -70,7 +81,11 @@ class ManagedClustersIT extends OnInstallation {
     enforce();
     upgrade().ok();
     TestCluster.eventually(() -> assertThat(admitsAForbiddenImage()).isFalse());
-    assertThat(doctor()).contains("ok      selectors: ", "warning platform: These namespaces are labelled as AKS's own", namespace);
+    assertThat(doctor())
+        .contains(
+            "ok      selectors: ",
+            "warning platform: These namespaces are labelled as AKS's own",
+            namespace);
   }
 
   @Test
@@ -79,15 +94,29 @@ class ManagedClustersIT extends OnInstallation {
     String rule = " OUTPUT -p tcp -d 10.232.0.0/16 --dport 8443 -j REJECT --reject-with tcp-reset";
     cluster.inside("sh", "-c", "iptables -I" + rule).ok();
     try {
-      assertThat(upgrade("--set=prepull.maxImages=19", "--wait", "--timeout=20s").refused()).contains("podwright-controller");
+      assertThat(upgrade("--set=prepull.maxImages=19", "--wait", "--timeout=20s").refused())
+          .contains("podwright-controller");
       TestCluster.eventually(
-          () -> assertThat(cluster.log("controller")).contains("The API server cannot call the webhook", "webhook.port=10250"));
-      assertThat(doctor()).contains("FAILED  probe: ", "values-gke-private.yaml", "values-eks-overlay.yaml");
+          () ->
+              assertThat(cluster.log("controller"))
+                  .contains("The API server cannot call the webhook", "webhook.port=10250"));
+      assertThat(doctor())
+          .contains("FAILED  probe: ", "values-gke-private.yaml", "values-eks-overlay.yaml");
       install(valuesFor("gke-private"), QUICK);
 
-      cluster.kubectl("label", "namespace", TestCluster.SYSTEM, "--overwrite", "pod-security.kubernetes.io/enforce=privileged").ok();
+      cluster
+          .kubectl(
+              "label",
+              "namespace",
+              TestCluster.SYSTEM,
+              "--overwrite",
+              "pod-security.kubernetes.io/enforce=privileged")
+          .ok();
       install(valuesFor("eks-overlay"), QUICK);
-      assertThat(cluster.get("-n", TestCluster.SYSTEM, "pods", "-l", TestCluster.WEBHOOK).findValuesAsString("podIP"))
+      assertThat(
+              cluster
+                  .get("-n", TestCluster.SYSTEM, "pods", "-l", TestCluster.WEBHOOK)
+                  .findValuesAsString("podIP"))
           .containsExactlyInAnyOrder("10.231.0.2", "10.231.1.2");
     } finally {
       cluster.inside("sh", "-c", "iptables -D" + rule).ok();
@@ -109,15 +138,26 @@ class ManagedClustersIT extends OnInstallation {
       assertThat(cluster.api().dryRun(own, bad).succeeded()).isTrue();
       assertThat(cluster.api().dryRun(namespace, bad).succeeded()).isFalse();
 
-      Storage.create(this, "ReadWriteMany").declare("code", Storage.pack(Storage.tree("a", "1")), "{upload: {}}");
-      ObjectNode curated = Yaml.object(Yaml.policy("CuratedImage", policyName("c"), "image: " + images.shell()));
+      Storage.create(this, "ReadWriteMany")
+          .declare("code", Storage.pack(Storage.tree("a", "1")), "{upload: {}}");
+      ObjectNode curated =
+          Yaml.object(Yaml.policy("CuratedImage", policyName("c"), "image: " + images.shell()));
       Meta.setLabel(curated, LABEL, namespace);
       send(curated, "apply").ok();
       TestCluster.eventually(
           () ->
-              assertThat(List.of(get("pods"), cluster.api().get(OnCuratedImages.PREPULL, "daemonset/prepull-" + policyName("c"))))
+              assertThat(
+                      List.of(
+                          get("pods"),
+                          cluster
+                              .api()
+                              .get(
+                                  OnCuratedImages.PREPULL, "daemonset/prepull-" + policyName("c"))))
                   .allSatisfy(
-                      made -> assertThat(made.toString()).contains("\"runAsNonRoot\":true").doesNotContain("runAsUser", "runAsGroup", "\"fsGroup\"")));
+                      made ->
+                          assertThat(made.toString())
+                              .contains("\"runAsNonRoot\":true")
+                              .doesNotContain("runAsUser", "runAsGroup", "\"fsGroup\"")));
     } finally {
       cluster.kubectl("delete", "crd", "constraints.security.openshift.io").ok();
     }
@@ -131,10 +171,15 @@ class ManagedClustersIT extends OnInstallation {
     } finally {
       cluster.kubectl("delete", "crd", "constraints.security.openshift.io").ok();
     }
-    String settings = Json.text(cluster.get("-n", TestCluster.SYSTEM, "configmap/podwright-config"), "data", "registries.yaml");
+    String settings =
+        Json.text(
+            cluster.get("-n", TestCluster.SYSTEM, "configmap/podwright-config"),
+            "data",
+            "registries.yaml");
     try {
       setRegistries("registries:\n  acme.azurecr.io:\n    identity: azure-workload\n");
-      assertThat(doctor()).contains("FAILED  platform: A registry has identity", "azureWorkloadIdentity.clientId");
+      assertThat(doctor())
+          .contains("FAILED  platform: A registry has identity", "azureWorkloadIdentity.clientId");
     } finally {
       setRegistries(settings);
     }
@@ -143,6 +188,7 @@ class ManagedClustersIT extends OnInstallation {
   private void setRegistries(String settings) {
     ObjectNode config = Yaml.object("{data: {}}");
     config.withObject("/data").put("registries.yaml", settings);
-    system("patch", "configmap/podwright-config", "--field-manager=helm", "-p", config.toString()).ok();
+    system("patch", "configmap/podwright-config", "--field-manager=helm", "-p", config.toString())
+        .ok();
   }
 }

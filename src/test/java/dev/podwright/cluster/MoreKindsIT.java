@@ -15,7 +15,8 @@ import tools.jackson.databind.node.ObjectNode;
 /** LeaderWorkerSet, RayService and Volcano's Job, with this test in the operators' place. */
 @OnControlPlane
 class MoreKindsIT extends InNamespace {
-  private static final String TEMPLATE = "{spec: {containers: [{name: node, image: old.test/stock, command: [x]}]}}";
+  private static final String TEMPLATE =
+      "{spec: {containers: [{name: node, image: old.test/stock, command: [x]}]}}";
   private static final String LWS_NAME = "leaderworkerset.sigs.k8s.io/name";
 
   private String digest;
@@ -30,32 +31,49 @@ class MoreKindsIT extends InNamespace {
   private JsonNode submit(String apiVersion, String kind, String spec) {
     cluster.crds.install(apiVersion, kind);
     ObjectNode workload =
-        Yaml.object("{apiVersion: %s, kind: %s, metadata: {name: w}, spec: %s}".formatted(apiVersion, kind, spec.replace("TEMPLATE", TEMPLATE)));
+        Yaml.object(
+            "{apiVersion: %s, kind: %s, metadata: {name: w}, spec: %s}"
+                .formatted(apiVersion, kind, spec.replace("TEMPLATE", TEMPLATE)));
     assertThat(send(workload.toString().replace("old.test", "q.test"), "create").refused())
         .contains(".spec.containers[0].image: \"q.test/stock\" is not from an allowed source");
-    Yaml.annotated(workload, "source-bundle", digest, "source-claim", "data", "trainer-image", "old.test/mine");
+    Yaml.annotated(
+        workload,
+        "source-bundle",
+        digest,
+        "source-claim",
+        "data",
+        "trainer-image",
+        "old.test/mine");
     JsonNode stored = applyTwice(workload);
-    assertThat(stored.get("spec").toString()).contains("old.test/stock").doesNotContain("podwright");
+    assertThat(stored.get("spec").toString())
+        .contains("old.test/stock")
+        .doesNotContain("podwright");
     return stored;
   }
 
   /** An operator applies its objects again and again, and that must change nothing. */
   private JsonNode applyTwice(JsonNode object) {
-    JsonNode first = Json.MAPPER.readTree(send(object, "apply", "--server-side", "-o", "json").ok());
-    JsonNode second = Json.MAPPER.readTree(send(object, "apply", "--server-side", "-o", "json").ok());
+    JsonNode first =
+        Json.MAPPER.readTree(send(object, "apply", "--server-side", "-o", "json").ok());
+    JsonNode second =
+        Json.MAPPER.readTree(send(object, "apply", "--server-side", "-o", "json").ok());
     assertThat(Meta.generation(second)).isEqualTo(Meta.generation(first));
     return second;
   }
 
   private void assertHasTheBundleAndTheImage(JsonNode pod) {
     assertThat(Yaml.image(pod)).isEqualTo(cluster.registry() + "/mine");
-    assertThat(Json.strings(Yaml.helper(pod).get("args"))).contains("--bundle=" + digest, "--source=node");
+    assertThat(Json.strings(Yaml.helper(pod).get("args")))
+        .contains("--bundle=" + digest, "--source=node");
   }
 
   @Test
   void aLeaderWorkerSetReachesLeadersAndTheWorkersThatALeaderPodOwns() {
     JsonNode owner =
-        submit("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", "{leaderWorkerTemplate: {size: 2, leaderTemplate: TEMPLATE, workerTemplate: TEMPLATE}}");
+        submit(
+            "leaderworkerset.x-k8s.io/v1",
+            "LeaderWorkerSet",
+            "{leaderWorkerTemplate: {size: 2, leaderTemplate: TEMPLATE, workerTemplate: TEMPLATE}}");
     for (String name : List.of("w", "w-0")) {
       ObjectNode set = Operators.owned("apps/v1", "StatefulSet", name, owner);
       Meta.setLabel(set, LWS_NAME, "w");
@@ -74,17 +92,31 @@ class MoreKindsIT extends InNamespace {
   void aRayServiceReachesThePodsOfItsCluster() {
     cluster.crds.install("ray.io/v1", "RayCluster");
     JsonNode service =
-        submit("ray.io/v1", "RayService", "{rayClusterConfig: {headGroupSpec: {template: TEMPLATE}, workerGroupSpecs: [{groupName: g, template: TEMPLATE}]}}");
+        submit(
+            "ray.io/v1",
+            "RayService",
+            "{rayClusterConfig: {headGroupSpec: {template: TEMPLATE}, workerGroupSpecs: [{groupName: g, template: TEMPLATE}]}}");
     JsonNode ray =
-        applyTwice(Operators.owned("ray.io/v1", "RayCluster", "w-abcde", service).set("spec", service.at("/spec/rayClusterConfig")));
+        applyTwice(
+            Operators.owned("ray.io/v1", "RayCluster", "w-abcde", service)
+                .set("spec", service.at("/spec/rayClusterConfig")));
     assertThat(ray.get("spec").toString()).doesNotContain("podwright");
-    List.of("head", "worker").forEach(type -> assertHasTheBundleAndTheImage(dryRun(Operators.rayPod(ray, type, "ray start"))));
+    List.of("head", "worker")
+        .forEach(
+            type ->
+                assertHasTheBundleAndTheImage(dryRun(Operators.rayPod(ray, type, "ray start"))));
   }
 
   @Test
   void volcanosJobIsNotTakenForKubernetesOwn() {
-    JsonNode job = submit("batch.volcano.sh/v1alpha1", "Job", "{tasks: [{name: a, replicas: 2, template: TEMPLATE}]}");
-    assertThat(job.at("/metadata/annotations").toString()).as("the record of its bundle").contains("claimName");
+    JsonNode job =
+        submit(
+            "batch.volcano.sh/v1alpha1",
+            "Job",
+            "{tasks: [{name: a, replicas: 2, template: TEMPLATE}]}");
+    assertThat(job.at("/metadata/annotations").toString())
+        .as("the record of its bundle")
+        .contains("claimName");
     assertHasTheBundleAndTheImage(dryRun(Operators.pod(job, "/spec/tasks/0/template")));
   }
 }

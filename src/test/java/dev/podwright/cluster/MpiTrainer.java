@@ -17,7 +17,9 @@ import java.util.function.BooleanSupplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Does what Kubeflow Trainer and JobSet do for an Open MPI TrainJob of a launcher and one worker. */
+/**
+ * Does what Kubeflow Trainer and JobSet do for an Open MPI TrainJob of a launcher and one worker.
+ */
 record MpiTrainer(InNamespace test, BooleanSupplier isWanted) {
   /** Waits for the namespace's first TrainJob, and returns once its launcher's Job is created. */
   void run() {
@@ -44,10 +46,15 @@ record MpiTrainer(InNamespace test, BooleanSupplier isWanted) {
 
   private void createKeysHostsAndService(String name) {
     Path key = Storage.tree().resolve("key");
-    Shell.run(Needs.program("ssh-keygen"), "-q", "-t", "ecdsa", "-N", "", "-f", key.toString()).ok();
+    Shell.run(Needs.program("ssh-keygen"), "-q", "-t", "ecdsa", "-N", "", "-f", key.toString())
+        .ok();
     test.kubectl(
-            "create", "secret", "generic", name + "-mpi-ssh-auth",
-            "--from-file=id_rsa=" + key, "--from-file=authorized_keys=" + key + ".pub")
+            "create",
+            "secret",
+            "generic",
+            name + "-mpi-ssh-auth",
+            "--from-file=id_rsa=" + key,
+            "--from-file=authorized_keys=" + key + ".pub")
         .ok();
     test.send(
             """
@@ -67,13 +74,20 @@ record MpiTrainer(InNamespace test, BooleanSupplier isWanted) {
     ObjectNode node = (ObjectNode) pod.spec().at("/containers/0");
     pod.spec()
         .putArray("volumes")
-        .add(Yaml.object("{name: mpi-ssh-auth, secret: {secretName: %s-mpi-ssh-auth, defaultMode: 416}}".formatted(name)));
+        .add(
+            Yaml.object(
+                "{name: mpi-ssh-auth, secret: {secretName: %s-mpi-ssh-auth, defaultMode: 416}}"
+                    .formatted(name)));
     node.putArray("volumeMounts")
         .addObject()
         .put("name", "mpi-ssh-auth")
         .put("mountPath", Json.text(runtime, "spec", "mlPolicy", "mpi", "sshAuthMountPath"));
     if (KubeflowTrainer.step(pod).equals(KubeflowTrainer.TRAINER_STEP)) {
-      pod.spec().withArray("volumes").add(Yaml.object("{name: mpi-hostfile, configMap: {name: %s-mpi-hostfile}}".formatted(name)));
+      pod.spec()
+          .withArray("volumes")
+          .add(
+              Yaml.object(
+                  "{name: mpi-hostfile, configMap: {name: %s-mpi-hostfile}}".formatted(name)));
       node.withArray("volumeMounts").add(Yaml.object("{name: mpi-hostfile, mountPath: /etc/mpi}"));
       node.set("command", trainJob.at("/spec/trainer/command"));
       node.setAll(

@@ -25,7 +25,8 @@ class NeighboursIT extends InNamespace {
       JsonNode container = containers.get(i);
       String path = "/spec/containers/" + i;
       if (Json.text(container, "image").equals("auto")) {
-        operations.add("{op: replace, path: %s/image, value: '%s'}".formatted(path, entrypointImage()));
+        operations.add(
+            "{op: replace, path: %s/image, value: '%s'}".formatted(path, entrypointImage()));
       } else if (container.has("command")) {
         List<String> words = new ArrayList<>(Json.strings(container.get("command")));
         words.addAll(Json.strings(container.path("args")));
@@ -34,7 +35,8 @@ class NeighboursIT extends InNamespace {
       }
     }
     operations.add(
-        "{op: add, path: /spec/containers/-, value: {name: sidecar, image: '%s'}}".formatted(entrypointImage()));
+        "{op: add, path: /spec/containers/-, value: {name: sidecar, image: '%s'}}"
+            .formatted(entrypointImage()));
     return operations.toString();
   }
 
@@ -48,7 +50,12 @@ class NeighboursIT extends InNamespace {
   @ValueSource(strings = {"a-before", "z-after"})
   void eachHookRunsOnceAndThenTheOtherProgramAndTheWorkload(String order) throws IOException {
     cluster.requireTestbed();
-    images.push(namespace, true, Map.of("run", "echo \"image $HOOK ${OTHER-} $*\""), "--entrypoint=sh,/run", "--cmd=default");
+    images.push(
+        namespace,
+        true,
+        Map.of("run", "echo \"image $HOOK ${OTHER-} $*\""),
+        "--entrypoint=sh,/run",
+        "--cmd=default");
     Storage storage = Storage.create(this, "ReadWriteMany");
     String digest = storage.place(Storage.tree("main.sh", "echo \"bundle $HOOK $OTHER $*\""));
     applyPolicies(mirrorPolicy(), hook("h", "echo hook; export HOOK=seen", ""));
@@ -56,7 +63,8 @@ class NeighboursIT extends InNamespace {
       ObjectNode configuration = other.forNewPods(order + "-" + namespace, namespace);
       cluster.api().create("", configuration).ok();
       try {
-        TestCluster.eventually(() -> assertThat(dryRun(Yaml.podOf("old.test/x")).at("/spec/containers")).hasSize(2));
+        TestCluster.eventually(
+            () -> assertThat(dryRun(Yaml.podOf("old.test/x")).at("/spec/containers")).hasSize(2));
         ObjectNode job =
             Yaml.workload(
                 "Job",
@@ -69,7 +77,11 @@ class NeighboursIT extends InNamespace {
                     - {name: placeholder, image: auto}
                     """
                         .formatted(entrypointImage())));
-        send(Yaml.annotated(job, "source-bundle", digest, "source-claim", "data", "entrypoint", "main.sh"), "create").ok();
+        send(
+                Yaml.annotated(
+                    job, "source-bundle", digest, "source-claim", "data", "entrypoint", "main.sh"),
+                "create")
+            .ok();
         assertThat(kubectl("wait", "--for=condition=Complete", "job/p", "--timeout=2m").status())
             .as(() -> kubectl("events").out())
             .isZero();
@@ -85,6 +97,8 @@ class NeighboursIT extends InNamespace {
             "sidecar", "image seen  default")
         .forEach(
             (container, line) ->
-                assertThat(kubectl("logs", "job/p", "-c", container).ok()).as(container).isEqualTo("hook\n" + line + "\n"));
+                assertThat(kubectl("logs", "job/p", "-c", container).ok())
+                    .as(container)
+                    .isEqualTo("hook\n" + line + "\n"));
   }
 }

@@ -158,7 +158,7 @@ class NodeHealthIT extends InNamespace {
                 cluster.directory() + "/etc/values.yaml",
                 "--show-only=templates/node-agent.yaml",
                 "--set=nodeHealth.agent.nodeSelector.kubernetes\\.io/hostname=" + NODE,
-"--set=nodeHealth.agent.enabled=true,nodeHealth.agent.log=" + log)
+                "--set=nodeHealth.agent.enabled=true,nodeHealth.agent.log=" + log)
             .ok();
     cluster.tool("kubectl", agent, List.of("apply", "-f", "-")).ok();
     cluster.kubectl("taint", "node", NODE, "example.com/other=x:PreferNoSchedule").ok();

@@ -12,12 +12,22 @@ class OlderCrdsIT extends OnInstallation {
 
   @Test
   void helmAReplicaAndDoctorPrintTheCommandThatMendsThem() {
-    String[] render = {"template", "podwright", CHART, "--dry-run=server", "--is-upgrade", "--take-ownership"};
-    cluster.kubectl("annotate", "crd/imagepolicies.podwright.dev", "podwright.dev/crd-revision-").ok();
+    String[] render = {
+      "template", "podwright", CHART, "--dry-run=server", "--is-upgrade", "--take-ownership"
+    };
+    cluster
+        .kubectl("annotate", "crd/imagepolicies.podwright.dev", "podwright.dev/crd-revision-")
+        .ok();
     try {
-      String[] expected = {"CRDs are older than this release (imagepolicies.podwright.dev)", COMMAND};
+      String[] expected = {
+        "CRDs are older than this release (imagepolicies.podwright.dev)", COMMAND
+      };
       assertThat(cluster.helm(render).refused()).contains(expected);
-      assertThat(cluster.tool("./podwright", "", List.of("doctor", "--no-pull", "-n", namespace)).out()).contains(expected);
+      assertThat(
+              cluster
+                  .tool("./podwright", "", List.of("doctor", "--no-pull", "-n", namespace))
+                  .out())
+          .contains(expected);
       install("--set=webhook.shutdownDelaySeconds=1");
       TestCluster.eventually(() -> assertThat(cluster.webhookLog()).contains(expected));
     } finally {

@@ -12,7 +12,6 @@ import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -23,10 +22,20 @@ class QuietWatchIT extends InNamespace {
   /** One that went on from its old version would in time get 410, and list every pod again. */
   @Test
   void itGoesOnFromARecentVersionThoughNothingThatItSelectsHasChanged() {
-    try (Cluster connection = Cluster.connectToWatch(vertx, Optional.of(Path.of(cluster.environment.get("KUBECONFIG"))), Optional.empty())) {
-      Watch watch = new Watch(connection, Resource.PODS, Meta::name).selecting("quiet=" + namespace).start(key -> {});
+    try (Cluster connection =
+        Cluster.connectToWatch(
+            vertx, Optional.of(Path.of(cluster.environment.get("KUBECONFIG"))), Optional.empty())) {
+      Watch watch =
+          new Watch(connection, Resource.PODS, Meta::name)
+              .selecting("quiet=" + namespace)
+              .start(key -> {});
       TestCluster.eventually(() -> assertThat(watch.isSynced()).isTrue());
-      long other = Long.parseLong(Json.text(cluster.api().create(namespace, Yaml.podOf("a.test/x")).ok(), "metadata", "resourceVersion"));
+      long other =
+          Long.parseLong(
+              Json.text(
+                  cluster.api().create(namespace, Yaml.podOf("a.test/x")).ok(),
+                  "metadata",
+                  "resourceVersion"));
       TestCluster.eventually(() -> assertThat(versionsAskedFor()).hasSizeGreaterThan(1));
       assertThat(versionsAskedFor().get(1)).isGreaterThanOrEqualTo(other);
     }

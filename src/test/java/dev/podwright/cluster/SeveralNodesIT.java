@@ -24,7 +24,8 @@ class SeveralNodesIT extends OnInstallation {
   }
 
   private List<String> nodesOfReplicas() {
-    return nodesOf(cluster.api().list(TestCluster.SYSTEM, "pods", "labelSelector=" + TestCluster.WEBHOOK));
+    return nodesOf(
+        cluster.api().list(TestCluster.SYSTEM, "pods", "labelSelector=" + TestCluster.WEBHOOK));
   }
 
   private void applyClusterWide(String kind, String spec) {
@@ -38,7 +39,15 @@ class SeveralNodesIT extends OnInstallation {
     try {
       assertNoRequestFailsDuring(
           () -> {
-            cluster.kubectl("drain", "node-2", "--ignore-daemonsets", "--delete-emptydir-data", "--force", "--timeout=2m").ok();
+            cluster
+                .kubectl(
+                    "drain",
+                    "node-2",
+                    "--ignore-daemonsets",
+                    "--delete-emptydir-data",
+                    "--force",
+                    "--timeout=2m")
+                .ok();
             awaitSettled();
           });
       assertThat(nodesOfReplicas()).containsExactly("node-1", "node-1");
@@ -54,7 +63,8 @@ class SeveralNodesIT extends OnInstallation {
   void aPrepullFollowsNodesThatJoinAndLeaveAndMovesOneNodeAtATime() {
     images.push(namespace, false, Map.of("version", namespace + 1));
     String curated = "curatedimage/" + policyName("own");
-    applyClusterWide("CuratedImage", "image: " + images.reference(namespace) + "\nprepull: {maxUnavailable: 1}");
+    applyClusterWide(
+        "CuratedImage", "image: " + images.reference(namespace) + "\nprepull: {maxUnavailable: 1}");
     awaitNodes(curated, "2/2");
     TestCluster.testbed("join", "node-3").ok();
     try {
@@ -66,14 +76,23 @@ class SeveralNodesIT extends OnInstallation {
           () ->
               assertThat(prepullPods())
                   .hasSize(3)
-                  .allMatch(pod -> Yaml.image(pod).endsWith(digest) && Json.text(pod, "status", "phase").equals("Running")));
+                  .allMatch(
+                      pod ->
+                          Yaml.image(pod).endsWith(digest)
+                              && Json.text(pod, "status", "phase").equals("Running")));
       List<JsonNode> pods = prepullPods();
       for (int i = 1; i < pods.size(); i++) {
         assertThat(created(pods.get(i)))
             .as("a node's turn comes once the node before it has the image")
-            .isAfterOrEqualTo(Json.instant(pods.get(i - 1).at("/status/containerStatuses/0/state/running/startedAt")).orElseThrow());
+            .isAfterOrEqualTo(
+                Json.instant(
+                        pods.get(i - 1).at("/status/containerStatuses/0/state/running/startedAt"))
+                    .orElseThrow());
       }
-      assertThat(TestCluster.testbed("inside", "--node", "node-3", "ctr", "-n", "k8s.io", "images", "ls", "-q").ok())
+      assertThat(
+              TestCluster.testbed(
+                      "inside", "--node", "node-3", "ctr", "-n", "k8s.io", "images", "ls", "-q")
+                  .ok())
           .as("the new node's own image store")
           .contains(digest)
           .doesNotContain(Images.path("shell"));
@@ -84,12 +103,17 @@ class SeveralNodesIT extends OnInstallation {
   }
 
   private void awaitNodes(String curated, String nodes) {
-    TestCluster.eventually(() -> assertThat(Json.text(get(curated), "status", "nodes")).isEqualTo(nodes));
+    TestCluster.eventually(
+        () -> assertThat(Json.text(get(curated), "status", "nodes")).isEqualTo(nodes));
   }
 
   private List<JsonNode> prepullPods() {
-    return cluster.api()
-        .list(OnCuratedImages.PREPULL, "pods", "labelSelector=podwright.dev/prepull=prepull-" + policyName("own"))
+    return cluster
+        .api()
+        .list(
+            OnCuratedImages.PREPULL,
+            "pods",
+            "labelSelector=podwright.dev/prepull=prepull-" + policyName("own"))
         .stream()
         .sorted(Comparator.comparing(SeveralNodesIT::created))
         .toList();
@@ -105,20 +129,27 @@ class SeveralNodesIT extends OnInstallation {
     String digest = storage.place(Storage.tree("name", "code\n"));
     NODES.forEach(node -> startOn(node, "good-" + node, digest));
     for (String node : NODES) {
-      assertThat(Json.text(awaitPhase("good-" + node, "Succeeded"), "spec", "nodeName")).isEqualTo(node);
+      assertThat(Json.text(awaitPhase("good-" + node, "Succeeded"), "spec", "nodeName"))
+          .isEqualTo(node);
       assertThat(kubectl("logs", "good-" + node, "-c", "main").ok()).isEqualTo("code\n");
     }
 
-    Files.write(storage.file(digest), Files.readAllBytes(storage.file(storage.place(Storage.tree("name", "other\n")))));
+    Files.write(
+        storage.file(digest),
+        Files.readAllBytes(storage.file(storage.place(Storage.tree("name", "other\n")))));
     NODES.forEach(node -> startOn(node, "bad-" + node, digest));
     for (String node : NODES) {
-      assertThat(awaitPhase("bad-" + node, "Failed").at("/status/initContainerStatuses/0/state").toString())
+      assertThat(
+              awaitPhase("bad-" + node, "Failed")
+                  .at("/status/initContainerStatuses/0/state")
+                  .toString())
           .contains(digest);
     }
   }
 
   private void startOn(String node, String name, String digest) {
-    ObjectNode pod = Yaml.annotated(shellPod("cat name"), "source-bundle", digest, "source-claim", "data");
+    ObjectNode pod =
+        Yaml.annotated(shellPod("cat name"), "source-bundle", digest, "source-claim", "data");
     pod.withObject("/metadata").put("name", name);
     Yaml.spec(pod).putObject("nodeSelector").put("kubernetes.io/hostname", node);
     send(pod, "create").ok();
@@ -126,7 +157,9 @@ class SeveralNodesIT extends OnInstallation {
 
   @Test
   void podsAvoidANodeThatWasTaintedForAFault() {
-    applyClusterWide("NodeHealthPolicy", "problemDetector: {eventReasons: [Fault" + namespace.substring(3) + "]}");
+    applyClusterWide(
+        "NodeHealthPolicy",
+        "problemDetector: {eventReasons: [Fault" + namespace.substring(3) + "]}");
     cluster.awaitPolicies();
     try {
       send(
@@ -135,16 +168,21 @@ class SeveralNodesIT extends OnInstallation {
               "create",
               "--namespace=default")
           .ok();
-      TestCluster.eventually(() -> assertThat(taintsOfSecondNode()).containsExactly("podwright.dev/unhealthy"));
+      TestCluster.eventually(
+          () -> assertThat(taintsOfSecondNode()).containsExactly("podwright.dev/unhealthy"));
       // Left to itself, the scheduler would put these on both nodes.
       ObjectNode pod = shellPod("sleep 600");
       Yaml.spec(pod)
-          .setAll(Yaml.object("topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {job-name: p}}}]"));
+          .setAll(
+              Yaml.object(
+                  "topologySpreadConstraints: [{maxSkew: 1, topologyKey: kubernetes.io/hostname, whenUnsatisfiable: ScheduleAnyway, labelSelector: {matchLabels: {job-name: p}}}]"));
       ObjectNode job = Yaml.workload("Job", pod);
       job.withObject("/spec").put("parallelism", 3);
       send(job, "create").ok();
       TestCluster.eventually(
-          () -> assertThat(nodesOf(cluster.api().list(namespace, "pods", ""))).containsExactly("node-1", "node-1", "node-1"));
+          () ->
+              assertThat(nodesOf(cluster.api().list(namespace, "pods", "")))
+                  .containsExactly("node-1", "node-1", "node-1"));
     } finally {
       kubectl("delete", "nodehealthpolicy", policyName("own")).ok();
       TestCluster.eventually(() -> assertThat(taintsOfSecondNode()).isEmpty());

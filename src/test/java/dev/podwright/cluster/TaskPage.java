@@ -38,7 +38,8 @@ import java.util.stream.Stream;
 record TaskPage(Path file, List<Block> blocks, int blocksNotRun) {
   static final String NOT_RUN = "The tests do not run this block, because ";
 
-  private static final List<String> WORDS = List.of("cluster", "exclusive", "fails", "training", "trainer");
+  private static final List<String> WORDS =
+      List.of("cluster", "exclusive", "fails", "training", "trainer");
   private static final String BOUNDARY = "=== end of block ===";
   private static final Pattern PART =
       Pattern.compile(

@@ -1,16 +1,16 @@
 package dev.podwright.cluster;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.Comparator;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.podwright.support.Needs;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -34,9 +34,12 @@ class TasksIT extends InNamespace {
   @TestFactory
   List<DynamicTest> theirCommandsPrintWhatTheyShow() {
     cluster.requireTestbed();
-    List<TaskPage> pages = TaskPage.all().stream().filter(TaskPage::needsCluster)
-// The slowest first.
-.sorted(Comparator.comparing(page -> !page.has("training"))).toList();
+    List<TaskPage> pages =
+        TaskPage.all().stream()
+            .filter(TaskPage::needsCluster)
+            // The slowest first.
+            .sorted(Comparator.comparing(page -> !page.has("training")))
+            .toList();
     TestCluster.testbed("push-training-images").ok();
     cluster.crds.installOperators();
     List<DynamicTest> results =
@@ -73,7 +76,9 @@ class TasksIT extends InNamespace {
     String preamble =
         PREAMBLE.formatted(Path.of(Needs.program("kubectl")).getParent(), own.namespace);
     var running = new AtomicBoolean(page.has("trainer"));
-    var trainer = CompletableFuture.runAsync(new MpiTrainer(own, running::get)::run, task -> new Thread(task).start());
+    var trainer =
+        CompletableFuture.runAsync(
+            new MpiTrainer(own, running::get)::run, task -> new Thread(task).start());
     String output = cluster.tool("timeout", "", page.command(preamble)).out();
     running.set(false);
     trainer.join();

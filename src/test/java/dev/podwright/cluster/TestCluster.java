@@ -29,7 +29,8 @@ abstract class TestCluster {
   static final String WEBHOOK = "app.kubernetes.io/component=webhook";
 
   /** With -Dlong, bursts and runs of edits are soaks, on the newest Kubernetes. */
-  static final boolean LONG = Boolean.getBoolean("long") && System.getenv("TESTBED_KUBERNETES") == null;
+  static final boolean LONG =
+      Boolean.getBoolean("long") && System.getenv("TESTBED_KUBERNETES") == null;
 
   static final Duration PATIENCE = Duration.ofMinutes(2);
 

@@ -31,7 +31,14 @@ class UpgradeIT extends OnInstallation {
   void nothingIsLostWrappedTwiceOrRestarted() throws IOException {
     Path values = cluster.directory().resolve("etc/values.yaml");
     String ownValues = Files.readString(values);
-    Shell.run("bash", "-ec", "git archive \"$1\" | tar -x -C \"$2\"", "-", RELEASE, release.toString()).ok();
+    Shell.run(
+            "bash",
+            "-ec",
+            "git archive \"$1\" | tar -x -C \"$2\"",
+            "-",
+            RELEASE,
+            release.toString())
+        .ok();
     cluster.helm("uninstall", "podwright", "--wait").ok();
     cluster.kubectl("delete", "-f", CHART + "/crds").ok();
     cluster.kubectl("delete", "namespace", "podwright-prepull", "podwright-node-health").ok();
@@ -49,11 +56,22 @@ class UpgradeIT extends OnInstallation {
   }
 
   private void upgradeAndRollBack() {
-    applyPolicies(mirrorPolicy(), hook("h", "echo hook", ""), Yaml.policy("PodDefaults", "d", "podConfig: {spec: {containers: [{name: '*', env: [{name: SITE, value: west}]}]}}"));
+    applyPolicies(
+        mirrorPolicy(),
+        hook("h", "echo hook", ""),
+        Yaml.policy(
+            "PodDefaults",
+            "d",
+            "podConfig: {spec: {containers: [{name: '*', env: [{name: SITE, value: west}]}]}}"));
     Storage storage = Storage.create(this, "ReadWriteMany");
     String digest = storage.push(Storage.tree("name", "code\n"));
-    ObjectNode service = Yaml.workload("Deployment", withBundle("cat name; exec sleep 3600", digest));
-    service.withObject("/spec").put("replicas", 2).withObject("/selector/matchLabels").put("app", "a");
+    ObjectNode service =
+        Yaml.workload("Deployment", withBundle("cat name; exec sleep 3600", digest));
+    service
+        .withObject("/spec")
+        .put("replicas", 2)
+        .withObject("/selector/matchLabels")
+        .put("app", "a");
     service.withObject("/spec/template/metadata/labels").put("app", "a");
     Yaml.spec(service).put("restartPolicy", "Always");
     List<ObjectNode> manifests =
@@ -63,11 +81,15 @@ class UpgradeIT extends OnInstallation {
             job("for-the-upgrade", withBundle("echo $SITE; cat name", digest), true),
             job("for-the-rollback", withBundle("echo $SITE; cat name", digest), true));
     manifests.forEach(manifest -> send(manifest, "apply").ok());
-    TestCluster.eventually(() -> assertThat(get("pods").findValuesAsString("phase")).containsExactly("Running", "Running", "Running"));
+    TestCluster.eventually(
+        () ->
+            assertThat(get("pods").findValuesAsString("phase"))
+                .containsExactly("Running", "Running", "Running"));
     Map<String, JsonNode> before = whatMustStay();
     String oldImage = webhookImage();
 
-    assertThat(cluster.helm("upgrade", "podwright", CHART, cluster.values()).refused()).contains("kubectl " + APPLY_CRDS);
+    assertThat(cluster.helm("upgrade", "podwright", CHART, cluster.values()).refused())
+        .contains("kubectl " + APPLY_CRDS);
     assertNoRequestFailsDuring(
         () -> {
           cluster.kubectl(APPLY_CRDS.split(" ", -1)).ok();
@@ -112,14 +134,27 @@ class UpgradeIT extends OnInstallation {
     return Yaml.image(cluster.get("-n", TestCluster.SYSTEM, "deployment/podwright"));
   }
 
-  /** By kind and name: each object's identity and spec, a bundle's phase, and a pod's containers. */
+  /**
+   * By kind and name: each object's identity and spec, a bundle's phase, and a pod's containers.
+   */
   private Map<String, JsonNode> whatMustStay() {
     cluster.awaitPolicies();
     Map<String, JsonNode> objects = new TreeMap<>();
-    for (JsonNode object : cluster.get("-n", namespace, "pods,jobs,deployments,sourcebundles,imagepolicies,startuphooks,poddefaults").get("items")) {
-      ObjectNode kept = Json.object().put("uid", Meta.uid(object)).put("phase", Json.text(object, "status", "phase"));
+    for (JsonNode object :
+        cluster
+            .get(
+                "-n",
+                namespace,
+                "pods,jobs,deployments,sourcebundles,imagepolicies,startuphooks,poddefaults")
+            .get("items")) {
+      ObjectNode kept =
+          Json.object()
+              .put("uid", Meta.uid(object))
+              .put("phase", Json.text(object, "status", "phase"));
       kept.set("spec", object.get("spec"));
-      kept.set("containers", Json.array(object.at("/status/containerStatuses").findValuesAsString("containerID")));
+      kept.set(
+          "containers",
+          Json.array(object.at("/status/containerStatuses").findValuesAsString("containerID")));
       objects.put(Json.text(object, "kind") + "/" + Meta.name(object), kept);
     }
     return objects;

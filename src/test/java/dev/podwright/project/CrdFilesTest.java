@@ -1,7 +1,5 @@
 package dev.podwright.project;
 
-import java.util.UUID;
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +24,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,10 +59,12 @@ class CrdFilesTest {
 
   @Test
   void theRevisionRisesWithEveryChange() {
-    String specs = kinds().map(type -> generate(type).get("spec").toString()).collect(Collectors.joining());
+    String specs =
+        kinds().map(type -> generate(type).get("spec").toString()).collect(Collectors.joining());
     assertThat(Api.CRD_REVISION + " " + UUID.nameUUIDFromBytes(specs.getBytes(UTF_8)))
-        .as("A CRD has changed. Raise Api.CRD_REVISION, unless it has risen since the last release, and update this test")
-        .isEqualTo("1 FINGERPRINT");
+        .as(
+            "A CRD has changed. Raise Api.CRD_REVISION, unless it has risen since the last release, and update this test")
+        .isEqualTo("1 4345f83b-e489-3764-b793-2d561023a465");
   }
 
   private static void assertDescribed(JsonNode schema, String path) {
@@ -91,7 +93,8 @@ class CrdFilesTest {
             .get(0)
             .root();
 
-    crd.withObject("/metadata/annotations").put(Api.CRD_REVISION_ANNOTATION, Integer.toString(Api.CRD_REVISION));
+    crd.withObject("/metadata/annotations")
+        .put(Api.CRD_REVISION_ANNOTATION, Integer.toString(Api.CRD_REVISION));
 
     // It finds a record component's rules twice: on the field, and on the accessor.
     for (JsonNode rules : crd.findValues("x-kubernetes-validations")) {

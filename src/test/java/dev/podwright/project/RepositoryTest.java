@@ -32,7 +32,8 @@ class RepositoryTest {
     List<String> command =
         new ArrayList<>(
             List.of(
-                Needs.program("shellcheck"), "--external-sources",
+                Needs.program("shellcheck"),
+                "--external-sources",
                 "podwright",
                 "kubectl_complete-podwright",
                 "release",

@@ -29,15 +29,16 @@ class EgressPolicyTest {
   @AutoClose private final FakeRegistry internal = new FakeRegistry();
 
   private Answer<String> lookUp(String image, String listed) {
-    var reach = new EgressPolicy(listed::equals, false);
+    var reach = new EgressPolicy(listed::equals, false, HttpProxy.NONE);
     return new RegistryClient(
             VERTX,
             host ->
                 new RegistryRoute(
-                    Optional.of(URI.create(registry.url())).filter(url -> host.equals("a.test")),
-                    "",
-                    Optional::empty,
-                    reach),
+                        Optional.of(URI.create(registry.url()))
+                            .filter(url -> host.equals("a.test")),
+                        "",
+                        Optional::empty)
+                    .with(reach),
             new SimpleMeterRegistry())
         .digest(ImageReference.parse(image), List.of())
         .join();
@@ -92,7 +93,9 @@ class EgressPolicyTest {
           .as(address)
           .isEqualTo(address.matches("203.*|100.128.*|2001.*"));
     }
-    assertThatThrownBy(() -> new EgressPolicy(host -> false, true).publicAddress("203.0.113.1"))
+    assertThatThrownBy(
+            () ->
+                new EgressPolicy(host -> false, true, HttpProxy.NONE).publicAddress("203.0.113.1"))
         .hasMessageContaining("only once its registry settings list it");
   }
 }

@@ -12,6 +12,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.status;
 import static com.github.tomakehurst.wiremock.client.WireMock.temporaryRedirect;
 import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
+import static com.github.tomakehurst.wiremock.client.WireMock.urlEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -96,13 +97,13 @@ class RegistryClientTest {
   }
 
   private static void answerWith(ResponseDefinitionBuilder response) {
-    REGISTRY.stubFor(get(MANIFEST_PATH).atPriority(5).willReturn(response));
+    REGISTRY.stubFor(any(urlPathEqualTo(MANIFEST_PATH)).atPriority(5).willReturn(response));
   }
 
   private static void requireAuthorization(String challenge, String header) {
     answerWith(unauthorized().withHeader("WWW-Authenticate", challenge));
     REGISTRY.stubFor(
-        get(MANIFEST_PATH)
+        any(urlPathEqualTo(MANIFEST_PATH))
             .atPriority(1)
             .withHeader("Authorization", equalTo(header))
             .willReturn(ok(MANIFEST)));
@@ -232,15 +233,15 @@ class RegistryClientTest {
   void credentialsNeverFollowARedirectToAnotherHost() {
     answerWith(unauthorized().withHeader("WWW-Authenticate", "Basic"));
     REGISTRY.stubFor(
-        get(MANIFEST_PATH)
+        any(urlPathEqualTo(MANIFEST_PATH))
             .atPriority(1)
             .withBasicAuth("alice", "secret")
             .willReturn(temporaryRedirect("/moved")));
     REGISTRY.stubFor(
-        get("/moved")
+        any(urlPathEqualTo("/moved"))
             .withBasicAuth("alice", "secret")
             .willReturn(temporaryRedirect(ELSEWHERE.url() + "/store?sig=a%2Fb")));
-    ELSEWHERE.stubFor(get("/store?sig=a%2Fb").willReturn(ok(MANIFEST)));
+    ELSEWHERE.stubFor(any(urlEqualTo("/store?sig=a%2Fb")).willReturn(ok(MANIFEST)));
     assertThat(digest(ALICE)).isEqualTo(FOUND);
 
     ELSEWHERE.stubFor(
@@ -287,7 +288,7 @@ class RegistryClientTest {
   @EnumSource
   void aLostConnectionIsTriedAgain(Fault fault) {
     REGISTRY.stubFor(
-        get(MANIFEST_PATH)
+        any(urlPathEqualTo(MANIFEST_PATH))
             .inScenario("s")
             .whenScenarioStateIs(Scenario.STARTED)
             .willSetStateTo("fine")
@@ -316,7 +317,8 @@ class RegistryClientTest {
   @Test
   void anErrorInOneRepositoryHoldsUpNoOther() {
     REGISTRY.stubFor(
-        get("/v2/broken/manifests/1").willReturn(status(500).withBody("internal detail")));
+        any(urlPathEqualTo("/v2/broken/manifests/1"))
+            .willReturn(status(500).withBody("internal detail")));
     assertThat(digestOf("a.test/broken:1"))
         .isEqualTo(new Answer.Failed<>("a.test answered HTTP 500", true));
     digestOf("a.test/broken:2");

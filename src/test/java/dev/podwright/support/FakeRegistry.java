@@ -1,7 +1,9 @@
 package dev.podwright.support;
 
+import static com.github.tomakehurst.wiremock.client.WireMock.any;
 import static com.github.tomakehurst.wiremock.client.WireMock.get;
 import static com.github.tomakehurst.wiremock.client.WireMock.ok;
+import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.tomakehurst.wiremock.WireMockServer;
@@ -54,7 +56,7 @@ public final class FakeRegistry extends WireMockServer implements AutoCloseable 
   /** Serves an image under a tag and under its digest, which it returns. */
   public String serveImage(String repository, String tag, String entrypoint) {
     stubFor(
-        get("/v2/" + repository + "/blobs/" + digest(config(entrypoint)))
+        get(urlPathEqualTo("/v2/" + repository + "/blobs/" + digest(config(entrypoint))))
             .atPriority(9)
             .willReturn(ok(config(entrypoint))));
     return serveManifest(repository, tag, manifest(entrypoint));
@@ -63,9 +65,9 @@ public final class FakeRegistry extends WireMockServer implements AutoCloseable 
   public String serveManifest(String repository, String tag, String body) {
     for (String reference : List.of(tag, digest(body))) {
       stubFor(
-          get("/v2/" + repository + "/manifests/" + reference)
+          any(urlPathEqualTo("/v2/" + repository + "/manifests/" + reference))
               .atPriority(9)
-              .willReturn(ok(body).withHeader("Docker-Content-Digest", Reviews.OTHER_DIGEST)));
+              .willReturn(ok(body).withHeader("Docker-Content-Digest", digest(body))));
     }
     return digest(body);
   }

@@ -64,7 +64,10 @@ public final class Shell {
   public static Optional<String> find(String program) {
     String tools =
         System.getenv().getOrDefault("TESTBED_TOOLS", "/var/tmp/podwright-tools")
- + Optional.ofNullable(System.getenv("TESTBED_KUBERNETES")).map(version -> "-" + version).orElse("") + "/bin";
+            + Optional.ofNullable(System.getenv("TESTBED_KUBERNETES"))
+                .map(version -> "-" + version)
+                .orElse("")
+            + "/bin";
     return Stream.of((tools + ":" + System.getenv("PATH") + ":/usr/sbin").split(":", -1))
         .map(folder -> Path.of(folder, program))
         .filter(Files::isExecutable)

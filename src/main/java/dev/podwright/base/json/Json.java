@@ -1,12 +1,12 @@
 package dev.podwright.base.json;
 
-import java.util.Locale;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -132,13 +132,16 @@ public final class Json {
   /** A copy. Go programs, such as containerd and the kubelet, match field names in any case. */
   public static JsonNode withLowerCaseKeys(JsonNode tree) {
     if (tree.isArray()) {
-      return MAPPER.createArrayNode().addAll(tree.valueStream().map(Json::withLowerCaseKeys).toList());
+      return MAPPER
+          .createArrayNode()
+          .addAll(tree.valueStream().map(Json::withLowerCaseKeys).toList());
     }
     if (!tree.isObject()) {
       return tree;
     }
     ObjectNode copy = object();
-    tree.forEachEntry((key, value) -> copy.set(key.toLowerCase(Locale.ROOT), withLowerCaseKeys(value)));
+    tree.forEachEntry(
+        (key, value) -> copy.set(key.toLowerCase(Locale.ROOT), withLowerCaseKeys(value)));
     return copy;
   }
 }

@@ -125,7 +125,10 @@ record StagingPod(
     if (asked.path("runAsUser").isIntegralNumber()) {
       context.set("runAsUser", asked.get("runAsUser"));
     }
-    int group = asked.path("fsGroup").intValue(claimIsNew && settings.helper().namesUser() ? HelperImage.USER : 0);
+    int group =
+        asked
+            .path("fsGroup")
+            .intValue(claimIsNew && settings.helper().namesUser() ? HelperImage.USER : 0);
     if (group > 0) {
       context.put("fsGroup", group);
     }

@@ -1,6 +1,5 @@
 package dev.podwright.feature.defaults;
 
-import java.util.function.Predicate;
 import dev.podwright.api.PodDefaults;
 import dev.podwright.api.PodDefaultsSpec;
 import dev.podwright.base.text.Problem;
@@ -11,6 +10,7 @@ import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** A PodDefaults, ready to apply. */
 public final class CompiledPodDefaults implements Policy {

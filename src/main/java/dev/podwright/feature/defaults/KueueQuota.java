@@ -46,7 +46,9 @@ final class KueueQuota {
     List<String> names = field.steps().stream().map(PodField.Step::field).toList();
     int resources = names.indexOf("resources");
     return names.equals(List.of("spec", "runtimeClassName"))
-        || (resources > 0 && names.size() > resources + 1 && BOUNDS.contains(names.get(resources + 1)));
+        || (resources > 0
+            && names.size() > resources + 1
+            && BOUNDS.contains(names.get(resources + 1)));
   }
 
   private static boolean selectsByPool(CompiledPodDefaults policy) {

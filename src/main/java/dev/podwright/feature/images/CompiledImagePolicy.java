@@ -146,8 +146,13 @@ public record CompiledImagePolicy(
         FieldChecks.names(
             spec.forbidTags(), "spec.forbidTags", FieldChecks.Name.TAG_GLOB, problems);
     return new CompiledImagePolicy(
-        header, allow, deny, rewrites, tags, requireNonNullElse(spec.pinDigest(), false),
- Set.copyOf(requireNonNullElse(spec.placeholders(), List.of())));
+        header,
+        allow,
+        deny,
+        rewrites,
+        tags,
+        requireNonNullElse(spec.pinDigest(), false),
+        Set.copyOf(requireNonNullElse(spec.placeholders(), List.of())));
   }
 
   private static Optional<Rewrite> rewrite(

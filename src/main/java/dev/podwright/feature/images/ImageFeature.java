@@ -136,7 +136,9 @@ public record ImageFeature(
               .saying(
                   "cannot be pinned to a digest: " + answer.whyNot(),
                   "Add the digest yourself (@sha256:...), or "
- + answer.remedyOr("check the image's name, its tag and the pod's imagePullSecrets") + "."));
+                      + answer.remedyOr(
+                          "check the image's name, its tag and the pod's imagePullSecrets")
+                      + "."));
     }
     return image;
   }

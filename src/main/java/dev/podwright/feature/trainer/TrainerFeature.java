@@ -1,6 +1,5 @@
 package dev.podwright.feature.trainer;
 
-import dev.podwright.workload.operators.LeaderWorkerSet;
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.text.Text;
@@ -18,6 +17,7 @@ import dev.podwright.workload.ImageField;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKinds;
 import dev.podwright.workload.operators.KubeflowTrainer;
+import dev.podwright.workload.operators.LeaderWorkerSet;
 import dev.podwright.workload.operators.TrainJobPods;
 import java.util.List;
 import java.util.Optional;
@@ -123,10 +123,11 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
     PodTemplate pod = review.pod();
     Submission submission = review.submission();
     boolean service =
-        LeaderWorkerSet.nameOn(pod.node()).isEmpty() && (SERVICES.contains(submission.kind().kind())
-            || Owner.of(submission.object())
-                .filter(owner -> SERVICES.contains(owner.kind()))
-                .isPresent());
+        LeaderWorkerSet.nameOn(pod.node()).isEmpty()
+            && (SERVICES.contains(submission.kind().kind())
+                || Owner.of(submission.object())
+                    .filter(owner -> SERVICES.contains(owner.kind()))
+                    .isPresent());
     return pod.containers(Container.Role.REGULAR).stream()
         .filter(
             container ->

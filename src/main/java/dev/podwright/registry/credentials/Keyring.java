@@ -49,7 +49,9 @@ public final class Keyring {
     } catch (JacksonException | IllegalArgumentException e) {
       return Optional.empty();
     }
-    entries.sort(Comparator.<Entry>comparingInt(entry -> -entry.path().length()).thenComparing(entry -> entry.host().contains("*")));
+    entries.sort(
+        Comparator.<Entry>comparingInt(entry -> -entry.path().length())
+            .thenComparing(entry -> entry.host().contains("*")));
     return Optional.of(new Keyring(entries));
   }
 

@@ -34,8 +34,11 @@ public final class MpiOperator {
     return pod.role() == PodTemplate.Role.MPI_WORKER
         ? Json.text(pod.workload(), "apiVersion").equals("kubeflow.org/v1")
         : Owner.of(pod.node())
-            .filter(owner -> owner.apiVersion().equals("kubeflow.org/v1") && owner.kind().equals("MPIJob"))
-            .isPresent()
+                .filter(
+                    owner ->
+                        owner.apiVersion().equals("kubeflow.org/v1")
+                            && owner.kind().equals("MPIJob"))
+                .isPresent()
             && Meta.label(pod.node(), "training.kubeflow.org/replica-type").equals("worker");
   }
 

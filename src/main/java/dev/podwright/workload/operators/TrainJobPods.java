@@ -70,7 +70,11 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
       }
       var pod =
           new PodTemplate(
-              template.node(), origin + template.prefix(), template.parents(), template.role(), List.of());
+              template.node(),
+              origin + template.prefix(),
+              template.parents(),
+              template.role(),
+              List.of());
       List<JsonNode> overrides =
           overrides(trainJob.path("spec"), KubeflowTrainer.replicatedJob(pod));
       if (overrides.size() > MAX_OVERRIDES) {

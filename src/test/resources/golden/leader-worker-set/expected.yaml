@@ -1,0 +1,11 @@
+stages: ANNOTATE, VALIDATE
+webhooks:
+  allowed: false
+  messages:
+  - 'DENY ImagePolicy/corp-only: spec.leaderWorkerTemplate.leaderTemplate.spec.containers[0].image: "other.example/app:1" is not from an allowed source. Use an image under corp.example, or ask your platform team to mirror this one.'
+  - 'DENY ImagePolicy/corp-only: spec.leaderWorkerTemplate.workerTemplate.spec.containers[0].image: "other.example/app:1" is not from an allowed source. Use an image under corp.example, or ask your platform team to mirror this one.'
+  changedBy: []
+offline: the same
+explanations:
+- ImagePolicy/corp-only applies to spec.leaderWorkerTemplate.leaderTemplate - it matches, in mode Enforce, and denied it
+- ImagePolicy/corp-only applies to spec.leaderWorkerTemplate.workerTemplate - it matches, in mode Enforce, and denied it
