@@ -2,7 +2,7 @@ stages: MUTATE
 webhooks:
   allowed: false
   messages:
-  - 'DENY ImagePolicy/pin: spec.containers[0].image: "corp.example/app:1" cannot be pinned to a digest: the registry does not have it. Add the digest yourself (@sha256:...), or check the image''s name, its tag and the pod''s imagePullSecrets.'
+  - 'DENY ImagePolicy/pin: spec.containers[0].image: "corp.example/app:1" cannot be pinned to a digest: the registry does not have it. Check the image''s name, its tag and the pod''s imagePullSecrets, or add the digest yourself (@sha256:...).'
   changedBy: []
 offline: the same
 explanations:

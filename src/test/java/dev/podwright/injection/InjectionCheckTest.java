@@ -194,15 +194,17 @@ class InjectionCheckTest {
   }
 
   @Test
-  void anImageWhoseEntrypointWasReadCannotBeChanged() {
+  void anImageWhoseEntrypointWasReadCanBeSwappedAsTektonDoesWithAWarning() {
     ObjectNode stored =
         reviews.create(pod("containers: [{name: main, image: 'a.io/x:1'}]")).admitted();
     ObjectNode update = stored.deepCopy();
     container(update).put("image", "a.io/x:2");
-    assertThat(reviews.update(stored, update).denials())
+    Reviews.Outcome outcome = reviews.update(stored, update);
+    assertThat(Yaml.image(outcome.admitted())).isEqualTo("a.io/x:2");
+    assertThat(outcome.warnings())
         .singleElement()
         .asString()
-        .endsWith("Create the pod anew with this image.");
+        .contains("is started with the command of the image that the pod was created with");
   }
 
   @ParameterizedTest

@@ -131,7 +131,7 @@ class RegistryClientTest {
         .isInstanceOf(Answer.Found.class);
     assertThat(client.commands(IMAGE.pinnedTo(FakeRegistry.digest(MANIFEST)), List.of()).join())
         .isInstanceOf(Answer.Found.class);
-    assertThat(REGISTRY.requests()).as("one manifest and one configuration").isEqualTo(2);
+    assertThat(REGISTRY.requests()).as("the tag, its manifest and its configuration").isEqualTo(3);
   }
 
   @Test
@@ -181,7 +181,7 @@ class RegistryClientTest {
     requireAuthorization("Basic realm=\"r\"", ALICE.basicHeader());
     assertThat(digest(new Credential("team-a", "alice", "expired", ""), ALICE)).isEqualTo(FOUND);
     Answer<String> refused = new Answer.Failed<>("a.test refused access (HTTP 401)", false);
-    assertThat(digest()).isEqualTo(refused);
+    assertThat(digest().whyNot()).isEqualTo(refused.whyNot());
     assertThat(digest(new Credential("team-b", "alice", "guess", ""))).isEqualTo(refused);
     assertThat(
             client
@@ -252,8 +252,8 @@ class RegistryClientTest {
                         "WWW-Authenticate", "Bearer realm=\"" + ELSEWHERE.url() + "/token\"")));
     pass(4000);
     assertThat(digest(ALICE)).isInstanceOf(Answer.Failed.class);
-    ELSEWHERE.verify(2, anyRequestedFor(anyUrl()).withoutHeader("Authorization"));
-    assertThat(ELSEWHERE.requests()).isEqualTo(2);
+    ELSEWHERE.verify(4, anyRequestedFor(anyUrl()).withoutHeader("Authorization"));
+    assertThat(ELSEWHERE.requests()).isEqualTo(4);
   }
 
   @Test

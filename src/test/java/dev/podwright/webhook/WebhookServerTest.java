@@ -242,7 +242,10 @@ class WebhookServerTest {
                 .collect(joining(",", "containers: [", "]")));
     REGISTRY.stubFor(any(anyUrl()).willReturn(ok(FakeRegistry.manifest("/run"))));
     assertThat(client.ask("/mutate", review(pod)).get("allowed").booleanValue()).isFalse();
-    await().untilAsserted(() -> assertThat(REGISTRY.requests()).isEqualTo(256));
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(REGISTRY.requests()).as("a HEAD and a GET for each").isEqualTo(2 * 256));
   }
 
   @Test

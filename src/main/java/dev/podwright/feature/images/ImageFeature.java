@@ -129,16 +129,17 @@ public record ImageFeature(
               .at(field.path(), image.toString())
               .saying("will be pinned to its digest"));
     } else {
+      String remedy =
+          answer.remedyOr("check the image's name, its tag and the pod's imagePullSecrets");
       review.deny(
           policy,
           Finding.denial(Finding.Reason.LOOKUP_FAILED, policy.id())
               .at(field.path(), image.toString())
               .saying(
                   "cannot be pinned to a digest: " + answer.whyNot(),
-                  "Add the digest yourself (@sha256:...), or "
-                      + answer.remedyOr(
-                          "check the image's name, its tag and the pod's imagePullSecrets")
-                      + "."));
+                  Character.toUpperCase(remedy.charAt(0))
+                      + remedy.substring(1)
+                      + ", or add the digest yourself (@sha256:...)."));
     }
     return image;
   }

@@ -32,7 +32,11 @@ class OperatorDetailsTest {
         .forEach(
             list ->
                 ((ObjectNode) list.get(0)).set("command", Json.array(List.of("sh", "-c", "a b"))));
-    assertThat(Reviews.under(HOOK).create(job).admitted().findValues("containers"))
+    assertThat(
+            Reviews.under(HOOK)
+                .review(Stage.OFFLINE, null, job)
+                .admitted()
+                .findValues("containers"))
         .hasSize(2)
         .allSatisfy(
             list ->
@@ -52,7 +56,7 @@ class OperatorDetailsTest {
     Reviews reviews = Reviews.under(Yaml.imagePolicy("p", MIRROR));
     String denial =
         "spec.rayClusterSpec.autoscalerOptions.image: \"q.io/y\" is not from an allowed source";
-    assertThat(reviews.create(withAutoscaler("q.io/y")).denials())
+    assertThat(reviews.review(Stage.OFFLINE, null, withAutoscaler("q.io/y")).denials())
         .singleElement()
         .asString()
         .contains(denial);
@@ -65,7 +69,7 @@ class OperatorDetailsTest {
         .contains(denial);
     assertThat(
             reviews
-                .create(withAutoscaler("old.io/y"))
+                .review(Stage.OFFLINE, null, withAutoscaler("old.io/y"))
                 .admitted()
                 .findValue("autoscalerOptions")
                 .get("image")
@@ -74,7 +78,7 @@ class OperatorDetailsTest {
 
     Reviews.Outcome warned =
         Reviews.under(Yaml.imagePolicy("p", "mode: Warn\n" + MIRROR))
-            .create(withAutoscaler("old.io/y"));
+            .review(Stage.OFFLINE, null, withAutoscaler("old.io/y"));
     assertThat(warned.admitted()).isEqualTo(withAutoscaler("old.io/y"));
     assertThat(warned.warnings())
         .singleElement()
@@ -90,7 +94,12 @@ class OperatorDetailsTest {
             "{apiVersion: kubeflow.org/"
                 + version
                 + ", kind: MPIJob, metadata: {name: m}, spec: {mpiReplicaSpecs: {Worker: {template: {spec: {containers: [{name: w, image: a.io/x}]}}}}}}");
-    JsonNode worker = Reviews.under(HOOK).create(job).admitted().findValue("containers").get(0);
+    JsonNode worker =
+        Reviews.under(HOOK)
+            .review(Stage.OFFLINE, null, job)
+            .admitted()
+            .findValue("containers")
+            .get(0);
     assertThat(String.join(" ", Json.strings(worker.get("command"))))
         .endsWith("start.sh w " + command);
   }
