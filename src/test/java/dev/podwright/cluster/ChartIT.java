@@ -74,6 +74,19 @@ class ChartIT extends OnInstallation {
         .noneMatch(right -> may(right.split(" ", 2)[0], right.split(" ", 2)[1], namespace));
   }
 
+  /** Code that was compiled for the build machine's CPU can crash on a node's. */
+  @Test
+  void theImagesClassCacheHoldsNoMachineCode() {
+    Needs.optional(
+        system("exec", "deployment/podwright", "--", "busybox", "ls", "/opt/podwright").ok().contains("classes.aot"),
+        "The image has a class cache only when it is built with Java 25 or newer.");
+    assertThat(
+            system("exec", "deployment/podwright", "--", "/opt/podwright/java/bin/java", "@/opt/podwright/jvm.options", "@/opt/podwright/server.options",
+                    "-XX:+AOTAdapterCaching", "-Xlog:aot+codecache+init", "-cp", "/opt/podwright/podwright.jar", "--version")
+                .ok())
+        .contains("AOT Code Cache is empty");
+  }
+
   @Test
   @OnControlPlane
   void valuesConfinePullSecretsAndLeaveJobsToTheirPods() {
