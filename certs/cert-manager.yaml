@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: 57a66e5b3e8bb386a99e62f11aa3aece7cbbe84463eaf96c8bb6c61cbcab2031
+# chart-sha256: a7b6881f5c0da3110bc4b48176cb06415d780b9c83d61c1255f0d6349ff32e4f
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

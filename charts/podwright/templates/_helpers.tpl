@@ -245,6 +245,12 @@ clientConfig:
   service: {name: podwright, namespace: {{ (index . 0).Release.Namespace | quote }}, path: {{ index . 1 }}}
 {{- end }}
 
+{{/* It is spelled out, so that an upgrade replaces a selector that someone else has written. */}}
+{{- define "podwright.everyNamespace" -}}
+namespaceSelector:
+  matchExpressions: [{key: kubernetes.io/metadata.name, operator: Exists}]
+{{- end }}
+
 {{/* With commas between. */}}
 {{- define "podwright.exemptPrefixes" -}}
 {{- $prefixes := list }}

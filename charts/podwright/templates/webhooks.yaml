@@ -63,6 +63,7 @@ webhooks:
   # Policies can be mended while Podwright is down. The CRDs' own validation still holds, and a
   # policy that slips through says in its status why it cannot be used.
   failurePolicy: Ignore
+  {{- include "podwright.everyNamespace" . | nindent 2 }}
   rules:
   - {apiGroups: [podwright.dev], apiVersions: [v1], resources: {{ include "podwright.policyResources" (list . "") }}, operations: [CREATE, UPDATE]}
 - name: probe.podwright.dev
@@ -70,6 +71,7 @@ webhooks:
   # The controller becomes ready once this dry run succeeds. So an installation whose webhook the API
   # server cannot reach fails, and says why.
   failurePolicy: Fail
+  {{- include "podwright.everyNamespace" . | nindent 2 }}
   rules:
   - {apiGroups: [podwright.dev], apiVersions: [v1], resources: [sourcebundles], operations: [CREATE]}
   matchConditions:

@@ -160,4 +160,6 @@ leave() {
   remove_cgroups "$NETNS-$1"
   rm -rf "$DIR/nodes/$1"
   kubectl delete node "$1" >&2
+  # Kubernetes would do this a minute later.
+  kubectl delete pods --all-namespaces --field-selector "spec.nodeName=$1" --force &>/dev/null
 }

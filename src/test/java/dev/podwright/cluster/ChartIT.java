@@ -78,11 +78,23 @@ class ChartIT extends OnInstallation {
   @Test
   void theImagesClassCacheHoldsNoMachineCode() {
     Needs.optional(
-        system("exec", "deployment/podwright", "--", "busybox", "ls", "/opt/podwright").ok().contains("classes.aot"),
+        system("exec", "deployment/podwright", "--", "busybox", "ls", "/opt/podwright")
+            .ok()
+            .contains("classes.aot"),
         "The image has a class cache only when it is built with Java 25 or newer.");
     assertThat(
-            system("exec", "deployment/podwright", "--", "/opt/podwright/java/bin/java", "@/opt/podwright/jvm.options", "@/opt/podwright/server.options",
-                    "-XX:+AOTAdapterCaching", "-Xlog:aot+codecache+init", "-cp", "/opt/podwright/podwright.jar", "--version")
+            system(
+                    "exec",
+                    "deployment/podwright",
+                    "--",
+                    "/opt/podwright/java/bin/java",
+                    "@/opt/podwright/jvm.options",
+                    "@/opt/podwright/server.options",
+                    "-XX:+AOTAdapterCaching",
+                    "-Xlog:aot+codecache+init",
+                    "-cp",
+                    "/opt/podwright/podwright.jar",
+                    "--version")
                 .ok())
         .contains("AOT Code Cache is empty");
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.support.Needs;
+import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -119,7 +120,13 @@ final class ControlPlane extends TestCluster {
                 "--service-account-signing-key-file=" + key,
                 "--audit-policy-file=" + Path.of("src/test/cluster/audit.yaml").toAbsolutePath(),
                 "--audit-log-path=" + directory.resolve("log/audit"),
-                "--feature-gates=ImageVolume=true",
+                // Older releases refuse a gate that they do not know.
+                "--feature-gates="
+                    + (Shell.run(Needs.program("kube-apiserver"), "--help")
+                            .ok()
+                            .contains("ImageVolume=")
+                        ? "ImageVolume=true"
+                        : ""),
                 "--disable-admission-plugins=TaintNodesByCondition"))
         .await(() -> api().get("/readyz").text());
     daemons.start(

@@ -40,7 +40,7 @@ class ImagePolicyIT extends InNamespace {
   @Test
   @OnControlPlane
   void anImageVolumeIsRewrittenAndChecked() {
-
+    cluster.requireKubernetes(31);
     applyPolicies(mirrorPolicy());
     Function<String, ObjectNode> pod =
         image ->

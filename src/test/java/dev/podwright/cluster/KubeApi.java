@@ -121,7 +121,7 @@ final class KubeApi {
     return asKubectlShowsIt(get(path(namespace, what)).ok());
   }
 
-  /** {@code selector} is a query such as "labelSelector=a=b". */
+  /** {@code selector} is a query such as "labelSelector=a=b", or is empty. */
   List<JsonNode> list(String namespace, String resource, String selector) {
     return items(path(namespace, resource) + query(selector));
   }
@@ -220,6 +220,9 @@ final class KubeApi {
   }
 
   private static String query(String selector) {
+    if (selector.isEmpty()) {
+      return "";
+    }
     String[] parts = selector.split("=", 2);
     return "?" + parts[0] + "=" + URLEncoder.encode(parts[1], UTF_8);
   }

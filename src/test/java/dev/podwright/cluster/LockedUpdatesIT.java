@@ -22,6 +22,7 @@ class LockedUpdatesIT extends InNamespace {
 
   @Test
   void aLockedLimitCannotBeResized() {
+    cluster.requireKubernetes(33);
     createPodUnder(
         "locked: [spec]\npodConfig: {spec: {containers: [{name: '*', resources: {limits: {cpu: '1'}}}]}}");
     Function<String, Shell.Result> resize =

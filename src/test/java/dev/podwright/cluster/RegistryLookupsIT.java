@@ -35,7 +35,8 @@ class RegistryLookupsIT extends InNamespace {
         .containsOnly(images.reference("pinned") + "@" + images.digest("pinned"));
     List<Double> after = cluster.metric("podwright_registry_lookups_total");
     assertThat(IntStream.range(0, after.size()).mapToObj(i -> after.get(i) - before.get(i)))
-        .contains(1.0)
-        .isSubsetOf(0.0, 1.0);
+        .as("for each replica that was asked, the tag and then its manifest")
+        .contains(2.0)
+        .isSubsetOf(0.0, 2.0);
   }
 }

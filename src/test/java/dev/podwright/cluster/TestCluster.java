@@ -83,6 +83,15 @@ abstract class TestCluster {
         "They change the whole cluster or read its files, and PODWRIGHT_TEST_KUBECONFIG names a cluster of your own.");
   }
 
+  /** Skips a test of something that older releases of Kubernetes lack. */
+  void requireKubernetes(int minor) {
+    Needs.optional(minorVersion() >= minor, "They need Kubernetes 1." + minor + " or newer.");
+  }
+
+  int minorVersion() {
+    return Integer.parseInt(Json.text(api().get("/version").ok(), "minor").replaceAll("\\D", ""));
+  }
+
   /** The name that pods know the test images' registry by. */
   String registry() {
     return isDisposable() ? "registry.test" : pushRegistry();

@@ -5,60 +5,33 @@ import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
 import static com.github.tomakehurst.wiremock.client.WireMock.temporaryRedirect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.podwright.support.FakeRegistry;
-import dev.podwright.support.Needs;
+import dev.podwright.support.TinyProxy;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.Pem;
 import dev.podwright.tls.ServingKeys;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.UnknownHostException;
-import java.nio.file.Files;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Through a real proxy, tinyproxy, which asks for a password. */
 class HttpProxyTest extends OnRegistrySettings {
-  private Process proxy;
+  @AutoClose private TinyProxy proxy;
   private String url;
 
   @BeforeEach
   void startTheProxy() throws IOException {
-    int port;
-    try (var free = new ServerSocket(0, 0, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    url = "http://user:pass%2Dword@127.0.0.1:" + port;
-    write(
-        "tinyproxy.conf",
-        "Port " + port + "\nListen 127.0.0.1\nBasicAuth user pass-word\nLogLevel Info\n");
-    proxy =
-        new ProcessBuilder(Needs.program("tinyproxy"), "-d", "-c", folder + "/tinyproxy.conf")
-            .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("log").toFile())
-            .start();
-    await().untilAsserted(() -> assertThat(log()).contains("Accepting connections"));
-  }
-
-  @AfterEach
-  void stopTheProxy() {
-    if (proxy != null) {
-      proxy.destroyForcibly();
-    }
-  }
-
-  private String log() throws IOException {
-    return Files.readString(folder.resolve("log"));
+    proxy = new TinyProxy("127.0.0.1", folder);
+    url = proxy.url();
   }
 
   @Test
@@ -80,7 +53,7 @@ class HttpProxyTest extends OnRegistrySettings {
         "{registries: {a.test: {endpoint: 'https://localhost:%d'%s}}, proxy: {url: '%s'}}";
     use(settings.formatted(port, ", caFile: ca.crt", url));
     assertThat(digestOf("a.test/x").found()).contains(FakeRegistry.digest(manifest));
-    assertThat(log()).contains("CONNECT localhost:" + port);
+    assertThat(proxy.log()).contains("CONNECT localhost:" + port);
 
     use(settings.formatted(port, "", url));
     assertThat(digestOf("a.test/x").whyNot()).contains("TLS handshake");
@@ -97,10 +70,10 @@ class HttpProxyTest extends OnRegistrySettings {
       use(settings + direct);
       assertThat(newTagOf("a.test", "x").found()).isPresent();
     }
-    assertThat(log()).doesNotContain("/v2/");
+    assertThat(proxy.log()).doesNotContain("/v2/");
     use(settings + "proxy: {fromEnvironment: true}");
     assertThat(newTagOf("a.test", "x").found()).isPresent();
-    assertThat(log()).contains("HEAD " + registry.url() + "/v2/x/manifests/");
+    assertThat(proxy.log()).contains("HEAD " + registry.url() + "/v2/x/manifests/");
 
     HttpProxy some = HttpProxy.at(url).except(".corp.test").except("b.test:5000");
     assertThat(
@@ -115,7 +88,7 @@ class HttpProxyTest extends OnRegistrySettings {
       use("{registries: {a.test: {endpoint: ENDPOINT}}, proxy: {url: '" + url + "'}}");
       registry.stubFor(any(anyUrl()).willReturn(temporaryRedirect(internal.url() + "/x")));
       assertThat(digestOf("a.test/x").whyNot()).contains("an internal address");
-      assertThat(log()).contains(registry.url()).doesNotContain(internal.url());
+      assertThat(proxy.log()).contains(registry.url()).doesNotContain(internal.url());
     }
     assertThat(
             LookupException.of(

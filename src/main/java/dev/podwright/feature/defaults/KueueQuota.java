@@ -31,7 +31,7 @@ final class KueueQuota {
             ? List.of()
             : warn(
                 policy,
-                "is counted by Kueue for Jobs and plain pods, but not for JobSets and other operators' workloads, whose templates Podwright leaves alone. Have those state it themselves.");
+                "is counted by Kueue for new Jobs and plain pods, but not for Jobs that are already queued, and not for JobSets and other operators' workloads. Have those state it themselves.");
     return warnings.isEmpty() || hasApiGroup.test(API_GROUP) ? warnings : List.of();
   }
 
