@@ -47,7 +47,7 @@ final class LookupException extends RuntimeException {
   /** The same, where it was not the registry that failed, but this source of credentials. */
   LookupException whileSigningInAt(String service) {
     return new LookupException(
-        isTransient() ? Kind.OVERLOADED : Kind.PERMANENT,
+        isTransient() ? Kind.TRANSIENT : Kind.PERMANENT,
         "was not asked, because " + service + " " + getMessage(),
         retryAfter,
         remedy);

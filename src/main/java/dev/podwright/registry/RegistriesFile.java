@@ -4,25 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Globs;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.SettingsFile;
-import dev.podwright.image.ImageReference;
 import dev.podwright.registry.credentials.KeyringFile;
 import dev.podwright.tls.Pem;
-import io.fabric8.generator.annotation.Required;
-import java.net.URI;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The settings that {@code --registries} names: the endpoint, CA and credentials of each registry.
@@ -31,27 +21,7 @@ public final class RegistriesFile {
   public static final RegistriesFile NONE =
       new RegistriesFile(Map.of(), List.of(), false, HttpProxy.NONE);
 
-  private static final String ANY = "*";
-
-  private static final String AZURE_WORKLOAD = "azure-workload";
-
-  record Content(
-      @Required Map<String, Entry> registries,
-      @Nullable Boolean onlyListed,
-      @Nullable Proxy proxy) {}
-
-  record Entry(
-      @Nullable String endpoint,
-      @Nullable String caFile,
-      @Nullable String dockerConfigFile,
-      @Nullable String identity,
-      @Nullable Provider credentialProvider) {}
-
-  record Provider(
-      @Required String command, @Nullable List<String> args, @Nullable Map<String, String> env) {}
-
-  record Proxy(
-      @Nullable String url, @Nullable List<String> noProxy, @Nullable Boolean fromEnvironment) {}
+  static final String ANY = "*";
 
   /** Exact names first, then patterns from the longest to {@code *}. */
   private final Map<String, RegistryRoute> routes;
@@ -81,133 +51,11 @@ public final class RegistriesFile {
   }
 
   static RegistriesFile load(Path file, Map<String, String> environment) {
-    var reader = new Reader(file, environment);
-    Content read = SettingsFile.read(file, Content.class, "registries: {}", reader::read);
+    var reader = new RegistriesReader(file, environment);
+    RegistriesReader.Content read =
+        SettingsFile.read(file, RegistriesReader.Content.class, "registries: {}", reader::read);
     return new RegistriesFile(
         reader.routes, reader.keyrings, requireNonNullElse(read.onlyListed(), false), reader.proxy);
-  }
-
-  /** Checks a file's content, and converts it. */
-  private static final class Reader {
-    private final Path file;
-    private final Map<String, String> environment;
-    private final Map<String, RegistryRoute> routes =
-        new TreeMap<>(
-            Comparator.<String, Boolean>comparing(host -> host.contains(ANY))
-                .thenComparing(host -> -host.length())
-                .thenComparing(Comparator.naturalOrder()));
-    private final List<KeyringFile> keyrings = new ArrayList<>();
-    private final List<Problem> problems = new ArrayList<>();
-    private HttpProxy proxy = HttpProxy.NONE;
-
-    Reader(Path file, Map<String, String> environment) {
-      this.file = file;
-      this.environment = environment;
-    }
-
-    void read(Content content, List<Problem> found) {
-      content.registries().forEach(this::readEntry);
-      Optional.ofNullable(content.proxy()).ifPresent(this::readProxy);
-      found.addAll(problems);
-    }
-
-    private void readEntry(String host, Entry entry) {
-      String field = "registries." + host;
-      if (!host.matches("[^/\\s]+")) {
-        problems.add(
-            new Problem(
-                field,
-                "is not a registry's name. Write the host alone, such as mcr.microsoft.com, or \"*\"."));
-      }
-      Optional<URI> endpoint =
-          convert(entry.endpoint(), field + ".endpoint", RegistriesFile::endpoint);
-      Optional<String> ca =
-          convert(
-              entry.caFile(), field + ".caFile", name -> authorities(file.resolveSibling(name)));
-      Optional<KeyringFile> keyring =
-          convert(
-              entry.dockerConfigFile(),
-              field + ".dockerConfigFile",
-              name -> new KeyringFile(file.resolveSibling(name)));
-      keyring.ifPresent(keyrings::add);
-      Optional<Identity> azure =
-          convert(entry.identity(), field + ".identity", name -> azure(host, name));
-      Optional<Identity> provider =
-          convert(
-              entry.credentialProvider(),
-              field + ".credentialProvider",
-              given -> provider(host, given));
-      if (azure.isPresent() && provider.isPresent()) {
-        problems.add(new Problem(field, "has both identity and credentialProvider. Remove one."));
-      }
-      routes.put(
-          ImageReference.canonicalRegistry(host),
-          new RegistryRoute(
-              endpoint,
-              ca.orElse(""),
-              () -> keyring.map(KeyringFile::keyring),
-              azure.or(() -> provider),
-              EgressPolicy.ANYWHERE,
-              false));
-    }
-
-    private Identity azure(String host, String name) {
-      if (!name.equals(AZURE_WORKLOAD)) {
-        throw new BadInputException(
-            Text.quote(name)
-                + " is not known. Write "
-                + AZURE_WORKLOAD
-                + ", or use credentialProvider.");
-      }
-      requireNoPattern(host.contains(ANY));
-      return new Identity.AzureWorkload(environment);
-    }
-
-    private Identity provider(String host, Provider given) {
-      requireNoPattern(host.equals(ANY) || (host.contains(ANY) && host.contains(".azurecr.")));
-      if (given.command().isBlank()) {
-        throw new BadInputException("has an empty command. Give the path of the program.");
-      }
-      List<String> command = new ArrayList<>();
-      command.add(file.toAbsolutePath().resolveSibling(given.command()).toString());
-      command.addAll(requireNonNullElse(given.args(), List.of()));
-      return new Identity.Provider(command, requireNonNullElse(given.env(), Map.of()));
-    }
-
-    private static void requireNoPattern(boolean isPattern) {
-      if (isPattern) {
-        throw new BadInputException(
-            "would send Podwright's token to registries that anyone can create. Give each of your registries an entry with its full name.");
-      }
-    }
-
-    private void readProxy(Proxy given) {
-      boolean fromEnvironment = requireNonNullElse(given.fromEnvironment(), false);
-      if (fromEnvironment && given.url() != null) {
-        problems.add(new Problem("proxy", "has both url and fromEnvironment. Remove one."));
-      } else if (fromEnvironment) {
-        convert(environment, "proxy.fromEnvironment", HttpProxy::fromEnvironment)
-            .ifPresent(found -> proxy = found);
-      } else if (given.url() != null) {
-        convert(given.url(), "proxy.url", HttpProxy::at).ifPresent(found -> proxy = found);
-      } else if (given.noProxy() != null) {
-        problems.add(new Problem("proxy", "names no proxy. Add url, or fromEnvironment: true."));
-      }
-      List<String> exceptions = requireNonNullElse(given.noProxy(), List.of());
-      for (int i = 0; i < exceptions.size(); i++) {
-        convert(exceptions.get(i), "proxy.noProxy[" + i + "]", proxy::except)
-            .ifPresent(found -> proxy = found);
-      }
-    }
-
-    private <S, T> Optional<T> convert(@Nullable S value, String field, Function<S, T> converter) {
-      try {
-        return Optional.ofNullable(value).map(converter);
-      } catch (BadInputException | IllegalArgumentException e) {
-        problems.add(new Problem(field, String.valueOf(e.getMessage())));
-        return Optional.empty();
-      }
-    }
   }
 
   /** Each field comes from the most specific entry that sets it. */
@@ -241,18 +89,6 @@ public final class RegistriesFile {
   /** Reads the credentials again. A file that is broken keeps its last good content. */
   public void poll() {
     keyrings.forEach(KeyringFile::reload);
-  }
-
-  private static URI endpoint(String text) {
-    if (text.contains("?ns=")) {
-      throw new BadInputException(
-          "has a query. Remove it: Podwright adds ?ns= with the registry's name, as containerd does.");
-    }
-    if (!text.matches("https?://([-.\\w]+|\\[[0-9a-fA-F:]+])(:[0-9]{1,5})?(/[-./\\w]*)?")) {
-      throw new BadInputException(
-          "is not a URL. Write it as https://host or https://host:port, without a user name.");
-    }
-    return URI.create(text.replaceFirst("(/v2)?/*$", ""));
   }
 
   public static String authorities(Path file) {

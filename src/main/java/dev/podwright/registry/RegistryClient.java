@@ -1,5 +1,7 @@
 package dev.podwright.registry;
 
+import static dev.podwright.registry.Answers.found;
+import static dev.podwright.registry.Answers.then;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.Ticker;
@@ -13,15 +15,12 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -34,7 +33,6 @@ public final class RegistryClient {
   private static final Duration DIGEST_TTL = Duration.ofMinutes(30);
   private static final Duration RETRY_DELAY = Duration.ofMillis(200);
   private static final int MAX_CREDENTIALS = 16;
-  private static final int MAX_NESTED_INDEXES = 2;
 
   /** A tag or digest in a repository. */
   private record Key(Repository repository, String reference) {
@@ -112,24 +110,25 @@ public final class RegistryClient {
                 key.isDigest() ? fetchManifest(key) : resolve(key),
                 top ->
                     then(
-                        eachBuild(
-                            key,
-                            top,
-                            (architecture, manifest) ->
-                                fetch(
-                                    key.sibling(manifest.config()),
-                                    HttpMethod.GET,
-                                    "blobs",
-                                    "*/*",
-                                    response ->
-                                        Manifests.build(architecture, manifest, response.body()))),
+                        builds(key)
+                            .readEach(
+                                top,
+                                (architecture, manifest) ->
+                                    fetch(
+                                        key.sibling(manifest.config()),
+                                        HttpMethod.GET,
+                                        "blobs",
+                                        "*/*",
+                                        response ->
+                                            Manifests.build(
+                                                architecture, manifest, response.body()))),
                         builds ->
                             found(new Inspection(top.digest(), List.copyOf(builds.values()))))));
   }
 
   private CompletableFuture<Answer<ImageCommands>> commands(Key key, Manifest top) {
     return then(
-        eachBuild(key, top, (architecture, manifest) -> config(key, manifest)),
+        builds(key).readEach(top, (architecture, manifest) -> config(key, manifest)),
         commands ->
             found(
                 new ImageCommands(
@@ -139,66 +138,8 @@ public final class RegistryClient {
                         : commands)));
   }
 
-  /** Reads something of each architecture's image. */
-  private <T> CompletableFuture<Answer<Map<String, T>>> eachBuild(
-      Key key, Manifest top, BiFunction<String, Manifest, CompletableFuture<Answer<T>>> read) {
-    return then(
-        builds(key, ImageCommands.ANY, top, MAX_NESTED_INDEXES),
-        manifests ->
-            merge(
-                manifests.entrySet().stream()
-                    .map(
-                        build ->
-                            then(
-                                read.apply(build.getKey(), build.getValue()),
-                                value -> found(Map.of(build.getKey(), value))))
-                    .toList()));
-  }
-
-  /** The manifests of the images under {@code top}, which its index lists for this architecture. */
-  private CompletableFuture<Answer<Map<String, Manifest>>> builds(
-      Key key, String architecture, Manifest top, int indexesLeft) {
-    if (!top.config().isEmpty()) {
-      return found(Map.of(architecture, top));
-    }
-    if (indexesLeft < 0) {
-      return completedFuture(
-          new Answer.Failed<>(
-              "the image has indexes nested more than " + MAX_NESTED_INDEXES + " deep", false));
-    }
-    List<CompletableFuture<Answer<Map<String, Manifest>>>> pending = new ArrayList<>();
-    top.children()
-        .forEach(
-            (listed, digest) -> {
-              String narrowed = listed.equals(ImageCommands.ANY) ? architecture : listed;
-              if (architecture.equals(ImageCommands.ANY) || architecture.equals(narrowed)) {
-                pending.add(
-                    then(
-                        manifest(key.sibling(digest)),
-                        child -> builds(key, narrowed, child, indexesLeft - 1)));
-              }
-            });
-    return pending.isEmpty()
-        ? completedFuture(
-            new Answer.Failed<>("the image has no build for linux/amd64 or linux/arm64", false))
-        : merge(pending);
-  }
-
-  /** A mirror may hold an index without all of its platforms. No node could pull those. */
-  private static <T> CompletableFuture<Answer<Map<String, T>>> merge(
-      List<CompletableFuture<Answer<Map<String, T>>>> pending) {
-    return CompletableFuture.allOf(pending.toArray(CompletableFuture<?>[]::new))
-        .thenApply(
-            done -> {
-              Map<String, T> builds = new TreeMap<>();
-              for (var part : pending) {
-                if (part.join() instanceof Answer.Failed) {
-                  return part.join();
-                }
-                part.join().found().ifPresent(builds::putAll);
-              }
-              return builds.isEmpty() ? new Answer.Missing<>() : new Answer.Found<>(builds);
-            });
+  private ImageBuilds builds(Key image) {
+    return new ImageBuilds(digest -> manifest(image.sibling(digest)));
   }
 
   private CompletableFuture<Answer<Manifest>> manifest(Key key) {
@@ -350,18 +291,5 @@ public final class RegistryClient {
   private static boolean isLocal(String registry) {
     return registry.matches(
         "(localhost|0\\.0\\.0\\.0|127\\.[0-9.]+|169\\.254\\.[0-9.]+|\\[(::1?|fe80:.*)])(:[0-9]+)?");
-  }
-
-  private static <T, R> CompletableFuture<Answer<R>> then(
-      CompletableFuture<Answer<T>> first, Function<T, CompletableFuture<Answer<R>>> next) {
-    return first.thenCompose(
-        answer ->
-            answer instanceof Answer.Found<T> found
-                ? next.apply(found.value())
-                : completedFuture(answer.withoutValue()));
-  }
-
-  private static <T> CompletableFuture<Answer<T>> found(T value) {
-    return completedFuture(new Answer.Found<>(value));
   }
 }

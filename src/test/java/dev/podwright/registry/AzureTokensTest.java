@@ -9,6 +9,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.status;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -51,7 +52,7 @@ class AzureTokensTest extends OnRegistrySettings {
   /** The kubelet has renewed the pod's token, and each later token is derived from it. */
   private void issue(String generation) {
     write("token", "pod-" + generation + "\n");
-    String claims = "{\"exp\":" + Instant.now().plus(ofMinutes(180)).getEpochSecond() + "}";
+    String claims = "{\"exp\":" + Instant.now().plus(ofHours(3)).getEpochSecond() + "}";
     String refresh =
         generation
             + "."
