@@ -2,7 +2,6 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
@@ -172,24 +171,18 @@ class ManagedClustersIT extends OnInstallation {
     } finally {
       cluster.kubectl("delete", "crd", "constraints.security.openshift.io").ok();
     }
-    String settings =
-        Json.text(
-            cluster.get("-n", TestCluster.SYSTEM, "configmap/podwright-config"),
-            "data",
-            "registries.yaml");
     try {
       setRegistries("registries:\n  acme.azurecr.io:\n    identity: azure-workload\n");
       assertThat(doctor())
           .contains("FAILED  platform: A registry has identity", "azureWorkloadIdentity.clientId");
     } finally {
-      setRegistries(settings);
+      upgrade("--force-conflicts").ok();
     }
   }
 
   private void setRegistries(String settings) {
     ObjectNode config = Yaml.object("{data: {}}");
     config.withObject("/data").put("registries.yaml", settings);
-    system("patch", "configmap/podwright-config", "--field-manager=helm", "-p", config.toString())
-        .ok();
+    system("patch", "configmap/podwright-config", "-p", config.toString()).ok();
   }
 }
