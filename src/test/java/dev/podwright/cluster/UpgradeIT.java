@@ -57,7 +57,7 @@ class UpgradeIT extends OnInstallation {
 
   private void upgradeAndRollBack() {
     applyPolicies(
-        mirrorPolicy(),
+        mirrorPolicy().replace("allow: [", "allow: [mcr.microsoft.com, "),
         hook("h", "echo hook", ""),
         Yaml.policy(
             "PodDefaults",
