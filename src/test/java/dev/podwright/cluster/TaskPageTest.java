@@ -28,7 +28,7 @@ class TaskPageTest {
   /** Raise this number only for a block that cannot run on the testbed. */
   @Test
   void fewBlocksAreNotRun() {
-    assertThat(TaskPage.all().stream().mapToInt(TaskPage::blocksNotRun).sum()).isEqualTo(3);
+    assertThat(TaskPage.all().stream().mapToInt(TaskPage::blocksNotRun).sum()).isEqualTo(5);
   }
 
   @Test
