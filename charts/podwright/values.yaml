@@ -177,7 +177,7 @@ azureWorkloadIdentity:
 leaveUserUnset: false
 
 # Whether ValidatingAdmissionPolicies limit Podwright's ServiceAccounts to the writes that their jobs
-# need: see docs/reference/installation.md.
+# need, and keep tenants from writing their denial history: see docs/reference/installation.md.
 confineAccounts: true
 
 networkPolicy:

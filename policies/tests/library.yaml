@@ -63,3 +63,19 @@ spec:
               template: {spec: {template: {spec: {containers: [{name: node, image: stock}]}}}}
     expect:
       images: [mine]
+---
+apiVersion: podwright.dev/v1
+kind: PolicyTest
+metadata:
+  name: mcr-signatures
+spec:
+  policies: [../library/mcr-signatures.yaml]
+  cases:
+  - name: in Audit mode, an unsigned image is admitted as it is
+    manifest:
+      apiVersion: v1
+      kind: Pod
+      spec: {containers: [{name: main, image: "mcr.microsoft.com/dotnet/runtime:9.0"}]}
+    registry:
+      "mcr.microsoft.com/dotnet/runtime:9.0": {signedBy: []}
+    expect: {unchanged: true}

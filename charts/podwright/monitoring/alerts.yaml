@@ -37,7 +37,7 @@ groups:
       summary: Most registry look-ups fail.
       description: Pods that need a digest or an entrypoint are refused, or start without their hooks.
   - alert: PodwrightRecordsDropped
-    expr: sum(increase(podwright_events_dropped_total[15m])) + sum(increase(podwright_audit_lines_dropped_total[15m])) > 0
+    expr: sum(increase(podwright_events_dropped_total[15m])) + sum(increase(podwright_audit_lines_dropped_total[15m])) + sum(increase(podwright_history_dropped_total[15m])) > 0
     labels: {severity: warning}
     annotations:
       summary: Some verdicts were not recorded.

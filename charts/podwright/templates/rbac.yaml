@@ -11,13 +11,14 @@ rules:
 - {apiGroups: [podwright.dev], resources: [sourcebundles], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+- {apiGroups: [podwright.dev], resources: [denialhistories], verbs: [get, create, patch]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [get]}
 {{- include "podwright.workloadRules" (list . "operated" "verbs" "[get]") }}
 {{- if .Values.workloadKinds }}
 {{- include "podwright.workloadRules" (list . "builtIn" "verbs" "[get]") }}
 - {apiGroups: [""], resources: [pods], verbs: [get]}
 {{- end }}
-- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: {{ include "podwright.policyResources" (list . ".podwright.dev") | fromYamlArray | concat (list "sourcebundles.podwright.dev") | toJson }}, verbs: [get]}
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: {{ include "podwright.policyResources" (list . ".podwright.dev") | fromYamlArray | concat (list "sourcebundles.podwright.dev" "denialhistories.podwright.dev") | toJson }}, verbs: [get]}
 {{- if not .Values.certManager.enabled }}
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]

@@ -5,6 +5,13 @@ install_tools() {
   # The client stays the same, because the tests compare Podwright with it.
   [ -x "$TOOLS/bin/coredns" ] || micromamba create -q -y -p "$TOOLS" -c conda-forge \
     kubernetes-server="$KUBERNETES" kubernetes-client="$NEWEST_KUBERNETES" kubernetes-helm crane coredns >&2
+  local version
+  for version in 2.6.0 3.0.4; do
+    [ ! -x "$TOOLS/bin/cosign${version%%.*}" ] || continue
+    micromamba create -q -y -p "$TOOLS/cosign-$version" -c conda-forge cosign="$version" >&2
+    ln -sf "../cosign-$version/bin/cosign" "$TOOLS/bin/cosign${version%%.*}"
+  done
+  ln -sf cosign3 "$TOOLS/bin/cosign"
   # Without root: what the control-plane tests need, and no more.
   if [ "$(id -u)" != 0 ]; then
     command -v etcd >/dev/null || micromamba install -q -y -p "$TOOLS" -c conda-forge etcd >&2

@@ -20,6 +20,11 @@ public final class Api {
   static final String EXCLUDE =
       "Pods that are left out although they match. Every field that is set must match.";
 
+  static final String MESSAGE =
+      "Your own words, such as where to ask for help. They end each denial and warning of this policy.";
+
+  static final int MAX_MESSAGE_CHARS = 500;
+
   /** The longest list in any policy. */
   static final int MAX_ITEMS = 1000;
 

@@ -19,6 +19,8 @@ public record PodDefaultsSpec(
     @JsonPropertyDescription(Api.PRIORITY) @Default("0") @Override @Nullable Integer priority,
     @JsonPropertyDescription(Api.MATCH) @Override @Nullable Match match,
     @JsonPropertyDescription(Api.EXCLUDE) @Override @Nullable Match exclude,
+    @JsonPropertyDescription(Api.MESSAGE) @Size(max = Api.MAX_MESSAGE_CHARS) @Override
+        @Nullable String message,
     @JsonPropertyDescription(
             "A partial pod: metadata.labels, metadata.annotations and spec. A container named * merges into every regular container. One with an image is added where the pod has none of its name.")
         @Required

@@ -11,4 +11,9 @@ public interface PolicySpec {
   @Nullable Match match();
 
   @Nullable Match exclude();
+
+  /** For a kind that can deny or warn. */
+  default @Nullable String message() {
+    return null;
+  }
 }

@@ -20,7 +20,19 @@ public record PolicyStatus(
     @JsonPropertyDescription(
             "How many top-level workloads broke the policy, or used the exception, at the last background scan.")
         @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable Integer violations) {
+        @Nullable Integer violations,
+    @JsonPropertyDescription(
+            "How many top-level workloads could not replace their pods under Enforce, at the last background scan.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Integer wouldDeny,
+    @JsonPropertyDescription(
+            "How many others would get changed pods under Enforce, at the last background scan.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Integer wouldChange,
+    @JsonPropertyDescription(
+            "How many others depend on something that the last background scan could not look up.")
+        @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Integer notChecked) {
 
   /** A Kubernetes condition. */
   public record Condition(

@@ -15,6 +15,8 @@ public record StartupHookSpec(
     @JsonPropertyDescription(Api.PRIORITY) @Default("0") @Override @Nullable Integer priority,
     @JsonPropertyDescription(Api.MATCH) @Override @Nullable Match match,
     @JsonPropertyDescription(Api.EXCLUDE) @Override @Nullable Match exclude,
+    @JsonPropertyDescription(Api.MESSAGE) @Size(max = Api.MAX_MESSAGE_CHARS) @Override
+        @Nullable String message,
     @JsonPropertyDescription(
             "Sourced by bash, with set -e, in the workload's own container. Exports and cd carry over. Whoever can read the pod can read this text.")
         @Required

@@ -11,6 +11,8 @@ public record TrainerOverrideSpec(
     @JsonPropertyDescription(Api.PRIORITY) @Default("0") @Override @Nullable Integer priority,
     @JsonPropertyDescription(Api.MATCH) @Override @Nullable Match match,
     @JsonPropertyDescription(Api.EXCLUDE) @Override @Nullable Match exclude,
+    @JsonPropertyDescription(Api.MESSAGE) @Size(max = Api.MAX_MESSAGE_CHARS) @Override
+        @Nullable String message,
     @JsonPropertyDescription(
             "AllNodes: every container named node whose ancestor step is trainer or absent. MPI: only those of MPI runtimes.")
         @Default("AllNodes")

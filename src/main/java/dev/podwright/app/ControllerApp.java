@@ -11,6 +11,7 @@ import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.kube.Leadership;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.nodehealth.NodeHealthController;
+import dev.podwright.policy.Policies;
 import dev.podwright.prepull.DigestResolver;
 import dev.podwright.prepull.PrepullController;
 import dev.podwright.prepull.PrepullSettings;
@@ -173,7 +174,14 @@ public final class ControllerApp {
       controllers.add(
           new ScanController(
               cluster,
-              review.reviewers().offline(facts),
+              review
+                  .reviewers()
+                  .scanning(
+                      facts,
+                      registry,
+                      image ->
+                          policies.policies().orElse(Policies.NONE).all().stream()
+                              .anyMatch(policy -> policy.judgesByRegistry(image))),
               policies::policies,
               metrics,
               Runtimes.thread("scan")));

@@ -2,13 +2,13 @@ package dev.podwright.app;
 
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.webhook.Admission;
 import dev.podwright.webhook.WebhookServer;

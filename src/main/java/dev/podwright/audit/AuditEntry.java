@@ -3,21 +3,30 @@ package dev.podwright.audit;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.engine.Outcome;
 import dev.podwright.k8s.Meta;
 import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * A verdict, as it is read back from an Event or from the log.
+ * A verdict, as it is read back from an Event, the denial history or the log.
  *
+ * @param first the time of the first repeat
  * @param time of the last repeat
  * @param policies with the exceptions that were used
+ * @param outcomes by policy, where the record tells
  */
 public record AuditEntry(
+    Instant first,
     Instant time,
     int count,
     String decision,
@@ -26,6 +35,7 @@ public record AuditEntry(
     String name,
     String user,
     List<String> policies,
+    Map<String, Set<Outcome>> outcomes,
     String message,
     boolean dryRun) {
   /** From a core v1 Event. Empty for one that is not Podwright's. */
@@ -37,6 +47,7 @@ public record AuditEntry(
         .map(
             time ->
                 new AuditEntry(
+                    Json.instant(event.path("eventTime")).orElse(time),
                     time,
                     event.path("series").path("count").intValue(1),
                     Json.text(record, "decision"),
@@ -45,6 +56,7 @@ public record AuditEntry(
                     Json.text(event, "involvedObject", "name"),
                     Json.text(record, "user"),
                     Json.strings(record.path("policies")),
+                    outcomesIn(record),
                     from(Json.text(event, "message"), record.path("detailsAt").intValue(0)),
                     false));
   }
@@ -58,6 +70,7 @@ public record AuditEntry(
         .map(
             time ->
                 new AuditEntry(
+                    time,
                     time,
                     1,
                     Json.text(line, "decision"),
@@ -73,8 +86,63 @@ public record AuditEntry(
                         .filter(id -> !id.isEmpty())
                         .distinct()
                         .toList(),
+                    outcomesOf(findings),
                     findings.stream().map(AuditEntry::detail).distinct().collect(joining(" ")),
                     line.path("dryRun").booleanValue(false)));
+  }
+
+  /** From the history of a namespace. */
+  static AuditEntry ofDenial(String namespace, Denial denial) {
+    return new AuditEntry(
+        denial.first(),
+        denial.last(),
+        denial.count(),
+        AuditDecision.DENIED.word(),
+        namespace,
+        denial.what().kind(),
+        denial.what().name(),
+        denial.what().user(),
+        denial.what().policies(),
+        allDenied(denial.what().policies()),
+        denial.what().message(),
+        false);
+  }
+
+  private static Map<String, Set<Outcome>> allDenied(List<String> policies) {
+    return policies.stream()
+        .distinct()
+        .collect(Collectors.toMap(policy -> policy, policy -> Set.of(Outcome.DENIED)));
+  }
+
+  private static Map<String, Set<Outcome>> outcomesIn(JsonNode record) {
+    if (Json.text(record, "decision").equals(AuditDecision.DENIED.word())) {
+      return allDenied(Json.strings(record.path("policies")));
+    }
+    Map<String, Set<Outcome>> outcomes = new HashMap<>();
+    record
+        .path("outcomes")
+        .forEachEntry(
+            (policy, words) -> Json.strings(words).forEach(word -> note(outcomes, policy, word)));
+    return outcomes;
+  }
+
+  private static Map<String, Set<Outcome>> outcomesOf(List<JsonNode> findings) {
+    Map<String, Set<Outcome>> outcomes = new HashMap<>();
+    for (JsonNode finding : findings) {
+      note(
+          outcomes,
+          Json.text(finding, "policy"),
+          Json.text(finding, "level").equals("deny")
+              ? Outcome.DENIED.word()
+              : Json.text(finding, "outcome"));
+    }
+    return outcomes;
+  }
+
+  private static void note(Map<String, Set<Outcome>> outcomes, String policy, String word) {
+    Outcome.named(word)
+        .ifPresent(
+            outcome -> outcomes.computeIfAbsent(policy, key -> new HashSet<>()).add(outcome));
   }
 
   /** The log's format fixes where a message's detail starts: after the policy and ": ". */
@@ -97,6 +165,7 @@ public record AuditEntry(
   public ObjectNode toJson() {
     return Json.object()
         .put("time", time.toString())
+        .put("first", first.toString())
         .put("count", count)
         .put("decision", decision)
         .put("namespace", namespace)

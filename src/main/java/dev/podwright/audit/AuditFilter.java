@@ -23,7 +23,7 @@ public record AuditFilter(
     boolean includeDryRuns) {
   public boolean matches(AuditEntry entry) {
     return !entry.time().isBefore(from)
-        && !entry.time().isAfter(to)
+        && !entry.first().isAfter(to)
         && (includeDryRuns || !entry.dryRun())
         && (namespace.isEmpty() || entry.namespace().equals(namespace))
         && Globs.matches(user, entry.user())

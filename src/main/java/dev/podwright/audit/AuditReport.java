@@ -52,7 +52,9 @@ public final class AuditReport {
       out.println(Json.MAPPER.valueToTree(summary.top()).toPrettyString());
       return;
     }
-    var counts = new Table(out, "BY", "NAME", "DENIED", "TOTAL");
+    var counts =
+        new Table(
+            out, "BY", "NAME", "DENIED", "TOTAL", "WOULD-DENY", "WOULD-CHANGE", "NOT-CHECKED");
     summary
         .top()
         .forEach(
@@ -63,7 +65,10 @@ public final class AuditReport {
                             group,
                             row.name(),
                             Long.toString(row.denied()),
-                            Long.toString(row.total()))));
+                            Long.toString(row.total()),
+                            Long.toString(row.wouldDeny()),
+                            Long.toString(row.wouldChange()),
+                            Long.toString(row.notChecked()))));
     counts.flush();
   }
 

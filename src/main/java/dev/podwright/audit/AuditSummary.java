@@ -2,10 +2,13 @@ package dev.podwright.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.podwright.engine.Outcome;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Counts verdicts by policy, user, namespace and workload. */
@@ -13,9 +16,28 @@ public final class AuditSummary {
   /** How many rows of each group are shown. */
   public static final int TOP = 10;
 
-  record Row(String name, long denied, long total) {
+  /** A request that would be denied is not also counted as one that would be changed. */
+  record Row(
+      String name, long denied, long total, long wouldDeny, long wouldChange, long notChecked) {
+    static Row of(String name, Set<Outcome> outcomes, long count) {
+      boolean wouldDeny = outcomes.contains(Outcome.WOULD_DENY);
+      return new Row(
+          name,
+          outcomes.contains(Outcome.DENIED) ? count : 0,
+          count,
+          wouldDeny ? count : 0,
+          !wouldDeny && outcomes.contains(Outcome.WOULD_CHANGE) ? count : 0,
+          outcomes.contains(Outcome.NOT_CHECKED) ? count : 0);
+    }
+
     Row plus(Row other) {
-      return new Row(name, denied + other.denied, total + other.total);
+      return new Row(
+          name,
+          denied + other.denied,
+          total + other.total,
+          wouldDeny + other.wouldDeny,
+          wouldChange + other.wouldChange,
+          notChecked + other.notChecked);
     }
   }
 
@@ -27,21 +49,29 @@ public final class AuditSummary {
   }
 
   public void add(AuditEntry entry) {
-    entry.policies().forEach(policy -> count("policy", policy, entry));
-    count("user", entry.user(), entry);
-    count("namespace", entry.namespace(), entry);
-    count("workload", entry.namespace() + "/" + entry.workload(), entry);
+    Set<Outcome> all = new HashSet<>();
+    for (String policy : entry.policies()) {
+      Set<Outcome> own = entry.outcomes().getOrDefault(policy, Set.of());
+      count("policy", Row.of(policy, own, entry.count()));
+      all.addAll(own);
+    }
+    count("user", Row.of(entry.user(), all, entry.count()));
+    count("namespace", Row.of(entry.namespace(), all, entry.count()));
+    count("workload", Row.of(entry.namespace() + "/" + entry.workload(), all, entry.count()));
   }
 
-  private void count(String group, String name, AuditEntry entry) {
-    var row = new Row(name, entry.was(AuditDecision.DENIED) ? entry.count() : 0, entry.count());
-    requireNonNull(groups.get(group)).merge(name, row, Row::plus);
+  private void count(String group, Row row) {
+    requireNonNull(groups.get(group)).merge(row.name(), row, Row::plus);
   }
 
-  /** For each group, the rows with the most denials, and then with the most verdicts. */
+  /**
+   * For each group, the rows with the most denials, real or would-be, and then the most verdicts.
+   */
   Map<String, List<Row>> top() {
     Comparator<Row> order =
-        Comparator.comparingLong(Row::denied).thenComparingLong(Row::total).reversed();
+        Comparator.<Row>comparingLong(row -> row.denied() + row.wouldDeny())
+            .thenComparingLong(Row::total)
+            .reversed();
     Map<String, List<Row>> top = new LinkedHashMap<>();
     groups.forEach(
         (group, rows) -> top.put(group, rows.values().stream().sorted(order).limit(TOP).toList()));

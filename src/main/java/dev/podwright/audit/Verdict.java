@@ -44,6 +44,7 @@ public record Verdict(
   private static final String SCHEMA = "podwright.dev/audit/v1";
 
   private static final int MAX_FINDINGS = 50;
+  private static final int MAX_TOLD = 20;
   private static final int MAX_FIELD_BYTES = 2048;
 
   /** The most severe level among the findings. */
@@ -51,6 +52,18 @@ public record Verdict(
     return findings.isEmpty()
         ? Finding.Level.AUDIT
         : Collections.min(findings, Comparator.comparing(Finding::level)).level();
+  }
+
+  /** Those that an Event, or the denial history, has room to tell of. */
+  List<Finding> findingsAt(Finding.Level wanted) {
+    return findings.stream().filter(finding -> finding.level() == wanted).limit(MAX_TOLD).toList();
+  }
+
+  /**
+   * A controller's object may never come to exist, so its verdict is listed under the controller.
+   */
+  Owner subject() {
+    return owner.orElseGet(() -> new Owner(apiVersion, kind, name, uid));
   }
 
   public String decision() {

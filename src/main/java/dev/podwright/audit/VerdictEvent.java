@@ -6,6 +6,7 @@ import dev.podwright.api.Api;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
+import dev.podwright.engine.Outcome;
 import dev.podwright.k8s.Owner;
 import dev.podwright.kube.Event;
 import java.time.Instant;
@@ -59,10 +60,8 @@ public record VerdictEvent(
     };
   }
 
-  /** A controller's object may never come to exist, so its Event is attached to the controller. */
   private static VerdictEvent of(Verdict verdict, Finding.Level level) {
-    List<Finding> findings =
-        verdict.findings().stream().filter(finding -> finding.level() == level).limit(20).toList();
+    List<Finding> findings = verdict.findingsAt(level);
     String decision = decision(level).toLowerCase(Locale.ROOT);
     String opening =
         Text.printable(
@@ -91,12 +90,10 @@ public record VerdictEvent(
                         .filter(id -> !id.isEmpty())
                         .distinct()
                         .toList()));
-    Owner subject =
-        verdict
-            .owner()
-            .orElseGet(
-                () ->
-                    new Owner(verdict.apiVersion(), verdict.kind(), verdict.name(), verdict.uid()));
+    if (level != Finding.Level.DENY) {
+      addOutcomes(facts, verdict, level);
+    }
+    Owner subject = verdict.subject();
     return new VerdictEvent(
         verdict.namespace(),
         cut(subject.apiVersion()),
@@ -107,6 +104,24 @@ public record VerdictEvent(
         level,
         note,
         facts.toString());
+  }
+
+  private static void addOutcomes(ObjectNode facts, Verdict verdict, Finding.Level level) {
+    List<String> named = Json.strings(facts.path("policies"));
+    for (String policy : named) {
+      List<String> outcomes =
+          Outcome.of(
+                  verdict.findings().stream()
+                      .filter(
+                          finding -> finding.level() == level && finding.policy().equals(policy))
+                      .toList())
+              .stream()
+              .map(Outcome::word)
+              .toList();
+      if (!outcomes.isEmpty()) {
+        facts.withObjectProperty("outcomes").set(policy, Json.array(outcomes));
+      }
+    }
   }
 
   private static String cut(String value) {

@@ -1,4 +1,7 @@
-/** Records verdicts as JSON log lines and as Events, off the request path and in bounded memory. */
+/**
+ * Records verdicts as JSON log lines, as Events and in the denial history, off the request path and
+ * in bounded memory.
+ */
 @NullMarked
 package dev.podwright.audit;
 

@@ -31,6 +31,11 @@ public record CheckResult(Document document, String namespace, Decision decision
         + Text.printable(kind() + " " + (namespace.isEmpty() ? "" : namespace + "/") + name());
   }
 
+  WorkloadSummary summary() {
+    return new WorkloadSummary(
+        title(), decision.findings(), changed(), !decision.selectedBy().get().isEmpty());
+  }
+
   /** For a TrainJob, each container of its runtime with the image that it would get. */
   List<ObjectNode> nodes() {
     return decision.nodes().stream()

@@ -4,7 +4,9 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
+import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
+import dev.podwright.engine.Outcome;
 import dev.podwright.engine.Stage;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.k8s.Resource;
@@ -12,63 +14,115 @@ import dev.podwright.kube.ApiException;
 import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
 import dev.podwright.scan.ClusterScan;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import picocli.CommandLine.Help.Ansi.Style;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** {@code check --cluster}: what some policies would do to the workloads that a cluster has. */
-public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
+/**
+ * {@code check --cluster}: what some policies would do to the workloads that a cluster has.
+ *
+ * @param reported the names of those policies
+ */
+public record ClusterImpact(
+    Terminal terminal, ClusterScan.Result result, Set<String> reported, ImageList images) {
   /**
    * The cluster's own policies are applied too, since their rewrites and exceptions affect the
    * result. Only the findings of the given ones are reported.
    */
   public static ClusterImpact of(
-      Terminal terminal, ClusterScan scan, String namespace, PolicyFiles files) {
-    Policies given = files.policies();
+      Terminal terminal, ClusterScan scan, Stage stage, String namespace, PolicyFiles files) {
     Map<String, Policy> together = new HashMap<>();
+    installed(scan, Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED))
+        .ifPresentOrElse(
+            policies -> policies.forEach(policy -> together.put(policy.id(), policy)),
+            () ->
+                terminal.warn(
+                    "you may not list the cluster's own policies, so their rewrites and exceptions are left out."));
+    files.policies().all().forEach(policy -> together.put(policy.id(), policy));
+    files.warnings(together.keySet()).forEach(terminal::warn);
+    return run(
+        terminal, scan, stage, namespace, Policies.of(together.values()), files.policies().ids());
+  }
+
+  /** For the policies that the cluster has. */
+  public static ClusterImpact ofInstalled(
+      Terminal terminal, ClusterScan scan, Stage stage, String namespace, PolicyCompiler compiler) {
+    Policies policies =
+        Policies.of(
+            installed(scan, compiler)
+                .orElseThrow(
+                    () ->
+                        new FailureException(
+                            "You may not list the cluster's policies. Ask for that right, or give policy files with -p.",
+                            null)));
+    if (policies.all().isEmpty()) {
+      throw new FailureException("The cluster has no policies. Give policy files with -p.", null);
+    }
+    return run(terminal, scan, stage, namespace, policies, policies.ids());
+  }
+
+  /** Empty when the user may not list them. */
+  private static Optional<List<Policy>> installed(ClusterScan scan, PolicyCompiler compiler) {
     try {
-      ClusterPolicies.list(scan.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED))
-          .forEach(policy -> together.put(policy.id(), policy));
+      return Optional.of(ClusterPolicies.list(scan.cluster(), compiler));
     } catch (ApiException e) {
       if (ApiException.statusOf(e) != 403) {
         throw e;
       }
-      terminal.warn(
-          "you may not list the cluster's own policies, so their rewrites and exceptions are left out.");
+      return Optional.empty();
     }
-    given.all().forEach(policy -> together.put(policy.id(), policy));
-    files.warnings(together.keySet()).forEach(terminal::warn);
-    Set<String> ids = given.ids();
+  }
+
+  private static ClusterImpact run(
+      Terminal terminal,
+      ClusterScan scan,
+      Stage stage,
+      String namespace,
+      Policies policies,
+      Set<String> reported) {
+    var images = new ImageList();
     ClusterScan.Result result =
         scan.run(
             namespace,
-            Stage.OFFLINE,
-            Policies.of(together.values()),
-            (object, decision) ->
-                Stream.concat(
-                        decision.findings().stream()
-                            .filter(
-                                finding ->
-                                    ids.contains(finding.policy())
-                                        || ids.contains(finding.exceptedBy())),
-                        decision.changedBy().stream()
-                            .filter(
-                                policy -> ids.contains(policy) && !decision.object().equals(object))
-                            .map(Finding::changeBy))
-                    .toList());
+            stage,
+            policies,
+            (object, decision) -> {
+              images.add(decision);
+              return findingsOf(reported, object, decision);
+            });
     reportSkipped(terminal, namespace, result, scan.reviewer().kinds());
-    return new ClusterImpact(terminal, result);
+    return new ClusterImpact(terminal, result, reported, images);
+  }
+
+  private static List<Finding> findingsOf(
+      Set<String> reported, JsonNode object, Decision decision) {
+    return Stream.concat(
+            decision.findings().stream()
+                .filter(
+                    finding ->
+                        reported.contains(finding.policy())
+                            || reported.contains(finding.exceptedBy())
+                            || (finding.policy().equals(Finding.BUILT_IN)
+                                && finding.level() == Finding.Level.NOT_CHECKED)),
+            decision.changedBy().stream()
+                .filter(policy -> reported.contains(policy) && !decision.object().equals(object))
+                .map(Finding::changeBy))
+        .toList();
   }
 
   /** A result for which nothing could be listed would look like a pass, so it is an error. */
@@ -98,8 +152,35 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
     return kinds.stream().map(Resource::kind).distinct().toList();
   }
 
-  public long denied() {
-    return count(Finding.Level.DENY);
+  /** Each kind that the user may not list counts as one thing that was not checked. */
+  public Tally tally() {
+    return Tally.of(
+        result.surveyed().stream().map(this::summary).toList(), names(result.forbidden()).size());
+  }
+
+  private WorkloadSummary summary(ClusterScan.Subject subject) {
+    return new WorkloadSummary(
+        Text.printable(
+            subject.workload().kind()
+                + " "
+                + subject.namespace()
+                + "/"
+                + subject.workload().name()),
+        subject.findings(),
+        Outcome.of(subject.findings()).contains(Outcome.CHANGED),
+        !Collections.disjoint(subject.selectedBy(), reported));
+  }
+
+  /** {@code -o summary}. */
+  public void printLines() {
+    result.surveyed().forEach(subject -> terminal.out().println(summary(subject).line()));
+    printSummary();
+  }
+
+  /** {@code -o images}. */
+  public void printImages() {
+    images.print(terminal);
+    printSummary();
   }
 
   private long count(Finding.Level level) {
@@ -111,17 +192,7 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
 
   public void printText() {
     for (ClusterScan.Subject subject : result.subjects()) {
-      terminal
-          .out()
-          .println(
-              terminal.paint(
-                  Style.bold,
-                  Text.printable(
-                      subject.workload().kind()
-                          + " "
-                          + subject.namespace()
-                          + "/"
-                          + subject.workload().name())));
+      terminal.out().println(terminal.paint(Style.bold, summary(subject).title()));
       subject.findings().stream()
           .sorted(Comparator.comparing(Finding::level))
           .forEach(
@@ -131,17 +202,24 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
                       .println(
                           "  " + TextReport.label(finding, terminal) + ": " + finding.message()));
     }
+    printSummary();
+  }
+
+  private void printSummary() {
+    Tally tally = tally();
     terminal
         .err()
         .println(
-            Text.count(result.surveyed(), "workload", "workloads")
+            Text.count(tally.workloads(), "workload", "workloads")
                 + ": "
-                + denied()
+                + tally.denied()
                 + " would be denied, "
-                + count(Finding.Level.CHANGED)
+                + tally.changed()
                 + " changed, "
                 + count(Finding.Level.WARN)
-                + " warned about. Nothing in the cluster was changed.");
+                + " warned about."
+                + tally.caveats()
+                + " Nothing in the cluster was changed.");
     if (!result.absent().isEmpty()) {
       terminal
           .err()
@@ -153,8 +231,12 @@ public record ClusterImpact(Terminal terminal, ClusterScan.Result result) {
   }
 
   public void printJson() {
+    Tally tally = tally();
     ObjectNode report =
-        Json.object().put("allowed", denied() == 0).put("surveyed", result.surveyed());
+        Json.object()
+            .put("allowed", tally.denied() == 0)
+            .put("surveyed", tally.workloads())
+            .set("summary", tally.toJson());
     ObjectNode skipped = report.putObject("skipped");
     skipped.set("forbidden", Json.array(names(result.forbidden())));
     skipped.set("absent", Json.array(names(result.absent())));

@@ -11,7 +11,9 @@ public final class JsonReport {
   private JsonReport() {}
 
   public static ObjectNode of(CheckedManifests checked, boolean explain) {
-    ObjectNode report = Json.object().put("allowed", checked.denied() == 0);
+    Tally tally = checked.tally();
+    ObjectNode report =
+        Json.object().put("allowed", tally.denied() == 0).set("summary", tally.toJson());
     ArrayNode list = report.putArray("results");
     for (CheckResult result : checked.results()) {
       Decision decision = result.decision();

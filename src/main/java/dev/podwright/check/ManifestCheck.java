@@ -30,7 +30,8 @@ import tools.jackson.databind.JsonNode;
  * @param namespace for objects that name none
  * @param warnings is told of objects that have containers and cannot be reviewed
  */
-public record ManifestCheck(Policies policies, String namespace, PrintStream warnings) {
+public record ManifestCheck(
+    Stage stage, Policies policies, String namespace, PrintStream warnings) {
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
 
   /** {@code reviewerFor} is given the manifests' own objects, which stand in for a cluster's. */
@@ -41,11 +42,17 @@ public record ManifestCheck(Policies policies, String namespace, PrintStream war
         reviewerFor.apply(
             new ManifestFacts(objects.stream().map(Document::root).toList(), namespace));
     List<CheckResult> results = new ArrayList<>();
+    int unknown = 0;
     for (Document object : objects) {
-      kindOf(reviewer.kinds(), object)
-          .ifPresent(kind -> results.add(review(reviewer, kind, object)));
+      Optional<WorkloadKind> kind = kindOf(reviewer.kinds(), object);
+      kind.ifPresent(known -> results.add(review(reviewer, known, object)));
+      unknown += kind.isEmpty() && hasContainers(object.root()) ? 1 : 0;
     }
-    return new CheckedManifests(documents, results);
+    return new CheckedManifests(documents, results, unknown);
+  }
+
+  private static boolean hasContainers(JsonNode object) {
+    return object.path("spec").findValues("containers").stream().anyMatch(JsonNode::isArray);
   }
 
   /**
@@ -54,8 +61,7 @@ public record ManifestCheck(Policies policies, String namespace, PrintStream war
   private Optional<WorkloadKind> kindOf(WorkloadKinds kinds, Document document) {
     JsonNode object = document.root();
     Optional<WorkloadKind> kind = kinds.of(object);
-    if (kind.isPresent()
-        || object.path("spec").findValues("containers").stream().noneMatch(JsonNode::isArray)) {
+    if (kind.isPresent() || !hasContainers(object)) {
       return kind;
     }
     String written = Json.text(object, "kind");
@@ -88,7 +94,7 @@ public record ManifestCheck(Policies policies, String namespace, PrintStream war
       return new CheckResult(
           document,
           submission.namespace(),
-          reviewer.review(Stage.OFFLINE, submission, policies, LOOKUP_LIMIT, Runnable::run).join());
+          reviewer.review(stage, submission, policies, LOOKUP_LIMIT, Runnable::run).join());
     } catch (CompletionException e) {
       if (e.getCause() instanceof MalformedWorkloadException malformed) {
         throw new BadInputException(document.describe(malformed.problem()), e);

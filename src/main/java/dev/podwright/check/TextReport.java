@@ -44,6 +44,20 @@ public record TextReport(Terminal terminal, boolean explain) {
     printSummary(checked);
   }
 
+  /** {@code -o summary}. */
+  public void printLines(CheckedManifests checked) {
+    checked.results().forEach(result -> terminal.out().println(result.summary().line()));
+    printSummary(checked);
+  }
+
+  /** {@code -o images}. */
+  public void printImages(CheckedManifests checked) {
+    var images = new ImageList();
+    checked.results().forEach(result -> images.add(result.decision()));
+    images.print(terminal);
+    printSummary(checked);
+  }
+
   static String label(Finding finding, Terminal terminal) {
     return switch (finding.level()) {
       case DENY -> terminal.paint(Style.fg_red, "denied");
@@ -83,16 +97,18 @@ public record TextReport(Terminal terminal, boolean explain) {
   }
 
   private void printSummary(CheckedManifests checked) {
+    Tally tally = checked.tally();
     long others = checked.notReviewed();
     terminal
         .err()
         .println(
             Text.count(checked.results().size(), "workload", "workloads")
                 + ": "
-                + checked.denied()
+                + tally.denied()
                 + " denied, "
-                + checked.changed()
+                + tally.changed()
                 + " changed."
+                + tally.caveats()
                 + (others == 0
                     ? ""
                     : " "

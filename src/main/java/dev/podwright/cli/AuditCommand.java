@@ -5,6 +5,7 @@ import dev.podwright.audit.AuditEntry;
 import dev.podwright.audit.AuditFilter;
 import dev.podwright.audit.AuditReport;
 import dev.podwright.audit.AuditSummary;
+import dev.podwright.audit.ClusterRecords;
 import dev.podwright.audit.LogReader;
 import dev.podwright.audit.VerdictEvent;
 import dev.podwright.base.text.BadInputException;
@@ -22,13 +23,12 @@ import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import tools.jackson.databind.JsonNode;
 
 /** {@code podwright audit}. */
 @Command(
     name = "audit",
     description =
-        "Lists the workloads that were denied, warned about or excepted, from Events. With the webhook's log, lists changed ones too.")
+        "Lists the workloads that were denied, from the denial history, and those that were warned about or excepted, from Events. With the webhook's log, lists changed ones too.")
 final class AuditCommand implements Callable<Integer> {
   enum Format {
     TABLE,
@@ -39,7 +39,7 @@ final class AuditCommand implements Callable<Integer> {
       names = {"-f", "--filename"},
       paramLabel = "FILE",
       description =
-          "Read the webhook's log from this file, or - for standard input, in place of Events. May repeat.")
+          "Read the webhook's log from this file, or - for standard input, in place of the cluster's records. May repeat.")
   private List<String> files = new ArrayList<>();
 
   @Option(
@@ -126,6 +126,12 @@ final class AuditCommand implements Callable<Integer> {
       var counts = new AuditSummary();
       read(filter, counts::add);
       report.printSummary(counts);
+      if (files.isEmpty() && format == Format.TABLE) {
+        terminal
+            .err()
+            .println(
+                "All but the denials are counted from Events, which usually expire after an hour. `kubectl get podwright` counts what is running.");
+      }
     } else if (watch) {
       read(
           filter,
@@ -146,7 +152,7 @@ final class AuditCommand implements Callable<Integer> {
             .println(
                 "Nothing was found."
                     + (files.isEmpty()
-                        ? " Events expire, usually after an hour. Try -A, or give the webhook's log with -f."
+                        ? " Events expire, usually after an hour, and only denials are kept for longer. Try -A, or give the webhook's log with -f."
                         : ""));
       }
     }
@@ -173,13 +179,14 @@ final class AuditCommand implements Callable<Integer> {
     if (files.isEmpty()) {
       cluster.with(
           (vertx, connected) -> {
-            var feed =
-                new EventFeed(
-                    connected,
-                    allNamespaces ? "" : namespace.isEmpty() ? connected.namespace() : namespace,
-                    VerdictEvent.KEY);
-            Consumer<JsonNode> hear = event -> AuditEntry.ofEvent(event).ifPresent(each);
-            return watch ? feed.follow(hear) : feed.list(hear);
+            String where =
+                allNamespaces ? "" : namespace.isEmpty() ? connected.namespace() : namespace;
+            if (watch) {
+              return new EventFeed(connected, where, VerdictEvent.KEY)
+                  .follow(event -> AuditEntry.ofEvent(event).ifPresent(each));
+            }
+            new ClusterRecords(connected, where, terminal::warn).read(filter.from(), each);
+            return Main.FINE;
           });
     }
   }

@@ -13,12 +13,16 @@ import dev.podwright.check.ClusterImpact;
 import dev.podwright.check.JsonReport;
 import dev.podwright.check.ManifestCheck;
 import dev.podwright.check.SarifReport;
+import dev.podwright.check.Tally;
 import dev.podwright.check.TextReport;
 import dev.podwright.check.YamlReport;
 import dev.podwright.console.Terminal;
+import dev.podwright.engine.Stage;
 import dev.podwright.files.InputFiles;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.kube.PullSecrets;
+import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
 import dev.podwright.review.FetchedFacts;
 import dev.podwright.review.Reviewer;
@@ -37,15 +41,17 @@ import picocli.CommandLine.Option;
 /** {@code podwright check}. */
 @Command(
     name = "check",
-    // Status 1 is for a denial alone.
+    // Status 1 is for the verdict alone.
     exitCodeOnExecutionException = Main.BAD_INPUT,
     footer =
-        "%nExit status: 0 all admitted, 1 a workload is denied, 2 the check could not be done.",
+        "%nExit status: 0 all admitted, 1 a workload is denied or --strict has a doubt, 2 the check could not be done.",
     description =
         "Shows what the webhook would do to manifests, without a cluster; or to the workloads in a cluster.")
 final class CheckCommand implements Callable<Integer> {
   enum Format {
     DIFF,
+    SUMMARY,
+    IMAGES,
     JSON,
     YAML,
     SARIF
@@ -59,9 +65,9 @@ final class CheckCommand implements Callable<Integer> {
 
   @Option(
       names = {"-p", "--policies"},
-      required = true,
       paramLabel = "PATH",
-      description = "Policies: a file, a folder, or - for standard input. May repeat.")
+      description =
+          "Policies: a file, a folder, or - for standard input. May repeat. Required, except with --cluster, where the default is the installed ones.")
   private List<String> policyPaths = new ArrayList<>();
 
   @Option(
@@ -88,13 +94,25 @@ final class CheckCommand implements Callable<Integer> {
       description = "With --cluster: every namespace that is not exempt, which is the default.")
   private boolean allNamespaces;
 
+  @Option(
+      names = "--as-enforced",
+      description = "Judge policies in Warn and Audit mode as if they were enforced.")
+  private boolean asEnforced;
+
+  @Option(
+      names = "--strict",
+      description =
+          "Also exit with 1 when something could not be checked, or no policy selects any workload.")
+  private boolean strict;
+
   @Option(names = "--explain", description = "Say why each policy did or did not apply.")
   private boolean explain;
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
-      description = "diff (the default), json, sarif, or yaml for the admitted manifests.")
+      description =
+          "diff (the default); summary, for a line for each workload; images, for a SOURCE TARGET line for each image to mirror, as under --as-enforced; json; sarif; or yaml, for the admitted manifests.")
   private Format format = Format.DIFF;
 
   @Option(
@@ -131,23 +149,41 @@ final class CheckCommand implements Callable<Integer> {
       throw new BadInputException(
           "--explain, -o yaml and -o sarif are for manifests. Pipe `kubectl get ... -o yaml` into `-f -`.");
     }
-    PolicyFiles policies =
-        inputs.policies(policyPaths, Catalog.STANDARD.compiler(new BashSyntax()));
+    if (!live && policyPaths.isEmpty()) {
+      throw new BadInputException(
+          "Give the policies with -p. Only --cluster can use the installed ones.");
+    }
+    Optional<PolicyFiles> policies =
+        policyPaths.isEmpty()
+            ? Optional.empty()
+            : Optional.of(inputs.policies(policyPaths, compiler(new BashSyntax())));
     ReviewSettings settings = options.settings();
-    long denied = live ? checkCluster(policies, settings) : checkManifests(policies, settings);
-    if (denied == 0 && terminal.out().checkError()) {
+    Tally tally =
+        live ? checkCluster(policies, settings) : checkManifests(policies.orElseThrow(), settings);
+    Optional<String> doubt = tally.doubt().filter(found -> strict);
+    doubt.ifPresent(found -> terminal.err().println("--strict: " + found + "."));
+    boolean passed = tally.denied() == 0 && doubt.isEmpty();
+    if (passed && terminal.out().checkError()) {
       throw new FailureException(
           "Standard output cannot be written, so the result is incomplete.", null);
     }
-    return denied == 0 ? Main.FINE : Main.DENIED_OR_FAILED;
+    return passed ? Main.FINE : Main.DENIED_OR_FAILED;
+  }
+
+  private PolicyCompiler compiler(ScriptSyntax syntax) {
+    PolicyCompiler compiler = Catalog.STANDARD.compiler(syntax);
+    return asEnforced || format == Format.IMAGES ? compiler.enforcingAll() : compiler;
+  }
+
+  private Stage stage() {
+    return format == Format.IMAGES ? Stage.LIST_IMAGES : Stage.OFFLINE;
   }
 
   private Terminal output() {
     return colour == Colour.AUTO ? terminal : terminal.withColour(colour == Colour.ALWAYS);
   }
 
-  /** Returns how many would be denied. */
-  private long checkCluster(PolicyFiles policies, ReviewSettings settings) {
+  private Tally checkCluster(Optional<PolicyFiles> policies, ReviewSettings settings) {
     String namespace = allNamespaces ? "" : requireNonNullElse(namespaceFlag, "");
     return cluster.with(
         (vertx, connected) -> {
@@ -156,35 +192,44 @@ final class CheckCommand implements Callable<Integer> {
                   new FetchedFacts(connected),
                   lookup ? Optional.of(vertx) : Optional.empty(),
                   Optional.of(new PullSecrets(connected, List.of("*"))));
+          var scan = new ClusterScan(connected, reviewer);
           ClusterImpact impact =
-              ClusterImpact.of(output(), new ClusterScan(connected, reviewer), namespace, policies);
-          if (format == Format.JSON) {
-            impact.printJson();
-          } else {
-            impact.printText();
+              policies.isPresent()
+                  ? ClusterImpact.of(output(), scan, stage(), namespace, policies.get())
+                  : ClusterImpact.ofInstalled(
+                      output(), scan, stage(), namespace, compiler(ScriptSyntax.UNCHECKED));
+          switch (format) {
+            case JSON -> impact.printJson();
+            case SUMMARY -> impact.printLines();
+            case IMAGES -> impact.printImages();
+            default -> impact.printText();
           }
-          return impact.denied();
+          return impact.tally();
         });
   }
 
-  /** Returns how many are denied. */
-  private long checkManifests(PolicyFiles policies, ReviewSettings settings) {
+  private Tally checkManifests(PolicyFiles policies, ReviewSettings settings) {
     policies.warnings().forEach(terminal::warn);
     List<Document> documents = inputs.manifests(manifestPaths, terminal::warn);
     Optional<Vertx> vertx = lookup ? Optional.of(Runtimes.vertx()) : Optional.empty();
     try {
       CheckedManifests checked =
           new ManifestCheck(
-                  policies.policies(), requireNonNullElse(namespaceFlag, "default"), terminal.err())
+                  stage(),
+                  policies.policies(),
+                  requireNonNullElse(namespaceFlag, "default"),
+                  terminal.err())
               .run(documents, facts -> settings.commandReviewer(facts, vertx, Optional.empty()));
       switch (format) {
         case DIFF -> new TextReport(output(), explain).print(checked);
+        case SUMMARY -> new TextReport(output(), explain).printLines(checked);
+        case IMAGES -> new TextReport(output(), explain).printImages(checked);
         case JSON -> terminal.out().println(JsonReport.of(checked, explain).toPrettyString());
         case YAML -> new YamlReport(terminal, explain).print(checked);
         case SARIF ->
             terminal.out().println(SarifReport.of(checked, Bundled.version()).toPrettyString());
       }
-      return checked.denied();
+      return checked.tally();
     } finally {
       vertx.ifPresent(Vertx::close);
     }

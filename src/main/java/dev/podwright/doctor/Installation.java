@@ -6,6 +6,7 @@ import static dev.podwright.doctor.Diagnosis.warning;
 
 import dev.podwright.api.Api;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
@@ -16,7 +17,6 @@ import dev.podwright.kube.Secrets;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.review.Catalog;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;

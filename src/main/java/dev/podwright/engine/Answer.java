@@ -1,6 +1,7 @@
 package dev.podwright.engine;
 
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The outcome of a look-up. A failure is a value like any other. */
 public sealed interface Answer<T> {
@@ -31,6 +32,12 @@ public sealed interface Answer<T> {
 
   default Optional<T> found() {
     return this instanceof Found<T> found ? Optional.of(found.value()) : Optional.empty();
+  }
+
+  default <R> Answer<R> map(Function<T, R> convert) {
+    return this instanceof Found<T> found
+        ? new Found<>(convert.apply(found.value()))
+        : withoutValue();
   }
 
   /** This same outcome, for a question that depended on it. It must not be {@link Found}. */

@@ -13,6 +13,8 @@ import tools.jackson.databind.node.ObjectNode;
  * @param nodes for a TrainJob that is reviewed offline, the pods that it would have
  * @param changedBy the policies whose changes the object has
  * @param explanations worked out only when they are asked for
+ * @param selectedBy the policies that select any of its pods, whatever their mode; likewise
+ * @param imagesToCopy empty but for {@link Stage#LIST_IMAGES}
  * @param questions while there are any, the rest is provisional: answer them and review again
  */
 public record Decision(
@@ -21,6 +23,8 @@ public record Decision(
     List<PodTemplate> nodes,
     Set<String> changedBy,
     Supplier<List<Explanation>> explanations,
+    Supplier<Set<String>> selectedBy,
+    List<ImageToCopy> imagesToCopy,
     Set<Question<?>> questions) {
   public boolean allowed() {
     return findings(Finding.Level.DENY).isEmpty();
@@ -33,7 +37,8 @@ public record Decision(
   }
 
   /** For an object that passes as it is. */
-  public static Decision unreviewed(ObjectNode object) {
-    return new Decision(object, List.of(), List.of(), Set.of(), List::of, Set.of());
+  public static Decision unreviewed(ObjectNode object, List<Finding> findings) {
+    return new Decision(
+        object, findings, List.of(), Set.of(), List::of, Set::of, List.of(), Set.of());
   }
 }

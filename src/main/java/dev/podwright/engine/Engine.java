@@ -28,7 +28,7 @@ public final class Engine {
    */
   public Decision review(Stage stage, Submission submission, Policies policies, Facts facts) {
     if (submission.isMirrorPod()) {
-      return Decision.unreviewed(submission.object());
+      return Decision.unreviewed(submission.object(), List.of());
     }
     ReviewPlan plan = ReviewPlan.of(stage, submission);
     var workload = new WorkloadReview(plan, submission, policies, kinds, facts);

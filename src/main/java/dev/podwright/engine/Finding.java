@@ -8,6 +8,7 @@ import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
 import java.time.Instant;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -17,20 +18,24 @@ import tools.jackson.databind.node.ObjectNode;
  * One thing that a policy has to say about one field. Code goes by its level and its reason; the
  * texts are for people.
  *
+ * @param whenEnforced the level that it has, or would have, when its policy is enforced
  * @param policy such as {@code ImagePolicy/mcr-only}, or {@link #BUILT_IN}
  * @param problem completes a sentence whose subject is the value
  * @param remedy what to do, in whole sentences; may be empty
  * @param exception the PolicyException that lifts the policy here, or that did until it expired
+ * @param policyMessage the platform team's own last words; may be empty
  */
 public record Finding(
     Level level,
+    Level whenEnforced,
     Reason reason,
     String policy,
     String field,
     String value,
     String problem,
     String remedy,
-    Optional<ExceptionNote> exception) {
+    Optional<ExceptionNote> exception,
+    String policyMessage) {
   /**
    * Stands for the policy in findings that come from no policy, such as those that protect
    * Podwright's own additions.
@@ -100,7 +105,8 @@ public record Finding(
     }
 
     public Finding saying(String problem, String remedy) {
-      return new Finding(level, reason, policy, field, value, problem, remedy, Optional.empty());
+      return new Finding(
+          level, level, reason, policy, field, value, problem, remedy, Optional.empty(), "");
     }
   }
 
@@ -134,6 +140,23 @@ public record Finding(
     return level == Level.EXCEPTED ? exception.map(ExceptionNote::id).orElse("") : "";
   }
 
+  /** What it means for a rollout. Empty for a remark, and where an exception lifts the policy. */
+  public Optional<Outcome> outcome() {
+    if (level == Level.EXCEPTED) {
+      return Optional.empty();
+    }
+    return switch (whenEnforced) {
+      case DENY -> Optional.of(level == Level.DENY ? Outcome.DENIED : Outcome.WOULD_DENY);
+      case CHANGED -> Optional.of(level == Level.CHANGED ? Outcome.CHANGED : Outcome.WOULD_CHANGE);
+      default -> reason == Reason.UNDECIDED ? Optional.of(Outcome.NOT_CHECKED) : Optional.empty();
+    };
+  }
+
+  /** Equal for findings that every count treats alike, so that one of them can stand for all. */
+  public List<Object> kind() {
+    return List.of(policy, level, whenEnforced, reason, exceptedBy());
+  }
+
   /** One line, safe to print whatever the submitter wrote. */
   public String message() {
     return policy + ": " + detail();
@@ -162,7 +185,7 @@ public record Finding(
                 expired ->
                     expired.expiresAt().map(time -> expired.id() + " expired at " + time + "."))
             .orElse("");
-    return Stream.of(remedy, reason.advice, expiry)
+    return Stream.of(remedy, reason.advice, expiry, policyMessage)
         .filter(text -> !text.isEmpty())
         .collect(joining(" "));
   }
@@ -176,12 +199,29 @@ public record Finding(
             .put("field", field)
             .put("value", Text.cut(value, 1024))
             .put("message", message());
+    if (level == Level.WARN || level == Level.AUDIT) {
+      outcome().ifPresent(outcome -> json.put("outcome", outcome.word()));
+    }
     return exceptedBy().isEmpty() ? json : json.put("exception", exceptedBy());
   }
 
   /** The same finding, about the field in which the user wrote the value. */
   public Finding withField(String path) {
-    return new Finding(level, reason, policy, path, value, problem, remedy, exception);
+    return withTexts(path, value, problem, remedy);
+  }
+
+  public Finding withTexts(String path, String present, String what, String whatToDo) {
+    return new Finding(
+        level,
+        whenEnforced,
+        reason,
+        policy,
+        path,
+        present,
+        what,
+        whatToDo,
+        exception,
+        policyMessage);
   }
 
   /**
@@ -191,7 +231,16 @@ public record Finding(
   public Finding aboutStoredWorkload() {
     return reason == Reason.NOT_MUTATED
         ? new Finding(
-            level, Reason.OLDER_THAN_POLICY, policy, field, value, problem, remedy, exception)
+            level,
+            whenEnforced,
+            Reason.OLDER_THAN_POLICY,
+            policy,
+            field,
+            value,
+            problem,
+            remedy,
+            exception,
+            policyMessage)
         : this;
   }
 
@@ -202,22 +251,48 @@ public record Finding(
             + "would be denied"
             + (cause.equals(policy) ? "" : " by " + policy);
     return new Finding(
-        level, reason, cause, field, value, denial + ", as it " + problem, remedy, exception);
+        level,
+        whenEnforced,
+        reason,
+        cause,
+        field,
+        value,
+        denial + ", as it " + problem,
+        remedy,
+        exception,
+        policyMessage);
   }
 
   Finding withLevel(Level other) {
-    return new Finding(other, reason, policy, field, value, problem, remedy, exception);
-  }
-
-  Finding withException(CompiledPolicyException by) {
     return new Finding(
-        level,
+        other,
+        whenEnforced,
         reason,
         policy,
         field,
         value,
         problem,
         remedy,
-        Optional.of(new ExceptionNote(by.id(), by.reason(), by.expiresAt())));
+        exception,
+        policyMessage);
+  }
+
+  Finding withPolicyMessage(String words) {
+    return new Finding(
+        level, whenEnforced, reason, policy, field, value, problem, remedy, exception, words);
+  }
+
+  Finding withException(CompiledPolicyException by) {
+    return new Finding(
+        level,
+        whenEnforced,
+        reason,
+        policy,
+        field,
+        value,
+        problem,
+        remedy,
+        Optional.of(new ExceptionNote(by.id(), by.reason(), by.expiresAt())),
+        policyMessage);
   }
 }

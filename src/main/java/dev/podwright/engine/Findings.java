@@ -22,8 +22,7 @@ final class Findings {
   private final Map<String, String> renamedFields = new HashMap<>();
 
   void add(Finding finding) {
-    boolean isFirst =
-        policiesAtLevels.add(List.of(finding.policy(), finding.level(), finding.exceptedBy()));
+    boolean isFirst = policiesAtLevels.add(finding.kind());
     if ((isFirst || counts.getOrDefault(finding.level(), 0) < MAX_AT_ONE_LEVEL)
         && findings.add(finding)) {
       counts.merge(finding.level(), 1, Integer::sum);

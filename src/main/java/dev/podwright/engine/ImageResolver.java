@@ -23,6 +23,9 @@ public interface ImageResolver {
   /** Whether a policy refuses the image. Its registry is then never contacted. */
   boolean isForbidden(ImageReference image);
 
+  /** Whether a policy asks for a signature on the image. */
+  boolean mustBeSigned(ImageReference image);
+
   /** Whether a look-up has yet to decide the image's name, so that nothing can be built on it. */
   boolean isUndecided(ImageField field);
 

@@ -11,6 +11,7 @@ import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.Policy;
 import dev.podwright.workload.ImageField;
 import dev.podwright.workload.PodTemplate;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -130,6 +131,10 @@ public final class PodReview {
     return workload.submission;
   }
 
+  public Instant now() {
+    return workload.now;
+  }
+
   public PodTemplate pod() {
     return pod;
   }
@@ -219,6 +224,13 @@ public final class PodReview {
   public void describeChange(Applied<?> policy, Supplier<Optional<Finding>> change) {
     if (simulation != null && simulation.isAbout(policy)) {
       change.get().ifPresent(simulation.own()::add);
+    }
+  }
+
+  /** Adds to {@link Decision#imagesToCopy()}, if the caller wants that. */
+  public void listImage(Supplier<Optional<ImageToCopy>> image) {
+    if (simulation == null && workload.plan.listsImages()) {
+      image.get().ifPresent(workload.imagesToCopy::add);
     }
   }
 

@@ -3,6 +3,9 @@ package dev.podwright.engine;
 import dev.podwright.base.json.Json;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Resource;
+import dev.podwright.signature.Trust;
+import dev.podwright.signature.Verification;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -28,6 +31,12 @@ public sealed interface Question<T> {
     R digest(Digest question);
 
     R entrypoint(Entrypoint question);
+
+    R available(Available question);
+
+    R signatures(Signatures question);
+
+    R endOfLife(EndOfLife question);
   }
 
   <R> R accept(Visitor<R> visitor);
@@ -53,6 +62,36 @@ public sealed interface Question<T> {
     @Override
     public <R> R accept(Visitor<R> visitor) {
       return visitor.entrypoint(this);
+    }
+  }
+
+  /** Whether a node could pull the image now. No answer from before an outage will do. */
+  record Available(ImageReference image, PullAccess access) implements Question<Boolean> {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.available(this);
+    }
+  }
+
+  /**
+   * What the signatures of an image come to. It is missing when the image itself is.
+   *
+   * @param image with its digest
+   * @param at the same digest, in the repository that is asked for the signatures
+   */
+  record Signatures(ImageReference image, ImageReference at, Trust trust, PullAccess access)
+      implements Question<Verification> {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.signatures(this);
+    }
+  }
+
+  /** When an image's support ends. It is missing when the image has no such date. */
+  record EndOfLife(ImageReference image, PullAccess access) implements Question<Instant> {
+    @Override
+    public <R> R accept(Visitor<R> visitor) {
+      return visitor.endOfLife(this);
     }
   }
 

@@ -18,6 +18,7 @@ import dev.podwright.workload.WorkloadKind;
  * @param createsPod whether the result is a pod that the API server stores next, so that a
  *     controller can act on it
  * @param scansStored whether the workload was admitted earlier, perhaps under other policies
+ * @param listsImages whether the caller wants {@link Decision#imagesToCopy()}
  */
 public record ReviewPlan(
     Changes changes,
@@ -28,7 +29,8 @@ public record ReviewPlan(
     boolean passesPlacementEdits,
     boolean isLastReview,
     boolean createsPod,
-    boolean scansStored) {
+    boolean scansStored,
+    boolean listsImages) {
 
   /** How far the features' changes go. */
   public enum Changes {
@@ -64,7 +66,7 @@ public record ReviewPlan(
                   ? Changes.ANNOTATIONS
                   : Changes.ALL;
           case VALIDATE, SCAN -> kind.isPod() ? Changes.NONE : Changes.ALL;
-          case OFFLINE -> Changes.ALL;
+          case OFFLINE, LIST_IMAGES -> Changes.ALL;
         };
     boolean validates = stage != Stage.ANNOTATE && stage != Stage.MUTATE;
     return new ReviewPlan(
@@ -74,8 +76,9 @@ public record ReviewPlan(
         /* looksUpOwners= */ changes != Changes.NONE && (creates || !kind.isBuiltIn()),
         /* checksWorkload= */ validates,
         /* passesPlacementEdits= */ stage == Stage.VALIDATE && !kind.isBuiltIn(),
-        /* isLastReview= */ stage == Stage.OFFLINE,
+        /* isLastReview= */ stage == Stage.OFFLINE || stage == Stage.LIST_IMAGES,
         /* createsPod= */ stage == Stage.MUTATE && kind.isPod() && creates,
-        /* scansStored= */ stage == Stage.SCAN);
+        /* scansStored= */ stage == Stage.SCAN,
+        /* listsImages= */ stage == Stage.LIST_IMAGES);
   }
 }

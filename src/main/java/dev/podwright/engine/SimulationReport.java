@@ -24,10 +24,11 @@ final class SimulationReport {
     this.baseline = baseline;
   }
 
-  void add(Applied<?> policy, Simulation simulation, PodTemplate simulated) {
-    List<Finding> findings = ownFindings(simulation);
+  void add(Applied<?> policy, Simulator.Result result) {
+    Simulation simulation = result.simulation();
+    List<Finding> findings = ownFindings(simulation, result.ofChanges());
     if (policy.lifted()) {
-      addExcepted(policy, findings, simulated);
+      addExcepted(policy, findings, result.pod());
       return;
     }
     if (review.workload().runsChecks()) {
@@ -35,7 +36,12 @@ final class SimulationReport {
           .filter(denial -> !isDeniedAnyway(denial))
           .forEach(denial -> findings.add(denial.asWouldBeDenied(policy.id())));
     }
-    findings.forEach(finding -> review.report(finding.withLevel(levelOf(policy))));
+    findings.forEach(
+        finding ->
+            review.report(
+                finding.level() == Finding.Level.NOT_CHECKED
+                    ? finding
+                    : finding.withLevel(levelOf(policy))));
   }
 
   void addTooLarge(Applied<?> policy) {
@@ -52,7 +58,7 @@ final class SimulationReport {
    * A Pod's changes are reported where it is mutated, and its denials where it is checked. No
    * change is promised that a failed look-up would prevent.
    */
-  private List<Finding> ownFindings(Simulation simulation) {
+  private List<Finding> ownFindings(Simulation simulation, Set<Finding> ofChanges) {
     ReviewPlan plan = review.workload().plan;
     boolean reportsChanges = plan.changes() == ReviewPlan.Changes.ALL || plan.scansStored();
     List<Finding> all = simulation.own().asReported();
@@ -74,7 +80,7 @@ final class SimulationReport {
             && !failed.contains(finding.field() + ".image")) {
           findings.add(finding);
         }
-      } else if (finding.level() == Finding.Level.WARN && reportsChanges) {
+      } else if (reportsChanges || !ofChanges.contains(finding)) {
         findings.add(finding);
       }
     }

@@ -5,8 +5,10 @@ import dev.podwright.policy.Applied;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Warn, Audit and exceptions, for every feature. For each policy that is not enforced, the whole
@@ -62,8 +64,7 @@ final class Simulator {
       for (Applied<?> policy : notEnforced(pod)) {
         simulate(pod, new Simulation(policy))
             .ifPresentOrElse(
-                result -> report.add(policy, result.simulation(), result.pod()),
-                () -> report.addTooLarge(policy));
+                result -> report.add(policy, result), () -> report.addTooLarge(policy));
       }
     }
   }
@@ -84,7 +85,8 @@ final class Simulator {
     return policies;
   }
 
-  private record Result(Simulation simulation, PodTemplate pod) {}
+  /** {@code ofChanges} is what the policy reported before the checks began. */
+  record Result(Simulation simulation, PodTemplate pod, Set<Finding> ofChanges) {}
 
   /** Empty once the simulations are past their budget. That never denies the workload. */
   private Optional<Result> simulate(Pod pod, Simulation simulation) {
@@ -92,9 +94,11 @@ final class Simulator {
       return Optional.empty();
     }
     PodTemplate copy = pod.submitted().get().copy();
+    Set<Finding> ofChanges = new HashSet<>();
     try {
       var steps = new Steps(pipeline, new PodReview(pod.review(), copy, simulation));
       steps.mutate();
+      ofChanges.addAll(simulation.own().asReported());
       if (workload.runsChecks()) {
         steps.check();
       }
@@ -106,6 +110,6 @@ final class Simulator {
                   .saying("could not be reviewed", e.problem().toString()));
     }
     spent += pod.stepsToCopy() + simulation.budget().spent();
-    return Optional.of(new Result(simulation, copy));
+    return Optional.of(new Result(simulation, copy, ofChanges));
   }
 }

@@ -14,5 +14,7 @@ public enum Stage {
    */
   SCAN,
   /** Both at once, for callers that never see the pods: every kind's templates are mutated. */
-  OFFLINE
+  OFFLINE,
+  /** The same, and it also finds the images that their mirrors lack. */
+  LIST_IMAGES
 }

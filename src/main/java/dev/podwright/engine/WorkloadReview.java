@@ -1,6 +1,9 @@
 package dev.podwright.engine;
 
+import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.Policies;
+import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyType;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
@@ -13,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -28,6 +32,7 @@ public final class WorkloadReview {
   final Questions questions;
   final ReviewBudget budget = new ReviewBudget();
   final Findings findings = new Findings();
+  final List<ImageToCopy> imagesToCopy = new ArrayList<>(0);
   final PolicyMatcher matcher = new PolicyMatcher(this);
 
   private final WorkloadKinds kinds;
@@ -145,11 +150,39 @@ public final class WorkloadReview {
     List<Finding> reported = findings.asReported();
     return new Decision(
         plan.returnsChanges() ? object : submission.object(),
-        findings.asShown(),
+        withPolicyMessages(findings.asShown()),
         nodes,
         changedBy,
         () ->
             reviews.stream().flatMap(review -> Explanation.of(review, reported).stream()).toList(),
+        () -> selectedBy(reviews),
+        imagesToCopy,
         questions.open());
+  }
+
+  private List<Finding> withPolicyMessages(List<Finding> shown) {
+    return shown.isEmpty()
+        ? shown
+        : shown.stream()
+            .map(
+                finding ->
+                    finding.level().compareTo(Finding.Level.WARN) <= 0
+                        ? finding.withPolicyMessage(policies.messageOf(finding.policy()))
+                        : finding)
+            .toList();
+  }
+
+  /**
+   * An exception, or a policy that has no selector of its own, says nothing of a policy's reach.
+   */
+  private static Set<String> selectedBy(List<PodReview> reviews) {
+    return reviews.stream()
+        .flatMap(review -> review.applied().policies())
+        .filter(
+            policy ->
+                !(policy instanceof CompiledPolicyException)
+                    && !policy.header().type().has(PolicyType.Trait.HAS_CONTROLLER))
+        .map(Policy::id)
+        .collect(Collectors.toSet());
   }
 }

@@ -2,6 +2,7 @@ package dev.podwright.image;
 
 import dev.podwright.base.text.Globs;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -102,6 +103,15 @@ public record ImagePattern(
     return specificity(image) >= 0;
   }
 
+  /** Whether some repository lies under both this pattern, which has no wildcard, and the other. */
+  public boolean overlaps(ImagePattern other) {
+    return (other.host.equals("*") || Globs.matchesHost(other.host, host))
+        && (path.isEmpty()
+            || other.path.isEmpty()
+            || (path + "/").startsWith(other.path + "/")
+            || other.path.startsWith(path + "/"));
+  }
+
   /** Greater the more of the image's name this pattern spells out; negative when it is no match. */
   public int specificity(ImageReference image) {
     if (!(host.equals("*") || Globs.matchesHost(host, image.registry()))
@@ -148,6 +158,15 @@ public record ImagePattern(
     String newTag = target.tag.isEmpty() ? image.tag() : target.tag;
     String newDigest = image.hasDigest() ? image.digest() : target.digest;
     return ImageReference.parse(target.host + newPath + Grammar.suffix(newTag, newDigest));
+  }
+
+  /** The same, and empty when the result is no valid reference. */
+  public Optional<ImageReference> tryMove(ImageReference image, ImagePattern target) {
+    try {
+      return Optional.of(move(image, target));
+    } catch (InvalidReferenceException e) {
+      return Optional.empty();
+    }
   }
 
   @Override

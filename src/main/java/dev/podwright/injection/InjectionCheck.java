@@ -60,7 +60,7 @@ record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper
                 .filter(
                     found ->
                         found.isOfSameRepository(ImageReference.parse(helper.image()))
-                            || !images.isForbidden(found))
+                            || !(images.isForbidden(found) || images.mustBeSigned(found)))
                 .isPresent();
     if (!imagePasses || !container.command().equals(InitContainer.COMMAND)) {
       denyAsNotMutated(

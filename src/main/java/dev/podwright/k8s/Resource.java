@@ -19,6 +19,8 @@ public record Resource(String apiVersion, String kind, String plural) {
   public static final Resource SOURCE_BUNDLES =
       new Resource("podwright.dev/v1", "SourceBundle", "sourcebundles");
 
+  public static final Resource DENIAL_HISTORIES =
+      new Resource("podwright.dev/v1", "DenialHistory", "denialhistories");
   public static final Resource MUTATING_WEBHOOKS =
       new Resource(
           "admissionregistration.k8s.io/v1",

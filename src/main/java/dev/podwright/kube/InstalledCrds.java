@@ -23,7 +23,8 @@ public final class InstalledCrds {
   public static Optional<String> whatIsOutdated(Cluster cluster, List<PolicyType<?>> types) {
     List<String> outdated =
         Stream.concat(
-                types.stream().map(PolicyType::plural), Stream.of(Resource.SOURCE_BUNDLES.plural()))
+                types.stream().map(PolicyType::plural),
+                Stream.of(Resource.SOURCE_BUNDLES.plural(), Resource.DENIAL_HISTORIES.plural()))
             .map(plural -> plural + "." + Api.GROUP)
             .filter(name -> revision(cluster, name) < Api.CRD_REVISION)
             .toList();

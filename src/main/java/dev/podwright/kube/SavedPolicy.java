@@ -81,7 +81,14 @@ record SavedPolicy(
                         wanted.message(),
                         now))
             .toList();
-    return new PolicyStatus(generation, conditions, usableSpec, current.violations());
+    return new PolicyStatus(
+        generation,
+        conditions,
+        usableSpec,
+        current.violations(),
+        current.wouldDeny(),
+        current.wouldChange(),
+        current.notChecked());
   }
 
   /** Only for a policy that names others. */

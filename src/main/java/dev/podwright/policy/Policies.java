@@ -6,7 +6,9 @@ import java.util.BitSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,7 @@ public final class Policies {
   private volatile @Nullable PolicyIndex index;
 
   private volatile @Nullable Policies enforced;
+  private volatile @Nullable Map<String, String> messages;
 
   private Policies(List<Policy> sorted) {
     this.all = sorted;
@@ -61,6 +64,19 @@ public final class Policies {
       enforced = known;
     }
     return known;
+  }
+
+  /** The {@code message} of the policy with this name; or "". */
+  public String messageOf(String id) {
+    Map<String, String> known = messages;
+    if (known == null) {
+      known = new HashMap<>();
+      for (Policy policy : all) {
+        known.put(policy.id(), policy.header().message());
+      }
+      messages = known;
+    }
+    return known.getOrDefault(id, "");
   }
 
   /** The names of all, such as {@code ImagePolicy/mcr-only}. */

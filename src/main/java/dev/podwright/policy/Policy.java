@@ -2,6 +2,7 @@ package dev.podwright.policy;
 
 import dev.podwright.api.Mode;
 import dev.podwright.base.text.Problem;
+import dev.podwright.image.ImageReference;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,6 +29,14 @@ public interface Policy {
   /** The other policies that it names, by the field that names each. */
   default Map<String, String> references() {
     return Map.of();
+  }
+
+  /**
+   * Whether what it allows depends on what a registry says of this image. The background scan asks
+   * registries about no other image.
+   */
+  default boolean judgesByRegistry(ImageReference image) {
+    return false;
   }
 
   /** What is valid but is probably a mistake, for whoever saves it. */
@@ -57,6 +66,16 @@ public interface Policy {
   /** A condition, without its time. */
   record StatusCondition(String type, boolean holds, String reason, String message) {}
 
-  /** What all policies have in common. */
-  record Header(PolicyType<?> type, String name, Mode mode, int priority, PodSelector selector) {}
+  /**
+   * What all policies have in common.
+   *
+   * @param message the platform team's words for its denials and warnings; may be empty
+   */
+  record Header(
+      PolicyType<?> type,
+      String name,
+      Mode mode,
+      int priority,
+      PodSelector selector,
+      String message) {}
 }

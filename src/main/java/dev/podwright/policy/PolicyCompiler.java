@@ -46,10 +46,21 @@ public final class PolicyCompiler {
 
   private final List<PolicyType<?>> types;
   private final ScriptSyntax syntax;
+  private final boolean enforcesAll;
 
   public PolicyCompiler(List<PolicyType<?>> types, ScriptSyntax syntax) {
+    this(types, syntax, false);
+  }
+
+  private PolicyCompiler(List<PolicyType<?>> types, ScriptSyntax syntax, boolean enforcesAll) {
     this.types = types;
     this.syntax = syntax;
+    this.enforcesAll = enforcesAll;
+  }
+
+  /** One that reads every policy's mode as Enforce. */
+  public PolicyCompiler enforcingAll() {
+    return new PolicyCompiler(types, syntax, true);
   }
 
   /** The kinds that it knows. */
@@ -148,13 +159,14 @@ public final class PolicyCompiler {
               Policy.Header header =
                   spec instanceof PolicySpec onPods
                       ? header(type, name, onPods, document.at("/spec/exclude"), problems)
-                      : new Policy.Header(type, name, Mode.Enforce, 0, new PodSelector(null, null));
+                      : new Policy.Header(
+                          type, name, Mode.Enforce, 0, new PodSelector(null, null), "");
               return type.compiler()
                   .compile(new PolicyDraft<>(header, spec, document, this, problems));
             });
   }
 
-  private static Policy.Header header(
+  private Policy.Header header(
       PolicyType<?> type, String name, PolicySpec spec, JsonNode exclude, List<Problem> problems) {
     FieldChecks.checkMatch(spec.match(), "spec.match", problems);
     FieldChecks.checkMatch(spec.exclude(), "spec.exclude", problems);
@@ -165,8 +177,18 @@ public final class PolicyCompiler {
     return new Policy.Header(
         type,
         name,
-        requireNonNullElse(spec.mode(), Mode.Enforce),
+        modeOf(requireNonNullElse(spec.mode(), Mode.Enforce)),
         requireNonNullElse(spec.priority(), 0),
-        new PodSelector(spec.match(), excludesNothing ? null : spec.exclude()));
+        new PodSelector(spec.match(), excludesNothing ? null : spec.exclude()),
+        oneLine(requireNonNullElse(spec.message(), "")));
+  }
+
+  Mode modeOf(Mode written) {
+    return enforcesAll ? Mode.Enforce : written;
+  }
+
+  /** A YAML block has line breaks, and a warning cannot. */
+  static String oneLine(String message) {
+    return message.strip().replaceAll("\\s+", " ");
   }
 }

@@ -71,9 +71,10 @@ record ReadablePart(PolicyCompiler compiler, PolicyType<?> type, JsonNode object
     return new Policy.Header(
         type,
         Meta.name(object),
-        mode,
+        compiler.modeOf(mode),
         spec.path("priority").intValue(0),
-        new PodSelector(read(match).orElse(null), exclude.orElse(null)));
+        new PodSelector(read(match).orElse(null), exclude.orElse(null)),
+        PolicyCompiler.oneLine(Json.text(spec, "message")));
   }
 
   /** A pod can avoid a nodeSelector, so a policy that restricts takes none. */

@@ -55,27 +55,12 @@ public final class DigestResolver {
     this.secrets = secrets;
   }
 
-  /**
-   * The enforced policies that a curated image must pass, with pinDigest turned off: the webhook's
-   * cache may be a minute old.
-   */
+  /** The enforced policies, which a curated image must pass. */
   static List<Policy> policiesToPass(Policies policies) {
     return policies.all().stream()
         .filter(
             policy ->
                 policy.header().mode() == Mode.Enforce && !(policy instanceof CompiledCuratedImage))
-        .map(
-            policy ->
-                policy instanceof CompiledImagePolicy rules
-                    ? new CompiledImagePolicy(
-                        rules.header(),
-                        rules.allow(),
-                        rules.deny(),
-                        rules.rewrites(),
-                        rules.forbiddenTags(),
-                        false,
-                        Set.of())
-                    : policy)
         .toList();
   }
 
@@ -89,13 +74,13 @@ public final class DigestResolver {
       DigestStatus before,
       List<Policy> policiesToPass,
       boolean refresh) {
-    var resolution = new Resolution(curated, Policies.of(policiesToPass));
+    var resolution = new Resolution(curated, policiesToPass);
     DigestStatus current =
         before.image().equals(curated.spec().image())
             ? before
             : DigestStatus.none(curated.spec().image(), "");
     return resolution
-        .review(curated.image())
+        .review(curated.image(), /* isPinned= */ false)
         .thenCompose(
             reviewedTag -> {
               if (refresh
@@ -107,7 +92,7 @@ public final class DigestResolver {
               return !current.hasDigest()
                   ? completedFuture(current)
                   : resolution
-                      .review(current.pinned())
+                      .review(current.pinned(), /* isPinned= */ true)
                       .thenCompose(
                           verdict ->
                               verdict.passed()
@@ -118,10 +103,10 @@ public final class DigestResolver {
 
   private final class Resolution {
     private final CompiledCuratedImage curated;
-    private final Policies policies;
+    private final List<Policy> policies;
     private final List<String> secretNames;
 
-    Resolution(CompiledCuratedImage curated, Policies policies) {
+    Resolution(CompiledCuratedImage curated, List<Policy> policies) {
       this.curated = curated;
       this.policies = policies;
       this.secretNames = requireNonNullElse(curated.spec().pullSecrets(), List.of());
@@ -136,7 +121,7 @@ public final class DigestResolver {
               fresh ->
                   fresh.passed() || !current.hasDigest()
                       ? completedFuture(fresh)
-                      : review(current.pinned())
+                      : review(current.pinned(), /* isPinned= */ true)
                           .thenCompose(
                               verdict ->
                                   verdict.passed()
@@ -153,7 +138,16 @@ public final class DigestResolver {
     /**
      * What the webhook would do with a pod of this image: the name it would give it, or its denial.
      */
-    CompletableFuture<DigestStatus> review(ImageReference image) {
+    CompletableFuture<DigestStatus> review(ImageReference image, boolean isPinned) {
+      Policies rules =
+          Policies.of(
+              policies.stream()
+                  .map(
+                      policy ->
+                          policy instanceof CompiledImagePolicy images
+                              ? images.forCuratedImage(isPinned)
+                              : policy)
+                  .toList());
       ObjectNode pod = Resource.PODS.newObject();
       pod.putObject("metadata").put("name", "prepull");
       ObjectNode spec = pod.putObject("spec");
@@ -168,20 +162,24 @@ public final class DigestResolver {
               null,
               Submission.Sender.CONTROLLER);
       return reviewer
-          .review(Stage.OFFLINE, submission, policies, LOOKUP_LIMIT, Runnable::run)
+          .review(Stage.OFFLINE, submission, rules, LOOKUP_LIMIT, Runnable::run)
           .thenApply(
               decision -> {
                 var reviewedTag =
                     DigestStatus.none(
                         curated.spec().image(),
                         Json.text(decision.object().at("/spec/containers/0/image")));
-                // Under enforced policies, a warning means that a rewrite could not be looked up.
+                // A warning about a name means that a rewrite could not be looked up.
                 List<Finding> findings =
-                    decision.findings(decision.allowed() ? Finding.Level.WARN : Finding.Level.DENY);
+                    decision.findings(
+                        decision.allowed() && !isPinned ? Finding.Level.WARN : Finding.Level.DENY);
                 boolean denied =
                     !decision.allowed()
                         && findings.stream()
-                            .anyMatch(finding -> !finding.policy().equals(Finding.BUILT_IN));
+                            .anyMatch(
+                                finding ->
+                                    !finding.policy().equals(Finding.BUILT_IN)
+                                        && finding.reason() != Finding.Reason.LOOKUP_FAILED);
                 return findings.isEmpty()
                     ? reviewedTag
                     : reviewedTag.failed(
@@ -220,7 +218,7 @@ public final class DigestResolver {
     private CompletableFuture<DigestStatus> accept(
         ImageReference image, Inspection found, DigestStatus none) {
       long bytes = found.builds().stream().mapToLong(Inspection.Build::bytes).max().orElse(0);
-      return review(image.pinnedTo(found.digest()))
+      return review(image.pinnedTo(found.digest()), /* isPinned= */ true)
           .thenApply(
               verdict ->
                   !verdict.passed()

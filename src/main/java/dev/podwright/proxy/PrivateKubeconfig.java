@@ -1,9 +1,9 @@
 package dev.podwright.proxy;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.kube.Secrets;
-import dev.podwright.tls.Pem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -82,7 +82,7 @@ final class WriteReviewer {
       var update = new WorkloadUpdate(kind, stored, object);
       if (!update.changesWhatRuns()) {
         if (!update.changesWhatIsJudged()) {
-          return Decision.unreviewed(object);
+          return Decision.unreviewed(object, List.of());
         }
         stage = Stage.VALIDATE;
       }

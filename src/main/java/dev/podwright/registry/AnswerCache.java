@@ -12,7 +12,7 @@ import dev.podwright.engine.Answer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 
@@ -21,7 +21,9 @@ import java.util.function.ToIntFunction;
  * or slow, its last good answer is served.
  */
 final class AnswerCache<K, V> {
-  private static final Duration MISSING_TTL = Duration.ofSeconds(10);
+  /** For what may change at any moment. Such an answer is not served during an outage. */
+  static final Duration BRIEFLY = Duration.ofSeconds(10);
+
   private static final Duration FAILED_TTL = Duration.ofSeconds(2);
   private static final Duration LAST_GOOD_TTL = Duration.ofHours(1);
   private static final Duration WAIT_FOR_REFRESH = Duration.ofSeconds(1);
@@ -31,11 +33,12 @@ final class AnswerCache<K, V> {
 
   private final AsyncCache<K, Answer<V>> fresh;
   private final Cache<K, Answer<V>> lastGood;
+  private final BiFunction<K, V, Duration> foundTtl;
 
   /** {@code keyBytes} and {@code valueBytes} say how much memory an entry takes. */
   AnswerCache(
       Ticker ticker,
-      Function<K, Duration> foundTtl,
+      BiFunction<K, V, Duration> foundTtl,
       ToIntFunction<K> keyBytes,
       ToIntFunction<V> valueBytes) {
     Weigher<K, Answer<V>> bytes =
@@ -44,6 +47,7 @@ final class AnswerCache<K, V> {
                 + (answer instanceof Answer.Found<V> found
                     ? valueBytes.applyAsInt(found.value())
                     : 2 * answer.toString().length());
+    this.foundTtl = foundTtl;
     this.fresh =
         Caffeine.newBuilder()
             .ticker(ticker)
@@ -53,9 +57,9 @@ final class AnswerCache<K, V> {
             .expireAfter(
                 Expiry.writing(
                     (K key, Answer<V> answer) ->
-                        answer instanceof Answer.Found
-                            ? foundTtl.apply(key)
-                            : answer instanceof Answer.Missing ? MISSING_TTL : FAILED_TTL))
+                        answer instanceof Answer.Found<V> found
+                            ? foundTtl.apply(key, found.value())
+                            : answer instanceof Answer.Missing ? BRIEFLY : FAILED_TTL))
             .buildAsync();
     this.lastGood =
         Caffeine.newBuilder()
@@ -100,7 +104,8 @@ final class AnswerCache<K, V> {
 
   private void store(K key, Answer<V> answer) {
     fresh.put(key, completedFuture(answer));
-    if (answer instanceof Answer.Found) {
+    if (answer instanceof Answer.Found<V> found
+        && foundTtl.apply(key, found.value()).compareTo(BRIEFLY) > 0) {
       lastGood.put(key, answer);
     } else if (!answer.isTransientFailure()) {
       lastGood.invalidate(key);

@@ -4,6 +4,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
+import dev.podwright.signature.SignedImage;
 import io.vertx.core.buffer.Buffer;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -35,6 +36,7 @@ final class Manifests {
 
   private static final int MAX_COMMAND_CHARS = 32_768;
   private static final int MAX_USER_BYTES = 256;
+  private static final int MAX_TYPE_BYTES = 256;
 
   /** Real documents have a few thousand. A body of nothing but {@code {}} would fill the heap. */
   private static final int MAX_TOKENS = 100_000;
@@ -59,7 +61,11 @@ final class Manifests {
    * @param children an index's Linux manifests, by architecture
    * @param bytes of its layers, as they are downloaded
    */
-  record Manifest(String digest, String config, Map<String, String> children, long bytes) {}
+  record Manifest(SignedImage signed, String config, Map<String, String> children, long bytes) {
+    String digest() {
+      return signed.digest();
+    }
+  }
 
   private Manifests() {}
 
@@ -67,9 +73,12 @@ final class Manifests {
   static Manifest manifest(Buffer body, String expected) {
     String digest = verifiedDigest(body, expected);
     JsonNode root = Json.withLowerCaseKeys(json(body));
+    var signed =
+        new SignedImage(
+            digest, Text.cut(Json.text(root, "mediatype"), MAX_TYPE_BYTES), body.length());
     if (!root.path("manifests").isArray()) {
       return new Manifest(
-          digest,
+          signed,
           requireDigest(Json.text(root, "config", "digest")),
           Map.of(),
           root.path("layers")
@@ -99,7 +108,7 @@ final class Manifests {
     if (children.size() > 1) {
       children.remove(ImageCommands.ANY);
     }
-    return new Manifest(digest, "", children, 0);
+    return new Manifest(signed, "", children, 0);
   }
 
   static ImageCommands.Command command(Buffer body, String expected) {

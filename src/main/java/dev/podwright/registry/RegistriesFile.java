@@ -2,13 +2,13 @@ package dev.podwright.registry;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Globs;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.SettingsFile;
 import dev.podwright.registry.credentials.KeyringFile;
-import dev.podwright.tls.Pem;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;

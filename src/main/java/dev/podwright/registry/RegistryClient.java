@@ -10,53 +10,46 @@ import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Manifests.Manifest;
 import dev.podwright.registry.credentials.Credential;
+import dev.podwright.signature.SignedImage;
+import dev.podwright.signature.Trust;
+import dev.podwright.signature.Verification;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
-import java.util.LinkedHashSet;
+import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Looks up images' digests and start commands. Its futures never fail: a failure is an answer. */
+/**
+ * Looks up images' digests, start commands and attachments. Its futures never fail: a failure is an
+ * answer.
+ */
 public final class RegistryClient {
   /** A look-up outlives the review that began it, so that a slow registry still fills the cache. */
   public static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(15);
 
   private static final Duration TAG_TTL = Duration.ofSeconds(60);
   private static final Duration DIGEST_TTL = Duration.ofMinutes(30);
-  private static final Duration RETRY_DELAY = Duration.ofMillis(200);
-  private static final int MAX_CREDENTIALS = 16;
 
-  /** A tag or digest in a repository. */
-  private record Key(Repository repository, String reference) {
-    boolean isDigest() {
-      return reference.contains(":");
-    }
+  /** A registry that takes longer than this counts as down, for the choice of a fallback. */
+  private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
 
-    int bytes() {
-      return repository.bytes() + reference.length();
-    }
-
-    Key sibling(String other) {
-      return new Key(repository, other);
-    }
-  }
-
-  private final Vertx vertx;
-  private final Function<String, RegistryRoute> routes;
-  private final MeterRegistry metrics;
-  private final SignedInReader reader;
-  private final BackOff backOff;
+  private final Fetcher fetcher;
+  private final Attachments attachments;
+  private final Signatures signatures;
   private final LongCommands longCommands;
   private final AnswerCache<Key, Manifest> manifests;
   private final AnswerCache<Key, ImageCommands.Command> configs;
+  private final AnswerCache<Key, Optional<Instant>> endsOfLife;
+
+  /** A failure is kept as a value, so that a registry that hangs does not hold up every pod. */
+  private final AnswerCache<Key, Answer<Boolean>> probes;
 
   public RegistryClient(
       Vertx vertx, Function<String, RegistryRoute> routes, MeterRegistry metrics) {
@@ -69,40 +62,103 @@ public final class RegistryClient {
       MeterRegistry metrics,
       Ticker ticker,
       Duration timeout) {
-    this.vertx = vertx;
-    this.routes = routes;
-    this.metrics = metrics;
-    this.reader = new SignedInReader(vertx, ticker, timeout);
-    this.backOff = new BackOff(ticker);
-    List.of("found", "missing", "failed")
-        .forEach(outcome -> metrics.counter("podwright.registry.lookups", "outcome", outcome));
+    this.fetcher = new Fetcher(vertx, routes, metrics, ticker, timeout);
+    this.attachments = new Attachments(fetcher);
+    this.signatures = new Signatures(vertx, fetcher, attachments, metrics, ticker);
+    this.probes =
+        new AnswerCache<>(
+            ticker,
+            (key, probe) -> AnswerCache.BRIEFLY,
+            Key::bytes,
+            probe -> 2 * probe.toString().length());
+    this.endsOfLife = new AnswerCache<>(ticker, (key, date) -> TAG_TTL, Key::bytes, date -> 0);
     this.manifests =
         new AnswerCache<>(
             ticker,
-            key -> key.isDigest() ? DIGEST_TTL : TAG_TTL,
+            (key, manifest) -> key.isDigest() ? DIGEST_TTL : TAG_TTL,
             Key::bytes,
             manifest -> manifest.toString().length());
-    this.configs = new AnswerCache<>(ticker, key -> DIGEST_TTL, Key::bytes, LongCommands::bytesOf);
+    this.configs =
+        new AnswerCache<>(ticker, (key, command) -> DIGEST_TTL, Key::bytes, LongCommands::bytesOf);
     this.longCommands = new LongCommands(ticker);
   }
 
   /** The digest of the image; of its index, when it has one. */
   public CompletableFuture<Answer<String>> digest(
       ImageReference image, List<Credential> credentials) {
-    return withEachCredential(
+    return fetcher.withEachCredential(
         image, credentials, key -> then(manifest(key), manifest -> found(manifest.digest())));
   }
 
   public CompletableFuture<Answer<ImageCommands>> commands(
       ImageReference image, List<Credential> credentials) {
-    return withEachCredential(
+    return fetcher.withEachCredential(
         image, credentials, key -> then(manifest(key), manifest -> commands(key, manifest)));
+  }
+
+  /** Whether the registry has the image now. No answer from before an outage is given. */
+  public CompletableFuture<Answer<Boolean>> available(
+      ImageReference image, List<Credential> credentials) {
+    return fetcher.withEachCredential(
+        image,
+        credentials,
+        key ->
+            then(
+                probes.get(key, () -> probe(key).thenCompose(Answers::found)),
+                CompletableFuture::completedFuture));
+  }
+
+  private CompletableFuture<Answer<Boolean>> probe(Key key) {
+    return fetcher
+        .head(key)
+        .thenApply(answer -> answer.map(digest -> true))
+        .completeOnTimeout(
+            new Answer.Failed<>(key.repository().registry() + " did not answer in time", true),
+            PROBE_TIMEOUT.toMillis(),
+            TimeUnit.MILLISECONDS);
+  }
+
+  /** What a signature of the image must name. */
+  public CompletableFuture<Answer<SignedImage>> describe(
+      ImageReference image, List<Credential> credentials) {
+    return fetcher.withEachCredential(
+        image, credentials, key -> then(manifest(key), manifest -> found(manifest.signed())));
+  }
+
+  /**
+   * Verifies the signatures that one repository has for a digest.
+   *
+   * @param image describes that digest. It is called only when the result is not cached
+   */
+  public CompletableFuture<Answer<Verification>> signatures(
+      ImageReference at,
+      List<Credential> credentials,
+      Trust trust,
+      Supplier<CompletableFuture<Answer<SignedImage>>> image) {
+    return fetcher.withEachCredential(at, credentials, key -> signatures.verify(key, trust, image));
+  }
+
+  /** The date in the image's lifecycle annotation. It is missing when there is none. */
+  public CompletableFuture<Answer<Instant>> endOfLife(
+      ImageReference image, List<Credential> credentials) {
+    return then(
+        fetcher.withEachCredential(
+            image,
+            credentials,
+            key -> then(manifest(key), top -> endOfLife(key.sibling(top.digest())))),
+        date -> completedFuture(Answer.of(date)));
+  }
+
+  private CompletableFuture<Answer<Optional<Instant>>> endOfLife(Key digest) {
+    return endsOfLife.get(
+        digest,
+        () -> attachments.of(digest).thenApply(listed -> listed.map(Attachment::endOfLifeIn)));
   }
 
   /** Resolves the name anew, and describes each architecture's image under that digest. */
   public CompletableFuture<Answer<Inspection>> inspect(
       ImageReference image, List<Credential> credentials) {
-    return withEachCredential(
+    return fetcher.withEachCredential(
         image,
         credentials,
         key ->
@@ -114,14 +170,9 @@ public final class RegistryClient {
                             .readEach(
                                 top,
                                 (architecture, manifest) ->
-                                    fetch(
+                                    fetcher.blob(
                                         key.sibling(manifest.config()),
-                                        HttpMethod.GET,
-                                        "blobs",
-                                        "*/*",
-                                        response ->
-                                            Manifests.build(
-                                                architecture, manifest, response.body()))),
+                                        body -> Manifests.build(architecture, manifest, body))),
                         builds ->
                             found(new Inspection(top.digest(), List.copyOf(builds.values()))))));
   }
@@ -152,12 +203,7 @@ public final class RegistryClient {
    */
   private CompletableFuture<Answer<Manifest>> resolve(Key key) {
     return then(
-        fetch(
-            key,
-            HttpMethod.HEAD,
-            "manifests",
-            Manifests.ACCEPT,
-            response -> response.header("Docker-Content-Digest")),
+        fetcher.head(key),
         digest ->
             !ImageReference.isDigest(digest)
                 ? fetchManifest(key)
@@ -170,14 +216,10 @@ public final class RegistryClient {
   }
 
   private CompletableFuture<Answer<Manifest>> fetchManifest(Key key) {
-    return fetch(
+    return fetcher.manifest(
         key,
-        HttpMethod.GET,
-        "manifests",
-        Manifests.ACCEPT,
-        response -> {
-          Manifest manifest =
-              Manifests.manifest(response.body(), key.isDigest() ? key.reference() : "");
+        body -> {
+          Manifest manifest = Manifests.manifest(body, key.isDigest() ? key.reference() : "");
           if (!key.isDigest()) {
             // The pods of a Job that was just pinned ask for this next.
             manifests.put(key.sibling(manifest.digest()), manifest);
@@ -191,105 +233,7 @@ public final class RegistryClient {
     return configs.get(
         key,
         () ->
-            fetch(
-                key,
-                HttpMethod.GET,
-                "blobs",
-                "*/*",
-                response ->
-                    longCommands.admit(Manifests.command(response.body(), key.reference()))));
-  }
-
-  private <T> CompletableFuture<Answer<T>> fetch(
-      Key key,
-      HttpMethod method,
-      String section,
-      String accept,
-      Function<Transport.Response, T> read) {
-    Repository repository = key.repository();
-    Supplier<Future<Transport.Response>> attempt =
-        () ->
-            backOff.guard(
-                repository,
-                () ->
-                    Future.succeededFuture()
-                        .compose(
-                            start ->
-                                reader.read(
-                                    routes.apply(repository.registry()),
-                                    repository,
-                                    method,
-                                    section + "/" + key.reference(),
-                                    accept)));
-    return attempt
-        .get()
-        .recover(
-            error ->
-                LookupException.of(error).kind() == LookupException.Kind.TRANSIENT
-                    ? vertx.timer(RETRY_DELAY.toMillis()).compose(elapsed -> attempt.get())
-                    : Future.failedFuture(error))
-        .<Answer<T>>map(response -> new Answer.Found<>(read.apply(response)))
-        .otherwise(error -> LookupException.of(error).asAnswer(repository.registry()))
-        .onSuccess(
-            answer ->
-                metrics
-                    .counter(
-                        "podwright.registry.lookups",
-                        "outcome",
-                        answer.getClass().getSimpleName().toLowerCase(Locale.ROOT))
-                    .increment())
-        .toCompletionStage()
-        .toCompletableFuture();
-  }
-
-  /** Tries the pod's credentials in order as the kubelet does, then the cluster's, then none. */
-  private <T> CompletableFuture<Answer<T>> withEachCredential(
-      ImageReference image,
-      List<Credential> own,
-      Function<Key, CompletableFuture<Answer<T>>> lookUp) {
-    RegistryRoute route = routes.apply(image.registry());
-    if (route.endpoint().isEmpty() && isLocal(image.registry())) {
-      return completedFuture(
-          new Answer.Failed<>(
-              image.registry()
-                  + " is a local address, which is looked up only when Podwright's registry settings give it an endpoint",
-              false));
-    }
-    Set<Credential> credentials =
-        new LinkedHashSet<>(own.stream().distinct().limit(MAX_CREDENTIALS).toList());
-    route.identity().ifPresent(identity -> credentials.add(SignedInReader.IDENTITY));
-    route.keyring().get().ifPresent(keyring -> credentials.addAll(keyring.credentialsFor(image)));
-    credentials.add(Credential.ANONYMOUS);
-    CompletableFuture<Answer<T>> best = completedFuture(new Answer.NotChecked<>());
-    for (Credential credential : credentials) {
-      var key =
-          new Key(
-              new Repository(image.registry(), image.repository(), credential),
-              image.hasDigest() ? image.digest() : image.effectiveTag());
-      best =
-          best.thenCompose(
-              soFar ->
-                  soFar instanceof Answer.Found
-                      ? completedFuture(soFar)
-                      : lookUp
-                          .apply(key)
-                          .thenApply(next -> rank(next) > rank(soFar) ? next : soFar));
-    }
-    return best;
-  }
-
-  /** When several credentials were tried, the answer with the highest rank is reported. */
-  private static int rank(Answer<?> answer) {
-    return answer instanceof Answer.Found
-        ? 4
-        : answer.isTransientFailure()
-            ? 3
-            : answer instanceof Answer.Missing ? 2 : answer instanceof Answer.Failed ? 1 : 0;
-  }
-
-  /** Loopback and link-local names mean something else here than on the node that pulls. */
-  private static boolean isLocal(String registry) {
-    return registry.matches(
-        "(localhost|0\\.0\\.0\\.0|127\\.[0-9.]+|169\\.254\\.[0-9.]+|\\[(::1?|fe80:.*)])(:[0-9]+)?");
+            fetcher.blob(
+                key, body -> longCommands.admit(Manifests.command(body, key.reference()))));
   }
 }

@@ -81,7 +81,10 @@ public record RegistryRoute(
     URI uri = uri(repository, path);
     return host(repository.registry()).equalsIgnoreCase(uri.getRawAuthority())
         ? uri
-        : URI.create(uri + "?ns=" + URLEncoder.encode(repository.registry(), UTF_8));
+        : URI.create(
+            uri
+                + (uri.getRawQuery() == null ? "?ns=" : "&ns=")
+                + URLEncoder.encode(repository.registry(), UTF_8));
   }
 
   /** Plain HTTP is never guessed from a host's name: only a configured endpoint can ask for it. */

@@ -1,59 +1,36 @@
 package dev.podwright.review;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Facts;
-import dev.podwright.engine.ImageCommands;
-import dev.podwright.engine.PullAccess;
 import dev.podwright.engine.Question;
-import dev.podwright.image.ImageReference;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.registry.RegistryClient;
-import dev.podwright.registry.credentials.Credential;
-import dev.podwright.registry.credentials.Keyring;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiFunction;
-import java.util.function.Function;
 
 /** Answers the engine's questions from whichever sources there are. */
 public final class Lookups {
   /** Contacts nothing. */
-  public static final Lookups OFFLINE =
-      new Lookups(ClusterFacts.NONE, Optional.empty(), Optional.empty());
+  public static final Lookups OFFLINE = new Lookups(ClusterFacts.NONE, ImageFacts.NONE);
 
   private static final String API_SERVER = "the API server";
 
+  /** A registry that hangs must leave time to ask its fallbacks. */
+  private static final int PROBES_IN_LIMIT = 3;
+
   private final ClusterFacts cluster;
-  private final Optional<RegistryClient> registry;
-  private final Optional<PullSecrets> pullSecrets;
+  private final ImageFacts images;
 
-  private final Function<ImageReference, Answer<ImageCommands>> withoutRegistry;
-
-  public Lookups(
-      ClusterFacts cluster, Optional<RegistryClient> registry, Optional<PullSecrets> pullSecrets) {
-    this(cluster, registry, pullSecrets, image -> new Answer.NotChecked<>());
-  }
-
-  /** One whose registry is {@code images}, which is asked by canonical name. */
-  public static Lookups canned(
-      ClusterFacts cluster, Function<ImageReference, Answer<ImageCommands>> images) {
-    return new Lookups(cluster, Optional.empty(), Optional.empty(), images);
-  }
-
-  private Lookups(
-      ClusterFacts cluster,
-      Optional<RegistryClient> registry,
-      Optional<PullSecrets> pullSecrets,
-      Function<ImageReference, Answer<ImageCommands>> withoutRegistry) {
-    this.withoutRegistry = withoutRegistry;
+  public Lookups(ClusterFacts cluster, ImageFacts images) {
     this.cluster = cluster;
-    this.registry = registry;
-    this.pullSecrets = pullSecrets;
+    this.images = images;
+  }
+
+  /** Asks registries, with the pods' own pull secrets if it can read them. */
+  public Lookups(ClusterFacts cluster, RegistryClient registry, Optional<PullSecrets> pullSecrets) {
+    this(cluster, new RegistryFacts(registry, pullSecrets));
   }
 
   /** Completes when {@code facts} has an answer, which after {@code limit} is a failure. */
@@ -77,30 +54,34 @@ public final class Lookups {
 
           @Override
           public CompletableFuture<Void> digest(Question.Digest asked) {
-            return record(asked, digestOf(asked), asked.image().registry(), facts, limit);
+            return record(asked, images.digest(asked), asked.image().registry(), facts, limit);
           }
 
           @Override
           public CompletableFuture<Void> entrypoint(Question.Entrypoint asked) {
-            return record(asked, commandsOf(asked), asked.image().registry(), facts, limit);
+            return record(asked, images.entrypoint(asked), asked.image().registry(), facts, limit);
+          }
+
+          @Override
+          public CompletableFuture<Void> available(Question.Available asked) {
+            return record(
+                asked,
+                images.available(asked),
+                asked.image().registry(),
+                facts,
+                limit.dividedBy(PROBES_IN_LIMIT));
+          }
+
+          @Override
+          public CompletableFuture<Void> signatures(Question.Signatures asked) {
+            return record(asked, images.signatures(asked), asked.at().registry(), facts, limit);
+          }
+
+          @Override
+          public CompletableFuture<Void> endOfLife(Question.EndOfLife asked) {
+            return record(asked, images.endOfLife(asked), asked.image().registry(), facts, limit);
           }
         });
-  }
-
-  private CompletableFuture<Answer<String>> digestOf(Question.Digest asked) {
-    return askRegistry(
-        asked.image(),
-        asked.access(),
-        ImageCommands::digest,
-        (client, credentials) -> client.digest(asked.image(), credentials));
-  }
-
-  private CompletableFuture<Answer<ImageCommands>> commandsOf(Question.Entrypoint asked) {
-    return askRegistry(
-        asked.image(),
-        asked.access(),
-        Function.identity(),
-        (client, credentials) -> client.commands(asked.image(), credentials));
   }
 
   private static <T> CompletableFuture<Void> record(
@@ -116,36 +97,5 @@ public final class Lookups {
             limit.toNanos(),
             TimeUnit.NANOSECONDS)
         .thenAccept(result -> facts.add(question, result));
-  }
-
-  private <T> CompletableFuture<Answer<T>> askRegistry(
-      ImageReference image,
-      PullAccess access,
-      Function<ImageCommands, T> part,
-      BiFunction<RegistryClient, List<Credential>, CompletableFuture<Answer<T>>> ask) {
-    if (registry.isEmpty()) {
-      Answer<ImageCommands> known = withoutRegistry.apply(image);
-      return completedFuture(
-          known instanceof Answer.Found
-              ? Answer.of(known.found().map(part))
-              : known.withoutValue());
-    }
-    return pullSecrets
-        .map(secrets -> secrets.read(access))
-        .orElseGet(() -> completedFuture(PullSecrets.Found.NONE))
-        .thenCompose(
-            secrets -> {
-              List<Credential> credentials =
-                  Keyring.credentialsIn(secrets.dockerConfigs(), access.namespace(), image);
-              return ask.apply(registry.get(), credentials)
-                  .thenApply(
-                      answer ->
-                          answer instanceof Answer.Failed<T> failed
-                                  && !failed.isTransient()
-                                  && !secrets.caveat().isEmpty()
-                              ? new Answer.Failed<>(
-                                  failed.reason() + "; " + secrets.caveat(), false)
-                              : answer);
-            });
   }
 }

@@ -1,14 +1,12 @@
 package dev.podwright.review;
 
-import dev.podwright.engine.Answer;
-import dev.podwright.engine.ImageCommands;
 import dev.podwright.image.ImageReference;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.kube.PullSecrets;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Predicate;
 
 /**
  * Assembles every {@link Reviewer}, so that the webhook, the proxy, the controller and the commands
@@ -18,18 +16,25 @@ public record ReviewerFactory(HelperImage helper, WorkloadKinds kinds) {
   /** A reviewer that asks registries, with the pods' own pull secrets if it can read them. */
   public Reviewer online(
       ClusterFacts cluster, RegistryClient registry, Optional<PullSecrets> pullSecrets) {
-    return with(new Lookups(cluster, Optional.of(registry), pullSecrets));
+    return with(new Lookups(cluster, registry, pullSecrets));
+  }
+
+  /** The background scan's. It asks registries about the {@code wanted} images alone. */
+  public Reviewer scanning(
+      ClusterFacts cluster, RegistryClient registry, Predicate<ImageReference> wanted) {
+    return with(
+        new Lookups(
+            cluster, new ScannedImages(new RegistryFacts(registry, Optional.empty()), wanted)));
   }
 
   /** A reviewer that asks no registry, and reports what depends on one as not checked. */
   public Reviewer offline(ClusterFacts cluster) {
-    return offline(cluster, image -> new Answer.NotChecked<>());
+    return offline(cluster, ImageFacts.NONE);
   }
 
   /** A reviewer that asks {@code images} in place of a registry. */
-  public Reviewer offline(
-      ClusterFacts cluster, Function<ImageReference, Answer<ImageCommands>> images) {
-    return with(Lookups.canned(cluster, images));
+  public Reviewer offline(ClusterFacts cluster, ImageFacts images) {
+    return with(new Lookups(cluster, images));
   }
 
   private Reviewer with(Lookups lookups) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.audit.AuditLog;
 import dev.podwright.audit.EventQueue;
+import dev.podwright.audit.HistoryQueue;
 import dev.podwright.audit.Verdict;
 import dev.podwright.engine.Finding;
 import dev.podwright.kube.Cluster;
@@ -12,8 +13,10 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.PrintStream;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +26,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 
-/** Sends each verdict to the audit log and, where there is a cluster, to its Events. */
+/**
+ * Sends each verdict to the audit log and, where there is a cluster, to its Events and its denial
+ * history.
+ */
 public final class VerdictRecorder {
   /** Bounds the metric's series, since those of deleted policies stay until a restart. */
   private static final int MAX_POLICY_LABELS = 1000;
@@ -35,8 +41,11 @@ public final class VerdictRecorder {
   private final MeterRegistry metrics;
   private final AuditLog log;
   private final Optional<EventQueue> events;
+  private final Optional<HistoryQueue> history;
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("events", true));
+  private final ScheduledExecutorService historyThread =
+      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("history", true));
 
   public VerdictRecorder(PrintStream out, Optional<Cluster> cluster, MeterRegistry metrics) {
     String replica = requireNonNullElse(System.getenv("HOSTNAME"), "podwright");
@@ -54,6 +63,13 @@ public final class VerdictRecorder {
         queue -> {
           var unused = thread.scheduleWithFixedDelay(queue::flush, 0, 1, TimeUnit.SECONDS);
         });
+    this.history = cluster.map(connected -> new HistoryQueue(connected, metrics));
+    history.ifPresent(
+        queue -> {
+          var unused =
+              historyThread.scheduleWithFixedDelay(
+                  () -> queue.flush(Instant.now()), 0, 1, TimeUnit.SECONDS);
+        });
   }
 
   public void record(Verdict verdict) {
@@ -64,13 +80,17 @@ public final class VerdictRecorder {
       counted.forEach(Counter::increment);
     }
     events.ifPresent(queue -> queue.add(verdict));
+    history.ifPresent(queue -> queue.add(verdict));
   }
 
-  /** Waits up to 3 s for queued Events to be written. */
+  /** Waits up to 3 s each for the queued Events and denials to be written. */
   public void close() throws InterruptedException {
     events.ifPresent(queue -> thread.execute(queue::flush));
-    thread.shutdown();
-    var unused = thread.awaitTermination(3, TimeUnit.SECONDS);
+    history.ifPresent(queue -> historyThread.execute(() -> queue.drain(Instant.now())));
+    for (ScheduledExecutorService writer : List.of(thread, historyThread)) {
+      writer.shutdown();
+      var unused = writer.awaitTermination(3, TimeUnit.SECONDS);
+    }
     log.close();
   }
 

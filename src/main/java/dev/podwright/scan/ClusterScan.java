@@ -48,21 +48,34 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   private static final int MAX_NAME_BYTES = 253;
   private static final int MAX_DEPTH = 10;
 
-  /** A workload that nothing else owns, with what was found in it and in all that it owns. */
-  public record Subject(String namespace, Owner workload, List<Finding> findings) {}
+  /**
+   * A workload that nothing else owns, with what was found in it and in all that it owns.
+   *
+   * @param selectedBy the policies that select any of those
+   */
+  public record Subject(
+      String namespace, Owner workload, List<Finding> findings, Set<String> selectedBy) {}
 
   /**
-   * {@code surveyed} counts top-level workloads; {@code subjects} are those with findings, in
-   * order.
+   * The top-level workloads, in order.
    *
    * @param forbidden the kinds that the caller may not list, whose workloads are missing here
    * @param absent the kinds that the cluster does not serve, and so has no workloads of
    */
-  public record Result(
-      int surveyed, List<Subject> subjects, List<Resource> forbidden, List<Resource> absent) {}
+  public record Result(List<Subject> surveyed, List<Resource> forbidden, List<Resource> absent) {
+    /** Those with findings. */
+    public List<Subject> subjects() {
+      return surveyed.stream().filter(subject -> !subject.findings().isEmpty()).toList();
+    }
+  }
 
   /** One object that was reviewed. */
-  record Seen(String namespace, Owner self, Optional<Owner> owner, List<Finding> findings) {}
+  record Seen(
+      String namespace,
+      Owner self,
+      Optional<Owner> owner,
+      List<Finding> findings,
+      Set<String> selectedBy) {}
 
   /**
    * Blocks.
@@ -79,6 +92,8 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
     ExemptNamespaces exempt = namespace.isEmpty() ? exemptNamespaces() : ExemptNamespaces.NONE;
     Map<String, Seen> seen = new LinkedHashMap<>();
     var findings = new KeptFindings();
+    // Most workloads are selected by the same policies, so each such set is held once.
+    Map<Set<String>, Set<String>> selections = new HashMap<>();
     List<Resource> forbidden = new ArrayList<>();
     List<Resource> absent = new ArrayList<>();
     for (WorkloadKind kind : reviewer.kinds().all()) {
@@ -93,6 +108,7 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                 || (kind.isPod() && repeats(object, reviewed))) {
               return;
             }
+            Decision decision = review(stage, kind, object, policies);
             seen.put(
                 Meta.uid(object),
                 new Seen(
@@ -103,9 +119,8 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                         Meta.name(object),
                         Meta.uid(object)),
                     Owner.of(object).map(ClusterScan::bounded),
-                    review(stage, kind, object, policies)
-                        .map(decision -> findings.keep(wanted.apply(object, decision)))
-                        .orElse(List.of())));
+                    findings.keep(wanted.apply(object, decision)),
+                    selections.computeIfAbsent(decision.selectedBy().get(), Set::copyOf)));
           };
       try {
         if (!cluster.forEach(kind.resource(), namespace, visit)) {
@@ -155,19 +170,17 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                     .getBytes(UTF_8)));
   }
 
-  /** Empty for a workload that its own operator would refuse too, or whose review fails. */
-  private Optional<Decision> review(
-      Stage stage, WorkloadKind kind, ObjectNode object, Policies policies) {
+  /** A workload that its own operator would refuse too, or whose review fails, is not checked. */
+  private Decision review(Stage stage, WorkloadKind kind, ObjectNode object, Policies policies) {
     try {
-      return Optional.of(
-          reviewer
-              .review(
-                  stage,
-                  Submission.create(kind, Meta.namespace(object), object),
-                  policies,
-                  LOOKUP_LIMIT,
-                  ForkJoinPool.commonPool())
-              .join());
+      return reviewer
+          .review(
+              stage,
+              Submission.create(kind, Meta.namespace(object), object),
+              policies,
+              LOOKUP_LIMIT,
+              ForkJoinPool.commonPool())
+          .join();
     } catch (RuntimeException e) {
       if (!(e.getCause() instanceof MalformedWorkloadException)) {
         LOG.warn(
@@ -177,7 +190,11 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
             Meta.name(object),
             Text.reason(e));
       }
-      return Optional.empty();
+      return Decision.unreviewed(
+          object,
+          List.of(
+              Finding.notChecked(Finding.BUILT_IN)
+                  .saying("the workload could not be reviewed: " + Text.reason(e))));
     }
   }
 
@@ -193,9 +210,13 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
       for (int depth = 0; depth < MAX_DEPTH && seen.containsKey(top.uid()); depth++) {
         top = seen.get(top.uid()).owner().orElse(top);
       }
-      var fresh = new Subject(member.namespace(), top, new ArrayList<>());
       List<Finding> findings =
-          subjects.computeIfAbsent(member.namespace() + "/" + top.uid(), key -> fresh).findings();
+          subjects
+              .merge(
+                  member.namespace() + "/" + top.uid(),
+                  new Subject(member.namespace(), top, new ArrayList<>(), member.selectedBy()),
+                  ClusterScan::withSelectionOf)
+              .findings();
       List<Finding> earlier = List.copyOf(findings);
       member.findings().stream()
           .filter(
@@ -205,14 +226,13 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                           other ->
                               other.policy().equals(finding.policy())
                                   && other.level() == finding.level()
+                                  && other.whenEnforced() == finding.whenEnforced()
                                   && other.value().equals(finding.value())))
           .limit(KeptFindings.MAX_PER_WORKLOAD - earlier.size())
           .forEach(findings::add);
     }
     return new Result(
-        subjects.size(),
         subjects.values().stream()
-            .filter(subject -> !subject.findings().isEmpty())
             .sorted(
                 Comparator.comparing(Subject::namespace)
                     .thenComparing(subject -> subject.workload().kind())
@@ -220,6 +240,15 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
             .toList(),
         forbidden,
         absent);
+  }
+
+  private static Subject withSelectionOf(Subject subject, Subject member) {
+    if (subject.selectedBy().containsAll(member.selectedBy())) {
+      return subject;
+    }
+    Set<String> both = new HashSet<>(subject.selectedBy());
+    both.addAll(member.selectedBy());
+    return new Subject(subject.namespace(), subject.workload(), subject.findings(), both);
   }
 
   private ExemptNamespaces exemptNamespaces() {

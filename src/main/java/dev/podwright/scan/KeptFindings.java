@@ -29,11 +29,7 @@ final class KeptFindings {
     // Each policy's first finding goes first, so that one policy's many do not hide another's.
     Map<Boolean, List<Finding>> byFirst =
         findings.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    finding ->
-                        verdicts.add(
-                            List.of(finding.policy(), finding.level(), finding.exceptedBy()))));
+            .collect(Collectors.partitioningBy(finding -> verdicts.add(finding.kind())));
     List<Finding> ordered =
         findings.size() <= MAX_PER_WORKLOAD
             ? findings
@@ -45,8 +41,7 @@ final class KeptFindings {
 
   private Finding keep(Finding finding) {
     Finding cut =
-        with(
-            finding,
+        finding.withTexts(
             Text.cut(finding.field(), MAX_TEXT_BYTES),
             Text.cut(finding.value(), MAX_TEXT_BYTES),
             Text.cut(finding.problem(), MAX_TEXT_BYTES),
@@ -54,8 +49,7 @@ final class KeptFindings {
     Finding wanted =
         bytes < BUDGET_BYTES || known.containsKey(cut)
             ? cut
-            : with(
-                finding,
+            : finding.withTexts(
                 "",
                 "",
                 "has a finding whose details were dropped, since the scan found too many",
@@ -71,18 +65,5 @@ final class KeptFindings {
                   + added.remedy().length();
           return added;
         });
-  }
-
-  private static Finding with(
-      Finding finding, String field, String value, String problem, String remedy) {
-    return new Finding(
-        finding.level(),
-        finding.reason(),
-        finding.policy(),
-        field,
-        value,
-        problem,
-        remedy,
-        finding.exception());
   }
 }

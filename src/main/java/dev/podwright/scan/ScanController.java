@@ -93,7 +93,7 @@ public final class ScanController implements Controller {
                   policy ->
                       MultiGauge.Row.of(
                           Tags.of("policy", policy.id()),
-                          plan.violations().getOrDefault(policy.id(), 0L)))
+                          plan.counts().getOrDefault(policy.id(), ScanCounts.NONE).violations()))
               .toList(),
           true);
       plan.actions().forEach(this::applyOrSkip);
@@ -132,7 +132,7 @@ public final class ScanController implements Controller {
             "",
             Stage.SCAN,
             current,
-            (object, decision) -> ScanPlanner.violationsIn(object, decision.findings()));
+            (object, decision) -> ScanPlanner.countedIn(object, decision.findings()));
     if (!result.forbidden().isEmpty()) {
       throw ApiException.mayNotList(result.forbidden());
     }
@@ -144,9 +144,8 @@ public final class ScanController implements Controller {
   }
 
   private void apply(ScanPlanner.Action action) {
-    if (action instanceof ScanPlanner.SetViolations set) {
-      ObjectNode patch = Json.object();
-      patch.putObject("status").put("violations", set.count());
+    if (action instanceof ScanPlanner.SetCounts set) {
+      ObjectNode patch = Json.object().set("status", Json.MAPPER.valueToTree(set.counts()));
       Cluster.await(cluster.patch(Cluster.path(set.resource(), "", set.policy(), "status"), patch));
     } else if (action instanceof ScanPlanner.CreateReport create) {
       Cluster.await(

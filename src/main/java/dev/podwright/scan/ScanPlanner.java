@@ -1,7 +1,5 @@
 package dev.podwright.scan;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.podwright.api.PolicyStatus;
 import dev.podwright.engine.Finding;
 import dev.podwright.k8s.Meta;
@@ -16,8 +14,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -48,13 +44,13 @@ final class ScanPlanner {
   /**
    * The writes that bring the cluster up to date.
    *
-   * @param violations by policy, such as {@code ImagePolicy/mcr-only}
+   * @param counts by policy, such as {@code ImagePolicy/mcr-only}
    */
-  record Plan(Map<String, Long> violations, List<Action> actions, Instant wakeAt) {}
+  record Plan(Map<String, ScanCounts> counts, List<Action> actions, Instant wakeAt) {}
 
   sealed interface Action {}
 
-  record SetViolations(Resource resource, String policy, long count) implements Action {}
+  record SetCounts(Resource resource, String policy, ScanCounts counts) implements Action {}
 
   record CreateReport(ClusterScan.Subject subject) implements Action {}
 
@@ -65,17 +61,17 @@ final class ScanPlanner {
   private ScanPlanner() {}
 
   static Plan plan(Observed observed) {
-    Map<String, Long> counts = counts(observed.subjects());
+    Map<String, ScanCounts> counts = ScanCounts.of(observed.subjects());
     List<Action> actions = new ArrayList<>();
     observed
         .policies()
         .forEach(
             (resource, objects) -> {
               for (JsonNode policy : objects) {
-                long count = counts.getOrDefault(resource.kind() + "/" + Meta.name(policy), 0L);
-                if (requireNonNullElse(Statuses.read(policy, PolicyStatus.class).violations(), -1)
-                    != count) {
-                  actions.add(new SetViolations(resource, Meta.name(policy), count));
+                ScanCounts found =
+                    counts.getOrDefault(resource.kind() + "/" + Meta.name(policy), ScanCounts.NONE);
+                if (!found.areIn(Statuses.read(policy, PolicyStatus.class))) {
+                  actions.add(new SetCounts(resource, Meta.name(policy), found));
                 }
               }
             });
@@ -88,16 +84,11 @@ final class ScanPlanner {
         counts, actions, observed.ended().plus(Collections.max(List.of(SHORTEST_PAUSE, pause))));
   }
 
-  /** The findings that count as violations. Podwright's staging pods are no user's workload. */
-  static List<Finding> violationsIn(JsonNode object, List<Finding> findings) {
+  /** The findings that are counted. Podwright's staging pods are no user's workload. */
+  static List<Finding> countedIn(JsonNode object, List<Finding> findings) {
     return ManagedObjects.isStagingPod(object)
         ? List.of()
-        : findings.stream()
-            .filter(
-                finding ->
-                    finding.level() != Finding.Level.NOT_CHECKED
-                        && !finding.policy().equals(Finding.BUILT_IN))
-            .toList();
+        : findings.stream().filter(finding -> !finding.policy().equals(Finding.BUILT_IN)).toList();
   }
 
   private static List<Action> planReports(
@@ -105,7 +96,16 @@ final class ScanPlanner {
     Map<String, Reports.Stored> stored = new LinkedHashMap<>();
     reports.forEach(report -> stored.put(report.path(), report));
     List<Action> actions = new ArrayList<>();
-    for (ClusterScan.Subject subject : subjects) {
+    for (ClusterScan.Subject scanned : subjects) {
+      var subject =
+          new ClusterScan.Subject(
+              scanned.namespace(),
+              scanned.workload(),
+              scanned.findings().stream().filter(ScanCounts::isViolation).toList(),
+              scanned.selectedBy());
+      if (subject.findings().isEmpty()) {
+        continue;
+      }
       Reports.Stored wanted = Reports.Stored.of(Reports.of(subject));
       Reports.Stored earlier = stored.remove(wanted.path());
       if (earlier == null) {
@@ -116,20 +116,5 @@ final class ScanPlanner {
     }
     stored.values().forEach(stale -> actions.add(new DeleteReport(stale)));
     return actions;
-  }
-
-  /** By policy, the workloads that break it; for an exception, those that use it. */
-  private static Map<String, Long> counts(List<ClusterScan.Subject> subjects) {
-    return subjects.stream()
-        .flatMap(
-            subject ->
-                subject.findings().stream()
-                    .map(
-                        finding ->
-                            finding.exceptedBy().isEmpty()
-                                ? finding.policy()
-                                : finding.exceptedBy())
-                    .distinct())
-        .collect(Collectors.groupingBy(Function.identity(), Collectors.counting()));
   }
 }

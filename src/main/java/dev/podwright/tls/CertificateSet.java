@@ -2,6 +2,7 @@ package dev.podwright.tls;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.podwright.base.pem.Pem;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.podwright.tls;
 
+import dev.podwright.base.pem.Pem;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
 import java.security.Signature;

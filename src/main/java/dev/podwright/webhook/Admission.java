@@ -245,6 +245,10 @@ public final class Admission {
       return AdmissionResponse.invalid(request, result.problems());
     }
     List<Problem> warnings = new ArrayList<>(result.warnings());
+    if (request.isUpdate()) {
+      EnforceWarning.of(result.policy().get(), object, request.oldObject())
+          .ifPresent(warnings::add);
+    }
     warnings.addAll(result.policy().get().warningsBeside(hasApiGroup));
     policyChanges
         .current()

@@ -6,6 +6,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,6 +31,7 @@ class AuditEntryTest {
         .contains(
             new AuditEntry(
                 TIME,
+                TIME,
                 1,
                 "denied",
                 "a",
@@ -37,6 +39,7 @@ class AuditEntryTest {
                 "train",
                 "alice",
                 List.of("ImagePolicy/p", "Podwright"),
+                Map.of(),
                 "image: is bad. name: is reserved.",
                 false));
   }

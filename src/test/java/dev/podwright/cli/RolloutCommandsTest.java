@@ -10,6 +10,7 @@ import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
+import dev.podwright.support.NotationSigner;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -45,6 +46,34 @@ class RolloutCommandsTest {
   @Test
   void theShippedPoliciesPassTheirTests() {
     assertThat(run("", "test", "policies").ok()).contains("PASS mcr-only: ").doesNotContain("FAIL");
+  }
+
+  @Test
+  void aCaseSaysWhoSignedAnImageAndWhenItsLifeEnds() throws IOException {
+    Path file =
+        suite(
+            Stream.of(
+                    "{signedBy: ['" + NotationSigner.MCR_SUBJECT + "']}}, expect: {allowed: true}",
+                    "{signedBy: ['CN=Other']}}, expect: {denials: [wrong signer]}",
+                    "{error: is down}}, expect: {denials: [could not be verified], warnings: [still supported]}",
+                    "{endOfLife: '2024-11-12'}}, expect: {denials: [is unsigned], warnings: [end of life on 2024-11-12]}")
+                .map(
+                    rest ->
+                        "- {name: c, manifest: "
+                            + Yaml.podOf("m.io/x:1")
+                            + ", registry: {'m.io/x:1': "
+                            + rest
+                            + "}\n")
+                .collect(joining()));
+    Files.writeString(
+        folder.resolve("policy.yaml"),
+        Yaml.imagePolicy(
+            "p",
+            "endOfLife: Warn\nverify: [{images: [m.io], notation: "
+                + NotationSigner.mcrTrust()
+                + "}]"));
+    assertThat(run("", "test", file).ok().lines().filter(line -> line.startsWith("PASS")))
+        .hasSize(4);
   }
 
   @Test

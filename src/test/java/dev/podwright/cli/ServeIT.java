@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
@@ -13,7 +14,6 @@ import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;

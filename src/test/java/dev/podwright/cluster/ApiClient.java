@@ -2,10 +2,10 @@ package dev.podwright.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.WebhookClient;
-import dev.podwright.tls.Pem;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.URI;

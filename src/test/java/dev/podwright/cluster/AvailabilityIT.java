@@ -3,12 +3,12 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.CertificateSet;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;

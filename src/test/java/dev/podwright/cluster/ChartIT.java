@@ -7,6 +7,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Needs;
@@ -14,7 +15,6 @@ import dev.podwright.support.Yaml;
 import dev.podwright.tls.CertificateSet;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

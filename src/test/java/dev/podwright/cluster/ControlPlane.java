@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -2,10 +2,10 @@ package dev.podwright.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.kube.Secrets;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;

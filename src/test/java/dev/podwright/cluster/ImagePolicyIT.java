@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 class ImagePolicyIT extends InNamespace {
-  private static final String PRIVATE = "private.registry.test";
+  static final String PRIVATE = "private.registry.test";
 
   @Test
   void debugContainersAndImageChangesAreRewrittenAndChecked() {

@@ -32,7 +32,8 @@ class SavedPolicyTest {
 
   private static JsonNode status(SavedPolicy policy) {
     return Statuses.json(
-        policy.status(new PolicyStatus(null, null, null, 3), HELPER, List.of(), Instant.EPOCH));
+        policy.status(
+            new PolicyStatus(null, null, null, 3, 2, 1, 0), HELPER, List.of(), Instant.EPOCH));
   }
 
   @Test

@@ -15,7 +15,9 @@ import dev.podwright.registry.RegistryRoute;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
+import dev.podwright.signature.Envelope;
 import dev.podwright.support.FakeRegistry;
+import dev.podwright.support.NotationSigner;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.WorkloadKinds;
@@ -42,7 +44,7 @@ class DigestResolverTest {
           new Reviewer(
               Reviews.helper(Reviews.HELPER),
               WorkloadKinds.STANDARD,
-              new Lookups(ClusterFacts.NONE, Optional.of(client), Optional.empty())),
+              new Lookups(ClusterFacts.NONE, client, Optional.empty())),
           client,
           access -> completedFuture(PullSecrets.Found.NONE));
   private DigestStatus digestStatus = DigestStatus.none("", "");
@@ -102,6 +104,27 @@ class DigestResolverTest {
     digestStatus = new DigestStatus("a.test/x:1", "m.test/x:1", Reviews.DIGEST, "", "", "");
     registry.stubFor(WireMock.any(WireMock.anyUrl()).willReturn(WireMock.serverError()));
     assertThat(check(true, "", mirrored)).startsWith(Reviews.DIGEST);
+  }
+
+  @Test
+  void aDigestIsVerifiedBeforeItIsInForceAndAnUnsignedPushLeavesTheOldOne() {
+    String signed = "verify: [{images: [a.test], notation: " + NotationSigner.mcrTrust() + "}]";
+    registry.serveImage("x", "1", "/unsigned");
+    assertThat(check(true, "", signed)).isEqualTo("PolicyDenied");
+    assertThat(digestStatus.message()).contains("is unsigned");
+
+    String first =
+        registry.serveSigned(
+            "x", "1", image -> NotationSigner.likeMcr().sign(Envelope.Format.NOTATION_COSE, image));
+    assertThat(check(true, "", signed)).isEqualTo(first);
+    registry.serveImage("x", "1", "/unsigned");
+    assertThat(check(true, "", signed)).isEqualTo(first + " PolicyDenied");
+
+    registry.serveImage("x", "1", "/unknown");
+    registry.stubFor(
+        WireMock.get(WireMock.urlPathMatching(".*/referrers/.*"))
+            .willReturn(WireMock.serverError()));
+    assertThat(check(true, "", signed)).isEqualTo(first + " RegistryUnavailable");
   }
 
   @Test

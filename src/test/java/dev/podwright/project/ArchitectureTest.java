@@ -29,8 +29,8 @@ class ArchitectureTest {
       layers(
 """
 base.text
-base.json image
-base.validation api k8s
+base.json base.pem image
+base.validation api k8s signature
 k8s.patch workload
 workload.operators policy
 engine
@@ -113,8 +113,12 @@ cli
         .resideInAnyPackage(packages(PURE_LAYERS.stream()))
         .should()
         .dependOnClassesThat()
+        .haveNameMatching(
+            // These few work in memory. The libraries that read certificates ask for them.
+            "java\\.io\\.(?!ByteArrayInputStream|String(Reader|Writer)|(Unchecked)?IOException).*")
+        .orShould()
+        .dependOnClassesThat()
         .resideInAnyPackage(
-            "java.io..",
             "java.net..",
             "java.nio.file..",
             "java.nio.channels..",

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.annotation.JsonClassDescription;
 import dev.podwright.api.Api;
 import dev.podwright.api.CuratedImage;
+import dev.podwright.api.DenialHistory;
 import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.api.PolicyException;
 import dev.podwright.api.SourceBundle;
@@ -42,7 +43,7 @@ class CrdFilesTest {
   static Stream<Class<? extends HasMetadata>> kinds() {
     return Stream.concat(
         Catalog.STANDARD.policyTypes().stream().map(PolicyType::resourceClass),
-        Stream.of(SourceBundle.class));
+        Stream.of(SourceBundle.class, DenialHistory.class));
   }
 
   @ParameterizedTest
@@ -109,9 +110,11 @@ class CrdFilesTest {
         .put("description", type.getAnnotation(JsonClassDescription.class).value())
         .putArray("required")
         .add("spec");
-    ((ObjectNode) schema.at("/properties/spec")).put("description", "What is wanted.");
-    ((ObjectNode) schema.at("/properties/status"))
-        .put("description", "What Podwright reports about it.");
+    ((ObjectNode) schema.at("/properties/spec"))
+        .put("description", type == DenialHistory.class ? "What was recorded." : "What is wanted.");
+    if (schema.at("/properties/status") instanceof ObjectNode status) {
+      status.put("description", "What Podwright reports about it.");
+    }
     if (type == PolicyException.class) {
       schema
           .withObject("/properties/spec/properties/policies/items/properties/kind")
@@ -130,6 +133,8 @@ class CrdFilesTest {
       columns.add(column("Size", "string", ".status.size"));
       columns.add(column("Digest", "string", ".spec.digest").put("priority", 1));
       columns.add(column("Message", "string", ".status.message").put("priority", 1));
+    } else if (type == DenialHistory.class) {
+      columns.add(column("Dropped", "integer", ".spec.dropped"));
     } else if (type == CuratedImage.class) {
       columns.add(column("Image", "string", ".spec.image"));
       columns.add(ready);
@@ -149,6 +154,9 @@ class CrdFilesTest {
       columns.add(column("Priority", "integer", ".spec.priority"));
       columns.add(ready);
       columns.add(column("Violations", "integer", ".status.violations"));
+      columns.add(column("Would-Deny", "integer", ".status.wouldDeny"));
+      columns.add(column("Would-Change", "integer", ".status.wouldChange"));
+      columns.add(column("Not-Checked", "integer", ".status.notChecked"));
     }
     // The API server drops a priority of 0, and the next apply would conflict over the difference.
     own.forEach(

@@ -8,12 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.pem.Pem;
 import dev.podwright.kube.Secrets;
 import dev.podwright.kube.auth.ClusterSelection;
 import dev.podwright.kube.auth.CredentialSource;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
-import dev.podwright.tls.Pem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,10 +6,10 @@ import static com.github.tomakehurst.wiremock.client.WireMock.temporaryRedirect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.TinyProxy;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import dev.podwright.tls.ServingKeys;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.net.KeyCertOptions;

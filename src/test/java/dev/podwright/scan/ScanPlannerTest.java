@@ -3,18 +3,25 @@ package dev.podwright.scan;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
+import dev.podwright.engine.Stage;
 import dev.podwright.feature.images.CompiledImagePolicy;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
+import dev.podwright.support.NotationSigner;
+import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -37,7 +44,7 @@ class ScanPlannerTest {
   }
 
   private static ClusterScan.Subject subject(String name, Finding... findings) {
-    return new ClusterScan.Subject("ns", job(name), List.of(findings));
+    return new ClusterScan.Subject("ns", job(name), List.of(findings), Set.of());
   }
 
   private static ScanPlanner.Plan plan(
@@ -54,13 +61,15 @@ class ScanPlannerTest {
   private static Finding excepted() {
     return new Finding(
         Finding.Level.EXCEPTED,
+        Finding.Level.DENY,
         Finding.Reason.VIOLATION,
         "ImagePolicy/c",
         "spec.image",
         "x",
         "is not allowed",
         "",
-        Optional.of(new Finding.ExceptionNote("PolicyException/e", "why", Optional.empty())));
+        Optional.of(new Finding.ExceptionNote("PolicyException/e", "why", Optional.empty())),
+        "");
   }
 
   @Test
@@ -72,21 +81,27 @@ class ScanPlannerTest {
                         subject("two", denial("x"), excepted())),
                     List.of(),
                     null)
-                .violations())
-        .isEqualTo(Map.of("ImagePolicy/a", 2L, "PolicyException/e", 1L));
+                .counts())
+        .isEqualTo(
+            Map.of(
+                "ImagePolicy/a",
+                new ScanCounts(2, 2, 0, 0),
+                "PolicyException/e",
+                new ScanCounts(1, 0, 0, 0)));
   }
 
   @Test
   void onlyACountThatIsWrongOrMissingIsWritten() {
     List<JsonNode> policies =
         List.of(
-            Yaml.object("{metadata: {name: a}, status: {violations: 1}}"),
+            Yaml.object(
+                "{metadata: {name: a}, status: {violations: 1, wouldDeny: 1, wouldChange: 0, notChecked: 0}}"),
             Yaml.object("{metadata: {name: b}, status: {violations: 4}}"),
             Yaml.object("{metadata: {name: c}}"));
     assertThat(plan(List.of(subject("one", denial("x"))), policies, null).actions())
         .containsExactly(
-            new ScanPlanner.SetViolations(POLICIES, "b", 0),
-            new ScanPlanner.SetViolations(POLICIES, "c", 0));
+            new ScanPlanner.SetCounts(POLICIES, "b", ScanCounts.NONE),
+            new ScanPlanner.SetCounts(POLICIES, "c", ScanCounts.NONE));
   }
 
   @Test
@@ -142,19 +157,30 @@ class ScanPlannerTest {
                         "ns",
                         pod,
                         Optional.of(job("run")),
-                        List.of(denial("x"), denial("sidecar"))),
-                    new ClusterScan.Seen("ns", job("run"), Optional.of(cron), List.of(denial("x"))),
-                    new ClusterScan.Seen("ns", cron, Optional.empty(), List.of(denial("x"))),
-                    new ClusterScan.Seen("ns", job("clean"), Optional.empty(), List.of()))
+                        List.of(denial("x"), denial("sidecar")),
+                        Set.of("ImagePolicy/b")),
+                    new ClusterScan.Seen(
+                        "ns", job("run"), Optional.of(cron), List.of(denial("x")), Set.of()),
+                    new ClusterScan.Seen(
+                        "ns",
+                        cron,
+                        Optional.empty(),
+                        List.of(denial("x")),
+                        Set.of("ImagePolicy/a")),
+                    new ClusterScan.Seen("ns", job("clean"), Optional.empty(), List.of(), Set.of()))
                 .collect(Collectors.toMap(seen -> seen.self().uid(), seen -> seen)),
             List.of(),
             List.of());
     assertThat(result)
         .isEqualTo(
             new ClusterScan.Result(
-                2,
                 List.of(
-                    new ClusterScan.Subject("ns", cron, List.of(denial("x"), denial("sidecar")))),
+                    new ClusterScan.Subject(
+                        "ns",
+                        cron,
+                        List.of(denial("x"), denial("sidecar")),
+                        Set.of("ImagePolicy/a", "ImagePolicy/b")),
+                    subject("clean")),
                 List.of(),
                 List.of()));
   }
@@ -166,7 +192,45 @@ class ScanPlannerTest {
             denial("x"),
             finding(Finding.Level.NOT_CHECKED, "ImagePolicy/a", "y"),
             finding(Finding.Level.DENY, Finding.BUILT_IN, "z"));
-    assertThat(ScanPlanner.violationsIn(Json.object(), findings)).containsExactly(denial("x"));
+    assertThat(ScanPlanner.countedIn(Json.object(), findings)).isEqualTo(findings.subList(0, 2));
+    ScanPlanner.Plan plan = plan(List.of(subject("one", findings.get(1))), List.of(), List.of());
+    assertThat(plan.counts()).isEqualTo(Map.of("ImagePolicy/a", new ScanCounts(0, 0, 0, 1)));
+    assertThat(plan.actions()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"Enforce,Pod", "Warn,Pod", "Audit,Pod", "Audit,Deployment"})
+  void wouldBeDeniedIsToldFromWouldBeChangedAndFromNotChecked(String mode, String kind) {
+    Reviews reviews =
+        Reviews.under(
+                Yaml.imagePolicy(
+                    "a",
+                    "mode: "
+                        + mode
+                        + "\nallow: [m.io]\nforbidTags: [latest]\nrewrite: [{from: a.io, to: m.io}]\nverify: [{images: [m.io/signed], notation: "
+                        + NotationSigner.mcrTrust()
+                        + "}]"))
+            .otherImages(new Answer.NotChecked<>());
+    List<ClusterScan.Subject> subjects =
+        Stream.of(
+                "q.io/x:1",
+                "a.io/x:latest",
+                "a.io/x:1",
+                "a.io/x:2",
+                "a.io/x:3",
+                "m.io/x:1",
+                "m.io/signed@" + Reviews.DIGEST)
+            .map(
+                image ->
+                    subject(
+                        image,
+                        reviews
+                            .review(Stage.SCAN, null, Yaml.workload(kind, Yaml.podOf(image)))
+                            .findings()
+                            .toArray(Finding[]::new)))
+            .toList();
+    assertThat(plan(subjects, List.of(), null).counts())
+        .isEqualTo(Map.of("ImagePolicy/a", new ScanCounts(5, 2, 3, 1)));
   }
 
   @Test

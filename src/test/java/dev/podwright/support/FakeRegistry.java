@@ -8,10 +8,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.tomakehurst.wiremock.WireMockServer;
 import com.github.tomakehurst.wiremock.core.WireMockConfiguration;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
+import dev.podwright.signature.Envelope;
+import dev.podwright.signature.SignedImage;
 import java.util.List;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** A registry on loopback that can be made to misbehave. */
 public final class FakeRegistry extends WireMockServer implements AutoCloseable {
@@ -36,13 +38,7 @@ public final class FakeRegistry extends WireMockServer implements AutoCloseable 
   }
 
   public static String digest(String body) {
-    try {
-      return "sha256:"
-          + HexFormat.of()
-              .formatHex(MessageDigest.getInstance("SHA-256").digest(body.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return OciArtifact.digest(body.getBytes(UTF_8));
   }
 
   public static String config(String entrypoint) {
@@ -70,6 +66,34 @@ public final class FakeRegistry extends WireMockServer implements AutoCloseable 
               .willReturn(ok(body).withHeader("Docker-Content-Digest", digest(body))));
     }
     return digest(body);
+  }
+
+  /** Serves it under this tag and under its digest, and returns its entry for a list. */
+  public ObjectNode serve(String repository, String tag, OciArtifact artifact) {
+    stubFor(
+        get(urlPathEqualTo("/v2/" + repository + "/blobs/" + OciArtifact.digest(artifact.blob())))
+            .atPriority(9)
+            .willReturn(ok().withBody(artifact.blob())));
+    serveManifest(repository, tag, artifact.manifest());
+    return artifact.listed();
+  }
+
+  public void serveReferrers(String repository, String digest, List<? extends JsonNode> entries) {
+    stubFor(
+        get(urlPathEqualTo("/v2/" + repository + "/referrers/" + digest))
+            .atPriority(9)
+            .willReturn(ok(OciArtifact.index(entries))));
+  }
+
+  /** Serves a new image with this signature, and returns its digest. */
+  public String serveSigned(String repository, String tag, Function<SignedImage, Envelope> sign) {
+    String digest = serveImage(repository, tag, tag);
+    var image = new SignedImage(digest, OciArtifact.MANIFEST, manifest(tag).length());
+    serveReferrers(
+        repository,
+        digest,
+        List.of(serve(repository, "signature", OciArtifact.of(sign.apply(image), image))));
+    return digest;
   }
 
   public int requests() {

@@ -14,6 +14,7 @@ import dev.podwright.image.ImageReference;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.patch.JsonDiff;
 import dev.podwright.policy.Policies;
+import dev.podwright.review.CannedImages;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.ManifestFacts;
@@ -24,9 +25,11 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -74,12 +77,13 @@ public final class Reviews {
       new Reviewer(
               helper(HELPER),
               WorkloadKinds.STANDARD,
-              Lookups.canned(new CannedCluster(), this::lookUp))
+              new Lookups(new CannedCluster(), new CannedImages(this::lookUp)))
           .at(NOW);
   private final List<JsonNode> objects = new ArrayList<>();
   private Submission.Sender sender = Submission.Sender.USER;
   private final Policies policies;
-  private final Map<String, ImageCommands> images = new HashMap<>();
+  private final Set<String> down = new HashSet<>();
+  private final Map<String, Answer<CannedImages.Image>> images = new HashMap<>();
   private Answer<ImageCommands> otherImages = new Answer.Missing<>();
   private Answer<Map<String, String>> namespaceLabels = new Answer.Found<>(Map.of());
   private String namespace = "research";
@@ -100,9 +104,32 @@ public final class Reviews {
   }
 
   public Reviews withImage(String name, ImageCommands commands) {
+    return withImage(name, new CannedImages.Image(commands, List.of(), Optional.empty()));
+  }
+
+  public Reviews withImage(String name, CannedImages.Image found) {
     ImageReference image = ImageReference.parse(name);
-    images.put(image.canonical().toString(), commands);
-    images.put(image.pinnedTo(commands.digest()).canonical().toString(), commands);
+    images.put(image.canonical().toString(), new Answer.Found<>(found));
+    images.put(
+        image.pinnedTo(found.commands().digest()).canonical().toString(),
+        new Answer.Found<>(found));
+    return this;
+  }
+
+  /** An image with no command. {@code signedBy} has subjects and PEM keys. */
+  public Reviews withImage(String name, String digest, String... signedBy) {
+    return withImage(
+        name, new CannedImages.Image(commandless(digest), List.of(signedBy), Optional.empty()));
+  }
+
+  public static ImageCommands commandless(String digest) {
+    return new ImageCommands(
+        digest, Map.of(ImageCommands.ANY, new ImageCommands.Command(List.of(), List.of())));
+  }
+
+  /** From now on this registry cannot be reached. */
+  public Reviews withOutageOf(String registry) {
+    down.add(registry);
     return this;
   }
 
@@ -204,10 +231,13 @@ public final class Reviews {
     }
   }
 
-  private Answer<ImageCommands> lookUp(ImageReference image) {
+  private Answer<CannedImages.Image> lookUp(ImageReference image) {
     lookedUp.add(image.toString());
-    return images.containsKey(image.toString())
-        ? new Answer.Found<>(images.get(image.toString()))
-        : otherImages;
+    if (down.contains(image.registry())) {
+      return new Answer.Failed<>(image.registry() + " could not be reached", true);
+    }
+    return images.getOrDefault(
+        image.toString(),
+        otherImages.map(commands -> new CannedImages.Image(commands, List.of(), Optional.empty())));
   }
 }

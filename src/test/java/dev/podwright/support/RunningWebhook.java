@@ -2,9 +2,9 @@ package dev.podwright.support;
 
 import static org.awaitility.Awaitility.await;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

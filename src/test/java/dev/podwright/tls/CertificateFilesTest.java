@@ -3,6 +3,7 @@ package dev.podwright.tls;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;

@@ -3,6 +3,7 @@ package dev.podwright.tls;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podwright.base.pem.Pem;
 import java.security.GeneralSecurityException;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;

@@ -10,7 +10,6 @@ import dev.podwright.engine.Stage;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.Catalog;
-import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
 import dev.podwright.support.Reviews;
@@ -42,10 +41,7 @@ class PolicyEditTest {
     private volatile Policies policies;
     private final Admission admission =
         new Admission(
-            new Reviewer(
-                Reviews.helper(Reviews.HELPER),
-                WorkloadKinds.STANDARD,
-                new Lookups(ClusterFacts.NONE, Optional.empty(), Optional.empty())),
+            new Reviewer(Reviews.helper(Reviews.HELPER), WorkloadKinds.STANDARD, Lookups.OFFLINE),
             Admission.DEFAULT_CONTROLLER_USER,
             () -> Optional.of(policies),
             Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED),

@@ -76,7 +76,7 @@ class WebhookServerTest {
         new Reviewer(
             Reviews.helper(Reviews.HELPER),
             WorkloadKinds.STANDARD,
-            new Lookups(ClusterFacts.NONE, Optional.of(registry), Optional.empty()));
+            new Lookups(ClusterFacts.NONE, registry, Optional.empty()));
     Identity authority = Issuer.authority(Instant.now());
     var keys = new ServingKeys();
     keys.serve(Issuer.serving(authority, List.of("127.0.0.1"), Instant.now()));

@@ -96,6 +96,11 @@ public final class Text {
         .collect(joining("\n- ", lines.size() + " problems:\n- ", more));
   }
 
+  /** A clause in lower case, as a sentence. */
+  public static String sentence(String clause) {
+    return Character.toUpperCase(clause.charAt(0)) + clause.substring(1) + ".";
+  }
+
   /** "1 policy", "2 policies". */
   public static String count(long number, String singular, String plural) {
     return number + " " + (number == 1 ? singular : plural);

@@ -24,6 +24,8 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.review.CannedImages;
+import dev.podwright.review.ImageFacts;
 import dev.podwright.review.ManifestFacts;
 import dev.podwright.review.Reviewer;
 import dev.podwright.review.ReviewerFactory;
@@ -40,7 +42,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -190,45 +191,63 @@ record Suite(
   }
 
   /** Answers from the case's {@code registry} field. An image that it does not list is missing. */
-  private Function<ImageReference, Answer<ImageCommands>> registry(
-      @Nullable Map<String, TestFile.Image> images, String at) {
+  private ImageFacts registry(@Nullable Map<String, TestFile.Image> images, String at) {
     if (images == null) {
-      return image -> new Answer.NotChecked<>();
+      return ImageFacts.NONE;
     }
-    Map<ImageReference, Answer<ImageCommands>> answers = new HashMap<>();
+    Map<ImageReference, Answer<CannedImages.Image>> answers = new HashMap<>();
     images.forEach(
         (name, image) -> {
           Optional<ImageReference> reference = ImageReference.tryParse(name);
-          String digest =
-              requireNonNullElse(
-                  image.digest(),
-                  reference
-                      .filter(ImageReference::hasDigest)
-                      .map(ImageReference::digest)
-                      .orElse("sha256:" + "0".repeat(64)));
           require(
               reference.isPresent(),
               at + "." + name,
               "is not an image reference. Write it as registry/repository:tag.");
-          require(
-              ImageReference.isDigest(digest),
-              at + "." + name + ".digest",
-              "is not a digest. Write " + BundleRef.DIGEST_FORM + ".");
-          Answer<ImageCommands> answer =
+          CannedImages.Image found = image(reference.orElseThrow(), image, at + "." + name);
+          Answer<CannedImages.Image> answer =
               image.error() != null
                   ? new Answer.Failed<>(image.error(), true)
-                  : new Answer.Found<>(
-                      new ImageCommands(
-                          digest,
-                          Map.of(
-                              ImageCommands.ANY,
-                              new ImageCommands.Command(
-                                  requireNonNullElse(image.entrypoint(), List.of()),
-                                  requireNonNullElse(image.cmd(), List.of())))));
+                  : new Answer.Found<>(found);
           answers.put(reference.orElseThrow().canonical(), answer);
-          answers.put(reference.orElseThrow().pinnedTo(digest).canonical(), answer);
+          Answer<CannedImages.Image> sameDigest =
+              answers.put(
+                  reference.orElseThrow().pinnedTo(found.commands().digest()).canonical(), answer);
+          require(
+              sameDigest == null
+                  || sameDigest.found().stream()
+                      .allMatch(
+                          other ->
+                              other.signedBy().equals(found.signedBy())
+                                  && other.endOfLife().equals(found.endOfLife())),
+              at + "." + name + ".digest",
+              "is that of another tag, which has other signers or another end of life. Give each a digest of its own.");
         });
-    return image -> answers.getOrDefault(image, new Answer.Missing<>());
+    return new CannedImages(image -> answers.getOrDefault(image, new Answer.Missing<>()));
+  }
+
+  private CannedImages.Image image(ImageReference name, TestFile.Image image, String at) {
+    String digest =
+        requireNonNullElse(
+            image.digest(), name.hasDigest() ? name.digest() : "sha256:" + "0".repeat(64));
+    require(
+        ImageReference.isDigest(digest),
+        at + ".digest",
+        "is not a digest. Write " + BundleRef.DIGEST_FORM + ".");
+    Optional<Instant> endOfLife = Optional.ofNullable(image.endOfLife()).flatMap(Times::parse);
+    require(
+        image.endOfLife() == null || endOfLife.isPresent(),
+        at + ".endOfLife",
+        "is not a time. " + Times.FORM);
+    return new CannedImages.Image(
+        new ImageCommands(
+            digest,
+            Map.of(
+                ImageCommands.ANY,
+                new ImageCommands.Command(
+                    requireNonNullElse(image.entrypoint(), List.of()),
+                    requireNonNullElse(image.cmd(), List.of())))),
+        requireNonNullElse(image.signedBy(), List.of()),
+        endOfLife);
   }
 
   private List<SourceFile> read(String field, String path) {

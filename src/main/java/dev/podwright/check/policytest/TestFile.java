@@ -29,6 +29,8 @@ record TestFile(
       @Nullable String digest,
       @Nullable List<String> entrypoint,
       @Nullable List<String> cmd,
+      @Nullable List<String> signedBy,
+      @Nullable String endOfLife,
       @Nullable String error) {}
 
   /** What is left out is not checked. */

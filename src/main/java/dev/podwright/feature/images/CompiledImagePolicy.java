@@ -25,10 +25,13 @@ public record CompiledImagePolicy(
     @Override Header header,
     List<ImagePattern> allow,
     List<ImagePattern> deny,
-    List<Rewrite> rewrites,
+    List<RewriteRule> rewrites,
     List<String> forbiddenTags,
     boolean pinDigest,
-    Set<String> placeholders)
+    Set<String> placeholders,
+    List<SignatureRule> signatures,
+    boolean mustExist,
+    Optional<ImagePolicySpec.EndOfLife> endOfLife)
     implements Policy {
   public static final PolicyType<ImagePolicySpec> TYPE =
       PolicyType.of(
@@ -44,15 +47,40 @@ public record CompiledImagePolicy(
 
   private static final int MAX_LISTED = 10;
 
-  /** One rewrite rule. */
-  public record Rewrite(ImagePattern from, ImagePattern to, boolean ifExists) {}
-
   /** Why an image is refused, and what its submitter can do. */
   public record Refusal(String problem, String remedy) {}
 
   /** Whether it can refuse an image at all. One that only rewrites cannot. */
   public boolean restricts() {
-    return !allow.isEmpty() || !deny.isEmpty() || !forbiddenTags.isEmpty() || pinDigest;
+    return !allow.isEmpty()
+        || !deny.isEmpty()
+        || !forbiddenTags.isEmpty()
+        || pinDigest
+        || !signatures.isEmpty()
+        || mustExist;
+  }
+
+  /** Whether the image must have a digest. */
+  boolean pins(ImageReference image) {
+    if (pinDigest || verifies(image)) {
+      return true;
+    }
+    for (RewriteRule rule : rewrites) {
+      if (rule.hasFallbacksFor(image)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the image must be signed. */
+  boolean verifies(ImageReference image) {
+    for (SignatureRule rule : signatures) {
+      if (rule.covers(image)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Empty when this policy admits the image's name. */
@@ -129,7 +157,7 @@ public record CompiledImagePolicy(
             "spec.deny",
             (text, field) -> FieldChecks.imagePattern(text, field, problems));
     Set<String> sources = new HashSet<>();
-    List<Rewrite> rewrites =
+    List<RewriteRule> rewrites =
         FieldChecks.each(
             spec.rewrite(),
             "spec.rewrite",
@@ -140,7 +168,7 @@ public record CompiledImagePolicy(
                         field + ".from",
                         Text.quote(rule.from()) + " is rewritten twice. Keep one rule for it."));
               }
-              return rewrite(rule, field, problems);
+              return RewriteRule.compile(rule, field, problems);
             });
     List<String> tags =
         FieldChecks.names(
@@ -152,27 +180,42 @@ public record CompiledImagePolicy(
         rewrites,
         tags,
         requireNonNullElse(spec.pinDigest(), false),
-        Set.copyOf(requireNonNullElse(spec.placeholders(), List.of())));
+        Set.copyOf(requireNonNullElse(spec.placeholders(), List.of())),
+        FieldChecks.each(
+            spec.verify(),
+            "spec.verify",
+            (entry, field) -> SignatureRule.compile(entry, field, problems)),
+        requireNonNullElse(spec.mustExist(), false),
+        Optional.ofNullable(spec.endOfLife()));
   }
 
-  private static Optional<Rewrite> rewrite(
-      ImagePolicySpec.Rewrite rule, String field, List<Problem> problems) {
-    Optional<ImagePattern> from = FieldChecks.imagePattern(rule.from(), field + ".from", problems);
-    Optional<ImagePattern> to = FieldChecks.imagePattern(rule.to(), field + ".to", problems);
-    if (from.isEmpty() || to.isEmpty()) {
-      return Optional.empty();
-    }
-    if (to.get().hasWildcard()) {
-      problems.add(new Problem(field + ".to", "cannot hold a '*'. Name one registry."));
-    }
-    if (to.get().namesVersion() && from.get().path().isEmpty()) {
-      problems.add(
-          new Problem(
-              field + ".to",
-              "would give every image of a registry the same tag. Name one image in from, or drop the tag."));
-    }
-    return Optional.of(
-        new Rewrite(from.get(), to.get(), requireNonNullElse(rule.ifExists(), false)));
+  /**
+   * For a CuratedImage, whose controller finds the digest itself and keeps it through an outage.
+   *
+   * @param isPinned whether the image has that digest yet. Until then only its name is judged
+   */
+  public CompiledImagePolicy forCuratedImage(boolean isPinned) {
+    return new CompiledImagePolicy(
+        header,
+        allow,
+        deny,
+        rewrites.stream().map(RewriteRule::withoutFallbacks).toList(),
+        forbiddenTags,
+        false,
+        Set.of(),
+        isPinned ? signatures : List.of(),
+        false,
+        endOfLife.filter(action -> isPinned));
+  }
+
+  @Override
+  public boolean judgesByRegistry(ImageReference image) {
+    return checksInRegistry(image) || rewrites.stream().anyMatch(rule -> rule.looksFor(image));
+  }
+
+  /** Whether {@link RegistryChecks} has anything to do for the image. */
+  boolean checksInRegistry(ImageReference image) {
+    return mustExist || endOfLife.isPresent() || verifies(image);
   }
 
   @Override
@@ -191,11 +234,40 @@ public record CompiledImagePolicy(
                         found ->
                             found.problem()
                                 + ". Injected containers still pass. Mirror it to a registry that this policy allows, and set the chart's image.repository.")
-                    .orElse("is allowed.")));
+                    .orElse(
+                        verifies(ImageReference.parse(helperImage))
+                            ? "is allowed by name. Sign it, since verify covers it and the staging and pre-pull pods run it."
+                            : "is allowed.")));
   }
 
   @Override
   public List<Problem> warnings() {
+    List<Problem> warnings = new ArrayList<>(openRegistries());
+    for (int i = 0; i < rewrites.size(); i++) {
+      RewriteRule rule = rewrites.get(i);
+      for (int j = 0; j < rule.fallbacks().size(); j++) {
+        String field = "spec.rewrite[" + i + "].fallbacks[" + j + "]";
+        doubtAbout(rule, rule.fallbacks().get(j))
+            .ifPresent(doubt -> warnings.add(new Problem(field, doubt)));
+      }
+    }
+    return warnings;
+  }
+
+  private Optional<String> doubtAbout(RewriteRule rule, ImagePattern fallback) {
+    if (!allow.isEmpty() && allow.stream().noneMatch(fallback::overlaps)) {
+      return Optional.of("is not under any entry of allow, so it is never used. Add it there.");
+    }
+    List<ImagePattern> signed =
+        signatures.stream().flatMap(entry -> entry.images().stream()).toList();
+    return signed.stream().anyMatch(rule.to()::overlaps)
+            && signed.stream().noneMatch(fallback::overlaps)
+        ? Optional.of(
+            "is not under any entry of verify, so its images run without a signature. Add it there.")
+        : Optional.empty();
+  }
+
+  private List<Problem> openRegistries() {
     return IntStream.range(0, allow.size())
         .filter(i -> allow.get(i).coversStrangersRegistries())
         .mapToObj(

@@ -30,7 +30,15 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
     if (images.isForbidden(image)) {
       RewriteResult rewritten = images.rewrite(image);
       policies.forEach(policy -> reportRefusals(policy, image, rewritten));
-    } else if (!review.isMutating()) {
+      return;
+    }
+    for (Applied<CompiledImagePolicy> policy : policies) {
+      if (policy.policy().checksInRegistry(image) && policy.covers(image)) {
+        new RegistryChecks(review, images, new ImageReport(review, images, policy, field))
+            .run(policy.policy(), image);
+      }
+    }
+    if (!review.isMutating()) {
       policies.stream()
           .filter(policy -> ImagePolicyResolver.needsDigest(policy, image))
           .forEach(
@@ -84,6 +92,6 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
 
   private void deny(
       Applied<CompiledImagePolicy> policy, Finding.Reason reason, String problem, String remedy) {
-    review.denyImage(policy, reason, field, problem, remedy);
+    new ImageReport(review, images, policy, field).deny(reason, problem, remedy);
   }
 }

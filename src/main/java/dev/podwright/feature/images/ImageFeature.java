@@ -1,7 +1,6 @@
 package dev.podwright.feature.images;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.engine.Answer;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.PodReview;
@@ -69,7 +68,10 @@ public record ImageFeature(
     }
     rewritten.halt().ifPresent(halt -> reportHalt(field, rewritten.image(), halt));
     ImageReference image =
-        images.isUndecided(field) ? rewritten.image() : pin(field, curated.pin(rewritten.image()));
+        images.isUndecided(field)
+            ? rewritten.image()
+            : new Pinning(review, images, field).apply(curated.pin(rewritten.image()));
+    images.noteSubmitted(field, submitted);
     field.set(image.toString());
     rewritten.by().forEach(policy -> review.changedBy(policy.id()));
   }
@@ -99,49 +101,16 @@ public record ImageFeature(
           Finding.notChecked(policy)
               .at(field.path(), image.toString())
               .saying("becomes " + halt.target() + " if the registry has that"));
-    } else if (halt.cause() == RewriteResult.Cause.FAULT && !images.isForbidden(image)) {
+    } else if (halt.cause() != RewriteResult.Cause.ABSENT && !images.isForbidden(image)) {
       review.report(
-          Finding.warning(Finding.Reason.NO_EFFECT, policy)
+          Finding.warning(
+                  halt.cause() == RewriteResult.Cause.FAULT
+                      ? Finding.Reason.NO_EFFECT
+                      : Finding.Reason.UNDECIDED,
+                  policy)
               .at(field.path(), image.toString())
               .saying("was not rewritten: " + halt.explanation()));
     }
-  }
-
-  private ImageReference pin(ImageField field, ImageReference image) {
-    for (Applied<CompiledImagePolicy> policy : images.policies()) {
-      if (ImagePolicyResolver.needsDigest(policy, image)) {
-        return images.isForbidden(image) ? image : pin(field, image, policy);
-      }
-    }
-    return image;
-  }
-
-  private ImageReference pin(
-      ImageField field, ImageReference image, Applied<CompiledImagePolicy> policy) {
-    Answer<String> answer = review.lookUpToWrite(() -> images.digestOf(image));
-    if (answer instanceof Answer.Found<String> found) {
-      review.changedBy(policy.id());
-      return image.pinnedTo(found.value());
-    }
-    if (answer instanceof Answer.NotChecked) {
-      review.report(
-          Finding.notChecked(policy.id())
-              .at(field.path(), image.toString())
-              .saying("will be pinned to its digest"));
-    } else {
-      String remedy =
-          answer.remedyOr("check the image's name, its tag and the pod's imagePullSecrets");
-      review.deny(
-          policy,
-          Finding.denial(Finding.Reason.LOOKUP_FAILED, policy.id())
-              .at(field.path(), image.toString())
-              .saying(
-                  "cannot be pinned to a digest: " + answer.whyNot(),
-                  Character.toUpperCase(remedy.charAt(0))
-                      + remedy.substring(1)
-                      + ", or add the digest yourself (@sha256:...)."));
-    }
-    return image;
   }
 
   @Override
@@ -155,6 +124,7 @@ public record ImageFeature(
   private void check(ImageField field) {
     if (review.submission().kind().isPod() || !images.isPlaceholder(field)) {
       new ImageCheck(review, images, field).run();
+      review.listImage(() -> new MirrorCheck(images, field).imageToCopy());
     } else {
       review.report(
           Finding.notChecked(Finding.BUILT_IN)

@@ -10,9 +10,14 @@ import dev.podwright.engine.PullAccess;
 import dev.podwright.engine.Question;
 import dev.podwright.image.ImageReference;
 import dev.podwright.policy.Applied;
+import dev.podwright.signature.Trust;
+import dev.podwright.signature.Verification;
 import dev.podwright.workload.ImageField;
+import java.time.Instant;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -23,6 +28,8 @@ public final class ImagePolicyResolver implements ImageResolver {
 
   private final PodReview review;
   private final Set<String> undecided = new HashSet<>();
+  private final Set<String> refused = new HashSet<>();
+  private final Map<String, ImageReference> submitted = new HashMap<>();
 
   public ImagePolicyResolver(PodReview review) {
     this.review = review;
@@ -33,7 +40,20 @@ public final class ImagePolicyResolver implements ImageResolver {
   }
 
   RewriteResult rewrite(ImageReference image) {
-    return RewriteResult.of(image, policies(), this::digestOf);
+    return RewriteResult.of(image, policies(), this::exists);
+  }
+
+  /** It is found if the image is there, or at one of its fallbacks. */
+  Answer<?> exists(ImageReference image) {
+    return Failover.of(this, image)
+        .<Answer<?>>map(failover -> failover.choose().image())
+        .orElseGet(() -> digestOf(image));
+  }
+
+  /** The names that an image may have once it is admitted, the likeliest first. */
+  private List<ImageReference> namesOf(ImageReference submitted) {
+    ImageReference rewritten = rewrite(submitted).image();
+    return Failover.of(this, rewritten).map(Failover::places).orElse(List.of(rewritten));
   }
 
   static List<CompiledImagePolicy.Refusal> refusals(
@@ -43,7 +63,7 @@ public final class ImagePolicyResolver implements ImageResolver {
 
   /** Whether the policy asks for a digest that the image lacks. */
   static boolean needsDigest(Applied<CompiledImagePolicy> policy, ImageReference image) {
-    return policy.policy().pinDigest() && !image.hasDigest() && policy.covers(image);
+    return !image.hasDigest() && policy.policy().pins(image) && policy.covers(image);
   }
 
   @Override
@@ -55,7 +75,7 @@ public final class ImagePolicyResolver implements ImageResolver {
                 .filter(
                     asked ->
                         present.get().isOrPins(asked)
-                            || present.get().isOrPins(rewrite(asked).image()))
+                            || namesOf(asked).stream().anyMatch(present.get()::isOrPins))
                 .isPresent());
   }
 
@@ -70,11 +90,16 @@ public final class ImagePolicyResolver implements ImageResolver {
       return true;
     }
     ImageReference asked = ImageReference.parse(wanted);
-    ImageReference rewritten = rewrite(asked).image();
-    ImageReference tag = present.get().isOrPins(rewritten) ? rewritten : asked;
+    List<ImageReference> names = namesOf(asked);
+    // A Job may have been pinned in one of these places, and its pod moved to another.
+    return (names.stream().anyMatch(present.get()::isOrPins) ? names : List.of(asked))
+        .stream().anyMatch(tag -> hasDigestOf(present.get(), tag));
+  }
+
+  private boolean hasDigestOf(ImageReference image, ImageReference tag) {
     if (tag.hasDigest()
         || CuratedPinning.curatedFor(review, this, tag)
-            .filter(curated -> curated.digest().equals(present.get().digest()))
+            .filter(curated -> curated.digest().equals(image.digest()))
             .isPresent()) {
       return true;
     }
@@ -84,11 +109,11 @@ public final class ImagePolicyResolver implements ImageResolver {
           Finding.notChecked(Finding.BUILT_IN)
               .saying(
                   "the digest in "
-                      + Text.quote(image)
+                      + Text.quote(image.toString())
                       + " must be the one that its tag has, and that was not looked up"));
       return true;
     }
-    return digest.found().filter(present.get().digest()::equals).isPresent();
+    return digest.found().filter(image.digest()::equals).isPresent();
   }
 
   @Override
@@ -99,6 +124,29 @@ public final class ImagePolicyResolver implements ImageResolver {
       }
     }
     return false;
+  }
+
+  @Override
+  public boolean mustBeSigned(ImageReference image) {
+    return policies().stream()
+        .anyMatch(policy -> policy.policy().verifies(image) && policy.covers(image));
+  }
+
+  void noteSubmitted(ImageField field, ImageReference image) {
+    submitted.put(field.key(), image);
+  }
+
+  /** As it came into this review. Empty when it is no valid reference. */
+  Optional<ImageReference> submitted(ImageField field) {
+    return Optional.ofNullable(submitted.get(field.key()));
+  }
+
+  void markRefused(ImageField field) {
+    refused.add(field.key());
+  }
+
+  boolean wasRefused(ImageField field) {
+    return refused.contains(field.key());
   }
 
   void markUndecided(ImageField field) {
@@ -123,6 +171,20 @@ public final class ImagePolicyResolver implements ImageResolver {
 
   Answer<String> digestOf(ImageReference image) {
     return askRegistry(image, Question.Digest::new);
+  }
+
+  Answer<Boolean> isAvailable(ImageReference image) {
+    return review.lookUpToWrite(() -> askRegistry(image, Question.Available::new));
+  }
+
+  Answer<Verification> signaturesOf(ImageReference image, ImageReference at, Trust trust) {
+    return askRegistry(
+            image, (name, access) -> new Question.Signatures(name, at.canonical(), trust, access))
+        .map(found -> found.at(review.now()));
+  }
+
+  Answer<Instant> endOfLife(ImageReference image) {
+    return askRegistry(image, Question.EndOfLife::new);
   }
 
   @Override

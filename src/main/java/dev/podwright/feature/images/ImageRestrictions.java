@@ -7,26 +7,28 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What is enforced of an ImagePolicy that has mistakes, or fields of a later release. */
 final class ImageRestrictions implements PolicyType.Restrictions {
+  /**
+   * Leaving out a part of one of these would admit more, so each is taken whole, and must compile.
+   */
+  private static final List<String> WHOLE =
+      List.of("deny", "forbidTags", "pinDigest", "verify", "mustExist", "endOfLife");
+
   /** A field that is not known may be a restriction too. */
   @Override
   public boolean arePresentIn(JsonNode spec) {
-    return !Set.of("mode", "priority", "match", "exclude", "rewrite", "placeholders")
+    return !Set.of("mode", "priority", "match", "exclude", "message", "rewrite", "placeholders")
         .containsAll(spec.propertyNames());
   }
 
   @Override
   public Optional<ObjectNode> readablePart(JsonNode spec, Predicate<ObjectNode> isValid) {
     ObjectNode part = Json.object();
-    // Leaving out one of these would admit more, so they are taken whole, and must compile.
-    Stream.of("deny", "forbidTags", "pinDigest")
-        .filter(spec::has)
-        .forEach(field -> part.set(field, spec.get(field)));
+    WHOLE.stream().filter(spec::has).forEach(field -> part.set(field, spec.get(field)));
     for (String field : List.of("allow", "rewrite", "placeholders")) {
       Set<JsonNode> sources = new HashSet<>();
       if (spec.has(field)) {
@@ -42,7 +44,7 @@ final class ImageRestrictions implements PolicyType.Restrictions {
                     .toList());
       }
     }
-    return Stream.of("allow", "deny", "forbidTags", "pinDigest").anyMatch(part::has)
+    return part.has("allow") || WHOLE.stream().anyMatch(part::has)
         ? Optional.of(part)
         : Optional.empty();
   }

@@ -26,7 +26,7 @@ record RewriteResult(
   private static final int MAX_RULES = 16;
 
   /** A rule, with the policy that holds it. */
-  record Rule(Applied<CompiledImagePolicy> policy, CompiledImagePolicy.Rewrite rewrite) {}
+  record Rule(Applied<CompiledImagePolicy> policy, RewriteRule rewrite) {}
 
   /**
    * A rule that was not applied.
@@ -44,16 +44,18 @@ record RewriteResult(
     ABSENT,
     /** It is not yet known whether the target is there. */
     NOT_CHECKED,
-    /** The registry did not say, or the rules are at fault. */
+    /** The registry did not say whether the target is there. */
+    NO_ANSWER,
+    /** The rules are at fault. */
     FAULT
   }
 
   static RewriteResult of(
       ImageReference submitted,
       List<Applied<CompiledImagePolicy>> policies,
-      Function<ImageReference, Answer<String>> digests) {
+      Function<ImageReference, Answer<?>> exists) {
     ImageReference image = submitted;
-    Set<CompiledImagePolicy.Rewrite> applied = new HashSet<>();
+    Set<RewriteRule> applied = new HashSet<>();
     List<Applied<CompiledImagePolicy>> by = new ArrayList<>();
     while (true) {
       Rule rule = longestMatch(image, policies);
@@ -94,7 +96,7 @@ record RewriteResult(
             "the rewrite rules lead in a circle through " + rule.rewrite().from());
       }
       if (rule.rewrite().ifExists()) {
-        Answer<String> answer = digests.apply(target);
+        Answer<?> answer = exists.apply(target);
         if (answer instanceof Answer.Missing) {
           return halted(
               by, image, Cause.ABSENT, rule, target, "the mirror does not have " + target);
@@ -104,7 +106,7 @@ record RewriteResult(
           return halted(
               by,
               image,
-              Cause.FAULT,
+              Cause.NO_ANSWER,
               rule,
               target,
               target + " could not be looked up: " + answer.whyNot());
@@ -122,6 +124,11 @@ record RewriteResult(
   /** The image to judge. One that was not looked up is given the benefit of the doubt. */
   ImageReference likelyImage() {
     return haltedBy(Cause.NOT_CHECKED).map(Halt::target).orElse(image);
+  }
+
+  /** Where the rules lead, whether or not the image is there. */
+  ImageReference target() {
+    return halt.map(Halt::target).orElse(image);
   }
 
   /** Whether one of the policy's rules leads to {@link #likelyImage}. */
@@ -149,7 +156,7 @@ record RewriteResult(
     Rule best = null;
     int longest = -1;
     for (Applied<CompiledImagePolicy> policy : policies) {
-      for (CompiledImagePolicy.Rewrite rewrite : policy.policy().rewrites()) {
+      for (RewriteRule rewrite : policy.policy().rewrites()) {
         int specificity = rewrite.from().specificity(image);
         if (specificity > longest && policy.covers(image)) {
           longest = specificity;
@@ -169,6 +176,12 @@ record RewriteResult(
     return (rule.rewrite().from().hasWildcard()
             ? rule.policy().policy().rewrites()
             : List.of(rule.rewrite()))
-        .stream().anyMatch(other -> other.to().specificity(image) >= matched);
+        .stream()
+            .anyMatch(
+                other ->
+                    other.to().specificity(image) >= matched
+                        // A fallback that is `from` itself must not keep every image where it is.
+                        || other.fallbacks().stream()
+                            .anyMatch(fallback -> fallback.specificity(image) > matched));
   }
 }

@@ -1,8 +1,8 @@
 package dev.podwright.kube.auth;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
 import dev.podwright.tls.Identity;
-import dev.podwright.tls.Pem;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;

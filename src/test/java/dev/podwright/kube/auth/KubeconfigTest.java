@@ -3,10 +3,10 @@ package dev.podwright.kube.auth;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
-import dev.podwright.tls.Pem;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.net.URI;

@@ -1,4 +1,4 @@
-package dev.podwright.tls;
+package dev.podwright.base.pem;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -7,11 +7,13 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.security.GeneralSecurityException;
 import java.security.PrivateKey;
+import java.security.PublicKey;
 import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.asn1.x9.X9ObjectIdentifiers;
 import org.bouncycastle.openssl.PEMKeyPair;
 import org.bouncycastle.openssl.PEMParser;
@@ -50,7 +52,7 @@ public final class Pem {
   }
 
   /** An RSA, EC or Ed25519 key, in PKCS#8 or in OpenSSL's traditional form. */
-  static PrivateKey privateKey(String pem) throws GeneralSecurityException {
+  public static PrivateKey privateKey(String pem) throws GeneralSecurityException {
     try (var parser = new PEMParser(normalized(pem))) {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
         if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)
@@ -65,6 +67,20 @@ public final class Pem {
       throw new GeneralSecurityException("the private key is damaged or cut off");
     }
     throw new GeneralSecurityException("there is no PEM private key without a password");
+  }
+
+  /** An EC or RSA key, as {@code cosign generate-key-pair} and OpenSSL write it. */
+  public static PublicKey publicKey(String pem) throws GeneralSecurityException {
+    try (var parser = new PEMParser(normalized(pem))) {
+      if (parser.readObject() instanceof SubjectPublicKeyInfo key && parser.readObject() == null) {
+        return new JcaPEMKeyConverter()
+            .setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC")
+            .getPublicKey(key);
+      }
+    } catch (IOException | RuntimeException e) {
+      throw new GeneralSecurityException("it is no public key, or is damaged or cut off");
+    }
+    throw new GeneralSecurityException("it is not one PEM public key");
   }
 
   /** Puts each BEGIN at the start of a line, after a byte order mark or files joined with cat. */

@@ -1,0 +1,163 @@
+package dev.podwright.audit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.base.text.Text;
+import dev.podwright.engine.Finding;
+import dev.podwright.kube.ApiException;
+import dev.podwright.kube.Cluster;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes denials to their namespaces' histories. Adding one never waits: repeats merge, and what
+ * does not fit is dropped and counted. The namespaces are served in turn.
+ */
+public final class HistoryQueue {
+  /** With a flush each second, the most that the API server gets from one replica. */
+  static final int WRITES_PER_FLUSH = 2;
+
+  /** Each write stores the whole history again. */
+  static final Duration BETWEEN_WRITES = Duration.ofSeconds(5);
+
+  static final int CAPACITY_PER_USER = 100;
+  static final int CAPACITY_PER_NAMESPACE = 300;
+
+  /** Past this many in all, only a namespace that has nothing waiting gets in. */
+  static final int CAPACITY = 3000;
+
+  static final int MAX_NAMESPACES = 2000;
+
+  private static final Logger LOG = LoggerFactory.getLogger(HistoryQueue.class);
+
+  /** The namespace is gone or going, or will never take this write. */
+  private static final Set<Integer> REFUSED = Set.of(400, 403, 404, 413, 422);
+
+  /** Stores one namespace's new denials, and returns how many older ones made room. It blocks. */
+  interface Writer {
+    long append(String namespace, Denials more, Instant now);
+  }
+
+  private final Writer writer;
+  private final String ownNamespace;
+  private final Counter dropped;
+
+  /** Guarded by {@code this}. */
+  private final Map<String, Denials> waiting = new LinkedHashMap<>();
+
+  private int size;
+
+  /** For the flushing thread alone. */
+  private final Map<String, Instant> recentlyWritten = new HashMap<>();
+
+  /** Denials of objects that have no namespace are kept in Podwright's own. */
+  public HistoryQueue(Cluster cluster, MeterRegistry metrics) {
+    this(new HistoryStore(cluster)::append, cluster.namespace(), metrics);
+  }
+
+  HistoryQueue(Writer writer, String ownNamespace, MeterRegistry metrics) {
+    this.writer = writer;
+    this.ownNamespace = ownNamespace;
+    this.dropped = metrics.counter("podwright.history.dropped");
+  }
+
+  public void add(Verdict verdict) {
+    if (!verdict.dryRun() && verdict.level() == Finding.Level.DENY) {
+      add(
+          verdict.namespace().isEmpty() ? ownNamespace : Text.cut(verdict.namespace(), 253),
+          Denial.of(verdict));
+    }
+  }
+
+  private synchronized void add(String namespace, Denial denial) {
+    if (waiting.size() >= MAX_NAMESPACES && !waiting.containsKey(namespace)) {
+      dropped.increment(denial.count());
+      return;
+    }
+    Denials queue = waiting.computeIfAbsent(namespace, key -> new Denials());
+    if (queue.hasRepeatOf(denial)) {
+      queue.add(denial);
+    } else if (hasRoom(queue, denial.what().user())) {
+      queue.add(denial);
+      size++;
+    } else {
+      queue.drop(denial.count(), denial.last());
+      dropped.increment(denial.count());
+    }
+  }
+
+  private boolean hasRoom(Denials queue, String user) {
+    return queue.size() == 0
+        || (size < CAPACITY
+            && queue.size() < CAPACITY_PER_NAMESPACE
+            && queue.sizeFor(user) < CAPACITY_PER_USER);
+  }
+
+  /** Writes some of what is waiting. Blocks; call it from one thread, away from any request. */
+  public void flush(Instant now) {
+    recentlyWritten.values().removeIf(time -> !time.plus(BETWEEN_WRITES).isAfter(now));
+    for (int i = 0; i < WRITES_PER_FLUSH; i++) {
+      takeNext().ifPresent(next -> write(next.getKey(), next.getValue(), now));
+    }
+  }
+
+  /** For a replica that is stopping. It tries each namespace at once, and once more after that. */
+  public void drain(Instant now) {
+    for (int round = 0; round < 2; round++) {
+      recentlyWritten.clear();
+      for (var next = takeNext(); next.isPresent(); next = takeNext()) {
+        write(next.get().getKey(), next.get().getValue(), now);
+      }
+    }
+  }
+
+  private synchronized Optional<Map.Entry<String, Denials>> takeNext() {
+    Optional<String> namespace =
+        waiting.keySet().stream().filter(key -> !recentlyWritten.containsKey(key)).findFirst();
+    return namespace.map(
+        key -> {
+          Denials queue = requireNonNull(waiting.remove(key));
+          size -= queue.size();
+          return Map.entry(key, queue);
+        });
+  }
+
+  private void write(String namespace, Denials denials, Instant now) {
+    recentlyWritten.put(namespace, now);
+    try {
+      dropped.increment((double) writer.append(namespace, denials, now));
+    } catch (RuntimeException e) {
+      int status = ApiException.statusOf(e);
+      if (status != 409) {
+        LOG.warn(
+            "Cannot write the denial history of namespace {}: {}",
+            Text.quote(namespace),
+            Text.reason(e));
+      }
+      if (REFUSED.contains(status)) {
+        dropped.increment((double) denials.requests());
+      } else {
+        putBack(namespace, denials);
+      }
+    }
+  }
+
+  /** What was to be written is older than what has arrived since, so it goes in first. */
+  private synchronized void putBack(String namespace, Denials denials) {
+    Denials since = requireNonNullElse(waiting.remove(namespace), new Denials());
+    size += denials.size() - since.size();
+    waiting.put(namespace, denials);
+    denials.drop(since.dropped(), since.lastDropped());
+    since.all().forEach(denial -> add(namespace, denial));
+  }
+}

@@ -1,0 +1,48 @@
+package dev.podwright.audit;
+
+import dev.podwright.api.DenialHistory;
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.kube.Cluster;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Reads and writes DenialHistories. Each call blocks, and may throw an {@link ApiException}. */
+record HistoryStore(Cluster cluster) {
+  /** Adds to a namespace's history. Returns how many earlier denials had to make room. */
+  long append(String namespace, Denials more, Instant now) {
+    String path = Cluster.path(Resource.DENIAL_HISTORIES, namespace, DenialHistory.NAME);
+    Optional<JsonNode> stored = Cluster.await(cluster.get(path));
+    Denials all = stored.map(Denials::read).orElseGet(Denials::new);
+    all.addAll(more);
+    long droppedBefore = all.dropped();
+    all.trim(now);
+    ObjectNode history =
+        Resource.DENIAL_HISTORIES.newObject().set("spec", Json.MAPPER.valueToTree(all.toSpec()));
+    ObjectNode metadata = history.putObject("metadata").put("name", DenialHistory.NAME);
+    if (stored.isEmpty()) {
+      Cluster.await(cluster.create(Cluster.path(Resource.DENIAL_HISTORIES, namespace), history));
+    } else {
+      // Another replica may be adding to it too.
+      metadata.put("resourceVersion", Json.text(stored.get(), "metadata", "resourceVersion"));
+      Cluster.await(cluster.patch(path, history));
+    }
+    return Math.max(0, all.dropped() - droppedBefore);
+  }
+
+  /**
+   * Visits the history of one namespace, or with "" of all.
+   *
+   * @return false when the cluster has no CRD for it
+   */
+  boolean forEach(String namespace, BiConsumer<String, Denials> visit) {
+    return cluster.forEach(
+        Resource.DENIAL_HISTORIES,
+        namespace,
+        history -> visit.accept(Meta.namespace(history), Denials.read(history)));
+  }
+}
