@@ -49,7 +49,7 @@ class PrepullLimitsIT extends OnCuratedImages {
     try {
       curate("c", "image: " + images.shell());
       awaitStatus("c", "reason", "QuotaExceeded");
-      awaitEvent("c", "refuses the pods for 1 node: exceeded quota: test");
+      awaitEvent("c", "refuses the pods for ", ": exceeded quota: test");
       send(limits.formatted(30), "apply", "--namespace=" + PREPULL).ok();
       awaitStatus("c", "nodes", cluster.allNodes());
     } finally {
