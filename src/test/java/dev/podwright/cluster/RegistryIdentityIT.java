@@ -53,7 +53,7 @@ class RegistryIdentityIT extends OnInstallation {
       extraInitContainers:
       - name: provider
         image: %4$s
-        command: [install, -m, '755', /provider, /plugins/provider]
+        command: [sh, -c, 'cp /provider /plugins && chmod 755 /plugins/provider']
         volumeMounts: [{name: plugins, mountPath: /plugins}]
         securityContext: {runAsUser: 1000, allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
       """;
