@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: a7b6881f5c0da3110bc4b48176cb06415d780b9c83d61c1255f0d6349ff32e4f
+# chart-sha256: 519244b8cb6a20bf75142e96add95a6666b95915c024400133bf1e4417a0e628
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: a7b6881f5c0da3110bc4b48176cb06415d780b9c83d61c1255f0d6349ff32e4f
+# chart-sha256: 519244b8cb6a20bf75142e96add95a6666b95915c024400133bf1e4417a0e628
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -206,6 +206,91 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: denialhistories.podwright.dev
+  annotations:
+    podwright.dev/crd-revision: "1"
+spec:
+  group: podwright.dev
+  names:
+    kind: DenialHistory
+    plural: denialhistories
+    singular: denialhistory
+  scope: Namespaced
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: The requests that Podwright denied in this namespace. The webhook writes it, and `podwright audit` reads it.
+        properties:
+          spec:
+            properties:
+              denials:
+                description: The oldest first. Repeats on the same day, in UTC, are one entry.
+                items:
+                  properties:
+                    count:
+                      description: How often.
+                      format: int32
+                      type: integer
+                    first:
+                      description: When it first happened that day.
+                      type: string
+                    kind:
+                      description: The workload's kind; its controller's, if it has one.
+                      type: string
+                    last:
+                      description: When it last did.
+                      type: string
+                    message:
+                      description: What they said.
+                      type: string
+                    name:
+                      description: That object's name.
+                      type: string
+                    policies:
+                      description: The policies that denied it.
+                      items:
+                        type: string
+                      type: array
+                    user:
+                      description: Who sent the request.
+                      type: string
+                  required:
+                  - count
+                  - first
+                  - kind
+                  - last
+                  - message
+                  - name
+                  - policies
+                  - user
+                  type: object
+                type: array
+              dropped:
+                description: How many denials were left out or removed for lack of room.
+                format: int64
+                type: integer
+              lastDropped:
+                description: When the newest of those happened.
+                type: string
+            type: object
+            description: What was recorded.
+        type: object
+        required:
+        - spec
+    served: true
+    storage: true
+    additionalPrinterColumns:
+    - jsonPath: .spec.dropped
+      name: Dropped
+      type: integer
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: imagepolicies.podwright.dev
   annotations:
     podwright.dev/crd-revision: "1"
@@ -231,6 +316,15 @@ spec:
       type: string
     - jsonPath: .status.violations
       name: Violations
+      type: integer
+    - jsonPath: .status.wouldDeny
+      name: Would-Deny
+      type: integer
+    - jsonPath: .status.wouldChange
+      name: Would-Change
+      type: integer
+    - jsonPath: .status.notChecked
+      name: Not-Checked
       type: integer
     - jsonPath: .spec.allow
       name: Allow
@@ -263,6 +357,12 @@ spec:
                   type: string
                 maxItems: 1000
                 type: array
+              endOfLife:
+                description: 'What to do with an image that is past the date in its lifecycle annotation, as MCR writes it. Unset: the date is not looked up.'
+                enum:
+                - Deny
+                - Warn
+                type: string
               exclude:
                 description: Pods that are left out although they match. Every field that is set must match.
                 properties:
@@ -463,6 +563,10 @@ spec:
                         type: object
                     type: object
                 type: object
+              message:
+                description: Your own words, such as where to ask for help. They end each denial and warning of this policy.
+                maxLength: 500
+                type: string
               mode:
                 default: Enforce
                 description: Enforce applies the policy. Warn changes nothing and tells the submitter. Audit changes nothing and only records.
@@ -471,6 +575,9 @@ spec:
                 - Enforce
                 - Warn
                 type: string
+              mustExist:
+                description: Refuses an image that its registry does not have. When the registry cannot be asked, it only warns.
+                type: boolean
               pinDigest:
                 description: 'Adds the digest that the tag has now: repo:tag becomes repo:tag@sha256:...'
                 type: boolean
@@ -489,6 +596,12 @@ spec:
                 description: Moves images to another registry or path before they are checked. The longest matching from wins.
                 items:
                   properties:
+                    fallbacks:
+                      description: What replaces to, in order, when the one before lacks the image or is down. Images under to are then pinned to their digests.
+                      items:
+                        type: string
+                      maxItems: 4
+                      type: array
                     from:
                       description: A registry, then whole path segments, then perhaps a tag.
                       maxLength: 1024
@@ -507,6 +620,76 @@ spec:
                   - to
                   type: object
                 maxItems: 1000
+                type: array
+              verify:
+                description: Who must have signed which images. Every entry that covers an image must hold. Such an image is pinned to the digest that was verified.
+                items:
+                  properties:
+                    cosign:
+                      description: Whose cosign signatures count.
+                      properties:
+                        publicKeys:
+                          description: ECDSA or RSA public keys in PEM, each as in a cosign.pub file.
+                          items:
+                            type: string
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                      required:
+                      - publicKeys
+                      type: object
+                    images:
+                      description: 'The images that must be signed, as they are after rewriting: a registry, then whole path segments.'
+                      items:
+                        type: string
+                      maxItems: 100
+                      minItems: 1
+                      type: array
+                    notation:
+                      description: Whose Notation signatures count.
+                      properties:
+                        roots:
+                          description: The certificates of the authorities that issue the signers', in PEM.
+                          maxLength: 65536
+                          minLength: 1
+                          type: string
+                        subjects:
+                          description: The signers' subjects, such as CN=Builds,O=Acme,C=US. A certificate may have more attributes. * is anyone whom the roots certify.
+                          items:
+                            type: string
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                        timestampRoots:
+                          description: 'The roots of the timestamp authorities, in PEM. With them, a signature needs a timestamp, and outlives its certificate. Unset: the certificate must be valid now.'
+                          maxLength: 65536
+                          minLength: 1
+                          type: string
+                      required:
+                      - roots
+                      - subjects
+                      type: object
+                    signatureSource:
+                      description: Another place to ask for the same digest's signatures, for a mirror that lacks them.
+                      properties:
+                        from:
+                          description: The start of the mirrored images' names.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        to:
+                          description: What replaces from, to name the repository that has the signatures.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - from
+                      - to
+                      type: object
+                  required:
+                  - images
+                  type: object
+                maxItems: 100
                 type: array
             type: object
             x-kubernetes-validations:
@@ -539,12 +722,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object
@@ -793,6 +988,15 @@ spec:
     - jsonPath: .status.violations
       name: Violations
       type: integer
+    - jsonPath: .status.wouldDeny
+      name: Would-Deny
+      type: integer
+    - jsonPath: .status.wouldChange
+      name: Would-Change
+      type: integer
+    - jsonPath: .status.notChecked
+      name: Not-Checked
+      type: integer
     - jsonPath: .spec.locked
       name: Locked
       priority: 1
@@ -1007,6 +1211,10 @@ spec:
                         type: object
                     type: object
                 type: object
+              message:
+                description: Your own words, such as where to ask for help. They end each denial and warning of this policy.
+                maxLength: 500
+                type: string
               mode:
                 default: Enforce
                 description: Enforce applies the policy. Warn changes nothing and tells the submitter. Audit changes nothing and only records.
@@ -1064,12 +1272,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object
@@ -1393,12 +1613,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object
@@ -1633,6 +1865,15 @@ spec:
     - jsonPath: .status.violations
       name: Violations
       type: integer
+    - jsonPath: .status.wouldDeny
+      name: Would-Deny
+      type: integer
+    - jsonPath: .status.wouldChange
+      name: Would-Change
+      type: integer
+    - jsonPath: .status.notChecked
+      name: Not-Checked
+      type: integer
     - jsonPath: .spec.onFailure
       name: On Failure
       type: string
@@ -1857,6 +2098,10 @@ spec:
                         type: object
                     type: object
                 type: object
+              message:
+                description: Your own words, such as where to ask for help. They end each denial and warning of this policy.
+                maxLength: 500
+                type: string
               mode:
                 default: Enforce
                 description: Enforce applies the policy. Warn changes nothing and tells the submitter. Audit changes nothing and only records.
@@ -1932,12 +2177,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object
@@ -1978,6 +2235,15 @@ spec:
       type: string
     - jsonPath: .status.violations
       name: Violations
+      type: integer
+    - jsonPath: .status.wouldDeny
+      name: Would-Deny
+      type: integer
+    - jsonPath: .status.wouldChange
+      name: Would-Change
+      type: integer
+    - jsonPath: .status.notChecked
+      name: Not-Checked
       type: integer
     - jsonPath: .spec.image
       name: Image
@@ -2194,6 +2460,10 @@ spec:
                         type: object
                     type: object
                 type: object
+              message:
+                description: Your own words, such as where to ask for help. They end each denial and warning of this policy.
+                maxLength: 500
+                type: string
               mode:
                 default: Enforce
                 description: Enforce applies the policy. Warn changes nothing and tells the submitter. Audit changes nothing and only records.
@@ -2242,12 +2512,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object
@@ -2501,6 +2783,24 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: podwright-history-reader
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+- apiGroups:
+  - podwright.dev
+  resources:
+  - denialhistories
+  verbs:
+  - get
+  - list
+  - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   name: podwright-node-health
   labels:
     app.kubernetes.io/name: podwright
@@ -2645,6 +2945,14 @@ rules:
   - create
   - patch
 - apiGroups:
+  - podwright.dev
+  resources:
+  - denialhistories
+  verbs:
+  - get
+  - create
+  - patch
+- apiGroups:
   - scheduling.k8s.io
   resources:
   - priorityclasses
@@ -2697,6 +3005,7 @@ rules:
   - customresourcedefinitions
   resourceNames:
   - sourcebundles.podwright.dev
+  - denialhistories.podwright.dev
   - curatedimages.podwright.dev
   - imagepolicies.podwright.dev
   - nodehealthpolicies.podwright.dev
@@ -4137,8 +4446,8 @@ spec:
   - name: old
     expression: dyn(oldObject)
   validations:
-  - expression: '[variables.new.?status.orValue({}), variables.old.?status.orValue({})].all(side, side.all(key, key in [''violations''] || variables.new.?status.orValue({})[?key] == variables.old.?status.orValue({})[?key]))'
-    message: podwright-controller may change only status.violations of this kind
+  - expression: '[variables.new.?status.orValue({}), variables.old.?status.orValue({})].all(side, side.all(key, key in [''violations'',''wouldDeny'',''wouldChange'',''notChecked''] || variables.new.?status.orValue({})[?key] == variables.old.?status.orValue({})[?key]))'
+    message: podwright-controller may change only the counts in the status of this kind
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -4250,6 +4559,33 @@ spec:
     reason: Forbidden
   - expression: variables.new.?reportingController.orValue('') == 'podwright.dev/webhook'
     message: podwright-webhook may write only its own Events
+    reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: podwright-denial-history
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    matchPolicy: Exact
+    resourceRules:
+    - apiVersions:
+      - '*'
+      apiGroups:
+      - podwright.dev
+      resources:
+      - denialhistories
+      operations:
+      - CREATE
+      - UPDATE
+      - DELETE
+  validations:
+  - expression: 'authorizer.group(''podwright.dev'').resource(''denialhistories'').check(request.operation == ''DELETE'' ? ''delete'' : ''patch'').allowed()'
+    message: only Podwright and the cluster's administrators may change a denial history
     reason: Forbidden
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -4369,5 +4705,17 @@ metadata:
     app.kubernetes.io/version: "0.1.0"
 spec:
   policyName: podwright-webhook-events
+  validationActions:
+  - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: podwright-denial-history
+  labels:
+    app.kubernetes.io/name: podwright
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: podwright-denial-history
   validationActions:
   - Deny

@@ -28,6 +28,15 @@ spec:
     - jsonPath: .status.violations
       name: Violations
       type: integer
+    - jsonPath: .status.wouldDeny
+      name: Would-Deny
+      type: integer
+    - jsonPath: .status.wouldChange
+      name: Would-Change
+      type: integer
+    - jsonPath: .status.notChecked
+      name: Not-Checked
+      type: integer
     - jsonPath: .spec.allow
       name: Allow
       type: string
@@ -59,6 +68,12 @@ spec:
                   type: string
                 maxItems: 1000
                 type: array
+              endOfLife:
+                description: 'What to do with an image that is past the date in its lifecycle annotation, as MCR writes it. Unset: the date is not looked up.'
+                enum:
+                - Deny
+                - Warn
+                type: string
               exclude:
                 description: Pods that are left out although they match. Every field that is set must match.
                 properties:
@@ -259,6 +274,10 @@ spec:
                         type: object
                     type: object
                 type: object
+              message:
+                description: Your own words, such as where to ask for help. They end each denial and warning of this policy.
+                maxLength: 500
+                type: string
               mode:
                 default: Enforce
                 description: Enforce applies the policy. Warn changes nothing and tells the submitter. Audit changes nothing and only records.
@@ -267,6 +286,9 @@ spec:
                 - Enforce
                 - Warn
                 type: string
+              mustExist:
+                description: Refuses an image that its registry does not have. When the registry cannot be asked, it only warns.
+                type: boolean
               pinDigest:
                 description: 'Adds the digest that the tag has now: repo:tag becomes repo:tag@sha256:...'
                 type: boolean
@@ -285,6 +307,12 @@ spec:
                 description: Moves images to another registry or path before they are checked. The longest matching from wins.
                 items:
                   properties:
+                    fallbacks:
+                      description: What replaces to, in order, when the one before lacks the image or is down. Images under to are then pinned to their digests.
+                      items:
+                        type: string
+                      maxItems: 4
+                      type: array
                     from:
                       description: A registry, then whole path segments, then perhaps a tag.
                       maxLength: 1024
@@ -303,6 +331,76 @@ spec:
                   - to
                   type: object
                 maxItems: 1000
+                type: array
+              verify:
+                description: Who must have signed which images. Every entry that covers an image must hold. Such an image is pinned to the digest that was verified.
+                items:
+                  properties:
+                    cosign:
+                      description: Whose cosign signatures count.
+                      properties:
+                        publicKeys:
+                          description: ECDSA or RSA public keys in PEM, each as in a cosign.pub file.
+                          items:
+                            type: string
+                          maxItems: 20
+                          minItems: 1
+                          type: array
+                      required:
+                      - publicKeys
+                      type: object
+                    images:
+                      description: 'The images that must be signed, as they are after rewriting: a registry, then whole path segments.'
+                      items:
+                        type: string
+                      maxItems: 100
+                      minItems: 1
+                      type: array
+                    notation:
+                      description: Whose Notation signatures count.
+                      properties:
+                        roots:
+                          description: The certificates of the authorities that issue the signers', in PEM.
+                          maxLength: 65536
+                          minLength: 1
+                          type: string
+                        subjects:
+                          description: The signers' subjects, such as CN=Builds,O=Acme,C=US. A certificate may have more attributes. * is anyone whom the roots certify.
+                          items:
+                            type: string
+                          maxItems: 100
+                          minItems: 1
+                          type: array
+                        timestampRoots:
+                          description: 'The roots of the timestamp authorities, in PEM. With them, a signature needs a timestamp, and outlives its certificate. Unset: the certificate must be valid now.'
+                          maxLength: 65536
+                          minLength: 1
+                          type: string
+                      required:
+                      - roots
+                      - subjects
+                      type: object
+                    signatureSource:
+                      description: Another place to ask for the same digest's signatures, for a mirror that lacks them.
+                      properties:
+                        from:
+                          description: The start of the mirrored images' names.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                        to:
+                          description: What replaces from, to name the repository that has the signatures.
+                          maxLength: 1024
+                          minLength: 1
+                          type: string
+                      required:
+                      - from
+                      - to
+                      type: object
+                  required:
+                  - images
+                  type: object
+                maxItems: 100
                 type: array
             type: object
             x-kubernetes-validations:
@@ -335,12 +433,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object

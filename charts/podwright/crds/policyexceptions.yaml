@@ -310,12 +310,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object

@@ -28,6 +28,15 @@ spec:
     - jsonPath: .status.violations
       name: Violations
       type: integer
+    - jsonPath: .status.wouldDeny
+      name: Would-Deny
+      type: integer
+    - jsonPath: .status.wouldChange
+      name: Would-Change
+      type: integer
+    - jsonPath: .status.notChecked
+      name: Not-Checked
+      type: integer
     - jsonPath: .spec.image
       name: Image
       priority: 1
@@ -243,6 +252,10 @@ spec:
                         type: object
                     type: object
                 type: object
+              message:
+                description: Your own words, such as where to ask for help. They end each denial and warning of this policy.
+                maxLength: 500
+                type: string
               mode:
                 default: Enforce
                 description: Enforce applies the policy. Warn changes nothing and tells the submitter. Audit changes nothing and only records.
@@ -291,12 +304,24 @@ spec:
               lastUsableSpec:
                 description: The newest usable spec, as JSON. It stays in force, across restarts too, while the spec cannot be used.
                 type: string
+              notChecked:
+                description: How many others depend on something that the last background scan could not look up.
+                format: int32
+                type: integer
               observedGeneration:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
               violations:
                 description: How many top-level workloads broke the policy, or used the exception, at the last background scan.
+                format: int32
+                type: integer
+              wouldChange:
+                description: How many others would get changed pods under Enforce, at the last background scan.
+                format: int32
+                type: integer
+              wouldDeny:
+                description: How many top-level workloads could not replace their pods under Enforce, at the last background scan.
                 format: int32
                 type: integer
             type: object

@@ -148,6 +148,7 @@ public record Finding(
     return switch (whenEnforced) {
       case DENY -> Optional.of(level == Level.DENY ? Outcome.DENIED : Outcome.WOULD_DENY);
       case CHANGED -> Optional.of(level == Level.CHANGED ? Outcome.CHANGED : Outcome.WOULD_CHANGE);
+      case NOT_CHECKED -> Optional.of(Outcome.NOT_CHECKED);
       default -> reason == Reason.UNDECIDED ? Optional.of(Outcome.NOT_CHECKED) : Optional.empty();
     };
   }

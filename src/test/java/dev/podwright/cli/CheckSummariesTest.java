@@ -133,11 +133,4 @@ class CheckSummariesTest {
     assertThat(result.out()).isEqualTo("a.io/x:1 m.io/a/x:1\n");
     assertThat(result.err()).contains("for 1 image, it is not known whether the mirror has a copy");
   }
-
-  @Test
-  void manifestsStillNeedPolicies() {
-    Shell.Result result = InProcess.run(Yaml.podOf("x").toString(), "check", "-f", "-");
-    assertThat(result.status()).isEqualTo(2);
-    assertThat(result.err()).contains("Give the policies with -p");
-  }
 }

@@ -190,7 +190,7 @@ class CommandsTest {
         "check -p policies/examples -f policies/examples||policies/examples: holds no policy",
         "check -p policies/starter -f policies/examples -o xml||Invalid value for option '--output'",
         "check -p policies/starter -f policies/examples --helper-image A||--helper-image: \"A\" is not an image reference",
-        "check -f x||Missing required option: '--policies=PATH'",
+        "check -f x||Give the policies with -p",
         "serve -p policies/starter --tls-cert x||--tls-cert and --tls-key go together.",
         "serve -p policies/starter --port 70000||--port must lie between",
         "serve -p policies/starter --port 8080||--port and --health-port must differ",

@@ -246,7 +246,7 @@ class RolloutCommandsTest {
         .containsPattern(
             "2026-01-01T00:00:00Z +1 +warned +team-1 +Pod/p +bob\\\\u001b +ImagePolicy/p1 +f: \"v\" is bad. Mend it.");
     assertThat(run(log(), "audit", "-f", "-", "--summary").ok())
-        .containsPattern("user +alice +2 +2\nuser +bob\\S+ +0 +1");
+        .containsPattern("user +alice +2 +2 .*\nuser +bob\\S+ +0 +1");
   }
 
   @Test

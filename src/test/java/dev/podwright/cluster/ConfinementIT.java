@@ -218,7 +218,7 @@ class ConfinementIT extends InNamespace {
         new KubeApi(ControlPlane.shared().kubeconfigOf(TestCluster.SYSTEM, "podwright-controller"));
     controller.patch("", policy, Yaml.object("status: {violations: 7}")).ok();
     assertThat(controller.patch("", policy, Yaml.object("status: {lastUsableSpec: x}")).refused())
-        .contains("may change only status.violations");
+        .contains("may change only the counts");
 
     cluster.crds.install("openreports.io/v1alpha1", "Report");
     ObjectNode report =

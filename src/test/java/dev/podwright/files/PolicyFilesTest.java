@@ -31,7 +31,7 @@ class PolicyFilesTest {
       value = {
         "ImagePolicy|alow: [a.io]|spec.alow: is not a known field. Did you mean \"allow\"?",
         "ImagePolicy|forbiddenTags: [x]|spec.forbiddenTags: is not a known field. Did you mean \"forbidTags\"?",
-        "ImagePolicy|rewrite: [{from: a.io, to: b.io, colour: red}]|spec.rewrite[0].colour: is not a known field. Use one of: from, to, ifExists.",
+        "ImagePolicy|rewrite: [{from: a.io, to: b.io, colour: red}]|spec.rewrite[0].colour: is not a known field. Use one of: from, to, ifExists, fallbacks.",
         "ImagePolicy|rewrite: [{from: a.io}]|spec.rewrite[0].to: is required. Add it.",
         "ImagePolicy|mode: enforce|spec.mode: \"enforce\" is not a known value. Did you mean \"Enforce\"?",
         "ImagePolicy|allow: a.io|spec.allow: must be a list.",

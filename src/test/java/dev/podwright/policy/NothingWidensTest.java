@@ -76,7 +76,8 @@ images: null                                          | spec.images
       quoteCharacter = '`',
       textBlock =
 """
-ImagePolicy | allow: [a.io], verify: [{}]                          | true  | false
+ImagePolicy | allow: [a.io], attest: [{}]                          | true  | false
+ImagePolicy | allow: [a.io], verify: [{}]                          | false | false
 ImagePolicy | allow: [a.io, 'b.io/UPPER CASE']                     | true  | false
 ImagePolicy | allow: [a.io], rewrite: [{from: b.io}]               | true  | false
 ImagePolicy | allow: [a.io], match: {namespaces: [Bad_]}           | true  | false
@@ -84,9 +85,9 @@ ImagePolicy | allow: [a.io], exclude: {namespaces: ['*'], new: 1}  | true  | fal
 ImagePolicy | allow: [a.io], mode: Later                           | true  | false
 ImagePolicy | allow: ['not a pattern']                             | false | false
 ImagePolicy | deny: ['not a pattern']                              | false | false
-ImagePolicy | verify: [{}]                                         | false | false
-ImagePolicy | verify: [{}], match: {namespaces: [other]}           | true  | true
-ImagePolicy | verify: [{}], mode: Warn                             | true  | true
+ImagePolicy | attest: [{}]                                         | false | false
+ImagePolicy | attest: [{}], match: {namespaces: [other]}           | true  | true
+ImagePolicy | attest: [{}], mode: Warn                             | true  | true
 PodDefaults | podConfig: {spec: {hostname: a}}, locked: [spec.typo] | false | false
 """)
   void whatCanBeReadOfAPolicyIsEnforcedAndOtherwiseItRefusesItsPods(

@@ -65,7 +65,7 @@ class CrdFilesTest {
     assertThat(Api.CRD_REVISION + " " + UUID.nameUUIDFromBytes(specs.getBytes(UTF_8)))
         .as(
             "A CRD has changed. Raise Api.CRD_REVISION, unless it has risen since the last release, and update this test")
-        .isEqualTo("1 4345f83b-e489-3764-b793-2d561023a465");
+        .isEqualTo("1 025909df-f17d-3954-a1ad-d3ce016a585b");
   }
 
   private static void assertDescribed(JsonNode schema, String path) {
@@ -112,8 +112,12 @@ class CrdFilesTest {
         .add("spec");
     ((ObjectNode) schema.at("/properties/spec"))
         .put("description", type == DenialHistory.class ? "What was recorded." : "What is wanted.");
-    if (schema.at("/properties/status") instanceof ObjectNode status) {
-      status.put("description", "What Podwright reports about it.");
+    if (type == DenialHistory.class) {
+      schema.withObjectProperty("properties").remove("status");
+    } else {
+      schema
+          .withObject("/properties/status")
+          .put("description", "What Podwright reports about it.");
     }
     if (type == PolicyException.class) {
       schema
