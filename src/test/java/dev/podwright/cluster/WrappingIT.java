@@ -164,8 +164,8 @@ class WrappingIT extends InNamespace {
     applyPolicies(hook("h", "true", ""));
     assertThat(Yaml.image(run(pod))).endsWith("@" + images.digest(name));
     assertThat(logs("main")).isEqualTo("new\n");
-    assertThat(kubectl("set", "image", "pod/p", "main=" + images.shell()).refused())
-        .contains("cannot replace an image whose entrypoint was read");
+    assertThat(kubectl("set", "image", "pod/p", "main=" + images.shell()).err())
+        .contains("is started with the command of the image that the pod was created with");
   }
 
   @Test

@@ -216,7 +216,8 @@ class RealRegistryIT {
                         "arm64",
                         new ImageCommands.Command(List.of("/arm"), List.of("default"))))));
     assertThat(client.commands(ImageReference.parse("a.test/team/x:1"), List.of()).join())
-        .isEqualTo(new Answer.Failed<>("a.test refused access (HTTP 401)", false));
+        .extracting(Answer::whyNot, Answer::isTransientFailure)
+        .containsExactly("a.test refused access (HTTP 401)", false);
   }
 
   @Test
