@@ -7,7 +7,6 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Shell;
-import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
 import java.io.File;
@@ -22,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A cluster without a node: etcd, the API server, the controller manager, a registry and Podwright,
@@ -190,17 +188,17 @@ final class ControlPlane extends TestCluster {
   }
 
   @Override
-  void install(String... helmFlags) {
+  void upgrade(String... helmFlags) {
     installation.install(helmFlags);
     if (!replicas().isEmpty()) {
-      // The API server may not have the CA yet, or may still call a replica that has gone.
-      eventually(() -> api().dryRun("default", Yaml.workload("Job", probe())).ok());
+      awaitAdmission();
     }
   }
 
-  private static ObjectNode probe() {
-    return Yaml.pod(
-        "restartPolicy: Never\ncontainers: [{name: main, image: " + HELPER + ", command: [x]}]");
+  /** Replaces the replicas of "webhook" or "controller", as a rollout does. */
+  void restart(String component) {
+    installation.restart(component);
+    awaitAdmission();
   }
 
   @Override

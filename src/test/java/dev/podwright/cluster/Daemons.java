@@ -38,12 +38,6 @@ final class Daemons implements AutoCloseable {
         throw new AssertionError(name + " ended with this log:\n" + log());
       }
     }
-
-    /** Asks it to end, and waits until it has. */
-    void stop() {
-      process.destroy();
-      process.onExit().join();
-    }
   }
 
   private final Path logs;

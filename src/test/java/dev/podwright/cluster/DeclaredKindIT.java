@@ -8,12 +8,12 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 @OnControlPlane
+@Installed(
+    "--set-json=workloadKinds=[{\"apiVersion\": \"example.com/v1\", \"kind\": \"Sweep\", \"plural\": \"sweeps\", \"templates\": [\"spec.trials[].template\"]}]")
 class DeclaredKindIT extends OnInstallation {
   @Test
   void aTeamsOwnKindIsJudgedAndItsAnnotationsReachPodsBehindAStatefulSet() {
 
-    install(
-        "--set-json=workloadKinds=[{\"apiVersion\": \"example.com/v1\", \"kind\": \"Sweep\", \"plural\": \"sweeps\", \"templates\": [\"spec.trials[].template\"]}]");
     applyPolicies(Yaml.policy("TrainerOverride", "t", "scope: AllNodes"));
     cluster.crds.install("example.com/v1", "Sweep");
     String sweep =

@@ -39,7 +39,7 @@ class DenialHistoryIT extends OnInstallation {
       send(Yaml.podOf("q.test/x:1"), "create", "--as=bob").refused();
     }
     // What is still queued is written as the replicas stop.
-    install("--set=podAnnotations.restart=" + namespace);
+    ControlPlane.shared().restart("webhook");
     assertThat(Json.MAPPER.readTree(audit("-n", namespace).ok()))
         .singleElement()
         .extracting(entry -> entry.get("count").intValue())

@@ -36,6 +36,10 @@ abstract class InNamespace {
   void createNamespace(TestInfo test) {
     cluster =
         test.getTags().contains(OnControlPlane.TAG) ? ControlPlane.shared() : Testbed.shared();
+    List<String> flags = InstallationOrder.flagsOf(test.getTestMethod().orElseThrow(), getClass());
+    if (!flags.contains(Installed.BY_THE_TEST)) {
+      cluster.ensureInstalled(flags);
+    }
     images = new Images(cluster);
     createNamespace(namespace);
   }

@@ -50,6 +50,7 @@ final class LocalInstallation {
   private final Daemons daemons;
   private final int servicePort;
   private final AtomicInteger turn = new AtomicInteger();
+  private List<JsonNode> chart = List.of();
   private List<JsonNode> installed = List.of();
   private volatile List<Replica> replicas = List.of();
 
@@ -88,7 +89,7 @@ final class LocalInstallation {
 
   /** Installs or upgrades. New replicas are ready before the old ones stop. */
   void install(String... helmFlags) {
-    List<JsonNode> chart = cluster.renderChart(helmFlags);
+    chart = cluster.renderChart(helmFlags);
     List<JsonNode> objects =
         chart.stream().filter(object -> !object.at("/spec").has("template")).toList();
     objects.forEach(this::pointAtLoopback);
@@ -102,19 +103,29 @@ final class LocalInstallation {
         .forEach(object -> cluster.api().delete(TestCluster.SYSTEM, object).ok());
     installed = objects;
 
-    JsonNode config = named(chart, "ConfigMap", "podwright-config").get("data");
+    rollOut(replicas);
+  }
+
+  void restart(String component) {
+    rollOut(replicas.stream().filter(replica -> !replica.component().equals(component)).toList());
+  }
+
+  /** Of the replicas that run, it keeps only those of {@code keepable} that the chart still has. */
+  private void rollOut(List<Replica> keepable) {
+    JsonNode config = named("ConfigMap", "podwright-config").get("data");
     Json.stringMap(config).forEach((name, text) -> cluster.write("config/" + name, text));
-    List<Replica> next = new ArrayList<>();
-    next.addAll(replicasFor("webhook", named(chart, "Deployment", "podwright"), config));
-    List<Replica> controllers =
-        replicasFor("controller", named(chart, "Deployment", "podwright-controller"), config);
+    List<Replica> next = new ArrayList<>(replicasFor("webhook", "podwright", config, keepable));
+    List<Replica> controllers = replicasFor("controller", "podwright-controller", config, keepable);
     next.forEach(replica -> replica.daemon().await(() -> replica.fetch("/readyz")));
     next.addAll(controllers);
     List<Replica> previous = replicas;
     replicas = List.copyOf(next);
     // A controller is ready only once the Service leads to a webhook.
     controllers.forEach(replica -> replica.daemon().await(() -> replica.fetch("/readyz")));
-    previous.stream().filter(old -> !next.contains(old)).forEach(old -> old.daemon().stop());
+    List<Daemons.Daemon> old =
+        previous.stream().filter(replica -> !next.contains(replica)).map(Replica::daemon).toList();
+    old.forEach(daemon -> daemon.process().destroy());
+    old.forEach(daemon -> daemon.process().onExit().join());
   }
 
   List<String> names(String component) {
@@ -145,10 +156,13 @@ final class LocalInstallation {
         .forEach(hook -> hook.withObject("/clientConfig/service").put("port", servicePort));
   }
 
-  private List<Replica> replicasFor(String component, JsonNode deployment, JsonNode config) {
+  private List<Replica> replicasFor(
+      String component, String name, JsonNode config, List<Replica> keepable) {
+    JsonNode deployment = named("Deployment", name);
     JsonNode template = deployment.at("/spec/template");
     String setup = template + "\n" + config;
-    List<Replica> current = of(component).filter(replica -> replica.setup().equals(setup)).toList();
+    List<Replica> current =
+        keepable.stream().filter(replica -> replica.setup().equals(setup)).toList();
     return IntStream.range(0, deployment.at("/spec/replicas").intValue())
         .mapToObj(
             i ->
@@ -200,7 +214,7 @@ final class LocalInstallation {
         Json.text(object, "metadata", "name"));
   }
 
-  private static JsonNode named(List<JsonNode> chart, String kind, String name) {
+  private JsonNode named(String kind, String name) {
     return chart.stream()
         .filter(object -> isA(kind, object) && Json.text(object, "metadata", "name").equals(name))
         .findFirst()

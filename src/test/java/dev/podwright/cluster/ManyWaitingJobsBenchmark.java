@@ -27,7 +27,7 @@ class ManyWaitingJobsBenchmark extends OnNodePolicies {
 
   @Test
   void itsWorkGrowsWithTheChanges() {
-    turnAllOn();
+
     IntStream.range(0, NAMESPACES).forEach(i -> createNamespace(namespace + "-" + i));
     applyClusterWide("NodeHealthPolicy", "maxTaintedNodes: 1");
     applyClusterWide(

@@ -8,7 +8,6 @@ import dev.podwright.support.Yaml;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -17,11 +16,6 @@ import tools.jackson.databind.node.ObjectNode;
 class NodeFeaturesIT extends OnNodePolicies {
   private static final String FORGED = Annotations.NODE_HOOKS + "=node-1:forged";
   private static final String ONE_GPU = "{limits: {nvidia.com/gpu: 1}}";
-
-  @BeforeEach
-  void install() {
-    turnAllOn();
-  }
 
   private ObjectNode named(String name, String placement) {
     ObjectNode pod = Yaml.annotated(shellPod("true"), "node-hooks", "forged:" + policyName("pool"));

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 @OnControlPlane
+@Installed("--set=nodeHealth.enabled=false")
 class NodeHealthOffIT extends OnInstallation {
   @Test
   void theControllerLeadsWithoutAnyPermissionOnNodes() {
-    install("--set=nodeHealth.enabled=false");
 
     String account = "--as=system:serviceaccount:" + TestCluster.SYSTEM + ":podwright-controller";
     assertThat(kubectl("auth", "can-i", "patch", "nodes", account).out()).isEqualTo("no\n");

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -22,11 +21,6 @@ class NodeWarmupIT extends OnNodePolicies {
       "--as=system:serviceaccount:" + TestCluster.SYSTEM + ":podwright-controller";
 
   private final String pool = "nodeSelector: {pool: " + namespace + "}\n";
-
-  @BeforeEach
-  void install() {
-    turnAllOn();
-  }
 
   @AfterEach
   void deleteTheNodes() {
@@ -75,8 +69,7 @@ class NodeWarmupIT extends OnNodePolicies {
                 .refused())
         .contains("may change only");
 
-    install(ALL_ON, "--set=podAnnotations.restart=" + namespace);
-    keepTheInstallation();
+    ControlPlane.shared().restart("controller");
     applyClusterWide("NodeWarmup", pool + "check: true\ntimeout: 2h\nstartupTaint: " + STARTING);
     cluster.awaitPolicies();
     assertThat(get(warmup).at("/status/heldNodes")).isEqualTo(held);

@@ -28,7 +28,7 @@ class OlderCrdsIT extends OnInstallation {
                   .tool("./podwright", "", List.of("doctor", "--no-pull", "-n", namespace))
                   .out())
           .contains(expected);
-      install("--set=webhook.shutdownDelaySeconds=1");
+      ControlPlane.shared().restart("webhook");
       TestCluster.eventually(() -> assertThat(cluster.webhookLog()).contains(expected));
     } finally {
       cluster.kubectl(COMMAND.substring("kubectl ".length()).split(" ", -1)).ok();

@@ -18,18 +18,17 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** For tests that change the installation, and so run alone and never on a user's cluster. */
 @Isolated
+@TestMethodOrder(InstallationOrder.class)
 abstract class OnInstallation extends InNamespace {
   static final String CHART = TestCluster.CHART;
-
-  private boolean changed;
 
   @BeforeEach
   void enforceAPolicy() {
@@ -39,23 +38,6 @@ abstract class OnInstallation extends InNamespace {
     applyPolicies(mirrorPolicy(), hook("h", "true", ""));
   }
 
-  /** Leaves the installation as it is for the class's next test. The class must restore it. */
-  void keepTheInstallation() {
-    changed = false;
-  }
-
-  @AfterEach
-  void restoreTheInstallation() {
-    if (changed) {
-      restore();
-    }
-  }
-
-  void restore() {
-    cluster.install();
-    awaitReplicas();
-  }
-
   Shell.Result system(String... arguments) {
     return cluster.tool(
         "kubectl",
@@ -63,33 +45,16 @@ abstract class OnInstallation extends InNamespace {
         Stream.concat(Stream.of("-n", TestCluster.SYSTEM), Stream.of(arguments)).toList());
   }
 
-  /**
-   * Installs or upgrades the chart with the cluster's values, and these on top until the test ends.
-   */
+  /** Installs or upgrades the chart with the cluster's values, and these on top. */
   void install(String... flags) {
-    changed = true;
     cluster.install(flags);
     awaitSettled();
-    changed = flags.length > 0;
   }
 
   /** Waits until only the current replicas are left, and they answer. */
   void awaitSettled() {
-    awaitReplicas();
+    cluster.awaitReplicas();
     TestCluster.eventually(this::assertMutates);
-  }
-
-  private void awaitReplicas() {
-    if (cluster.hasNode()) {
-      system("rollout", "status", "deployments", "--timeout=3m").ok();
-      TestCluster.eventually(
-          () ->
-              assertThat(
-                      cluster
-                          .api()
-                          .list(TestCluster.SYSTEM, "pods", "labelSelector=" + TestCluster.WEBHOOK))
-                  .hasSameSizeAs(cluster.replicas()));
-    }
   }
 
   void assertMutates() {

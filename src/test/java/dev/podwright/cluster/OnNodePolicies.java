@@ -9,40 +9,23 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
-import org.junit.jupiter.api.AfterAll;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** For tests of what the controller does to nodes, with the chart's optional rights. */
+@Installed(OnNodePolicies.ALL_ON)
 abstract class OnNodePolicies extends OnInstallation {
   static final String STARTING = "startup-taint.cluster-autoscaler.kubernetes.io/podwright";
   static final String UNHEALTHY =
       "status-taint.cluster-autoscaler.kubernetes.io/podwright-unhealthy";
   static final String PREPULL = OnCuratedImages.PREPULL;
   static final String ALL_ON =
-      "--set=hooks.onNodes=true,nodeHealth.evict=true,nodeWarmup.waitingJobs=true,nodeHealth.taint=%s,nodeWarmup.startupTaints={%s}"
-          .formatted(UNHEALTHY, STARTING);
-
-  /** An upgrade takes long, so a class's tests share one. */
-  private static TestCluster changedCluster;
-
-  void turnAllOn() {
-    if (changedCluster == null) {
-      changedCluster = cluster;
-      install(ALL_ON);
-      keepTheInstallation();
-    }
-  }
-
-  @AfterAll
-  static void turnAllOff() {
-    if (changedCluster != null) {
-      OnInstallation restorer = new OnInstallation() {};
-      restorer.cluster = changedCluster;
-      changedCluster = null;
-      restorer.restore();
-    }
-  }
+      "--set=hooks.onNodes=true,nodeHealth.evict=true,nodeWarmup.waitingJobs=true"
+          + ",nodeHealth.taint="
+          + UNHEALTHY
+          + ",nodeWarmup.startupTaints={"
+          + STARTING
+          + "}";
 
   /** Applies a policy of a kind that has no {@code match}, and gives its name for kubectl. */
   String applyClusterWide(String kind, String spec) {

@@ -13,6 +13,7 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** Policies are edited while pods are on their way from one webhook to the other. */
 @OnControlPlane
+@Installed("--set=replicas=2")
 class PolicyEditsIT extends OnInstallation {
 
   /** No version of these three admits a pod that was mutated under another. */
@@ -38,7 +39,7 @@ class PolicyEditsIT extends OnInstallation {
   @Test
   void editsToSeveralKindsAtOnceAndOneThatIsUnusableFailNoRequest() {
     int edits = TestCluster.LONG ? 200 : 15;
-    install("--set=replicas=2");
+
     double before = retries();
     assertNoRequestFailsDuring(
         () -> {
@@ -63,7 +64,7 @@ class PolicyEditsIT extends OnInstallation {
   /** Real kubectl, with its own retries. Each pod that is stored has one edition's mirror. */
   @Test
   void kubectlCompletesWhilePoliciesAreEdited() {
-    install("--set=replicas=2");
+
     applyPolicies(edition(0).toArray(String[]::new));
     ObjectNode pod = Yaml.podOf("old.test/x:1");
     pod.putObject("metadata").put("generateName", "p-");

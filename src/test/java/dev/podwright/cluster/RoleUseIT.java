@@ -24,6 +24,7 @@ import tools.jackson.databind.node.ObjectNode;
  * through each feature, and holds the roles against the API server's audit log of that time.
  */
 @OnControlPlane
+@Installed(Installed.BY_THE_TEST)
 class RoleUseIT extends OnInstallation {
   private static final String PREPULL = OnCuratedImages.PREPULL;
 

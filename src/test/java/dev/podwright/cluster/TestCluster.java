@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import tools.jackson.databind.JsonNode;
@@ -41,6 +42,12 @@ abstract class TestCluster {
 
   private KubeApi api;
 
+  /** Not the cluster itself, since {@link #api} is called from other threads during an upgrade. */
+  private final Object upgrading = new Object();
+
+  /** The flags that the chart was last installed with, if they are known. */
+  private volatile Optional<List<String>> installedFlags = Optional.of(List.of());
+
   /** Whether pods run. */
   abstract boolean hasNode();
 
@@ -56,11 +63,8 @@ abstract class TestCluster {
   /** How a program on this machine reaches that registry: an entry of a registries file. */
   abstract String registrySettings();
 
-  /**
-   * Upgrades the chart to the cluster's own values, with these flags on top. A test that calls this
-   * is {@code @Isolated}, and ends with a call that has no flags.
-   */
-  abstract void install(String... helmFlags);
+  /** Upgrades the chart to the cluster's own values, with these flags on top. */
+  abstract void upgrade(String... helmFlags);
 
   /** The replicas of "webhook" or "controller" that are ready and not stopping. */
   abstract List<String> replicas(String component);
@@ -70,6 +74,48 @@ abstract class TestCluster {
 
   /** What all of them have logged. */
   abstract String log(String component);
+
+  /** As {@link #upgrade}. A test that calls this is {@code @Isolated}. */
+  final void install(String... helmFlags) {
+    forgetValues();
+    upgrade(helmFlags);
+    installedFlags = Optional.of(List.of(helmFlags));
+  }
+
+  /** Installs the chart with these flags, unless it has them already. */
+  final void ensureInstalled(List<String> helmFlags) {
+    synchronized (upgrading) {
+      if (!installedFlags.equals(Optional.of(helmFlags))) {
+        requireTestbed();
+        install(helmFlags.toArray(String[]::new));
+        awaitReplicas();
+        awaitAdmission();
+      }
+    }
+  }
+
+  /** For a test that changes the installation by other means. The next test installs it again. */
+  final void forgetValues() {
+    installedFlags = Optional.empty();
+  }
+
+  /** Waits until only the current replicas are left. */
+  final void awaitReplicas() {
+    if (hasNode()) {
+      kubectl("-n", SYSTEM, "rollout", "status", "deployments", "--timeout=3m").ok();
+      eventually(
+          () ->
+              assertThat(api().list(SYSTEM, "pods", "labelSelector=" + WEBHOOK))
+                  .hasSameSizeAs(replicas()));
+    }
+  }
+
+  /** The API server may not have the CA yet, or may still call a replica that has gone. */
+  final void awaitAdmission() {
+    ObjectNode probe = Yaml.workload("Job", Yaml.podOf("probe.test/x:1"));
+    Yaml.spec(probe).put("restartPolicy", "Never");
+    eventually(() -> api().dryRun("default", probe).ok());
+  }
 
   /** Whether the tests started it, so that they may change anything in it. */
   boolean isDisposable() {

@@ -83,7 +83,7 @@ final class Testbed extends TestCluster {
   }
 
   @Override
-  void install(String... helmFlags) {
+  void upgrade(String... helmFlags) {
     helm(Stream.concat(
                 Stream.of(
                     "upgrade", "--install", "podwright", CHART, values(), "--wait", "--timeout=3m"),

@@ -26,7 +26,7 @@ class WaitingJobsBenchmark extends OnNodePolicies {
 
   @Test
   void withAndWithoutAPrepull() throws IOException {
-    turnAllOn();
+
     kubectl("delete", "startuphook", policyName("h")).ok();
     String warmup =
         applyClusterWide(

@@ -51,17 +51,10 @@ public final class Needs {
     return Shell.find(name).orElseThrow();
   }
 
-  /** Requires all of these. As root with micromamba, it first installs the tests' programs. */
-  public static synchronized void programs(List<String> names) {
-    if (!missing(names).isEmpty() && whyNoTestbed().isEmpty()) {
-      Shell.run(TESTBED, "install").ok();
-    }
-    List<String> missing = missing(names);
+  /** Requires all of these. */
+  public static void programs(List<String> names) {
+    List<String> missing = names.stream().filter(name -> Shell.find(name).isEmpty()).toList();
     require(missing.isEmpty(), "Not installed: " + String.join(", ", missing) + ".");
-  }
-
-  private static List<String> missing(List<String> programs) {
-    return programs.stream().filter(name -> Shell.find(name).isEmpty()).toList();
   }
 
   /** The public manifests. Nothing installs them, so their tests are skipped in CI too. */
