@@ -3,10 +3,10 @@ package dev.podwright.app;
 import static java.util.Objects.requireNonNull;
 
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.Catalog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

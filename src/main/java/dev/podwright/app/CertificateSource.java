@@ -1,6 +1,6 @@
 package dev.podwright.app;
 
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import dev.podwright.tls.CertificateFiles;
 import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;

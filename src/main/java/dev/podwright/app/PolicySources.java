@@ -1,9 +1,9 @@
 package dev.podwright.app;
 
 import dev.podwright.files.PolicyFolder;
-import dev.podwright.kube.ClusterPolicies;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
+import dev.podwright.review.store.ClusterPolicies;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

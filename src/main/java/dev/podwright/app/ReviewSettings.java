@@ -1,16 +1,16 @@
 package dev.podwright.app;
 
-import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundles.archive.BundleLimits;
+import dev.podwright.catalog.Catalog;
+import dev.podwright.hooks.syntax.BashSyntax;
 import dev.podwright.injection.HelperImage;
-import dev.podwright.kube.PullSecrets;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.registry.RegistriesFile;
 import dev.podwright.registry.RegistryClient;
-import dev.podwright.review.Catalog;
 import dev.podwright.review.ClusterFacts;
+import dev.podwright.review.PullSecrets;
 import dev.podwright.review.Reviewer;
 import dev.podwright.review.ReviewerFactory;
-import dev.podwright.shell.BashSyntax;
 import dev.podwright.workload.WorkloadKinds;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -57,7 +57,7 @@ public record ReviewSettings(
   }
 
   public ReviewerFactory reviewers() {
-    return new ReviewerFactory(helper, kinds);
+    return new ReviewerFactory(Catalog.STANDARD.pipeline(helper), kinds);
   }
 
   /** A command's reviewer. It contacts registries only when it is given a Vert.x to do so with. */

@@ -1,20 +1,20 @@
 package dev.podwright.app;
 
+import dev.podwright.catalog.Catalog;
 import dev.podwright.injection.HelperImage;
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
-import dev.podwright.kube.ClusterPolicies;
-import dev.podwright.kube.InstalledCrds;
-import dev.podwright.kube.PullSecrets;
-import dev.podwright.kube.auth.ClusterSelection;
+import dev.podwright.k8s.auth.ClusterSelection;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
-import dev.podwright.review.Catalog;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.LiveFacts;
+import dev.podwright.review.PullSecrets;
 import dev.podwright.review.Reviewer;
 import dev.podwright.review.VerdictRecorder;
+import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.InstalledCrds;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.webhook.Admission;
 import dev.podwright.webhook.AllowedCallers;
@@ -140,7 +140,9 @@ public final class WebhookApp {
     HelperImage helper = settings.review().helper();
     return settings.policyPaths().isEmpty()
         ? PolicySources.cluster(
-            thread -> new ClusterPolicies(cluster.orElseThrow(), compiler, helper, thread))
+            thread ->
+                new ClusterPolicies(cluster.orElseThrow(), compiler, helper, thread)
+                    .reportingTo(metrics))
         : PolicySources.files(settings.policyPaths(), compiler);
   }
 

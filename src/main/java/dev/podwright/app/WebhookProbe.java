@@ -1,9 +1,9 @@
 package dev.podwright.app;
 
 import dev.podwright.k8s.Resource;
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
-import dev.podwright.kube.WebhookErrors;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.WebhookErrors;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

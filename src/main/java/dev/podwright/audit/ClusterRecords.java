@@ -1,9 +1,9 @@
 package dev.podwright.audit;
 
 import dev.podwright.base.text.Text;
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
-import dev.podwright.kube.EventFeed;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.EventFeed;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;

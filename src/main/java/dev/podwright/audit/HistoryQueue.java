@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;

@@ -4,7 +4,7 @@ import dev.podwright.api.DenialHistory;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.BiConsumer;

@@ -8,7 +8,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Outcome;
 import dev.podwright.k8s.Owner;
-import dev.podwright.kube.Event;
+import dev.podwright.k8s.client.Event;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;

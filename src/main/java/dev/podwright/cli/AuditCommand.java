@@ -14,7 +14,7 @@ import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.Times;
 import dev.podwright.console.Terminal;
-import dev.podwright.kube.EventFeed;
+import dev.podwright.k8s.client.EventFeed;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

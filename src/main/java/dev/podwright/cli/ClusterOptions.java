@@ -1,9 +1,9 @@
 package dev.podwright.cli;
 
 import dev.podwright.app.Runtimes;
-import dev.podwright.kube.Cluster;
-import dev.podwright.kube.auth.ClusterSelection;
-import dev.podwright.kube.auth.Impersonation;
+import dev.podwright.k8s.auth.ClusterSelection;
+import dev.podwright.k8s.auth.Impersonation;
+import dev.podwright.k8s.client.Cluster;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.util.ArrayList;

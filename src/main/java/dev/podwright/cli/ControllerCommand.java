@@ -5,7 +5,7 @@ import dev.podwright.app.ControllerApp;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
 import dev.podwright.base.text.Problem;
-import dev.podwright.nodehealth.NodeSettings;
+import dev.podwright.nodes.health.NodeSettings;
 import dev.podwright.policy.FieldChecks;
 import java.util.ArrayList;
 import java.util.List;

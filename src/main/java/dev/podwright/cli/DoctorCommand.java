@@ -2,7 +2,8 @@ package dev.podwright.cli;
 
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.json.Json;
-import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundles.archive.BundleLimits;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.console.Terminal;
 import dev.podwright.doctor.Dependents;
 import dev.podwright.doctor.Diagnosis;
@@ -79,7 +80,7 @@ final class DoctorCommand implements Callable<Integer> {
             ReviewSettings.placeholderImage(),
             BundleLimits.DEFAULT.maxBytes(),
             BundleLimits.DEFAULT.maxFiles());
-    var reviewers = new ReviewerFactory(helper, kinds.kinds());
+    var reviewers = new ReviewerFactory(Catalog.STANDARD.pipeline(helper), kinds.kinds());
     Dependents found =
         cluster.with(
             (vertx, connected) ->

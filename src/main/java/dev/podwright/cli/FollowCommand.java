@@ -1,8 +1,8 @@
 package dev.podwright.cli;
 
 import dev.podwright.console.Terminal;
-import dev.podwright.runs.Following;
-import dev.podwright.runs.Run;
+import dev.podwright.runs.follow.Following;
+import dev.podwright.runs.follow.Run;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.List;
 import java.util.concurrent.Callable;

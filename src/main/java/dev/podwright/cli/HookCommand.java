@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.console.Terminal;
 import dev.podwright.hooks.client.DraftFile;
 import dev.podwright.hooks.client.HookLogs;
 import dev.podwright.hooks.client.HookStats;
 import dev.podwright.hooks.client.HookTrial;
-import dev.podwright.review.Catalog;
-import dev.podwright.shell.BashSyntax;
+import dev.podwright.hooks.syntax.BashSyntax;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.podwright.cli;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
-import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.k8s.Quantities;
 import java.math.BigDecimal;
 import picocli.CommandLine.Option;

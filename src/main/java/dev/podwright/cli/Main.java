@@ -8,7 +8,7 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
-import dev.podwright.kube.ApiException;
+import dev.podwright.k8s.client.ApiException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;

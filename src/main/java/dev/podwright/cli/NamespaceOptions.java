@@ -1,6 +1,6 @@
 package dev.podwright.cli;
 
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 

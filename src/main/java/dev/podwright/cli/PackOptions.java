@@ -1,6 +1,6 @@
 package dev.podwright.cli;
 
-import dev.podwright.bundle.client.FolderPacker;
+import dev.podwright.bundles.client.FolderPacker;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Mixin;

@@ -5,7 +5,7 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
 import dev.podwright.base.text.Text;
-import dev.podwright.bundle.client.PushSettings;
+import dev.podwright.bundles.client.PushSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

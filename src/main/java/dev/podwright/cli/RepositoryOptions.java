@@ -3,7 +3,7 @@ package dev.podwright.cli;
 import dev.podwright.api.Annotations;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
-import dev.podwright.bundle.client.RegistryAccess;
+import dev.podwright.bundles.client.RegistryAccess;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.RegistriesFile;
 import java.nio.file.Path;

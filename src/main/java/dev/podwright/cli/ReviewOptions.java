@@ -3,7 +3,7 @@ package dev.podwright.cli;
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
-import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
 import dev.podwright.injection.HelperImage;

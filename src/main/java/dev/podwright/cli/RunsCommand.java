@@ -1,7 +1,7 @@
 package dev.podwright.cli;
 
 import dev.podwright.console.Terminal;
-import dev.podwright.runs.RunList;
+import dev.podwright.runs.follow.RunList;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

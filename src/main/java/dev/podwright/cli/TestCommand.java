@@ -3,13 +3,13 @@ package dev.podwright.cli;
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.check.JunitXml;
 import dev.podwright.check.PolicyTestReport;
 import dev.podwright.check.policytest.PolicyTestRunner;
 import dev.podwright.console.Terminal;
-import dev.podwright.review.Catalog;
+import dev.podwright.hooks.syntax.BashSyntax;
 import dev.podwright.review.ReviewerFactory;
-import dev.podwright.shell.BashSyntax;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,9 @@ final class TestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    var reviewers = new ReviewerFactory(ReviewSettings.defaults().helper(), kinds.kinds());
+    var reviewers =
+        new ReviewerFactory(
+            Catalog.STANDARD.pipeline(ReviewSettings.defaults().helper()), kinds.kinds());
     var report =
         new PolicyTestReport(
             new PolicyTestRunner(

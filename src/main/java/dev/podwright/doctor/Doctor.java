@@ -1,7 +1,7 @@
 package dev.podwright.doctor;
 
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -1,8 +1,8 @@
 package dev.podwright.helper;
 
-import dev.podwright.bundle.archive.ClaimDirectory;
-import dev.podwright.bundle.archive.Progress;
-import dev.podwright.bundle.archive.UploadProtocol;
+import dev.podwright.bundles.archive.ClaimDirectory;
+import dev.podwright.bundles.archive.Progress;
+import dev.podwright.bundles.archive.UploadProtocol;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -1,7 +1,7 @@
 package dev.podwright.helper;
 
 import dev.podwright.base.text.Text;
-import dev.podwright.nodehealth.agent.FaultReporter;
+import dev.podwright.nodes.agent.FaultReporter;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.slf4j.Logger;

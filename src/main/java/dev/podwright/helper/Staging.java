@@ -2,9 +2,9 @@ package dev.podwright.helper;
 
 import dev.podwright.api.StagingTask;
 import dev.podwright.base.json.Json;
-import dev.podwright.bundle.archive.ClaimDirectory;
-import dev.podwright.bundle.archive.UploadProtocol;
-import dev.podwright.bundle.staging.Stager;
+import dev.podwright.bundles.archive.ClaimDirectory;
+import dev.podwright.bundles.archive.UploadProtocol;
+import dev.podwright.bundles.staging.Stager;
 import dev.podwright.injection.Injected;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.podwright.helper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.text.Text;
-import dev.podwright.bundle.archive.BundleLimits;
-import dev.podwright.bundle.staging.Unpacker;
+import dev.podwright.bundles.archive.BundleLimits;
+import dev.podwright.bundles.staging.Unpacker;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;

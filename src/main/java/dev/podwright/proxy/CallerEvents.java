@@ -1,11 +1,11 @@
 package dev.podwright.proxy;
 
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Cluster;
-import dev.podwright.kube.Event;
-import dev.podwright.kube.EventSink;
-import dev.podwright.kube.EventWriter;
-import dev.podwright.kube.EventWriter.Format;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Event;
+import dev.podwright.k8s.client.EventSink;
+import dev.podwright.k8s.client.EventWriter;
+import dev.podwright.k8s.client.EventWriter.Format;
 import java.util.List;
 
 /**

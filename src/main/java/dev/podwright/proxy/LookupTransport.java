@@ -2,7 +2,7 @@ package dev.podwright.proxy;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.json.JsonSize;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;

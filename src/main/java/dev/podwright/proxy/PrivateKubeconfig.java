@@ -3,7 +3,7 @@ package dev.podwright.proxy;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.yaml.YamlWriter;
-import dev.podwright.kube.Secrets;
+import dev.podwright.k8s.client.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.podwright.proxy;
 
-import dev.podwright.kube.auth.CredentialSource;
+import dev.podwright.k8s.auth.CredentialSource;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.workload.WorkloadKinds;
 import io.micrometer.core.instrument.Gauge;

@@ -12,7 +12,7 @@ import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import io.vertx.core.http.HttpMethod;
 import java.time.Duration;
 import java.time.Instant;

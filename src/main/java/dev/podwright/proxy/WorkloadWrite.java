@@ -1,7 +1,7 @@
 package dev.podwright.proxy;
 
 import dev.podwright.k8s.Resource;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;

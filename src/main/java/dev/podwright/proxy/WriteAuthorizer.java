@@ -1,8 +1,8 @@
 package dev.podwright.proxy;
 
 import dev.podwright.base.text.Text;
-import dev.podwright.kube.Cluster;
-import dev.podwright.kube.Permission;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Permission;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.kube.auth.ProxyVariables;
+import dev.podwright.k8s.auth.ProxyVariables;
 import io.vertx.core.net.ProxyOptions;
 import java.net.URI;
 import java.net.URLDecoder;

@@ -5,7 +5,6 @@ import dev.podwright.engine.Facts;
 import dev.podwright.engine.PullAccess;
 import dev.podwright.engine.Question;
 import dev.podwright.image.ImageReference;
-import dev.podwright.kube.PullSecrets;
 import dev.podwright.registry.RegistryClient;
 import java.time.Duration;
 import java.util.Optional;

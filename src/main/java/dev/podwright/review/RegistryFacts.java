@@ -7,7 +7,6 @@ import dev.podwright.engine.ImageCommands;
 import dev.podwright.engine.PullAccess;
 import dev.podwright.engine.Question;
 import dev.podwright.image.ImageReference;
-import dev.podwright.kube.PullSecrets;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.registry.credentials.Credential;
 import dev.podwright.registry.credentials.Keyring;

@@ -6,11 +6,11 @@ import dev.podwright.engine.Answer;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Engine;
 import dev.podwright.engine.Facts;
+import dev.podwright.engine.Pipeline;
 import dev.podwright.engine.Question;
 import dev.podwright.engine.ReviewBudget;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.Policies;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKinds;
@@ -36,12 +36,8 @@ public final class Reviewer {
 
   private final Clock clock;
 
-  public Reviewer(HelperImage helper, WorkloadKinds kinds, Lookups lookups) {
-    this(Catalog.STANDARD, helper, kinds, lookups);
-  }
-
-  public Reviewer(Catalog catalog, HelperImage helper, WorkloadKinds kinds, Lookups lookups) {
-    this(new Engine(catalog.pipeline(helper), kinds), kinds, lookups, Clock.systemUTC());
+  public Reviewer(Pipeline pipeline, WorkloadKinds kinds, Lookups lookups) {
+    this(new Engine(pipeline, kinds), kinds, lookups, Clock.systemUTC());
   }
 
   private Reviewer(Engine engine, WorkloadKinds kinds, Lookups lookups, Clock clock) {

@@ -1,8 +1,7 @@
 package dev.podwright.review;
 
+import dev.podwright.engine.Pipeline;
 import dev.podwright.image.ImageReference;
-import dev.podwright.injection.HelperImage;
-import dev.podwright.kube.PullSecrets;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.Optional;
@@ -12,7 +11,7 @@ import java.util.function.Predicate;
  * Assembles every {@link Reviewer}, so that the webhook, the proxy, the controller and the commands
  * reach the same verdicts.
  */
-public record ReviewerFactory(HelperImage helper, WorkloadKinds kinds) {
+public record ReviewerFactory(Pipeline pipeline, WorkloadKinds kinds) {
   /** A reviewer that asks registries, with the pods' own pull secrets if it can read them. */
   public Reviewer online(
       ClusterFacts cluster, RegistryClient registry, Optional<PullSecrets> pullSecrets) {
@@ -38,6 +37,6 @@ public record ReviewerFactory(HelperImage helper, WorkloadKinds kinds) {
   }
 
   private Reviewer with(Lookups lookups) {
-    return new Reviewer(helper, kinds, lookups);
+    return new Reviewer(pipeline, kinds, lookups);
   }
 }

@@ -9,7 +9,7 @@ import dev.podwright.engine.Finding;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.UUID;

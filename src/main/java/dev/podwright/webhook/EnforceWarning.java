@@ -7,7 +7,7 @@ import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
-import dev.podwright.kube.Statuses;
+import dev.podwright.k8s.client.Statuses;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
 import java.util.List;

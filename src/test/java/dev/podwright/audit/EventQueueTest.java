@@ -7,7 +7,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.k8s.Meta;
-import dev.podwright.kube.EventWriter;
+import dev.podwright.k8s.client.EventWriter;
 import dev.podwright.support.RecordingApiServer;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Instant;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,6 +2,7 @@ package dev.podwright.bench;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.catalog.Catalog;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
@@ -32,7 +33,10 @@ class ScalingBenchmark {
   private static final String HOOK = Yaml.hook("h", "script: x");
 
   private final Reviewer reviewer =
-      new Reviewer(Reviews.helper(Reviews.HELPER), WorkloadKinds.STANDARD, Lookups.OFFLINE);
+      new Reviewer(
+          Catalog.STANDARD.pipeline(Reviews.helper(Reviews.HELPER)),
+          WorkloadKinds.STANDARD,
+          Lookups.OFFLINE);
 
   private record Case(Policies policies, ObjectNode pod) {}
 

@@ -2,7 +2,7 @@ package dev.podwright.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.bundle.archive.BundleLimits;
+import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
 import java.io.IOException;

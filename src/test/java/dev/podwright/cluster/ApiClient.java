@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.yaml.SourceFile;
-import dev.podwright.kube.Secrets;
+import dev.podwright.k8s.client.Secrets;
 import dev.podwright.support.WebhookClient;
 import java.io.IOException;
 import java.net.Socket;

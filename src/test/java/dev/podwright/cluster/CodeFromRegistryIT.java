@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.CodeImage;
-import dev.podwright.bundle.archive.CodeLayer;
+import dev.podwright.bundles.archive.CodeLayer;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Meta;
 import dev.podwright.registry.Artifacts;

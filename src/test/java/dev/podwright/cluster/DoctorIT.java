@@ -3,7 +3,7 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.pem.Pem;
-import dev.podwright.kube.Secrets;
+import dev.podwright.k8s.client.Secrets;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Issuer;
 import java.time.Instant;

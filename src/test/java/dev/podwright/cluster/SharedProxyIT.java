@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.k8s.Meta;
-import dev.podwright.kube.Secrets;
+import dev.podwright.k8s.client.Secrets;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;

@@ -3,11 +3,11 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.bundle.archive.BundleLimits;
-import dev.podwright.bundle.archive.ClaimDirectory;
-import dev.podwright.bundle.archive.Packer;
-import dev.podwright.bundle.archive.Progress;
-import dev.podwright.bundle.archive.SourceTree;
+import dev.podwright.bundles.archive.BundleLimits;
+import dev.podwright.bundles.archive.ClaimDirectory;
+import dev.podwright.bundles.archive.Packer;
+import dev.podwright.bundles.archive.Progress;
+import dev.podwright.bundles.archive.SourceTree;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.io.IOException;

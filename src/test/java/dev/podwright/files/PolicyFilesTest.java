@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.base.text.BadInputException;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.Catalog;
 import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,8 +3,8 @@ package dev.podwright.policy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.text.Problem;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.k8s.Meta;
-import dev.podwright.review.Catalog;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.util.List;

@@ -1,15 +1,17 @@
 package dev.podwright.project;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import dev.podwright.api.Mode;
-import dev.podwright.base.text.Globs;
 import dev.podwright.engine.Engine;
 import dev.podwright.engine.Stage;
 import dev.podwright.policy.CompiledPolicyException;
@@ -17,92 +19,74 @@ import io.fabric8.kubernetes.client.KubernetesClient;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the layering that docs/architecture.md describes. */
+/** Holds the structure that docs/architecture.md describes. */
 class ArchitectureTest {
-  /** A package imports only from the layers above its own. */
-  private static final List<List<String>> PURE_LAYERS =
-      layers(
-"""
-base.text
-base.json base.pem image
-base.validation api k8s signature
-k8s.patch workload
-workload.operators policy
-engine
-injection
-feature.*
-""");
+  /** Each applies its kinds of policy to a pod. */
+  private static final String[] FEATURES =
+      packages("bundles.admission defaults hooks.admission images trainer");
 
-  /** These may do I/O, and may import from all pure layers too. */
-  private static final List<List<String>> IMPURE_LAYERS =
-      layers(
-"""
-base.runtime base.yaml nodehealth.policy warmup.policy bundle.archive console shell tls
-files kube.auth registry.credentials
-kube registry
-audit
-review reconcile runs
-bundle.client bundle.controller bundle.staging hooks.client hooks.controller nodehealth prepull scan check.policytest webhook proxy
-check doctor nodehealth.agent warmup
-helper
-app
-cli
-""");
+  /** These do no I/O, read no clock, and import only each other. */
+  private static final String[] PURE =
+      Stream.of(
+              packages("base.json base.pem base.text base.validation image signature api"),
+              packages("k8s k8s.patch workload workload.operators policy engine injection"),
+              FEATURES)
+          .flatMap(Stream::of)
+          .toArray(String[]::new);
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()
-          .withImportOption(new ImportOption.DoNotIncludeTests())
-          .importPackages("dev.podwright");
+          .importUrl(Engine.class.getProtectionDomain().getCodeSource().getLocation());
 
-  private static final List<List<String>> LAYERS =
-      Stream.concat(PURE_LAYERS.stream(), IMPURE_LAYERS.stream()).toList();
-
-  private static List<List<String>> layers(String lines) {
-    return lines.lines().map(line -> List.of(line.split(" ", -1))).toList();
-  }
-
-  private static Stream<String> ownPackages() {
-    return CLASSES.stream().map(JavaClass::getPackageName).distinct();
-  }
-
-  /** Those that exist. A name that ends in a star stands for each package below it. */
-  private static String[] packages(Stream<List<String>> layers) {
-    List<String> globs = layers.flatMap(List::stream).map(name -> "dev.podwright." + name).toList();
-    return ownPackages().filter(name -> Globs.anyMatches(globs, name)).toArray(String[]::new);
+  private static String[] packages(String names) {
+    return Stream.of(names.split(" ")).map(name -> "dev.podwright." + name).toArray(String[]::new);
   }
 
   @Test
-  void everyPackageHasALayerAndSaysWhatItIsFor() {
-    assertThat(ownPackages())
-        .containsExactlyInAnyOrder(packages(LAYERS.stream()))
+  void everyPackageSaysWhatItIsFor() {
+    assertThat(CLASSES.stream().map(JavaClass::getPackageName).distinct())
+        .contains(PURE)
         .allSatisfy(
             name ->
                 assertThat(Path.of("src/main/java", name.replace('.', '/'), "package-info.java"))
                     .content()
+                    .startsWith("/**")
                     .contains("@NullMarked"));
   }
 
   @Test
-  void packagesImportOnlyFromLayersAbove() {
-    for (int layer = 0; layer < LAYERS.size(); layer++) {
-      for (String own : packages(Stream.of(LAYERS.get(layer)))) {
-        String[] besideOrBelow =
-            Stream.of(packages(LAYERS.stream().skip(layer)))
-                .filter(other -> !other.equals(own))
-                .toArray(String[]::new);
-        noClasses()
-            .that()
-            .resideInAPackage(own)
-            .should()
-            .dependOnClassesThat()
-            .resideInAnyPackage(besideOrBelow)
-            .check(CLASSES);
-      }
+  void noPackagesImportEachOther() {
+    slices().matching("dev.podwright.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void noPackagesImportEachOtherThroughTheirSubpackages() {
+    slices().matching("dev.podwright.(*)..").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void purePackagesImportOnlyPureOnes() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(PURE)
+        .should()
+        .dependOnClassesThat(resideInAPackage("dev.podwright..").and(resideOutsideOfPackages(PURE)))
+        .check(CLASSES);
+  }
+
+  @Test
+  void featuresDoNotImportEachOther() {
+    for (String own : FEATURES) {
+      noClasses()
+          .that()
+          .resideInAPackage(own)
+          .should()
+          .dependOnClassesThat(resideInAnyPackage(FEATURES).and(resideOutsideOfPackages(own)))
+          .check(CLASSES);
     }
   }
 
@@ -110,7 +94,7 @@ cli
   void theCoreDoesNoIoAndReadsNoClock() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(PURE_LAYERS.stream()))
+        .resideInAnyPackage(PURE)
         .should()
         .dependOnClassesThat()
         .haveNameMatching(
@@ -175,7 +159,7 @@ cli
         .check(CLASSES);
   }
 
-  /** The layers keep the compiled policies out of its reach. This keeps their CRD types out too. */
+  /** A compiled policy would make a cycle of packages. This keeps their CRD types out too. */
   @Test
   void theEngineNamesNoFeature() {
     noClasses()
@@ -192,7 +176,9 @@ cli
   void featuresKnowNothingOfStagesModesOrExceptions() {
     noClasses()
         .that()
-        .resideInAnyPackage("dev.podwright.feature..", "dev.podwright.injection")
+        .resideInAnyPackage(FEATURES)
+        .or()
+        .resideInAPackage("dev.podwright.injection")
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Stage.class, Mode.class, CompiledPolicyException.class)

@@ -3,8 +3,8 @@ package dev.podwright.proxy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.podwright.kube.ApiException;
-import dev.podwright.kube.Event;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Event;
 import dev.podwright.support.RecordingApiServer;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;

@@ -9,9 +9,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
-import dev.podwright.kube.Secrets;
-import dev.podwright.kube.auth.ClusterSelection;
-import dev.podwright.kube.auth.CredentialSource;
+import dev.podwright.k8s.auth.ClusterSelection;
+import dev.podwright.k8s.auth.CredentialSource;
+import dev.podwright.k8s.client.Secrets;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
 import java.io.IOException;

@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.injection.HelperImage;
-import dev.podwright.kube.auth.ClusterSelection;
-import dev.podwright.kube.auth.CredentialSource;
+import dev.podwright.k8s.auth.ClusterSelection;
+import dev.podwright.k8s.auth.CredentialSource;
 import dev.podwright.policy.Policies;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.registry.RegistryRoute;
@@ -132,7 +133,8 @@ abstract class OnFakeCluster {
     var reviews =
         new ReviewContext(
             new ReviewerFactory(
-                new HelperImage("new.test/podwright:1", 1 << 20, 100), WorkloadKinds.STANDARD),
+                Catalog.STANDARD.pipeline(new HelperImage("new.test/podwright:1", 1 << 20, 100)),
+                WorkloadKinds.STANDARD),
             new RegistryClient(
                 vertx,
                 name -> new RegistryRoute(Optional.of(URI.create(registry)), "", Optional::empty),

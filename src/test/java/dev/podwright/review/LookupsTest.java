@@ -5,11 +5,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.tomakehurst.wiremock.client.WireMock;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
-import dev.podwright.kube.Cluster;
-import dev.podwright.kube.PullSecrets;
+import dev.podwright.k8s.client.Cluster;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.registry.RegistryRoute;
 import dev.podwright.support.FakeRegistry;
@@ -41,7 +41,7 @@ class LookupsTest {
       var secrets = new PullSecrets(new Cluster((method, path, type, body) -> reply), List.of("*"));
       Decision decision =
           new Reviewer(
-                  Reviews.helper(Reviews.HELPER),
+                  Catalog.STANDARD.pipeline(Reviews.helper(Reviews.HELPER)),
                   WorkloadKinds.STANDARD,
                   new Lookups(ClusterFacts.NONE, client, Optional.of(secrets)))
               .review(

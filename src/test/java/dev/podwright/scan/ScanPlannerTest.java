@@ -6,7 +6,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
-import dev.podwright.feature.images.CompiledImagePolicy;
+import dev.podwright.images.CompiledImagePolicy;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.support.NotationSigner;

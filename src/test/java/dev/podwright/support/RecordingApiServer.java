@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToIntFunction;

@@ -3,6 +3,7 @@ package dev.podwright.support;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.podwright.catalog.Catalog;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
@@ -75,7 +76,7 @@ public final class Reviews {
 
   private final Reviewer reviewer =
       new Reviewer(
-              helper(HELPER),
+              Catalog.STANDARD.pipeline(helper(HELPER)),
               WorkloadKinds.STANDARD,
               new Lookups(new CannedCluster(), new CannedImages(this::lookUp)))
           .at(NOW);

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.engine.Stage;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
 import dev.podwright.k8s.patch.JsonDiff;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.Catalog;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
 import dev.podwright.support.Damage;
@@ -52,7 +52,10 @@ class FuzzTest {
                 "locked: [metadata]\npodConfig: {metadata: {labels: {a: b}}, spec: {tolerations: [{key: k}], containers: [{name: '*', env: [{name: A}], resources: {limits: {cpu: 1}}}]}}"));
     var admission =
         new Admission(
-            new Reviewer(Reviews.helper(Reviews.HELPER), WorkloadKinds.STANDARD, Lookups.OFFLINE),
+            new Reviewer(
+                Catalog.STANDARD.pipeline(Reviews.helper(Reviews.HELPER)),
+                WorkloadKinds.STANDARD,
+                Lookups.OFFLINE),
             "c",
             () -> Optional.of(policies),
             Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED),

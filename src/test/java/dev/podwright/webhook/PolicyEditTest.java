@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.api.Annotations;
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.engine.Stage;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.Catalog;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
 import dev.podwright.support.Reviews;
@@ -41,7 +41,10 @@ class PolicyEditTest {
     private volatile Policies policies;
     private final Admission admission =
         new Admission(
-            new Reviewer(Reviews.helper(Reviews.HELPER), WorkloadKinds.STANDARD, Lookups.OFFLINE),
+            new Reviewer(
+                Catalog.STANDARD.pipeline(Reviews.helper(Reviews.HELPER)),
+                WorkloadKinds.STANDARD,
+                Lookups.OFFLINE),
             Admission.DEFAULT_CONTROLLER_USER,
             () -> Optional.of(policies),
             Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED),

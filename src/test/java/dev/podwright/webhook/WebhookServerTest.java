@@ -11,11 +11,11 @@ import static org.awaitility.Awaitility.await;
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.registry.RegistryClient;
 import dev.podwright.registry.RegistryRoute;
-import dev.podwright.review.Catalog;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.Lookups;
 import dev.podwright.review.Reviewer;
@@ -74,7 +74,7 @@ class WebhookServerTest {
             metrics);
     var reviewer =
         new Reviewer(
-            Reviews.helper(Reviews.HELPER),
+            Catalog.STANDARD.pipeline(Reviews.helper(Reviews.HELPER)),
             WorkloadKinds.STANDARD,
             new Lookups(ClusterFacts.NONE, registry, Optional.empty()));
     Identity authority = Issuer.authority(Instant.now());

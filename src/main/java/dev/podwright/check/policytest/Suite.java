@@ -21,7 +21,7 @@ import dev.podwright.engine.Submission;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Meta;
-import dev.podwright.nodehealth.policy.CompiledNodeHealthPolicy;
+import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.review.CannedImages;

@@ -9,7 +9,7 @@ import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
-import dev.podwright.feature.hooks.CompiledStartupHook;
+import dev.podwright.hooks.admission.CompiledStartupHook;
 import dev.podwright.injection.StartupScript;
 import dev.podwright.k8s.Meta;
 import dev.podwright.policy.PolicyCompiler;

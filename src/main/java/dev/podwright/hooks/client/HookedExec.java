@@ -6,7 +6,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.Resource;
-import dev.podwright.kube.Cluster;
+import dev.podwright.k8s.client.Cluster;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKinds;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.HookFailure;
 import dev.podwright.api.NamespaceHookStatus;
-import dev.podwright.kube.Statuses;
+import dev.podwright.k8s.client.Statuses;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

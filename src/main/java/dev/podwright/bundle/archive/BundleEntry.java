@@ -1,4 +1,0 @@
-package dev.podwright.bundle.archive;
-
-/** A file in a bundle. */
-record BundleEntry(String name, long size, boolean executable) {}

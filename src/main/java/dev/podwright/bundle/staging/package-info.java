@@ -1,5 +1,0 @@
-/** What runs in pods to put a bundle on a claim, and to unpack it from there. */
-@NullMarked
-package dev.podwright.bundle.staging;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,249 @@
+package dev.podwright.bundles.archive;
+
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Walks a folder once, and decides for each file whether it goes into the bundle. */
+final class FileChooser {
+  private static final Comparator<BundleEntry> BY_NAME =
+      Comparator.comparing(BundleEntry::name, EntryNames.ORDER);
+
+  private static final Set<PosixFilePermission> EXECUTE =
+      EnumSet.of(
+          PosixFilePermission.OWNER_EXECUTE,
+          PosixFilePermission.GROUP_EXECUTE,
+          PosixFilePermission.OTHERS_EXECUTE);
+
+  /**
+   * The rules in force in a folder.
+   *
+   * @param untracked why all that git does not track here is left out, if it is
+   */
+  private record Rules(IgnoreRules git, IgnoreRules own, Optional<Omission> untracked) {}
+
+  private final Path root;
+  private final IgnoreRules excludes;
+  private final Optional<Object> outputKey;
+  private final TreeSize size;
+  private final List<BundleEntry> members = new ArrayList<>();
+  private final Map<String, Path> links = new HashMap<>();
+  private final Map<Omission, LeftOut> leftOut = new EnumMap<>(Omission.class);
+  private final LeftOut unreadRepositories = new LeftOut();
+
+  FileChooser(Path root, List<String> excludes, Path output, TreeSize size) throws IOException {
+    this.root = root;
+    this.excludes =
+        IgnoreRules.of(excludes.stream().map(text -> text.replaceFirst("^\\./", "/")).toList());
+    this.outputKey =
+        Files.exists(output) ? Optional.ofNullable(attributes(output).fileKey()) : Optional.empty();
+    this.size = size;
+  }
+
+  SourceTree choose() throws IOException {
+    walk(
+        root,
+        "",
+        new Rules(IgnoreRules.NONE, IgnoreRules.NONE, Optional.empty()),
+        TrackedFiles.isInRepository(root) ? askGit(root, "./") : new TrackedFiles());
+    members.sort(BY_NAME);
+    Map<String, String> linkTargets = addLinks();
+    members.sort(BY_NAME);
+    return new SourceTree(root, members, linkTargets, notes());
+  }
+
+  private void walk(Path folder, String prefix, Rules outer, TrackedFiles tracked)
+      throws IOException {
+    var rules =
+        new Rules(
+            outer.git().plusFile(prefix, folder.resolve(".gitignore")),
+            outer.own().plusFile(prefix, folder.resolve(".podwrightignore")),
+            outer.untracked());
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      for (Path path : entries) {
+        if (size.hasCountedEnough()) {
+          return;
+        }
+        String lastPart = EntryNames.lastPart(path).orElse(path.getFileName().toString());
+        visit(path, prefix + lastPart, rules, tracked.take(lastPart));
+      }
+    }
+    for (String missing : tracked.remaining()) {
+      String name = prefix + missing.replace("/", "");
+      if (ownRule(name, missing.endsWith("/"), rules).filter(IgnoreRules.Rule::ignores).isEmpty()) {
+        leaveOut(Omission.MISSING, prefix + missing);
+      }
+    }
+  }
+
+  private void visit(Path path, String name, Rules rules, Optional<TrackedFiles> tracked)
+      throws IOException {
+    PosixFileAttributes attributes = attributes(path);
+    boolean isFolder = attributes.isDirectory();
+    Optional<IgnoreRules.Rule> rule = ownRule(name, isFolder, rules);
+    // `!src/**` includes again what .gitignore leaves out, but must not include src/.env.
+    boolean askedForByName = rule.filter(found -> found.asksFor(name)).isPresent();
+    if (outputKey.filter(key -> key.equals(attributes.fileKey())).isPresent()
+        || (tracked.isEmpty()
+            && !askedForByName
+            && DefaultExcludes.isNeverSource(name, isFolder))) {
+      return;
+    }
+    Optional<Omission> ifUntracked = rules.untracked();
+    if (ifUntracked.isEmpty()) {
+      if (!askedForByName && DefaultExcludes.isClutter(name, path, isFolder)) {
+        ifUntracked = Optional.of(Omission.CLUTTER);
+      } else if (rule.isEmpty() && rules.git().ignores(name, isFolder)) {
+        ifUntracked = Optional.of(Omission.IGNORED);
+      }
+    }
+    String shown = isFolder ? name + "/" : name;
+    if (rule.filter(IgnoreRules.Rule::ignores).isPresent()) {
+      leaveOut(Omission.EXCLUDED, shown);
+    } else if (!askedForByName && DefaultExcludes.isNamedAsCredential(name, isFolder)) {
+      leaveOut(Omission.CREDENTIAL, name);
+    } else if (tracked.isEmpty() && ifUntracked.isPresent()) {
+      leaveOut(ifUntracked.get(), shown);
+    } else if (isFolder) {
+      requireUsableName(path, name);
+      size.addFolder();
+      walk(
+          path,
+          shown,
+          new Rules(rules.git(), rules.own(), ifUntracked),
+          trackedIn(path, shown, tracked));
+    } else if (attributes.isSymbolicLink() && nameFault(path, name).isEmpty()) {
+      links.put(name, path);
+    } else if (!attributes.isRegularFile()) {
+      leaveOut(Omission.LINK, name);
+    } else if (!askedForByName && DefaultExcludes.holdsPrivateKey(path)) {
+      leaveOut(Omission.CREDENTIAL, name);
+    } else {
+      requireUsableName(path, name);
+      add(
+          new BundleEntry(
+              name, attributes.size(), !Collections.disjoint(attributes.permissions(), EXECUTE)));
+    }
+  }
+
+  private Optional<IgnoreRules.Rule> ownRule(String name, boolean isFolder, Rules rules) {
+    return excludes.match(name, isFolder).or(() -> rules.own().match(name, isFolder));
+  }
+
+  /**
+   * The outer repository lists no files of a nested clone, or of a submodule that is not active.
+   */
+  private TrackedFiles trackedIn(Path folder, String shown, Optional<TrackedFiles> listed)
+      throws IOException {
+    if (listed.isPresent() && !listed.get().isEmpty()) {
+      return listed.get();
+    }
+    if (TrackedFiles.isTopOfRepository(folder)) {
+      return askGit(folder, shown);
+    }
+    if (listed.isPresent()) {
+      try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+        if (!entries.iterator().hasNext()) {
+          leaveOut(Omission.MISSING, shown);
+        }
+      }
+    }
+    return new TrackedFiles();
+  }
+
+  private TrackedFiles askGit(Path folder, String shown) {
+    Optional<TrackedFiles> tracked = TrackedFiles.askGit(folder);
+    if (tracked.isEmpty()) {
+      unreadRepositories.add(shown);
+    }
+    return tracked.orElseGet(TrackedFiles::new);
+  }
+
+  /** Adds the links that lead to members, which must be sorted. Returns each one's target. */
+  private Map<String, String> addLinks() throws IOException {
+    Path realRoot = root.toRealPath();
+    List<BundleEntry> files = List.copyOf(members);
+    Map<String, String> targets = new HashMap<>();
+    for (Map.Entry<String, Path> link : links.entrySet()) {
+      Optional<String> target =
+          Files.isRegularFile(link.getValue())
+              ? EntryNames.within(realRoot, link.getValue().toRealPath())
+              : Optional.empty();
+      int index =
+          target
+              .map(
+                  name -> Collections.binarySearch(files, new BundleEntry(name, 0, false), BY_NAME))
+              .orElse(-1);
+      if (index < 0) {
+        leaveOut(Omission.LINK, link.getKey());
+      } else {
+        BundleEntry file = files.get(index);
+        targets.put(link.getKey(), file.name());
+        add(new BundleEntry(link.getKey(), file.size(), file.executable()));
+      }
+    }
+    return targets;
+  }
+
+  private void add(BundleEntry member) {
+    size.add(member);
+    if (!size.isPastLimits()) {
+      members.add(member);
+    }
+  }
+
+  private void leaveOut(Omission reason, String name) {
+    leftOut.computeIfAbsent(reason, unused -> new LeftOut()).add(name);
+  }
+
+  private List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    leftOut.forEach((reason, names) -> notes.add(reason.describe(names)));
+    if (!unreadRepositories.isEmpty()) {
+      notes.add(
+          "Git could not list the files of "
+              + unreadRepositories.describe()
+              + ", so they were treated as untracked. Install git, or run 'git ls-files' there to see why.");
+    }
+    return notes;
+  }
+
+  private void requireUsableName(Path path, String name) {
+    Optional<String> fault = nameFault(path, name);
+    if (fault.isPresent()) {
+      throw new BadInputException(
+          Text.printable(root.toString())
+              + ": "
+              + Text.quote(name)
+              + " "
+              + fault.get()
+              + ". Rename it, or list it in .podwrightignore.");
+    }
+  }
+
+  private static Optional<String> nameFault(Path path, String name) {
+    return EntryNames.lastPart(path).isEmpty()
+        ? Optional.of("has a name that is not UTF-8")
+        : EntryNames.fault(name);
+  }
+
+  private static PosixFileAttributes attributes(Path path) throws IOException {
+    return Files.readAttributes(path, PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+  }
+}

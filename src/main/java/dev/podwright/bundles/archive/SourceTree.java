@@ -1,0 +1,84 @@
+package dev.podwright.bundles.archive;
+
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Text;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/** The files of a folder that go into its bundle, and what the user is told about the others. */
+public final class SourceTree {
+  private final Path root;
+  private final List<BundleEntry> members;
+  private final Map<String, String> linkTargets;
+  private final List<String> notes;
+
+  SourceTree(
+      Path root, List<BundleEntry> members, Map<String, String> linkTargets, List<String> notes) {
+    this.root = root;
+    this.members = members;
+    this.linkTargets = linkTargets;
+    this.notes = notes;
+  }
+
+  /**
+   * Chooses the files.
+   *
+   * @param excludes patterns in git's syntax, which take precedence over the folder's ignore files
+   * @param output where the bundle will go. An earlier one there is not packed into the new one
+   * @throws BadInputException when the folder cannot be read, is empty, or is past a limit
+   */
+  public static SourceTree scan(
+      Path root, List<String> excludes, Path output, BundleLimits limits) {
+    String shown = Text.printable(root.toString());
+    if (!Files.isDirectory(root)) {
+      throw new BadInputException(
+          shown + ": is not a folder. Name the folder that holds the source.");
+    }
+    var size = new TreeSize(limits);
+    SourceTree tree;
+    try {
+      tree = new FileChooser(root, excludes, output, size).choose();
+    } catch (IOException e) {
+      throw new BadInputException(
+          shown
+              + ": cannot be read ("
+              + BundleException.reason(e)
+              + "). Fix that, or list it in .podwrightignore.",
+          e);
+    }
+    if (size.isPastLimits()) {
+      throw new BadInputException(shown + ": " + size.describeExcess());
+    }
+    if (tree.members.isEmpty()) {
+      throw new BadInputException(
+          shown
+              + ": has no file to pack. Check the path, its .gitignore and .podwrightignore, and --exclude.");
+    }
+    return tree;
+  }
+
+  /** The regular file that holds a member's bytes. */
+  Path fileOf(BundleEntry member) {
+    return EntryNames.resolve(root, linkTargets.getOrDefault(member.name(), member.name()));
+  }
+
+  List<BundleEntry> members() {
+    return members;
+  }
+
+  public int files() {
+    return members.size();
+  }
+
+  public long bytes() {
+    return members.stream().mapToLong(BundleEntry::size).sum();
+  }
+
+  /** One line for each reason that something was left out. */
+  public List<String> notes() {
+    return notes;
+  }
+}

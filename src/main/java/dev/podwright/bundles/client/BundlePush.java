@@ -1,0 +1,155 @@
+package dev.podwright.bundles.client;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.api.BundleRef;
+import dev.podwright.api.CodeImage;
+import dev.podwright.base.json.Json;
+import dev.podwright.bundles.archive.CodeLayer;
+import dev.podwright.console.Terminal;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.registry.FileArtifact;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.zip.ZipFile;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Packs one folder into a temporary file, and takes it to a claim or a repository. */
+public final class BundlePush implements AutoCloseable {
+  private final Terminal terminal;
+  private final PushSettings settings;
+  private final Vertx vertx;
+  private final Cluster cluster;
+  private final TemporaryFolder temporary = new TemporaryFolder();
+  private final Path archive = temporary.file("source.zip");
+  private final Path layer = temporary.file("layer.tar");
+
+  /** A folder that has been packed, and where the cluster will get it from. */
+  public record Packed(BundleRef bundle, Map<String, String> git) {
+    /** Those that make a workload run it. */
+    public Map<String, String> annotations() {
+      Map<String, String> annotations =
+          new LinkedHashMap<>(Map.of(Annotations.SOURCE_BUNDLE, bundle.digest()));
+      bundle
+          .image()
+          .ifPresentOrElse(
+              image -> annotations.put(Annotations.SOURCE_IMAGE, image.toString()),
+              () -> annotations.put(Annotations.SOURCE_CLAIM, bundle.claimName()));
+      annotations.putAll(git);
+      return annotations;
+    }
+  }
+
+  public BundlePush(Terminal terminal, PushSettings settings, Vertx vertx, Cluster cluster) {
+    this.terminal = terminal;
+    this.settings = settings;
+    this.vertx = vertx;
+    this.cluster = cluster;
+  }
+
+  /** Packs a folder, and stages or pushes it. */
+  public Packed run(Path folder) {
+    String namespace = settings.namespace().isEmpty() ? cluster.namespace() : settings.namespace();
+    Destination destination =
+        Destination.choose(cluster, settings, namespace, Optional.empty(), Set.of());
+    Packed packed = pack(folder, destination);
+    deliver(namespace, packed, destination);
+    return packed;
+  }
+
+  /** Nothing leaves this machine. */
+  public Packed pack(Path folder, Destination destination) {
+    CompletableFuture<Map<String, String>> git =
+        CompletableFuture.supplyAsync(() -> GitState.of(folder));
+    String digest = settings.packer().pack(terminal, folder, archive);
+    try {
+      if (destination.claim().isEmpty()) {
+        var image =
+            new CodeImage(
+                destination.repository().orElseThrow().target(),
+                CodeLayer.write(archive, layer),
+                Files.size(layer));
+        return new Packed(BundleRef.inImage(digest, image), git.join());
+      }
+      FileArtifact artifact = BundleRepository.artifact(digest, Files.size(archive));
+      ObjectNode source =
+          destination
+              .repository()
+              .map(repository -> repository.source(artifact))
+              .orElseGet(() -> Json.object().set("upload", Json.object()));
+      return new Packed(new BundleRef(digest, destination.claim(), source), git.join());
+    } catch (IOException e) {
+      throw TemporaryFolder.failure(e);
+    }
+  }
+
+  public boolean contains(String file) {
+    try (var zip = new ZipFile(archive.toFile())) {
+      return zip.getEntry(file) != null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns when the cluster can get the bundle. */
+  public void deliver(String namespace, Packed packed, Destination destination) {
+    Optional<CodeImage> image = packed.bundle().image();
+    if (image.isEmpty()) {
+      stage(namespace, packed, destination.repository());
+      return;
+    }
+    String where = image.get().repository().spelling();
+    if (settings.dryRun()) {
+      terminal.err().println("Would push the code to " + where + " (dry run).");
+    } else if (destination
+        .repository()
+        .orElseThrow()
+        .push(vertx, image.get(), layer, packed.bundle().digest())) {
+      terminal.err().println("Pushed the code to " + where + ".");
+    } else {
+      terminal.err().println(where + " has this code already.");
+    }
+  }
+
+  /** Returns when the claim holds a copy that was verified just now. */
+  private void stage(String namespace, Packed packed, Optional<BundleRepository> through) {
+    BundleRef bundle = packed.bundle();
+    ObjectNode wanted = bundle.toSourceBundle();
+    packed.git().forEach((key, value) -> Meta.setAnnotation(wanted, key, value));
+    if (!settings.name().isEmpty()) {
+      wanted.withObject("/metadata").put("name", settings.name());
+    }
+    settings.runAsUser().ifPresent(user -> wanted.withObject("/spec").put("runAsUser", user));
+    settings.fsGroup().ifPresent(group -> wanted.withObject("/spec").put("fsGroup", group));
+    var request = new StagingRequest(terminal, cluster, namespace, wanted);
+    String what =
+        "SourceBundle " + namespace + "/" + Meta.name(wanted) + " on claim " + bundle.claimName();
+    if (settings.dryRun()) {
+      request.createOrRestage(true);
+      terminal.err().println("Would stage " + what + " (dry run).");
+      return;
+    }
+    through.ifPresent(repository -> pushTo(repository, bundle));
+    terminal.err().println("Staging " + what + ".");
+    request.createOrRestage(false);
+    terminal.err().println(request.await(archive, settings.timeout()));
+  }
+
+  private void pushTo(BundleRepository repository, BundleRef bundle) {
+    terminal.err().println("Pushing " + Json.text(bundle.source(), "oci"));
+    repository.push(vertx, archive, bundle.digest());
+  }
+
+  @Override
+  public void close() {
+    temporary.close();
+  }
+}

@@ -1,0 +1,25 @@
+package dev.podwright.bundles.client;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * Where and how a folder is staged.
+ *
+ * @param namespace empty for that of the kubeconfig's context
+ * @param claim empty to let {@link ClaimChooser} pick one
+ * @param name the SourceBundle's; empty to derive it from the claim and the digest
+ * @param noClaim whether nodes are to pull the code although there may be a claim
+ * @param timeout how long to wait for staging
+ */
+public record PushSettings(
+    String namespace,
+    String claim,
+    String name,
+    boolean noClaim,
+    RegistryAccess registry,
+    Optional<Integer> runAsUser,
+    Optional<Integer> fsGroup,
+    Duration timeout,
+    boolean dryRun,
+    FolderPacker packer) {}

@@ -1,0 +1,124 @@
+package dev.podwright.defaults;
+
+import dev.podwright.api.PodDefaults;
+import dev.podwright.api.PodDefaultsSpec;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.policy.FieldChecks;
+import dev.podwright.policy.PartialPodValidator;
+import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyType;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** A PodDefaults, ready to apply. */
+public final class CompiledPodDefaults implements Policy {
+  public static final PolicyType<PodDefaultsSpec> TYPE =
+      PolicyType.of(
+              PodDefaults.class,
+              "poddefaults",
+              PodDefaultsSpec.class,
+              draft -> {
+                if (draft.document().at("/spec/overridable").isNull()) {
+                  draft
+                      .problems()
+                      .add(
+                          new Problem(
+                              "spec.overridable",
+                              "is empty, which would lock nothing. Write [] to lock every field, or remove it."));
+                }
+                return Optional.of(compile(draft.header(), draft.spec(), draft.problems()));
+              },
+              PolicyType.Trait.EXCEPTABLE)
+          .restricting(new LockRestrictions());
+
+  private final Header header;
+  private final List<PodSetting> settings;
+  private final List<LockPattern> patterns;
+  private final boolean locksAllOthers;
+
+  private CompiledPodDefaults(
+      Header header,
+      List<PodSetting> settings,
+      List<LockPattern> patterns,
+      boolean locksAllOthers) {
+    this.header = header;
+    this.settings = settings;
+    this.patterns = patterns;
+    this.locksAllOthers = locksAllOthers;
+  }
+
+  @Override
+  public Header header() {
+    return header;
+  }
+
+  public List<PodSetting> settings() {
+    return settings;
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    return KueueQuota.ofPool(this);
+  }
+
+  @Override
+  public List<Problem> warningsBeside(Predicate<String> hasApiGroup) {
+    return KueueQuota.ofOperators(this, hasApiGroup);
+  }
+
+  public boolean hasLocks() {
+    return locksAllOthers || !patterns.isEmpty();
+  }
+
+  /** Whether submitters may not set it to something else. */
+  public boolean locks(PodSetting setting) {
+    return locksAllOthers != patterns.stream().anyMatch(pattern -> pattern.covers(setting));
+  }
+
+  int patternCount() {
+    return patterns.size();
+  }
+
+  private static CompiledPodDefaults compile(
+      Header header, PodDefaultsSpec spec, List<Problem> problems) {
+    int known = problems.size();
+    PartialPodValidator.check(spec.podConfig(), "spec.podConfig", problems);
+    List<PodSetting> settings = PodSetting.of(spec.podConfig());
+    boolean usable = problems.size() == known;
+    if (usable && settings.isEmpty()) {
+      problems.add(new Problem("spec.podConfig", "sets nothing. Write part of a pod under it."));
+    }
+    boolean hasLocked = spec.locked() != null && !spec.locked().isEmpty();
+    if (hasLocked && spec.overridable() != null && !spec.overridable().isEmpty()) {
+      problems.add(new Problem("spec.overridable", "and locked are alternatives. Keep one."));
+    }
+    if (spec.locked() != null || spec.overridable() != null) {
+      FieldChecks.rejectNodeSelector(spec, PodDefaultsSpec.NO_NODE_SELECTOR, problems);
+    }
+    List<LockPattern> patterns =
+        FieldChecks.each(
+            hasLocked ? spec.locked() : spec.overridable(),
+            hasLocked ? "spec.locked" : "spec.overridable",
+            (text, field) -> {
+              LockPattern pattern = LockPattern.parse(text);
+              if (usable && !settings.isEmpty() && settings.stream().noneMatch(pattern::covers)) {
+                problems.add(
+                    new Problem(
+                        field,
+                        Text.quote(text)
+                            + " is not a field that podConfig sets. "
+                            + Text.suggest(
+                                text,
+                                settings.stream()
+                                    .limit(20)
+                                    .map(setting -> Text.printable(setting.field().toString()))
+                                    .toList())));
+              }
+              return Optional.of(pattern);
+            });
+    return new CompiledPodDefaults(
+        header, settings, patterns, !hasLocked && spec.overridable() != null);
+  }
+}

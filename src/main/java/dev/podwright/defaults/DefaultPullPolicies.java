@@ -1,0 +1,60 @@
+package dev.podwright.defaults;
+
+import dev.podwright.engine.PodReview;
+import dev.podwright.k8s.PodField;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.ImageField;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says whether a PodDefaults decides a container's pull policy, even where the submitter wrote the
+ * same value. Ask only once the defaults are in.
+ */
+public final class DefaultPullPolicies implements Predicate<ImageField> {
+  private final PodReview review;
+  private @Nullable Set<String> containers;
+
+  public DefaultPullPolicies(PodReview review) {
+    this.review = review;
+  }
+
+  @Override
+  public boolean test(ImageField image) {
+    if (containers == null) {
+      containers = find();
+    }
+    return containers.contains(image.key());
+  }
+
+  private Set<String> find() {
+    Set<PodField.Step> named =
+        Stream.concat(
+                PodSetting.of(DefaultsRecord.of(review.pod()).partialPod()).stream(),
+                review.policies(CompiledPodDefaults.class).stream()
+                    .flatMap(defaults -> defaults.policy().settings().stream()))
+            .map(PodSetting::field)
+            .filter(
+                field ->
+                    field.steps().size() == 3 && field.last().field().equals("imagePullPolicy"))
+            .map(field -> field.steps().get(1))
+            .collect(Collectors.toSet());
+    return review.pod().allContainers().stream()
+        .filter(
+            container ->
+                Stream.of(container.name(), "*")
+                    .anyMatch(
+                        name ->
+                            named.contains(
+                                new PodField.Step(
+                                    container.role() == Container.Role.INIT
+                                        ? "initContainers"
+                                        : "containers",
+                                    name))))
+        .map(Container::name)
+        .collect(Collectors.toSet());
+  }
+}

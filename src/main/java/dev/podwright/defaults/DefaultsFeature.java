@@ -1,0 +1,118 @@
+package dev.podwright.defaults;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.Feature;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.ImageResolver;
+import dev.podwright.engine.PodReview;
+import dev.podwright.k8s.PodField;
+import dev.podwright.workload.PodTemplate;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Applies PodDefaults. They choose pods as those were submitted; every other policy sees the
+ * result.
+ */
+public record DefaultsFeature(PodReview review, ImageResolver images) implements Feature {
+  @Override
+  public PodTemplate podToMatch(PodTemplate pod) {
+    return DefaultsRecord.of(pod).takenFrom(pod);
+  }
+
+  @Override
+  public void mutate() {
+    PodTemplate pod = review.pod();
+    if (review.stored().isPresent()) {
+      DefaultsRecord.keepStored(pod, review.stored().get());
+      DebugContainers.addedIn(review, () -> LockCheck.policies(review, podToMatch(pod)))
+          .ifPresent(
+              debug ->
+                  DefaultsFiller.fill(review, debug.pod(), debug.locks())
+                      .filled()
+                      .forEach(this::noteChange));
+      return;
+    }
+    DefaultsRecord earlier = DefaultsRecord.of(pod);
+    if (earlier.isEmpty() && review.policies(CompiledPodDefaults.class).isEmpty()) {
+      return;
+    }
+    PodTemplate result = earlier.takenFrom(pod);
+    DefaultsFiller.Result outcome =
+        DefaultsFiller.fill(
+            review,
+            result,
+            MergedDefaults.merge(
+                review.policies(CompiledPodDefaults.class, result), result, review.budget()));
+    DefaultsRecord added = DefaultsRecord.of(outcome.filled());
+    new AccountPullSecrets(review).addTo(result, added, earlier);
+    outcome.filled().forEach(this::noteChange);
+    warn(outcome, result, added);
+    // What is there already stays where it is, with whatever the API server has filled in since.
+    if (!added.hasSameText(earlier)
+        || !earlier.isWhollyIn(pod)
+        || !hasLockedContainers(outcome.filled())) {
+      added.write(result);
+      pod.node().removeAll().setAll(result.node());
+    }
+  }
+
+  private boolean hasLockedContainers(List<MergedDefaults.Default> filled) {
+    var index = new PodFieldIndex(review.pod().node());
+    return filled.stream()
+        .filter(next -> next.locked() && next.field().isContainer())
+        .allMatch(next -> LockCheck.runsTheSame(images, next.value(), index.valueOf(next.field())));
+  }
+
+  private void noteChange(MergedDefaults.Default next) {
+    review.changedBy(next.policy().id());
+    review.describeChange(
+        next.policy(),
+        () ->
+            Optional.of(
+                Finding.change(next.policy().id())
+                    .at(
+                        review.pod().prefix() + next.field().pathIn(review.pod().node()),
+                        FieldPaths.shown(next.value()))
+                    .saying("would be set")));
+  }
+
+  private void warn(DefaultsFiller.Result outcome, PodTemplate result, DefaultsRecord added) {
+    var paths = new FieldPaths(result);
+    for (DefaultsFiller.LeftOut leftOut : outcome.leftOut()) {
+      MergedDefaults.Default next = leftOut.setting();
+      // The check refuses a pod that lacks a locked field.
+      if (!next.locked()) {
+        review.report(
+            Finding.warning(Finding.Reason.NO_EFFECT, next.policy().id())
+                .at(paths.of(next.field()), FieldPaths.shown(next.value()))
+                .saying(
+                    "is the platform's default, and is left out because "
+                        + leftOut.conflict().why()));
+      }
+    }
+    var pod = new PodFieldIndex(result.node());
+    var record = new PodFieldIndex(added.partialPod());
+    for (MergedDefaults.Default next : outcome.filled()) {
+      PodField envFrom = next.field().sibling("envFrom");
+      if (VolumeConflicts.isItemOf("env", next.field())
+          && pod.valueOf(envFrom).size() > record.valueOf(envFrom).size()) {
+        review.report(
+            Finding.warning(Finding.Reason.NO_EFFECT, next.policy().id())
+                .at(paths.of(envFrom), Json.text(next.value(), "name"))
+                .saying(
+                    "is set by the platform, and hides a variable of that name from envFrom",
+                    next.locked() ? "" : "To use your own value, set it under env."));
+      }
+    }
+  }
+
+  @Override
+  public void check() {
+    if (!review.policies(CompiledPodDefaults.class).isEmpty()
+        || !review.pod().annotation(Annotations.DEFAULTS).isEmpty()) {
+      new LockCheck(review, images).run();
+    }
+  }
+}

@@ -1,0 +1,198 @@
+package dev.podwright.defaults;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.json.JsonSize;
+import dev.podwright.base.text.Problem;
+import dev.podwright.engine.PodReview;
+import dev.podwright.engine.Question;
+import dev.podwright.k8s.PodField;
+import dev.podwright.k8s.Resource;
+import dev.podwright.workload.MalformedWorkloadException;
+import dev.podwright.workload.PodTemplate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+
+/**
+ * Puts defaults into one pod, under the values that it has, and leaves out those that do not go
+ * with it.
+ */
+final class DefaultsFiller {
+  private static final Resource PRIORITY_CLASSES =
+      new Resource("scheduling.k8s.io/v1", "PriorityClass", "priorityclasses");
+
+  /** The list of the pod's spec that an item of a container's list refers to by name. */
+  private static final Map<String, String> REFERS_TO =
+      Map.of("volumeMounts", "volumes", "volumeDevices", "volumes", "claims", "resourceClaims");
+
+  record LeftOut(MergedDefaults.Default setting, Conflict conflict) {}
+
+  record Result(List<MergedDefaults.Default> filled, List<LeftOut> leftOut) {}
+
+  private final PodReview review;
+  private final PodTemplate pod;
+  private final PodFieldIndex index;
+  private final ResourceConflicts resources;
+  private final VolumeConflicts volumes;
+  private final PortConflicts ports;
+  private final FieldConflicts fields;
+
+  private DefaultsFiller(PodReview review, PodTemplate pod, List<MergedDefaults.Default> defaults) {
+    this.review = review;
+    this.pod = pod;
+    this.index = new PodFieldIndex(pod.node());
+    this.resources = new ResourceConflicts(index);
+    this.volumes = new VolumeConflicts(index, defaults);
+    this.ports = new PortConflicts(index);
+    this.fields = new FieldConflicts(pod);
+  }
+
+  static Result fill(PodReview review, PodTemplate pod, List<MergedDefaults.Default> defaults) {
+    return new DefaultsFiller(review, pod, defaults).fill(defaults);
+  }
+
+  private Result fill(List<MergedDefaults.Default> defaults) {
+    var result = new Result(new ArrayList<>(), new ArrayList<>());
+    // A container's own limit is its request too.
+    List<MergedDefaults.Default> wanted =
+        defaults.stream()
+            .filter(next -> next.locked() || !isRequestWithOwnLimit(next.field()))
+            .toList();
+    for (MergedDefaults.Default next : wanted) {
+      index
+          .mistypedParentOf(next.field())
+          .ifPresent(
+              problem -> {
+                throw new MalformedWorkloadException(
+                    new Problem(pod.prefix() + problem.field(), problem.message()));
+              });
+      if (hasPlace(next, index)
+          && isOpen(next.field())
+          && !PodValues.is(index.valueOf(next.field()), next.field(), next.value())) {
+        conflict(next.field(), next.value())
+            .filter(conflict -> conflict.breaksPod() || !next.locked())
+            .ifPresentOrElse(
+                conflict -> result.leftOut().add(new LeftOut(next, conflict)),
+                () -> {
+                  set(next.field(), next.value());
+                  result.filled().add(next);
+                });
+      }
+    }
+    moveVariablesForward(result.filled());
+    return result;
+  }
+
+  private boolean isRequestWithOwnLimit(PodField field) {
+    return ResourceConflicts.isResource(field)
+        && field.parent().last().field().equals("requests")
+        && index.valueOf(field.parent().sibling("limits")).has(field.last().field());
+  }
+
+  /**
+   * Whether the pod has the container that it is for, and the volume or the claim that it names.
+   */
+  static boolean hasPlace(MergedDefaults.Default next, PodFieldIndex pod) {
+    PodField field = next.field();
+    String list = field.last().key() == null ? null : REFERS_TO.get(field.last().field());
+    return field.isContainer()
+        || (field.container().filter(container -> pod.valueOf(container).isMissingNode()).isEmpty()
+            && (list == null || !pod.named(list, Json.text(next.value(), "name")).isMissingNode()));
+  }
+
+  private boolean isOpen(PodField field) {
+    return PodValues.isOpen(field, index)
+        || (isSpecField("priorityClassName", field)
+            && review
+                .ask(
+                    new Question.StoredObject(
+                        PRIORITY_CLASSES, "", Json.text(index.valueOf(field)), ""))
+                .found()
+                .filter(found -> found.path("globalDefault").booleanValue(false))
+                .isPresent());
+  }
+
+  private Optional<Conflict> conflict(PodField field, JsonNode value) {
+    if (field.steps().get(0).field().equals("metadata")) {
+      return Optional.empty();
+    }
+    if (field.isContainer()) {
+      String otherList =
+          field.last().field().equals("containers") ? "initContainers" : "containers";
+      return Conflict.breaksIf(
+          !index.named(otherList, Json.text(value, "name")).isMissingNode(),
+          "the pod has a container of that name in " + otherList);
+    }
+    JsonNode holder = field.container().map(index::valueOf).orElse(pod.spec());
+    return fields
+        .of(field, value, holder)
+        .or(() -> volumes.of(field, value))
+        .or(
+            () ->
+                ResourceConflicts.isResource(field) ? resources.of(field, value) : Optional.empty())
+        .or(
+            () ->
+                VolumeConflicts.isItemOf("ports", field)
+                    ? ports.of(Json.text(holder, "name"), value)
+                    : Optional.empty())
+        .or(
+            () ->
+                Conflict.breaksIf(
+                    isSpecField("hostNetwork", field)
+                        && value.booleanValue(false)
+                        && !ports.suitsHostNetwork(),
+                    "it does not go with the pod's ports"));
+  }
+
+  private void set(PodField field, JsonNode value) {
+    review.budget().add(JsonSize.of(value));
+    if (ResourceConflicts.isResource(field)) {
+      resources.willSet(field, value);
+    }
+    if (VolumeConflicts.isItemOf("ports", field)) {
+      ports.add(Json.text(index.valueOf(field.parent()), "name"), value);
+    }
+    index.set(field, value);
+    // Kubernetes worked these out from the value that is now replaced, and does so again.
+    if (isSpecField("priorityClassName", field)) {
+      pod.spec().remove(List.of("priority", "preemptionPolicy"));
+    } else if (isSpecField("serviceAccountName", field)) {
+      pod.spec().remove("serviceAccount");
+    }
+  }
+
+  /**
+   * The submitter's variables can then refer to the defaults, and the submitter's envFrom outranks
+   * theirs.
+   */
+  private void moveVariablesForward(List<MergedDefaults.Default> filled) {
+    Map<PodField, Integer> added = new HashMap<>();
+    filled.stream()
+        .map(MergedDefaults.Default::field)
+        .filter(
+            field ->
+                VolumeConflicts.isItemOf("env", field)
+                    || VolumeConflicts.isItemOf("envFrom", field))
+        .forEach(field -> added.merge(field.sibling(field.last().field()), 1, Integer::sum));
+    added.forEach(
+        (list, count) -> {
+          var items = (ArrayNode) index.valueOf(list);
+          if (list.last().field().equals("env")) {
+            VariableOrder.arrange(items, count);
+          } else {
+            List<JsonNode> rotated = new ArrayList<>(items.valueStream().toList());
+            Collections.rotate(rotated, count);
+            items.removeAll().addAll(rotated);
+          }
+        });
+  }
+
+  private static boolean isSpecField(String name, PodField field) {
+    return field.steps().size() == 2 && field.last().field().equals(name);
+  }
+}

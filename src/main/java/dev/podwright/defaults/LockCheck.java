@@ -1,0 +1,224 @@
+package dev.podwright.defaults;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.ImageResolver;
+import dev.podwright.engine.PodReview;
+import dev.podwright.injection.Injected;
+import dev.podwright.k8s.PodField;
+import dev.podwright.policy.Applied;
+import dev.podwright.policy.Policies;
+import dev.podwright.policy.Policy;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.PodTemplate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Refuses a pod in which a locked field does not have the platform's value. */
+final class LockCheck {
+  private final PodReview review;
+  private final ImageResolver images;
+  private final FieldPaths paths;
+  private final Optional<PodFieldIndex> stored;
+
+  LockCheck(PodReview review, ImageResolver images) {
+    this.review = review;
+    this.images = images;
+    this.paths = new FieldPaths(review.pod());
+    this.stored = review.stored().map(pod -> new PodFieldIndex(pod.node()));
+  }
+
+  void run() {
+    PodTemplate submitted = DefaultsRecord.of(review.pod()).takenFrom(review.pod());
+    List<Applied<CompiledPodDefaults>> policies = policies(review, submitted);
+    if (policies.stream().noneMatch(defaults -> defaults.policy().hasLocks())) {
+      return;
+    }
+    List<MergedDefaults.Default> merged =
+        MergedDefaults.merge(policies, submitted, review.budget());
+    check(review.pod(), merged, () -> DefaultsFiller.fill(review, submitted, merged));
+    DebugContainers.addedIn(review, () -> policies)
+        .ifPresent(
+            debug ->
+                check(
+                    debug.pod(),
+                    debug.locks(),
+                    () -> DefaultsFiller.fill(review, debug.pod().copy(), debug.locks())));
+  }
+
+  /**
+   * An update can forge the record of what was added. So there, the policies that select the pod as
+   * it is count too.
+   */
+  static List<Applied<CompiledPodDefaults>> policies(PodReview review, PodTemplate submitted) {
+    List<Applied<CompiledPodDefaults>> policies =
+        review.policies(CompiledPodDefaults.class, submitted);
+    if (review.stored().isEmpty()) {
+      return policies;
+    }
+    Map<Policy, Applied<CompiledPodDefaults>> both = new TreeMap<>(Policies.ORDER);
+    Stream.concat(policies.stream(), review.policies(CompiledPodDefaults.class).stream())
+        .forEach(policy -> both.put(policy.policy(), policy));
+    return List.copyOf(both.values());
+  }
+
+  /** Those that select a running pod only once an update has changed its labels. */
+  private Set<String> newlySelecting() {
+    if (review.stored().isEmpty() || !review.submission().kind().isPod()) {
+      return Set.of();
+    }
+    Set<String> ids =
+        review.policies(CompiledPodDefaults.class).stream()
+            .map(Applied::id)
+            .collect(Collectors.toCollection(HashSet::new));
+    review
+        .policies(CompiledPodDefaults.class, review.stored().get())
+        .forEach(policy -> ids.remove(policy.id()));
+    return ids;
+  }
+
+  /** {@code refill} fills a copy of the pod, to learn why a locked field is missing. */
+  private void check(
+      PodTemplate pod,
+      List<MergedDefaults.Default> defaults,
+      Supplier<DefaultsFiller.Result> refill) {
+    var index = new PodFieldIndex(pod.node());
+    Set<String> newlySelecting = newlySelecting();
+    List<MergedDefaults.Default> missing = new ArrayList<>();
+    for (MergedDefaults.Default lock : defaults) {
+      if (!lock.locked() || !DefaultsFiller.hasPlace(lock, index)) {
+        continue;
+      }
+      List<JsonNode> values = values(lock.field(), index);
+      boolean isUnchanged =
+          stored
+              .filter(
+                  before ->
+                      hasContainerOf(lock.field(), before)
+                          && values(lock.field(), before).equals(values))
+              .isPresent();
+      if (isUnchanged && !newlySelecting.contains(lock.policy().id())) {
+        continue;
+      }
+      values.stream()
+          .filter(value -> !holds(lock, value))
+          .findFirst()
+          .ifPresent(
+              value -> {
+                if (isUnchanged) {
+                  deny(
+                      lock,
+                      value,
+                      Finding.Reason.VIOLATION,
+                      "The new labels bring the pod under this policy. Create it anew with them.");
+                } else if (!Json.isUnset(value)) {
+                  deny(
+                      lock,
+                      value,
+                      Finding.Reason.VIOLATION,
+                      "Remove it, or set it to the platform's value.");
+                } else {
+                  missing.add(lock);
+                }
+              });
+    }
+    if (!missing.isEmpty()) {
+      denyMissing(missing, refill.get());
+    }
+  }
+
+  private void denyMissing(List<MergedDefaults.Default> missing, DefaultsFiller.Result refilled) {
+    Map<PodField, Conflict> conflicts = new HashMap<>();
+    refilled
+        .leftOut()
+        .forEach(leftOut -> conflicts.put(leftOut.setting().field(), leftOut.conflict()));
+    for (MergedDefaults.Default lock : missing) {
+      Conflict conflict = conflicts.get(lock.field());
+      if (conflict != null) {
+        deny(
+            lock,
+            MissingNode.getInstance(),
+            Finding.Reason.VIOLATION,
+            "It cannot be set, because " + conflict.why() + ". Change that.");
+      } else if (stored.isPresent()) {
+        deny(lock, MissingNode.getInstance(), Finding.Reason.VIOLATION, "Leave it in place.");
+      } else {
+        deny(lock, MissingNode.getInstance(), Finding.Reason.NOT_MUTATED, "");
+      }
+    }
+  }
+
+  private static boolean hasContainerOf(PodField field, PodFieldIndex pod) {
+    return field.isContainer()
+        || field.container().filter(container -> pod.valueOf(container).isMissingNode()).isEmpty();
+  }
+
+  private static List<JsonNode> values(PodField field, PodFieldIndex pod) {
+    if (field.isContainer() && pod.valueOf(field) instanceof ObjectNode container) {
+      return List.of(Json.object().setAll(container).retain(Container.WHAT_IT_RUNS));
+    }
+    return field.last().key() == null
+        ? List.of(PodValues.valueOf(field, pod))
+        : pod.valuesOf(field);
+  }
+
+  private boolean holds(MergedDefaults.Default lock, JsonNode value) {
+    if (lock.field().isContainer()) {
+      return runsTheSame(images, lock.value(), value);
+    }
+    // On the host's network, the API server gives a port that has no hostPort its containerPort.
+    boolean hasFilledHostPort =
+        VolumeConflicts.isItemOf("ports", lock.field())
+            && !lock.value().has("hostPort")
+            && review.pod().spec().path("hostNetwork").booleanValue(false)
+            && value.path("hostPort").equals(value.path("containerPort"));
+    return PodValues.is(
+        hasFilledHostPort && value instanceof ObjectNode port
+            ? port.deepCopy().without("hostPort")
+            : value,
+        lock.field(),
+        lock.value());
+  }
+
+  /** A container that was added has since had its image rewritten and its command wrapped. */
+  static boolean runsTheSame(ImageResolver images, JsonNode wanted, JsonNode container) {
+    return Injected.ownCommand(Json.strings(container.path("command")))
+            .equals(Json.strings(wanted.path("command")))
+        && Json.strings(container.path("args")).equals(Json.strings(wanted.path("args")))
+        && images.resolvesExactlyTo(Json.text(wanted, "image"), Json.text(container, "image"));
+  }
+
+  private void deny(
+      MergedDefaults.Default lock, JsonNode value, Finding.Reason reason, String remedy) {
+    // A variable's value may be a secret, and findings are logged.
+    boolean isVariable = VolumeConflicts.isItemOf("env", lock.field());
+    String state =
+        Json.isUnset(value)
+            ? "is missing, and is"
+            : isVariable ? "has another value, and is" : "is not allowed, as this field is";
+    JsonNode wanted =
+        isVariable && lock.value().has("value") ? lock.value().get("value") : lock.value();
+    review.deny(
+        lock.policy(),
+        Finding.denial(reason, lock.policy().id())
+            .at(
+                paths.of(lock.field()),
+                isVariable || lock.field().isContainer()
+                    ? Json.text(lock.value(), "name")
+                    : FieldPaths.shown(value))
+            .saying(state + " locked to " + Text.quote(FieldPaths.shown(wanted)), remedy));
+  }
+}

@@ -1,0 +1,36 @@
+package dev.podwright.defaults;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.policy.PolicyType;
+import java.util.Optional;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What is enforced of a PodDefaults with locks that has mistakes, or fields of a later release. */
+final class LockRestrictions implements PolicyType.Restrictions {
+  @Override
+  public boolean arePresentIn(JsonNode spec) {
+    return !spec.path("locked").isEmpty() || spec.has("overridable");
+  }
+
+  @Override
+  public Optional<ObjectNode> readablePart(JsonNode spec, Predicate<ObjectNode> isValid) {
+    ObjectNode part = Json.object().set("podConfig", spec.path("podConfig"));
+    if (!spec.path("locked").isEmpty()) {
+      return Optional.of(part.set("locked", spec.get("locked")));
+    }
+    // An entry that cannot be read makes nothing overridable.
+    part.putArray("overridable")
+        .addAll(
+            spec.path("overridable")
+                .valueStream()
+                .filter(
+                    path ->
+                        isValid.test(
+                            part.deepCopy()
+                                .set("overridable", Json.MAPPER.createArrayNode().add(path))))
+                .toList());
+    return Optional.of(part);
+  }
+}

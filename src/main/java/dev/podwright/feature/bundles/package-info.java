@@ -1,5 +1,0 @@
-/** Decides which source bundle a pod runs, and whether it has to wait for it. */
-@NullMarked
-package dev.podwright.feature.bundles;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * StartupHooks and NamespaceHooks: which scripts run in which containers. The injection package
- * puts them into the pod.
- */
-@NullMarked
-package dev.podwright.feature.hooks;
-
-import org.jspecify.annotations.NullMarked;

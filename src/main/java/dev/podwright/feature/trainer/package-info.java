@@ -1,5 +1,0 @@
-/** TrainerOverride: one image for all the nodes of a training job. */
-@NullMarked
-package dev.podwright.feature.trainer;
-
-import org.jspecify.annotations.NullMarked;

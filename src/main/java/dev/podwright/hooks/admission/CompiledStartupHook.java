@@ -1,0 +1,134 @@
+package dev.podwright.hooks.admission;
+
+import dev.podwright.api.HookSpec;
+import dev.podwright.api.NamespaceHook;
+import dev.podwright.api.NamespaceHookSpec;
+import dev.podwright.api.StartupHook;
+import dev.podwright.api.StartupHookSpec;
+import dev.podwright.base.text.Problem;
+import dev.podwright.injection.ScriptName;
+import dev.podwright.injection.StartupScript;
+import dev.podwright.policy.FieldChecks;
+import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyDraft;
+import dev.podwright.policy.PolicyType;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A StartupHook or a NamespaceHook, ready to apply. */
+public final class CompiledStartupHook implements Policy {
+  public static final PolicyType<StartupHookSpec> TYPE =
+      PolicyType.of(
+          StartupHook.class,
+          "startuphooks",
+          StartupHookSpec.class,
+          CompiledStartupHook::ofCluster,
+          PolicyType.Trait.EXCEPTABLE,
+          PolicyType.Trait.EXCEPTABLE_BY_IMAGE);
+
+  public static final PolicyType<NamespaceHookSpec> NAMESPACE_TYPE =
+      PolicyType.of(
+          NamespaceHook.class,
+          "namespacehooks",
+          NamespaceHookSpec.class,
+          CompiledStartupHook::ofNamespace,
+          PolicyType.Trait.NAMESPACED);
+
+  /** With its prefix, the name is that of a file. */
+  private static final int MAX_NAMESPACE_HOOK_NAME = 63;
+
+  private static final String ON_NODES_IS_OFF =
+      "has no effect while the choice by node is off, so the hook runs nowhere. Turn it on with the chart's value hooks.onNodes=true, or use match.nodeSelector.";
+
+  private final Header header;
+  private final StartupScript script;
+  private final ContainerSelector containers;
+  private final List<String> replaces;
+  private final boolean isOff;
+
+  private CompiledStartupHook(
+      PolicyDraft<? extends HookSpec> draft, ScriptName.Origin origin, List<String> replaces) {
+    this.header = draft.header();
+    this.script =
+        new HookCompiler(draft.spec(), draft.compiler().scriptSyntax(), draft.problems())
+            .script(header.id(), new ScriptName(origin, header.name()));
+    this.containers = ContainerSelector.compile(draft.spec(), draft.problems());
+    this.replaces = replaces;
+    this.isOff = !script.onNodes().isEmpty() && !draft.compiler().learnsOfNodes();
+  }
+
+  private static Optional<CompiledStartupHook> ofCluster(PolicyDraft<StartupHookSpec> draft) {
+    List<String> replaces =
+        FieldChecks.names(
+            draft.spec().replaces(), "spec.replaces", FieldChecks.Name.POLICY, draft.problems());
+    if (replaces.contains(draft.header().name())) {
+      draft
+          .problems()
+          .add(
+              new Problem(
+                  "spec.replaces",
+                  "names this hook itself. Name the hooks that it stands in for."));
+    }
+    return Optional.of(new CompiledStartupHook(draft, ScriptName.Origin.CLUSTER, replaces));
+  }
+
+  private static Optional<CompiledStartupHook> ofNamespace(PolicyDraft<NamespaceHookSpec> draft) {
+    if (draft.header().name().length() > MAX_NAMESPACE_HOOK_NAME) {
+      draft
+          .problems()
+          .add(
+              new Problem(
+                  "metadata.name",
+                  "is longer than "
+                      + MAX_NAMESPACE_HOOK_NAME
+                      + " characters. Choose a shorter name."));
+    }
+    return Optional.of(new CompiledStartupHook(draft, ScriptName.Origin.NAMESPACE, List.of()));
+  }
+
+  @Override
+  public Header header() {
+    return header;
+  }
+
+  public StartupScript script() {
+    return script;
+  }
+
+  ContainerSelector containers() {
+    return containers;
+  }
+
+  List<String> replaces() {
+    return replaces;
+  }
+
+  boolean isOfCluster() {
+    return script.name().origin() == ScriptName.Origin.CLUSTER;
+  }
+
+  /** Whether it goes by the pod's node, on an installation that does not learn of that. */
+  boolean isOff() {
+    return isOff;
+  }
+
+  @Override
+  public Optional<StatusCondition> whyNotInForce() {
+    return isOff
+        ? Optional.of(
+            new StatusCondition("Ready", false, "OnNodesOff", "spec.onNodes " + ON_NODES_IS_OFF))
+        : Optional.empty();
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    return isOff ? List.of(new Problem("spec.onNodes", ON_NODES_IS_OFF)) : List.of();
+  }
+
+  @Override
+  public Map<String, String> references() {
+    return FieldChecks.byPosition(
+        "spec.replaces", replaces.stream().map(name -> TYPE.kind() + "/" + name).toList());
+  }
+}

@@ -1,0 +1,92 @@
+package dev.podwright.hooks.syntax;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.base.text.Text;
+import dev.podwright.policy.ScriptSyntax;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Checks scripts with {@code bash -n}, which parses them and runs nothing. */
+public final class BashSyntax implements ScriptSyntax {
+  /** The helper's own bash comes first: it is the one that will source the script. */
+  private static final List<String> CANDIDATES =
+      List.of(
+          "/opt/podwright/bin/bash", "/bin/bash", "/opt/homebrew/bin/bash", "/usr/local/bin/bash");
+
+  private static final int TIMEOUT_SECONDS = 3;
+  private static final int SYNTAX_ERROR = 2;
+
+  private record Run(int status, String output) {}
+
+  private final Cache<String, Optional<String>> errors =
+      Caffeine.newBuilder().maximumSize(256).executor(Runnable::run).build();
+
+  /** An older bash would refuse scripts that the helper's accepts. */
+  private static final class Installed {
+    static final Optional<String> BASH =
+        CANDIDATES.stream()
+            .filter(
+                bash ->
+                    run(List.of(bash, "-p"), "((BASH_VERSINFO[0] >= 5))")
+                        .filter(run -> run.status() == 0)
+                        .isPresent())
+            .findFirst();
+  }
+
+  /** Finds nothing on a machine without bash 5. */
+  @Override
+  public Optional<String> firstError(String script) {
+    // A script may turn extglob on before it uses it, which parsing alone would not notice.
+    return errors.get(
+        script,
+        key ->
+            Installed.BASH
+                .flatMap(bash -> run(List.of(bash, "-p", "-n", "-O", "extglob"), script))
+                .filter(run -> run.status() == SYNTAX_ERROR)
+                .map(
+                    run ->
+                        run.output()
+                            .lines()
+                            .filter(line -> !line.contains(": warning: "))
+                            .findFirst()
+                            .orElse("syntax error"))
+                .map(
+                    line ->
+                        Text.printable(
+                            Text.cut(line.replaceFirst("^[^:]*: line ", "its line "), 200))));
+  }
+
+  private static Optional<Run> run(List<String> command, String input) {
+    var builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().clear();
+    builder.environment().put("SHELL", command.get(0));
+    try {
+      Process process = builder.start();
+      CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS)
+          .execute(process::destroyForcibly);
+      feed(process, input);
+      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+      return Optional.of(new Run(process.waitFor(), output));
+    } catch (IOException e) {
+      return Optional.empty();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return Optional.empty();
+    }
+  }
+
+  private static void feed(Process process, String input) {
+    try (OutputStream in = process.getOutputStream()) {
+      in.write(input.getBytes(UTF_8));
+    } catch (IOException e) {
+      // Bash stopped reading at an error, and its output says which.
+    }
+  }
+}

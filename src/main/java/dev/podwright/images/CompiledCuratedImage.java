@@ -1,0 +1,106 @@
+package dev.podwright.images;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.api.CuratedImage;
+import dev.podwright.api.CuratedImageSpec;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Problem;
+import dev.podwright.image.ImageReference;
+import dev.podwright.policy.FieldChecks;
+import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyType;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A CuratedImage, ready to apply.
+ *
+ * @param resolved the name that {@code digest} was found under
+ * @param digest empty while none has passed the checks
+ */
+public record CompiledCuratedImage(
+    @Override Header header,
+    CuratedImageSpec spec,
+    ImageReference image,
+    Duration refreshInterval,
+    ImageReference resolved,
+    String digest)
+    implements Policy {
+  public static final PolicyType<CuratedImageSpec> TYPE =
+      PolicyType.of(
+          CuratedImage.class,
+          "curatedimages",
+          CuratedImageSpec.class,
+          draft ->
+              compile(
+                  draft.header(), draft.spec(), draft.document().path("status"), draft.problems()),
+          PolicyType.Trait.CHANGES_IMAGES,
+          PolicyType.Trait.HAS_CONTROLLER);
+
+  private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(10);
+
+  private static Optional<Policy> compile(
+      Header header, CuratedImageSpec spec, JsonNode status, List<Problem> problems) {
+    Duration interval =
+        FieldChecks.duration(
+            spec.refreshInterval(), Duration.ofHours(1), "spec.refreshInterval", problems);
+    if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
+      problems.add(new Problem("spec.refreshInterval", "is too short. Give it 10s or more."));
+    }
+    FieldChecks.names(spec.pullSecrets(), "spec.pullSecrets", FieldChecks.Name.POLICY, problems);
+    if (spec.prepull() != null) {
+      FieldChecks.checkLabels(spec.prepull().nodeSelector(), "spec.prepull.nodeSelector", problems);
+      FieldChecks.each(
+          spec.prepull().tolerations(),
+          "spec.prepull.tolerations",
+          (toleration, field) -> {
+            check(toleration, field, problems);
+            return Optional.empty();
+          });
+    }
+    String digest = Json.text(status, "digest");
+    if (status.hasNonNull("digest") && !ImageReference.isDigest(digest)) {
+      problems.add(
+          new Problem(
+              "status.digest",
+              "is not a digest. Write sha256: and 64 lower-case hex digits, or remove it."));
+    }
+    // After an edit of spec.image, the status is still about the earlier one.
+    boolean current = !status.has("image") || Json.text(status, "image").equals(spec.image());
+    return FieldChecks.image(spec.image(), "spec.image", problems)
+        .map(
+            image ->
+                new CompiledCuratedImage(
+                    header,
+                    spec,
+                    image,
+                    interval,
+                    ImageReference.tryParse(Json.text(status, "resolvedImage"))
+                        .filter(name -> current)
+                        .orElse(image),
+                    current ? digest : ""));
+  }
+
+  private static void check(
+      CuratedImageSpec.Toleration toleration, String field, List<Problem> problems) {
+    boolean exists = toleration.operator() == CuratedImageSpec.Operator.Exists;
+    String key = requireNonNullElse(toleration.key(), "");
+    String value = requireNonNullElse(toleration.value(), "");
+    if (!key.isEmpty()) {
+      FieldChecks.Name.LABEL_KEY.check(key, field + ".key", problems);
+    } else if (!exists) {
+      problems.add(
+          new Problem(
+              field, "has no key. Give it one, or set operator: Exists to tolerate every taint."));
+    }
+    FieldChecks.Name.LABEL_VALUE.check(value, field + ".value", problems);
+    if (exists && !value.isEmpty()) {
+      problems.add(
+          new Problem(
+              field + ".value", "does not go with Exists. Remove it, or set operator: Equal."));
+    }
+  }
+}

@@ -1,0 +1,320 @@
+package dev.podwright.images;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.podwright.api.ImagePolicy;
+import dev.podwright.api.ImagePolicySpec;
+import dev.podwright.base.text.Globs;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.image.ImagePattern;
+import dev.podwright.image.ImageReference;
+import dev.podwright.policy.FieldChecks;
+import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyType;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** An ImagePolicy, ready to apply. An empty {@code allow} admits any image. */
+public record CompiledImagePolicy(
+    @Override Header header,
+    List<ImagePattern> allow,
+    List<ImagePattern> allowBundles,
+    List<ImagePattern> deny,
+    List<RewriteRule> rewrites,
+    List<String> forbiddenTags,
+    boolean pinDigest,
+    Set<String> placeholders,
+    List<SignatureRule> signatures,
+    boolean mustExist,
+    Optional<ImagePolicySpec.EndOfLife> endOfLife)
+    implements Policy {
+  public static final PolicyType<ImagePolicySpec> TYPE =
+      PolicyType.of(
+              ImagePolicy.class,
+              "imagepolicies",
+              ImagePolicySpec.class,
+              draft -> Optional.of(compile(draft.header(), draft.spec(), draft.problems())),
+              PolicyType.Trait.EXCEPTABLE,
+              PolicyType.Trait.EXCEPTABLE_BY_IMAGE,
+              PolicyType.Trait.CHANGES_IMAGES,
+              PolicyType.Trait.APPLIES_TO_CONTROLLER_PODS)
+          .restricting(new ImageRestrictions());
+
+  private static final int MAX_LISTED = 10;
+
+  /** Why an image is refused, and what its submitter can do. */
+  public record Refusal(String problem, String remedy) {}
+
+  /** Whether it can refuse an image at all. One that only rewrites cannot. */
+  public boolean restricts() {
+    return !allow.isEmpty()
+        || !deny.isEmpty()
+        || !forbiddenTags.isEmpty()
+        || pinDigest
+        || !signatures.isEmpty()
+        || mustExist;
+  }
+
+  /** Whether the image must have a digest. */
+  boolean pins(ImageReference image) {
+    if (pinDigest || verifies(image)) {
+      return true;
+    }
+    for (RewriteRule rule : rewrites) {
+      if (rule.hasFallbacksFor(image)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the image must be signed. */
+  boolean verifies(ImageReference image) {
+    for (SignatureRule rule : signatures) {
+      if (rule.covers(image)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Empty when this policy admits the image's name. */
+  public List<Refusal> refusals(ImageReference image) {
+
+    List<Refusal> refusals = new ArrayList<>();
+    if (!allow.isEmpty() && firstMatch(allow, image).isEmpty()) {
+      refusals.add(
+          new Refusal(
+              "is not from an allowed source",
+              "Use an image under "
+                  + listed(allow)
+                  + ", or ask your platform team to mirror this one."));
+    }
+    firstMatch(deny, image)
+        .ifPresent(
+            pattern ->
+                refusals.add(
+                    new Refusal(
+                        "is denied by the rule " + Text.quote(pattern.text()),
+                        "Use another image.")));
+    String tag = image.effectiveTag();
+    if (!tag.isEmpty() && Globs.anyMatches(forbiddenTags, tag)) {
+      String problem =
+          image.tag().isEmpty()
+              ? "has no tag, which means the forbidden tag "
+              : "has the forbidden tag ";
+      refusals.add(
+          new Refusal(problem + Text.quote(tag), "Name a fixed version, or a digest alone."));
+    }
+    return refusals;
+  }
+
+  private static Optional<ImagePattern> firstMatch(
+      List<ImagePattern> patterns, ImageReference image) {
+    for (ImagePattern pattern : patterns) {
+      if (pattern.matches(image)) {
+        return Optional.of(pattern);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * Empty when source bundles may come from there.
+   *
+   * @param isPulledByNodes whether it is an image, and not an artifact that is staged on a claim
+   */
+  Optional<Refusal> refusalOfCode(ImageReference code, boolean isPulledByNodes) {
+    if (allowBundles.isEmpty() && !isPulledByNodes) {
+      return Optional.empty();
+    }
+    List<ImagePattern> places = allowBundles.isEmpty() ? allow : allowBundles;
+    if (!places.isEmpty() && firstMatch(places, code).isEmpty()) {
+      return Optional.of(
+          new Refusal(
+              "is not a repository that code may come from",
+              "Give --oci a repository under "
+                  + listed(places)
+                  + (allowBundles.isEmpty()
+                      ? ", or ask your platform team to list yours in allowBundles."
+                      : ".")));
+    }
+    return firstMatch(deny, code)
+        .map(
+            rule ->
+                new Refusal(
+                    "is denied by the rule " + Text.quote(rule.text()),
+                    "Give --oci another repository."));
+  }
+
+  private static String listed(List<ImagePattern> allow) {
+    String listed =
+        allow.stream().limit(MAX_LISTED).map(ImagePattern::text).collect(joining(" or "));
+    return allow.size() <= MAX_LISTED
+        ? listed
+        : listed + " (or " + (allow.size() - MAX_LISTED) + " more)";
+  }
+
+  private static CompiledImagePolicy compile(
+      Header header, ImagePolicySpec spec, List<Problem> problems) {
+    FieldChecks.rejectNodeSelector(spec, ImagePolicySpec.NO_NODE_SELECTOR, problems);
+    List<ImagePattern> allow =
+        FieldChecks.each(
+            spec.allow(),
+            "spec.allow",
+            (text, field) ->
+                FieldChecks.imagePattern(text, field, problems)
+                    .map(
+                        pattern -> {
+                          if (!pattern.tag().isEmpty() && pattern.digest().isEmpty()) {
+                            problems.add(
+                                new Problem(
+                                    field,
+                                    "cannot name a tag, since any digest may be written beside that tag. Name the repository, or a digest."));
+                          }
+                          return pattern;
+                        }));
+    List<ImagePattern> deny =
+        FieldChecks.each(
+            spec.deny(),
+            "spec.deny",
+            (text, field) -> FieldChecks.imagePattern(text, field, problems));
+    Set<String> sources = new HashSet<>();
+    List<RewriteRule> rewrites =
+        FieldChecks.each(
+            spec.rewrite(),
+            "spec.rewrite",
+            (rule, field) -> {
+              if (!sources.add(rule.from())) {
+                problems.add(
+                    new Problem(
+                        field + ".from",
+                        Text.quote(rule.from()) + " is rewritten twice. Keep one rule for it."));
+              }
+              return RewriteRule.compile(rule, field, problems);
+            });
+    List<String> tags =
+        FieldChecks.names(
+            spec.forbidTags(), "spec.forbidTags", FieldChecks.Name.TAG_GLOB, problems);
+    return new CompiledImagePolicy(
+        header,
+        allow,
+        FieldChecks.each(
+            spec.allowBundles(),
+            "spec.allowBundles",
+            (text, field) -> SignatureRule.repositories(text, field, problems)),
+        deny,
+        rewrites,
+        tags,
+        requireNonNullElse(spec.pinDigest(), false),
+        Set.copyOf(requireNonNullElse(spec.placeholders(), List.of())),
+        FieldChecks.each(
+            spec.verify(),
+            "spec.verify",
+            (entry, field) -> SignatureRule.compile(entry, field, problems)),
+        requireNonNullElse(spec.mustExist(), false),
+        Optional.ofNullable(spec.endOfLife()));
+  }
+
+  /**
+   * For a CuratedImage, whose controller finds the digest itself and keeps it through an outage.
+   *
+   * @param isPinned whether the image has that digest yet. Until then only its name is judged
+   */
+  public CompiledImagePolicy forCuratedImage(boolean isPinned) {
+    return new CompiledImagePolicy(
+        header,
+        allow,
+        allowBundles,
+        deny,
+        rewrites.stream().map(RewriteRule::withoutFallbacks).toList(),
+        forbiddenTags,
+        false,
+        Set.of(),
+        isPinned ? signatures : List.of(),
+        false,
+        endOfLife.filter(action -> isPinned));
+  }
+
+  @Override
+  public boolean judgesByRegistry(ImageReference image) {
+    return checksInRegistry(image) || rewrites.stream().anyMatch(rule -> rule.looksFor(image));
+  }
+
+  /** Whether {@link RegistryChecks} has anything to do for the image. */
+  boolean checksInRegistry(ImageReference image) {
+    return mustExist || endOfLife.isPresent() || verifies(image);
+  }
+
+  @Override
+  public List<StatusCondition> conditions(String helperImage) {
+    Optional<Refusal> refusal = refusals(ImageReference.parse(helperImage)).stream().findFirst();
+    return List.of(
+        new StatusCondition(
+            "HelperImageAllowed",
+            true,
+            refusal.isEmpty() ? "Allowed" : "Exempt",
+            "The helper image "
+                + helperImage
+                + " "
+                + refusal
+                    .map(
+                        found ->
+                            found.problem() + ", so only Podwright's own containers may run it.")
+                    .orElse("is allowed.")));
+  }
+
+  @Override
+  public List<Problem> warnings() {
+    List<Problem> warnings = new ArrayList<>(openRegistries());
+    for (int i = 0; i < allowBundles.size(); i++) {
+      ImagePattern code = allowBundles.get(i);
+      if (allow.stream().anyMatch(code::overlaps) && deny.isEmpty() && signatures.isEmpty()) {
+        warnings.add(
+            new Problem(
+                "spec.allowBundles[" + i + "]",
+                "overlaps allow, so whoever may push code there can run any image. Keep code in a repository that allow does not cover."));
+      }
+    }
+    for (int i = 0; i < rewrites.size(); i++) {
+      RewriteRule rule = rewrites.get(i);
+      for (int j = 0; j < rule.fallbacks().size(); j++) {
+        String field = "spec.rewrite[" + i + "].fallbacks[" + j + "]";
+        doubtAbout(rule, rule.fallbacks().get(j))
+            .ifPresent(doubt -> warnings.add(new Problem(field, doubt)));
+      }
+    }
+    return warnings;
+  }
+
+  private Optional<String> doubtAbout(RewriteRule rule, ImagePattern fallback) {
+    if (!allow.isEmpty() && allow.stream().noneMatch(fallback::overlaps)) {
+      return Optional.of("is not under any entry of allow, so it is never used. Add it there.");
+    }
+    List<ImagePattern> signed =
+        signatures.stream().flatMap(entry -> entry.images().stream()).toList();
+    return signed.stream().anyMatch(rule.to()::overlaps)
+            && signed.stream().noneMatch(fallback::overlaps)
+        ? Optional.of(
+            "is not under any entry of verify, so its images run without a signature. Add it there.")
+        : Optional.empty();
+  }
+
+  private List<Problem> openRegistries() {
+    return IntStream.range(0, allow.size())
+        .filter(i -> allow.get(i).coversStrangersRegistries())
+        .mapToObj(
+            i ->
+                new Problem(
+                    "spec.allow[" + i + "]",
+                    Text.quote(allow.get(i).text())
+                        + " allows registries that anyone can create. Name your own registry in place of the *."))
+        .toList();
+  }
+}

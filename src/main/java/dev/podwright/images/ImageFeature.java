@@ -1,0 +1,156 @@
+package dev.podwright.images;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.engine.Feature;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.PodReview;
+import dev.podwright.image.ImageReference;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.injection.Injected;
+import dev.podwright.policy.Applied;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.ImageField;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Applies ImagePolicies and CuratedImages to every image that a pod names.
+ *
+ * @param keepsPullPolicy says whether another policy has decided an image's pull policy
+ */
+public record ImageFeature(
+    PodReview review,
+    ImagePolicyResolver images,
+    HelperImage helper,
+    Predicate<ImageField> keepsPullPolicy)
+    implements Feature {
+  @Override
+  public void mutate() {
+    Map<String, String> storedPullPolicies = new HashMap<>();
+    review
+        .stored()
+        .ifPresent(
+            stored ->
+                stored
+                    .images()
+                    .forEach(
+                        field ->
+                            storedPullPolicies.put(
+                                field.key(),
+                                Json.text(field.parent(), CuratedPinning.pullPolicyField(field)))));
+    Function<ImageField, CuratedPinning> curated =
+        field ->
+            new CuratedPinning(
+                review,
+                images,
+                field,
+                Optional.ofNullable(storedPullPolicies.get(field.key())),
+                keepsPullPolicy);
+    if (review.stored().isPresent()) {
+      review.pod().images().forEach(field -> curated.apply(field).keepStoredPullPolicy());
+    }
+    if (images.policies().isEmpty() && review.policies(CompiledCuratedImage.class).isEmpty()) {
+      return;
+    }
+    for (ImageField field : submittedImages()) {
+      // What does not parse is left for the check to report.
+      ImageReference.tryParse(field.value())
+          .filter(image -> !images.isPlaceholder(field))
+          .ifPresent(image -> mutate(field, image, curated.apply(field)));
+    }
+  }
+
+  private void mutate(ImageField field, ImageReference submitted, CuratedPinning curated) {
+    RewriteResult rewritten = images.rewrite(submitted);
+    for (Applied<CompiledImagePolicy> policy : images.policies()) {
+      review.describeChange(policy, () -> describeChange(policy, field, rewritten));
+    }
+    rewritten.halt().ifPresent(halt -> reportHalt(field, rewritten.image(), halt));
+    ImageReference image =
+        images.isUndecided(field)
+            ? rewritten.image()
+            : new Pinning(review, images, field).apply(curated.pin(rewritten.image()));
+    images.noteSubmitted(field, submitted);
+    field.set(image.toString());
+    rewritten.by().forEach(policy -> review.changedBy(policy.id()));
+  }
+
+  private static Optional<Finding> describeChange(
+      Applied<CompiledImagePolicy> policy, ImageField field, RewriteResult rewritten) {
+    List<String> changes = new ArrayList<>();
+    if (rewritten.isLikelyChangedBy(policy)) {
+      changes.add("rewritten to " + rewritten.likelyImage());
+    }
+    if (ImagePolicyResolver.needsDigest(policy, rewritten.likelyImage())) {
+      changes.add("pinned to its digest");
+    }
+    return changes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Finding.change(policy.id())
+                .at(field)
+                .saying("would be " + String.join(" and ", changes)));
+  }
+
+  private void reportHalt(ImageField field, ImageReference image, RewriteResult.Halt halt) {
+    String policy = halt.policy().id();
+    if (halt.cause() == RewriteResult.Cause.NOT_CHECKED) {
+      images.markUndecided(field);
+      review.report(
+          Finding.notChecked(policy)
+              .at(field.path(), image.toString())
+              .saying("becomes " + halt.target() + " if the registry has that"));
+    } else if (halt.cause() != RewriteResult.Cause.ABSENT && !images.isForbidden(image)) {
+      review.report(
+          Finding.warning(
+                  halt.cause() == RewriteResult.Cause.FAULT
+                      ? Finding.Reason.NO_EFFECT
+                      : Finding.Reason.UNDECIDED,
+                  policy)
+              .at(field.path(), image.toString())
+              .saying("was not rewritten: " + halt.explanation()));
+    }
+  }
+
+  @Override
+  public void check() {
+    if (!images.policies().isEmpty()) {
+      submittedImages().forEach(this::check);
+      new CodeCheck(review, images.policies()).run();
+    }
+  }
+
+  /** A pod that still has a placeholder would pull it, so there it is an image like any other. */
+  private void check(ImageField field) {
+    if (review.submission().kind().isPod() || !images.isPlaceholder(field)) {
+      new ImageCheck(review, images, field).run();
+      review.listImage(() -> new MirrorCheck(images, field).imageToCopy());
+    } else {
+      review.report(
+          Finding.notChecked(Finding.BUILT_IN)
+              .at(field)
+              .saying("is a placeholder, so the image is judged when each pod has it"));
+    }
+  }
+
+  /** All but those of the containers that Podwright itself makes. */
+  private List<ImageField> submittedImages() {
+    List<ImageField> fields = review.images().newOrChanged();
+    for (Container container : review.pod().containers(Container.Role.INIT)) {
+      if (Injected.isReserved(container)) {
+        fields.removeIf(image -> image.isOf(container));
+      }
+    }
+    if (review.submission().isControllerPod()) {
+      review.pod().containers(Container.Role.REGULAR).stream()
+          .filter(helper::stagesIn)
+          .forEach(container -> fields.removeIf(image -> image.isOf(container)));
+    }
+    return fields;
+  }
+}

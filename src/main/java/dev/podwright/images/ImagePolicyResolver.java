@@ -1,0 +1,206 @@
+package dev.podwright.images;
+
+import dev.podwright.base.text.Text;
+import dev.podwright.engine.Answer;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.ImageCommands;
+import dev.podwright.engine.ImageResolver;
+import dev.podwright.engine.PodReview;
+import dev.podwright.engine.PullAccess;
+import dev.podwright.engine.Question;
+import dev.podwright.image.ImageReference;
+import dev.podwright.policy.Applied;
+import dev.podwright.signature.Trust;
+import dev.podwright.signature.Verification;
+import dev.podwright.workload.ImageField;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+
+/** What the ImagePolicies in force for one pod make of an image. */
+public final class ImagePolicyResolver implements ImageResolver {
+  private static final String ISTIO_PLACEHOLDER = "auto";
+
+  private final PodReview review;
+  private final Set<String> undecided = new HashSet<>();
+  private final Set<String> refused = new HashSet<>();
+  private final Map<String, ImageReference> submitted = new HashMap<>();
+
+  public ImagePolicyResolver(PodReview review) {
+    this.review = review;
+  }
+
+  List<Applied<CompiledImagePolicy>> policies() {
+    return review.policies(CompiledImagePolicy.class);
+  }
+
+  RewriteResult rewrite(ImageReference image) {
+    return RewriteResult.of(image, policies(), this::exists);
+  }
+
+  /** It is found if the image is there, or at one of its fallbacks. */
+  Answer<?> exists(ImageReference image) {
+    return Failover.of(this, image)
+        .<Answer<?>>map(failover -> failover.choose().image())
+        .orElseGet(() -> digestOf(image));
+  }
+
+  /** The names that an image may have once it is admitted, the likeliest first. */
+  private List<ImageReference> namesOf(ImageReference submitted) {
+    ImageReference rewritten = rewrite(submitted).image();
+    return Failover.of(this, rewritten).map(Failover::places).orElse(List.of(rewritten));
+  }
+
+  static List<CompiledImagePolicy.Refusal> refusals(
+      Applied<CompiledImagePolicy> policy, ImageReference image) {
+    return policy.covers(image) ? policy.policy().refusals(image) : List.of();
+  }
+
+  /** Whether the policy asks for a digest that the image lacks. */
+  static boolean needsDigest(Applied<CompiledImagePolicy> policy, ImageReference image) {
+    return !image.hasDigest() && policy.policy().pins(image) && policy.covers(image);
+  }
+
+  @Override
+  public boolean resolvesTo(String wanted, String image) {
+    Optional<ImageReference> present = ImageReference.tryParse(image);
+    return image.equals(wanted)
+        || (present.isPresent()
+            && ImageReference.tryParse(wanted)
+                .filter(
+                    asked ->
+                        present.get().isOrPins(asked)
+                            || namesOf(asked).stream().anyMatch(present.get()::isOrPins))
+                .isPresent());
+  }
+
+  @Override
+  public boolean resolvesExactlyTo(String wanted, String image) {
+    if (!resolvesTo(wanted, image)) {
+      return false;
+    }
+    Optional<ImageReference> present =
+        ImageReference.tryParse(image).filter(ImageReference::hasDigest);
+    if (present.isEmpty() || image.equals(wanted)) {
+      return true;
+    }
+    ImageReference asked = ImageReference.parse(wanted);
+    List<ImageReference> names = namesOf(asked);
+    // A Job may have been pinned in one of these places, and its pod moved to another.
+    return (names.stream().anyMatch(present.get()::isOrPins) ? names : List.of(asked))
+        .stream().anyMatch(tag -> hasDigestOf(present.get(), tag));
+  }
+
+  private boolean hasDigestOf(ImageReference image, ImageReference tag) {
+    if (tag.hasDigest()
+        || CuratedPinning.curatedFor(review, this, tag)
+            .filter(curated -> curated.digest().equals(image.digest()))
+            .isPresent()) {
+      return true;
+    }
+    Answer<String> digest = digestOf(tag);
+    if (digest instanceof Answer.NotChecked) {
+      review.report(
+          Finding.notChecked(Finding.BUILT_IN)
+              .saying(
+                  "the digest in "
+                      + Text.quote(image.toString())
+                      + " must be the one that its tag has, and that was not looked up"));
+      return true;
+    }
+    return digest.found().filter(image.digest()::equals).isPresent();
+  }
+
+  @Override
+  public boolean isForbidden(ImageReference image) {
+    for (Applied<CompiledImagePolicy> policy : policies()) {
+      if (!refusals(policy, image).isEmpty()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public boolean mustBeSigned(ImageReference image) {
+    return policies().stream()
+        .anyMatch(policy -> policy.policy().verifies(image) && policy.covers(image));
+  }
+
+  void noteSubmitted(ImageField field, ImageReference image) {
+    submitted.put(field.key(), image);
+  }
+
+  /** As it came into this review. Empty when it is no valid reference. */
+  Optional<ImageReference> submitted(ImageField field) {
+    return Optional.ofNullable(submitted.get(field.key()));
+  }
+
+  void markRefused(ImageField field) {
+    refused.add(field.key());
+  }
+
+  boolean wasRefused(ImageField field) {
+    return refused.contains(field.key());
+  }
+
+  void markUndecided(ImageField field) {
+    undecided.add(field.key());
+  }
+
+  @Override
+  public boolean isUndecided(ImageField field) {
+    return undecided.contains(field.key());
+  }
+
+  @Override
+  public boolean isPlaceholder(ImageField field) {
+    String image = field.value();
+    for (Applied<CompiledImagePolicy> policy : policies()) {
+      if (policy.policy().placeholders().contains(image)) {
+        return true;
+      }
+    }
+    return image.equals(ISTIO_PLACEHOLDER);
+  }
+
+  Answer<String> digestOf(ImageReference image) {
+    return askRegistry(image, Question.Digest::new);
+  }
+
+  Answer<Boolean> isAvailable(ImageReference image) {
+    return review.lookUpToWrite(() -> askRegistry(image, Question.Available::new));
+  }
+
+  Answer<Verification> signaturesOf(ImageReference image, ImageReference at, Trust trust) {
+    return askRegistry(
+            image, (name, access) -> new Question.Signatures(name, at.canonical(), trust, access))
+        .map(found -> found.at(review.now()));
+  }
+
+  Answer<Instant> endOfLife(ImageReference image) {
+    return askRegistry(image, Question.EndOfLife::new);
+  }
+
+  @Override
+  public Answer<ImageCommands> commandsOf(ImageReference image) {
+    return review.lookUpToWrite(() -> askRegistry(image, Question.Entrypoint::new));
+  }
+
+  private <T> Answer<T> askRegistry(
+      ImageReference image, BiFunction<ImageReference, PullAccess, Question<T>> question) {
+    return review
+        .pullAccess()
+        .<Answer<T>>map(
+            access ->
+                isForbidden(image)
+                    ? new Answer.Failed<>("an ImagePolicy refuses it", false)
+                    : review.ask(question.apply(image.canonical(), access)))
+        .orElseGet(Answer.NotChecked::new);
+  }
+}

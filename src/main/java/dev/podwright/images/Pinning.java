@@ -1,0 +1,95 @@
+package dev.podwright.images;
+
+import dev.podwright.base.text.Text;
+import dev.podwright.engine.Answer;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.PodReview;
+import dev.podwright.image.ImageReference;
+import dev.podwright.policy.Applied;
+import dev.podwright.workload.ImageField;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Moves one rewritten image to a fallback if need be, and gives it the digest that policies ask
+ * for.
+ */
+record Pinning(PodReview review, ImagePolicyResolver images, ImageField field) {
+  ImageReference apply(ImageReference image) {
+    Optional<Failover> failover = Failover.of(images, image);
+    if (failover.isEmpty()) {
+      return pin(image);
+    }
+    Applied<CompiledImagePolicy> policy = failover.get().policy();
+    Failover.Choice choice = failover.get().choose();
+    if (choice.image() instanceof Answer.Found<ImageReference> found) {
+      if (!found.value().equals(image)) {
+        review.changedBy(policy.id());
+        review.describeChange(
+            policy,
+            () ->
+                Optional.of(
+                    Finding.change(policy.id())
+                        .at(field)
+                        .saying("would be pulled from the fallback " + found.value().spelling())));
+      }
+      return pinBy(policy, found.value(), List.of());
+    }
+    if (choice.image() instanceof Answer.NotChecked) {
+      // With a later place still to be asked, the first one's digest is not the one to wait for.
+      return choice.passedOver().isEmpty() ? pin(image) : image;
+    }
+    // A node may still have it, and its digest may be known from before the outage.
+    ImageReference pinned = pinBy(policy, image, choice.passedOver());
+    if (pinned.hasDigest()) {
+      review.report(
+          Finding.warning(Finding.Reason.UNDECIDED, policy.id())
+              .at(field.path(), image.toString())
+              .saying("may fail to be pulled: " + String.join("; ", choice.passedOver())));
+    }
+    return pinned;
+  }
+
+  private ImageReference pin(ImageReference image) {
+    for (Applied<CompiledImagePolicy> policy : images.policies()) {
+      if (ImagePolicyResolver.needsDigest(policy, image)) {
+        return images.isForbidden(image) ? image : pinBy(policy, image, List.of());
+      }
+    }
+    return image;
+  }
+
+  private ImageReference pinBy(
+      Applied<CompiledImagePolicy> policy, ImageReference image, List<String> passedOver) {
+    if (image.hasDigest()) {
+      return image;
+    }
+    Answer<String> answer = review.lookUpToWrite(() -> images.digestOf(image));
+    if (answer instanceof Answer.Found<String> found) {
+      review.changedBy(policy.id());
+      return image.pinnedTo(found.value());
+    }
+    if (answer instanceof Answer.NotChecked) {
+      review.report(
+          Finding.notChecked(policy.id())
+              .at(field.path(), image.toString())
+              .saying("will be pinned to its digest"));
+      return image;
+    }
+    String why = passedOver.isEmpty() ? answer.whyNot() : String.join("; ", passedOver);
+    String remedy =
+        answer.remedyOr("check the image's name, its tag and the pod's imagePullSecrets");
+    Finding.Draft denial =
+        Finding.denial(Finding.Reason.LOOKUP_FAILED, policy.id())
+            .at(field.path(), image.toString());
+    images.markRefused(field);
+    review.deny(
+        policy,
+        policy.policy().verifies(image)
+            ? denial.saying("could not be verified, because " + why, Text.sentence(remedy))
+            : denial.saying(
+                "cannot be pinned to a digest: " + why,
+                Text.sentence(remedy + ", or add the digest yourself (@sha256:...)")));
+    return image;
+  }
+}

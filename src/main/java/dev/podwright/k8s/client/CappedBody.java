@@ -1,0 +1,62 @@
+package dev.podwright.k8s.client;
+
+import io.fabric8.kubernetes.client.http.AsyncBody;
+import io.fabric8.kubernetes.client.http.HttpResponse;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Receives a response, and hangs up as soon as its body passes a size. */
+final class CappedBody implements AsyncBody.Consumer<List<ByteBuffer>> {
+  private final int maxBytes;
+  private final ByteArrayOutputStream received = new ByteArrayOutputStream();
+  private final CompletableFuture<Optional<Cluster.Reply>> reply = new CompletableFuture<>();
+
+  CappedBody(int maxBytes) {
+    this.maxBytes = maxBytes;
+  }
+
+  /** Empty when the body is too large. */
+  CompletableFuture<Optional<Cluster.Reply>> read(
+      HttpResponse<AsyncBody> response, int timeoutSeconds) {
+    AsyncBody body = response.body();
+    var unused =
+        body.done()
+            .whenComplete(
+                (done, error) -> {
+                  if (error == null) {
+                    reply.complete(
+                        Optional.of(
+                            new Cluster.Reply(response.code(), List.of(), received.toByteArray())));
+                  } else {
+                    reply.completeExceptionally(error);
+                  }
+                });
+    body.consume();
+    return reply
+        .orTimeout(timeoutSeconds, TimeUnit.SECONDS)
+        .whenComplete(
+            (whole, error) -> {
+              if (!body.done().isDone()) {
+                body.cancel();
+              }
+            });
+  }
+
+  @Override
+  public void consume(List<ByteBuffer> buffers, AsyncBody body) {
+    for (ByteBuffer buffer : buffers) {
+      if (buffer.remaining() > maxBytes - received.size()) {
+        reply.complete(Optional.empty());
+        return;
+      }
+      byte[] bytes = new byte[buffer.remaining()];
+      buffer.get(bytes);
+      received.writeBytes(bytes);
+    }
+    body.consume();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.podwright.k8s.client;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * A Kubernetes Event, in whichever API {@link EventWriter} sends it to.
+ *
+ * @param instance the replica, or the node, that reports it
+ * @param time when it first happened
+ * @param series present when it has happened more than once
+ */
+public record Event(
+    String namespace,
+    String name,
+    Subject regarding,
+    Type type,
+    String reason,
+    String action,
+    String note,
+    String instance,
+    Instant time,
+    Optional<Series> series,
+    Map<String, String> labels,
+    Map<String, String> annotations) {
+  /** The API server refuses a longer note. */
+  public static final int MAX_NOTE_BYTES = 1024;
+
+  /** Of a message that is read from the cluster. */
+  public static final int MAX_KEPT_BYTES = 2048;
+
+  /** Spelled as the API spells them. */
+  public enum Type {
+    Normal,
+    Warning
+  }
+
+  /** The object that an Event is about. */
+  public record Subject(String apiVersion, String kind, String namespace, String name, String uid) {
+    public static Subject of(Resource resource, JsonNode object) {
+      return new Subject(
+          resource.apiVersion(),
+          resource.kind(),
+          Meta.namespace(object),
+          Meta.name(object),
+          Meta.uid(object));
+    }
+  }
+
+  /** How often an Event has happened, and when it last did. */
+  public record Series(int count, Instant last) {}
+
+  /** One that has happened once, and has no labels or annotations. */
+  public Event(
+      String namespace,
+      String name,
+      Subject regarding,
+      Type type,
+      String reason,
+      String action,
+      String note,
+      String instance,
+      Instant time) {
+    this(
+        namespace,
+        name,
+        regarding,
+        type,
+        reason,
+        action,
+        note,
+        instance,
+        time,
+        Optional.empty(),
+        Map.of(),
+        Map.of());
+  }
+
+  /** Makes any text safe to print, and short enough for a note. */
+  public static String asNote(String text) {
+    return Text.cut(Text.printable(text), MAX_NOTE_BYTES);
+  }
+
+  /**
+   * What a watch keeps of an Event from {@link Resource#CORE_EVENTS}, whose message may be a
+   * megabyte long.
+   */
+  public static ObjectNode trim(ObjectNode coreEvent) {
+    ObjectNode kept = Json.object();
+    for (String pointer :
+        List.of(
+            "/reason",
+            "/message",
+            "/lastTimestamp",
+            "/series/lastObservedTime",
+            "/metadata/creationTimestamp",
+            "/involvedObject/name",
+            "/involvedObject/uid")) {
+      String text = Json.text(coreEvent.at(pointer));
+      int slash = pointer.lastIndexOf('/');
+      if (!text.isEmpty()) {
+        (slash == 0 ? kept : kept.withObject(pointer.substring(0, slash)))
+            .put(pointer.substring(slash + 1), Text.cut(text, MAX_KEPT_BYTES));
+      }
+    }
+    return kept;
+  }
+
+  /** The name of the object that an Event read from {@link Resource#CORE_EVENTS} is about. */
+  public static String subjectName(JsonNode coreEvent) {
+    return Json.text(coreEvent, "involvedObject", "name");
+  }
+}

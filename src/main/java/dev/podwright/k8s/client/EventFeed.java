@@ -1,0 +1,61 @@
+package dev.podwright.k8s.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import java.net.URLEncoder;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The Events that have a label, from the core API, which the built-in role {@code view} may read.
+ *
+ * @param namespace empty for all
+ */
+public record EventFeed(Cluster cluster, String namespace, String label) {
+  /** Returns how many there were. */
+  public int list(Consumer<JsonNode> each) {
+    List<JsonNode> events = read();
+    events.forEach(each);
+    return events.size();
+  }
+
+  /** Gives those there are, oldest first, then each new one and each repeat. It does not return. */
+  public int follow(Consumer<JsonNode> each) {
+    // A watch would try for ever, in silence, where the user has no right to read them.
+    Map<String, String> versions = new HashMap<>();
+    Consumer<JsonNode> once =
+        event -> {
+          String version = Json.text(event, "metadata", "resourceVersion");
+          if (!version.equals(versions.put(Meta.uid(event), version))) {
+            each.accept(event);
+          }
+        };
+    read().stream()
+        .sorted(Comparator.comparing(event -> Json.text(event, "eventTime")))
+        .forEach(once);
+    var events = new Watch(cluster, Resource.CORE_EVENTS, Meta::uid).in(namespace).selecting(label);
+    events.start(
+        uid ->
+            events.withKey(uid).stream()
+                .findFirst()
+                .ifPresentOrElse(once, () -> versions.remove(uid)));
+    return new CompletableFuture<Integer>().join();
+  }
+
+  private List<JsonNode> read() {
+    return Cluster.await(
+        cluster.list(
+            Cluster.path(Resource.CORE_EVENTS, namespace)
+                + "?labelSelector="
+                + URLEncoder.encode(label, UTF_8),
+            any -> true));
+  }
+}

@@ -1,0 +1,104 @@
+package dev.podwright.k8s.client;
+
+import dev.podwright.api.Api;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.Locale;
+import java.util.concurrent.CompletableFuture;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Writes Events to the API server. No other class knows their JSON.
+ *
+ * @param component the part of Podwright that reports them, such as {@code webhook}
+ */
+public record EventWriter(Cluster cluster, Format format, String component) implements EventSink {
+  private static final int MAX_INSTANCE_BYTES = 128;
+  private static final DateTimeFormatter MICRO_TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSSSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  /** Kubernetes serves the same Events through two APIs, and RBAC grants each separately. */
+  public enum Format {
+    /** {@code events.k8s.io/v1}. */
+    EVENTS_V1,
+    /** The core API, with the same content. */
+    CORE_V1,
+    /** The core API as the kubelet uses it, with {@code source} and {@code lastTimestamp}. */
+    CORE_V1_FROM_NODE
+  }
+
+  /** Like {@link #create}, but does not wait. */
+  public CompletableFuture<JsonNode> send(Event event) {
+    return cluster.create(Cluster.path(resource(), event.namespace()), toJson(event));
+  }
+
+  @Override
+  public void create(Event event) {
+    Cluster.await(send(event));
+  }
+
+  @Override
+  public boolean updateSeries(String namespace, String name, Event.Series series) {
+    try {
+      Cluster.await(
+          cluster.patch(
+              Cluster.path(resource(), namespace, name),
+              Json.object().set("series", toJson(series))));
+      return true;
+    } catch (ApiException e) {
+      if (ApiException.statusOf(e) == 404) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private Resource resource() {
+    return format == Format.EVENTS_V1 ? Resource.EVENTS : Resource.CORE_EVENTS;
+  }
+
+  private ObjectNode toJson(Event event) {
+    boolean core = format != Format.EVENTS_V1;
+    ObjectNode json = resource().newObject();
+    json.putObject("metadata").put("name", event.name()).put("namespace", event.namespace());
+    event.labels().forEach((key, value) -> Meta.setLabel(json, key, value));
+    event.annotations().forEach((key, value) -> Meta.setAnnotation(json, key, value));
+    json.put("type", event.type().name())
+        .put("reason", event.reason())
+        .put(core ? "message" : "note", Text.cut(event.note(), Event.MAX_NOTE_BYTES))
+        .set(core ? "involvedObject" : "regarding", toJson(event.regarding()));
+    if (format == Format.CORE_V1_FROM_NODE) {
+      json.putObject("source")
+          .put("component", "podwright-" + component)
+          .put("host", event.instance());
+      return json.put("lastTimestamp", event.time().truncatedTo(ChronoUnit.SECONDS).toString());
+    }
+    event.series().ifPresent(series -> json.set("series", toJson(series)));
+    return json.put("action", event.action())
+        .put("eventTime", MICRO_TIME.format(event.time()))
+        .put(core ? "reportingComponent" : "reportingController", Api.GROUP + "/" + component)
+        .put("reportingInstance", Text.cut(event.instance(), MAX_INSTANCE_BYTES));
+  }
+
+  private static ObjectNode toJson(Event.Subject subject) {
+    return Json.object()
+        .put("apiVersion", subject.apiVersion())
+        .put("kind", subject.kind())
+        .put("namespace", subject.namespace())
+        .put("name", subject.name())
+        .put("uid", subject.uid());
+  }
+
+  private static ObjectNode toJson(Event.Series series) {
+    return Json.object()
+        .put("count", series.count())
+        .put("lastObservedTime", MICRO_TIME.format(series.last()));
+  }
+}

@@ -1,0 +1,97 @@
+package dev.podwright.k8s.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.podwright.base.json.Json;
+import java.net.URLEncoder;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * One pass over a list. The API server limits a page by its number of objects, and each may be over
+ * a megabyte. So a page that passes {@link #MAX_BYTES} is abandoned, and asked for again with
+ * fewer.
+ */
+final class Pages {
+  /** Only a page of one object may be larger. */
+  static final int MAX_BYTES = 4 << 20;
+
+  private static final int MAX_OBJECTS = 250;
+
+  private final Cluster cluster;
+  private final String path;
+  private int limit = MAX_OBJECTS;
+  private String token = "";
+  private String resourceVersion = "";
+
+  Pages(Cluster cluster, String path) {
+    this.cluster = cluster;
+    this.path = path;
+  }
+
+  /** Blocks, and visits on the calling thread. Returns false when the resource is not served. */
+  boolean forEach(Consumer<ObjectNode> visit) {
+    do {
+      Optional<byte[]> page = Cluster.await(fetch());
+      if (page.isEmpty()) {
+        return false;
+      }
+      read(page.get(), visit);
+    } while (!token.isEmpty());
+    return true;
+  }
+
+  /** {@code visit} must not block. */
+  CompletableFuture<Void> forEachAsync(Consumer<ObjectNode> visit) {
+    return fetch()
+        .thenCompose(
+            page -> {
+              page.ifPresent(body -> read(body, visit));
+              return page.isEmpty() || token.isEmpty()
+                  ? CompletableFuture.allOf()
+                  : forEachAsync(visit);
+            });
+  }
+
+  /** Where a watch goes on from, once the list has been read. */
+  String resourceVersion() {
+    return resourceVersion;
+  }
+
+  private CompletableFuture<Optional<byte[]>> fetch() {
+    String query =
+        "limit=" + limit + (token.isEmpty() ? "" : "&continue=" + URLEncoder.encode(token, UTF_8));
+    return cluster
+        .getAtMost(
+            path + (path.contains("?") ? "&" : "?") + query,
+            limit == 1 ? Integer.MAX_VALUE : MAX_BYTES)
+        .thenCompose(
+            reply -> {
+              if (reply.isEmpty()) {
+                limit = Math.max(1, limit / 8);
+                return fetch();
+              }
+              int status = reply.get().status();
+              if (status / 100 != 2 && status != 404) {
+                throw new ApiException(
+                    status,
+                    Json.text(
+                        Json.objectOrEmpty(new String(reply.get().body(), UTF_8)), "message"));
+              }
+              return completedFuture(reply.filter(found -> status != 404).map(Cluster.Reply::body));
+            });
+  }
+
+  private void read(byte[] page, Consumer<ObjectNode> visit) {
+    JsonNode metadata = StoredObjects.readList(page, visit);
+    token = Json.text(metadata, "continue");
+    resourceVersion = Json.text(metadata, "resourceVersion");
+    if (page.length < MAX_BYTES / 3) {
+      limit = Math.min(MAX_OBJECTS, limit * 2);
+    }
+  }
+}

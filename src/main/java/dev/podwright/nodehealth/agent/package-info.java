@@ -1,5 +1,0 @@
-/** The agent on each node, which reports the faults in its kernel's log. */
-@NullMarked
-package dev.podwright.nodehealth.agent;
-
-import org.jspecify.annotations.NullMarked;

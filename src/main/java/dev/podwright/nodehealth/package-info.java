@@ -1,8 +1,0 @@
-/**
- * Taints nodes that show a hardware fault, tests them with a Job, and lifts the taint when that
- * passes.
- */
-@NullMarked
-package dev.podwright.nodehealth;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,180 @@
+package dev.podwright.nodes.warmup;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.FailureException;
+import dev.podwright.base.text.Text;
+import dev.podwright.engine.Answer;
+import dev.podwright.engine.Decision;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.Stage;
+import dev.podwright.engine.Submission;
+import dev.podwright.image.ImageReference;
+import dev.podwright.injection.Injected;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.reconcile.Cause;
+import dev.podwright.nodes.policy.CompiledNodeWarmup;
+import dev.podwright.policy.Policies;
+import dev.podwright.policy.SelectionTarget;
+import dev.podwright.registry.Inspection;
+import dev.podwright.registry.RegistryClient;
+import dev.podwright.review.Reviewer;
+import dev.podwright.workload.MalformedWorkloadException;
+import dev.podwright.workload.PodTemplate;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Finds the images that a waiting workload's pods will have, by reviewing it as the webhook would.
+ */
+public final class JobImages {
+  static final String UNREADABLE = "Unreadable";
+
+  private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(10);
+  private static final int MAX_NEEDS = 32;
+  private static final int MAX_MESSAGE_BYTES = 600;
+
+  private final Reviewer reviewer;
+  private final RegistryClient registry;
+
+  /** A queue's jobs share a few images. */
+  private final Cache<String, Answer<Long>> sizes =
+      Caffeine.newBuilder().maximumSize(2000).expireAfterWrite(Duration.ofSeconds(50)).build();
+
+  /** {@code reviewer} must read no pull secret. */
+  public JobImages(Reviewer reviewer, RegistryClient registry) {
+    this.reviewer = reviewer;
+    this.registry = registry;
+  }
+
+  WorkloadKinds kinds() {
+    return reviewer.kinds();
+  }
+
+  /** Blocks. {@code warmups} all have waitingJobs. */
+  WaitingJob of(
+      WorkloadKind kind, ObjectNode object, Policies policies, List<CompiledNodeWarmup> warmups) {
+    String namespace = Meta.namespace(object);
+    BiFunction<List<WaitingJob.Need>, Optional<Cause>, WaitingJob> job =
+        (needs, whyNone) ->
+            new WaitingJob(
+                namespace,
+                namespace + "/" + kind.kind() + "/" + Meta.name(object),
+                Json.text(object, "metadata", "creationTimestamp"),
+                needs,
+                whyNone.map(
+                    cause ->
+                        new Cause(cause.reason(), Text.cut(cause.message(), MAX_MESSAGE_BYTES))));
+    Decision decision;
+    try {
+      decision =
+          reviewer
+              .review(
+                  Stage.OFFLINE,
+                  Submission.create(kind, namespace, object),
+                  policies,
+                  LOOKUP_LIMIT,
+                  ForkJoinPool.commonPool())
+              .join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof MalformedWorkloadException malformed) {
+        return job.apply(
+            List.of(), Optional.of(new Cause("Invalid", malformed.problem().toString())));
+      }
+      throw e;
+    }
+    if (!decision.allowed()) {
+      return job.apply(List.of(), Optional.of(whyDenied(decision)));
+    }
+    List<PodTemplate> pods =
+        decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes();
+    return job.apply(
+        pods.stream()
+            .filter(pod -> !pod.isWindows())
+            .flatMap(pod -> needsOf(pod, object, warmups))
+            .distinct()
+            .limit(MAX_NEEDS)
+            .map(need -> withSize(need, warmups))
+            .toList(),
+        Optional.empty());
+  }
+
+  private static Cause whyDenied(Decision decision) {
+    List<Finding> denials = decision.findings(Finding.Level.DENY);
+    return denials.stream()
+        .filter(denial -> denial.reason() != Finding.Reason.LOOKUP_FAILED)
+        .findFirst()
+        .map(denial -> new Cause("PolicyDenied", denial.message()))
+        .orElseGet(
+            () -> new Cause(UNREADABLE, "Without a pull secret: " + denials.get(0).message()));
+  }
+
+  /** The regular containers come first, since theirs are the large images. */
+  private Stream<WaitingJob.Need> needsOf(
+      PodTemplate pod, JsonNode workload, List<CompiledNodeWarmup> warmups) {
+    String namespace = Meta.namespace(workload);
+    var target =
+        new SelectionTarget(
+            namespace,
+            () ->
+                reviewer
+                    .cluster()
+                    .labels(namespace)
+                    .join()
+                    .found()
+                    .orElseThrow(() -> new FailureException("Its namespace cannot be read.", null)),
+            pod);
+    Set<String> selecting =
+        warmups.stream()
+            .filter(warmup -> warmup.waitingJobs().orElseThrow().pods().whyNot(target).isEmpty())
+            .map(CompiledNodeWarmup::name)
+            .collect(Collectors.toSet());
+    return Placement.of(pod, workload).filter(placement -> !selecting.isEmpty()).stream()
+        .flatMap(
+            placement ->
+                Injected.hookable(pod).stream()
+                    .filter(
+                        container ->
+                            !Json.text(container.node(), "imagePullPolicy").equals("Never"))
+                    .map(container -> container.image().value())
+                    // "auto" is a placeholder, which a mesh's webhook fills in.
+                    .filter(
+                        image ->
+                            !image.equals("auto") && ImageReference.tryParse(image).isPresent())
+                    .map(
+                        image ->
+                            new WaitingJob.Need(
+                                image, placement, selecting, new Answer.NotChecked<>())));
+  }
+
+  private WaitingJob.Need withSize(WaitingJob.Need need, List<CompiledNodeWarmup> warmups) {
+    if (warmups.stream()
+        .noneMatch(
+            warmup ->
+                need.warmups().contains(warmup.name())
+                    && warmup.waitingJobs().orElseThrow().maxImageBytes().isPresent())) {
+      return need;
+    }
+    return new WaitingJob.Need(
+        need.image(), need.placement(), need.warmups(), sizes.get(need.image(), this::size));
+  }
+
+  private Answer<Long> size(String image) {
+    return registry
+        .inspect(ImageReference.parse(image), List.of())
+        .join()
+        .map(found -> found.builds().stream().mapToLong(Inspection.Build::bytes).max().orElse(0));
+  }
+}

@@ -1,0 +1,59 @@
+package dev.podwright.nodes.warmup;
+
+import dev.podwright.engine.Answer;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.reconcile.Cause;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * A suspended workload, and the images that its pods will have.
+ *
+ * @param name such as {@code team-a/Job/train}
+ * @param whyNone why its images are not known, or may not be pulled
+ */
+record WaitingJob(
+    String namespace, String name, String created, List<Need> needs, Optional<Cause> whyNone) {
+  static final Comparator<WaitingJob> OLDEST_FIRST =
+      Comparator.comparing(WaitingJob::created).thenComparing(WaitingJob::name);
+
+  /**
+   * One image of one pod template.
+   *
+   * @param warmups the names of those whose {@code match} selects the template
+   * @param bytes what a node downloads. Nobody asks while no NodeWarmup has a limit
+   */
+  record Need(String image, Placement placement, Set<String> warmups, Answer<Long> bytes) {}
+
+  /** A CronJob that is suspended is paused, and waits for no queue. */
+  static boolean canWait(WorkloadKind kind) {
+    return kind.isNamespaced()
+        && !kind.isBlueprint()
+        && !kind.isPod()
+        && (kind.immutable() || !kind.isBuiltIn());
+  }
+
+  /** An operator's workload stands for those that the operator makes of it. */
+  static boolean isWaiting(JsonNode object, WorkloadKinds kinds) {
+    return Meta.isSuspended(object)
+        && !Meta.hasEnded(object)
+        && !Meta.isBeingDeleted(object)
+        && Owner.of(object)
+            .flatMap(owner -> kinds.find(Resource.groupOf(owner.apiVersion()), owner.kind()))
+            .filter(WaitingJob::canWait)
+            .isEmpty();
+  }
+
+  /** Whether asking again may give another result. */
+  boolean isProvisional() {
+    return whyNone.filter(cause -> cause.reason().equals(JobImages.UNREADABLE)).isPresent()
+        || needs.stream().anyMatch(need -> need.bytes().isTransientFailure());
+  }
+}

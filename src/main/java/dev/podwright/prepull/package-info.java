@@ -1,5 +1,0 @@
-/** Resolves and checks each CuratedImage's digest, and keeps it pulled with one DaemonSet. */
-@NullMarked
-package dev.podwright.prepull;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * What all controllers share: the work queue, their Events, and help with the pods that they
- * create.
- */
-@NullMarked
-package dev.podwright.reconcile;
-
-import org.jspecify.annotations.NullMarked;

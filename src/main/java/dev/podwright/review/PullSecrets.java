@@ -1,0 +1,137 @@
+package dev.podwright.review;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.github.benmanes.caffeine.cache.AsyncLoadingCache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Globs;
+import dev.podwright.base.text.Text;
+import dev.podwright.engine.PullAccess;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Secrets;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+
+/** Reads the pull secrets that the kubelet would use. Each is fetched by name, and never listed. */
+public final class PullSecrets {
+  private static final Duration CACHED_FOR = Duration.ofSeconds(10);
+  private static final Map<String, String> KEY_BY_TYPE =
+      Map.of(
+          "kubernetes.io/dockerconfigjson",
+          ".dockerconfigjson",
+          "kubernetes.io/dockercfg",
+          ".dockercfg");
+  private static final int MAX_SECRETS = 16;
+  private static final int MAX_CACHED_CHARS = 4_000_000;
+
+  /**
+   * What was read.
+   *
+   * @param dockerConfigs the text of each secret
+   * @param caveat why there may be credentials that are not among these; or empty
+   */
+  public record Found(List<String> dockerConfigs, String caveat) {
+    public static final Found NONE = new Found(List.of(), "");
+
+    @Override
+    public String toString() {
+      return "Found[" + dockerConfigs.size() + " secrets]";
+    }
+  }
+
+  private final Cluster cluster;
+  private final List<String> namespaces;
+  private final AsyncLoadingCache<PullAccess, Found> cache;
+
+  /** Reads only in namespaces that match one of these globs. */
+  public PullSecrets(Cluster cluster, List<String> namespaces) {
+    this.cluster = cluster;
+    this.namespaces = namespaces;
+    this.cache =
+        Caffeine.newBuilder()
+            .expireAfterWrite(CACHED_FOR)
+            .maximumWeight(MAX_CACHED_CHARS)
+            .weigher(
+                (PullAccess access, Found found) ->
+                    200
+                        + access.toString().length()
+                        + found.dockerConfigs().stream().mapToInt(String::length).sum())
+            .buildAsync((access, executor) -> load(access));
+  }
+
+  public CompletableFuture<Found> read(PullAccess access) {
+    if (!Globs.anyMatches(namespaces, access.namespace())) {
+      return completedFuture(
+          new Found(List.of(), "Podwright is set not to read pull secrets in this namespace"));
+    }
+    return cache.get(access);
+  }
+
+  /** Whether a read has begun, and the API server has yet to answer it. */
+  public boolean isReading(PullAccess access) {
+    CompletableFuture<Found> read = cache.getIfPresent(access);
+    return read != null && !read.isDone();
+  }
+
+  private CompletableFuture<Found> load(PullAccess access) {
+    // The API server gives a pod its ServiceAccount's secrets only when it names none itself.
+    CompletableFuture<List<String>> names =
+        !access.secrets().isEmpty()
+            ? completedFuture(access.secrets())
+            : cluster
+                .get(
+                    Cluster.path(
+                        "api",
+                        "v1",
+                        "namespaces",
+                        access.namespace(),
+                        "serviceaccounts",
+                        access.serviceAccount()))
+                .thenApply(
+                    account ->
+                        account.stream()
+                            .flatMap(found -> found.path("imagePullSecrets").valueStream())
+                            .map(secret -> Json.text(secret, "name"))
+                            .toList());
+    return names
+        .thenCompose(
+            all ->
+                all.stream()
+                    .filter(name -> !name.isEmpty())
+                    .distinct()
+                    .limit(MAX_SECRETS)
+                    .map(name -> readOne(access.namespace(), name))
+                    .reduce(
+                        completedFuture(Found.NONE),
+                        (one, other) -> one.thenCombine(other, PullSecrets::join)))
+        .exceptionally(PullSecrets::unreadable);
+  }
+
+  private CompletableFuture<Found> readOne(String namespace, String name) {
+    return cluster
+        .get(Secrets.path(namespace, name))
+        .thenApply(
+            secret ->
+                secret
+                    .map(
+                        found -> Secrets.data(found).get(KEY_BY_TYPE.get(Json.text(found, "type"))))
+                    .map(config -> new Found(List.of(config), ""))
+                    .orElseGet(
+                        () -> new Found(List.of(), "there is no pull secret " + Text.quote(name))))
+        .exceptionally(PullSecrets::unreadable);
+  }
+
+  private static Found unreadable(Throwable error) {
+    return new Found(List.of(), "Podwright could not read the pull secrets: " + Text.reason(error));
+  }
+
+  private static Found join(Found one, Found other) {
+    return new Found(
+        Stream.concat(one.dockerConfigs().stream(), other.dockerConfigs().stream()).toList(),
+        one.caveat().isEmpty() ? other.caveat() : one.caveat());
+  }
+}

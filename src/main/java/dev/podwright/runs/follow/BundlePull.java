@@ -1,0 +1,173 @@
+package dev.podwright.runs.follow;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.api.BundleRef;
+import dev.podwright.api.CodeImage;
+import dev.podwright.api.SourceBundleStatus;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.FailureException;
+import dev.podwright.base.text.Text;
+import dev.podwright.bundles.archive.BoundedOutput;
+import dev.podwright.bundles.archive.Bundle;
+import dev.podwright.bundles.archive.BundleException;
+import dev.podwright.bundles.archive.BundleLimits;
+import dev.podwright.bundles.archive.CodeLayer;
+import dev.podwright.bundles.client.BundleRepository;
+import dev.podwright.bundles.client.ClaimDownload;
+import dev.podwright.bundles.client.ProgressBar;
+import dev.podwright.bundles.client.RegistryAccess;
+import dev.podwright.bundles.client.TemporaryFolder;
+import dev.podwright.console.Terminal;
+import dev.podwright.image.ImageReference;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.workload.WorkloadKinds;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.function.Predicate;
+import tools.jackson.databind.JsonNode;
+
+/** Gets a bundle back, from a repository or from a claim, and extracts it once it is verified. */
+public record BundlePull(
+    Terminal terminal,
+    Vertx vertx,
+    Cluster cluster,
+    String namespace,
+    RegistryAccess registry,
+    BundleLimits limits) {
+  /** {@code what} is a workload, such as {@code job/train}, or a digest. */
+  public Bundle.Contents run(String what, WorkloadKinds kinds, Path folder) {
+    if (what.contains(":") && !BundleRef.isDigest(what)) {
+      throw new BadInputException(
+          Text.quote(what)
+              + " is not a digest. Write "
+              + BundleRef.DIGEST_FORM
+              + ", or a workload such as job/train.");
+    }
+    BundleRef bundle =
+        BundleRef.isDigest(what)
+            ? byDigest(what, kinds)
+            : bundleOf(Run.find(cluster, kinds, namespace, what));
+    try (var temporary = new TemporaryFolder()) {
+      Path archive = temporary.file("source.zip");
+      fetch(bundle, archive, temporary);
+      terminal.err().println("Got " + bundle.digest() + ".");
+      return ProgressBar.during(
+          terminal,
+          "Extracting",
+          progress -> Bundle.extract(archive, bundle.digest(), folder, limits, progress));
+    } catch (IOException e) {
+      throw new FailureException(
+          "Cannot get " + bundle.digest() + ": " + BundleException.reason(e) + ".", e);
+    }
+  }
+
+  private BundleRef bundleOf(Run run) {
+    String asked = run.annotation(Annotations.SOURCE_BUNDLE);
+    if (asked.isEmpty()) {
+      throw new FailureException(
+          run.name() + " runs no source bundle. `podwright runs` lists the workloads that do.",
+          null);
+    }
+    String claim = run.annotation(Annotations.SOURCE_CLAIM);
+    return run.recordedBundle()
+        .or(
+            () ->
+                declared(
+                    object ->
+                        Meta.name(object).equals(asked)
+                            || Json.text(object, "spec", "digest").equals(asked)))
+        .or(
+            () ->
+                Optional.of(new BundleRef(asked, claim))
+                    .filter(bundle -> BundleRef.isDigest(asked) && !claim.isEmpty()))
+        .orElseThrow(
+            () ->
+                new FailureException(
+                    run.name() + " names a SourceBundle that is gone: " + Text.quote(asked) + ".",
+                    null));
+  }
+
+  private BundleRef byDigest(String digest, WorkloadKinds kinds) {
+    return registry
+        .named()
+        .map(repository -> inRepository(repository, digest))
+        .or(() -> declared(object -> Json.text(object, "spec", "digest").equals(digest)))
+        .or(
+            () ->
+                RunList.of(cluster, kinds, namespace).runs().stream()
+                    .flatMap(run -> run.recordedBundle().stream())
+                    .filter(bundle -> bundle.digest().equals(digest))
+                    .findFirst())
+        .or(
+            () ->
+                registry
+                    .namedOrDefault(cluster, namespace)
+                    .map(repository -> inRepository(repository, digest)))
+        .orElseThrow(
+            () ->
+                new FailureException(
+                    "No SourceBundle or workload in namespace "
+                        + Text.quote(namespace)
+                        + " has that digest. Give --oci the repository that it was pushed to.",
+                    null));
+  }
+
+  /** As an image if one was pushed, and else as the artifact that staging takes. */
+  private BundleRef inRepository(BundleRepository repository, String digest) {
+    return repository
+        .imageOf(vertx, digest)
+        .map(image -> BundleRef.inImage(digest, image))
+        .orElseGet(
+            () ->
+                new BundleRef(
+                    digest, "", Json.object().put("oci", repository.target().toString())));
+  }
+
+  private Optional<BundleRef> declared(Predicate<JsonNode> wanted) {
+    return Cluster.await(cluster.list(Cluster.path(Resource.SOURCE_BUNDLES, namespace), wanted))
+        .stream()
+        .min(
+            Comparator.comparing(
+                object -> SourceBundleStatus.Phase.of(object) != SourceBundleStatus.Phase.Ready))
+        .map(object -> BundleRef.of(object.path("spec")));
+  }
+
+  private void fetch(BundleRef bundle, Path archive, TemporaryFolder temporary) throws IOException {
+    Optional<CodeImage> image = bundle.image();
+    if (image.isPresent()) {
+      Path layer = temporary.file("layer.tar");
+      download(image.get().repository(), image.get().layerDigest(), layer);
+      CodeLayer.read(layer, archive);
+      return;
+    }
+    Optional<ImageReference> artifact = ImageReference.tryParse(Json.text(bundle.source(), "oci"));
+    if (artifact.isPresent()) {
+      try {
+        download(artifact.get(), bundle.digest(), archive);
+        return;
+      } catch (FailureException e) {
+        if (bundle.claimName().isEmpty()) {
+          throw e;
+        }
+        terminal.warn(e.getMessage() + " Trying the claim.");
+      }
+    }
+    try (OutputStream out = new BoundedOutput(Files.newOutputStream(archive), limits)) {
+      new ClaimDownload(terminal, cluster, namespace, bundle).writeTo(out);
+    }
+  }
+
+  private void download(ImageReference repository, String blob, Path file) throws IOException {
+    try (OutputStream out = new BoundedOutput(Files.newOutputStream(file), limits)) {
+      registry.at(repository).download(vertx, blob, out);
+    }
+  }
+}

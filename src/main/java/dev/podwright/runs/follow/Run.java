@@ -1,0 +1,141 @@
+package dev.podwright.runs.follow;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.api.BundleRef;
+import dev.podwright.api.CodeImage;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.FailureException;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.workload.MalformedWorkloadException;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A workload as the API server has it. */
+public record Run(WorkloadKind kind, ObjectNode object) {
+  private static final Set<String> FAILURES = Set.of("Failed", "FAILED", "Aborted", "Terminated");
+
+  /** How far it has come. */
+  public enum State {
+    Queued,
+    Running,
+    Succeeded,
+    Failed
+  }
+
+  /**
+   * Finds a workload by a name such as {@code job/train}, as kubectl takes and prints them.
+   *
+   * @throws BadInputException when that names no kind of workload
+   */
+  public static Run find(Cluster cluster, WorkloadKinds kinds, String namespace, String name) {
+    String[] parts = name.contains("/") ? name.split("/", 2) : new String[] {"job", name};
+    String wanted = parts[0].toLowerCase(Locale.ROOT);
+    WorkloadKind kind =
+        kinds.all().stream()
+            .filter(
+                known ->
+                    Stream.of(known.kind().toLowerCase(Locale.ROOT), known.resource().plural())
+                        .anyMatch(
+                            word ->
+                                wanted.equals(word) || wanted.equals(word + "." + known.group())))
+            .filter(known -> !parts[1].isEmpty())
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new BadInputException(
+                        Text.quote(name)
+                            + " is not a workload. Write it as KIND/NAME, such as job/train."));
+    return Cluster.await(cluster.get(Cluster.path(kind.resource(), namespace, parts[1])))
+        .map(found -> new Run(kind, (ObjectNode) found))
+        .orElseThrow(
+            () ->
+                new FailureException(
+                    "There is no "
+                        + Text.printable(name)
+                        + " in namespace "
+                        + Text.quote(namespace)
+                        + ". `podwright runs` lists what there is.",
+                    null));
+  }
+
+  /** Such as {@code job/train}. */
+  public String name() {
+    return kind.kind().toLowerCase(Locale.ROOT) + "/" + Meta.name(object);
+  }
+
+  /** In the version that the object was read in. */
+  public Resource resource() {
+    return new Resource(Json.text(object, "apiVersion"), kind.kind(), kind.resource().plural());
+  }
+
+  public String path() {
+    return Cluster.path(resource(), Meta.namespace(object), Meta.name(object));
+  }
+
+  public State state() {
+    JsonNode status = object.path("status");
+    if (Stream.of("/phase", "/state/phase", "/jobStatus", "/jobDeploymentStatus")
+            .anyMatch(field -> FAILURES.contains(Json.text(status.at(field))))
+        || failure().isPresent()) {
+      return State.Failed;
+    }
+    if (Meta.hasEnded(object) || Json.text(status, "state", "phase").equals("Completed")) {
+      return State.Succeeded;
+    }
+    return Meta.isSuspended(object) ? State.Queued : State.Running;
+  }
+
+  public boolean hasEnded() {
+    return state() == State.Succeeded || state() == State.Failed;
+  }
+
+  /** The condition that says why it failed. */
+  Optional<JsonNode> failure() {
+    return object
+        .at("/status/conditions")
+        .valueStream()
+        .filter(
+            condition ->
+                Json.text(condition, "type").equals("Failed")
+                    && Json.text(condition, "status").equals("True"))
+        .findFirst();
+  }
+
+  /** As its pods get it: from the first template that has a bundle, or else from the workload. */
+  public String annotation(String key) {
+    String own = Meta.annotation(object, key);
+    try {
+      return kind.templates(object).stream()
+          .filter(pod -> !pod.annotation(Annotations.SOURCE_BUNDLE).isEmpty())
+          .findFirst()
+          .map(pod -> pod.annotation(key))
+          .filter(value -> !value.isEmpty())
+          .orElse(own)
+          .strip();
+    } catch (MalformedWorkloadException e) {
+      return own.strip();
+    }
+  }
+
+  /** What its bundle's name meant when it was admitted, if that was recorded. */
+  public Optional<BundleRef> recordedBundle() {
+    String asked = annotation(Annotations.SOURCE_BUNDLE);
+    return CodeImage.parse(annotation(Annotations.SOURCE_IMAGE))
+        .filter(image -> BundleRef.isDigest(asked))
+        .map(image -> BundleRef.inImage(asked, image))
+        .or(
+            () ->
+                Optional.ofNullable(
+                    BundleRef.records(annotation(Annotations.SOURCE_RECORDS)).get(asked)));
+  }
+}

@@ -1,0 +1,190 @@
+package dev.podwright.runs.follow;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import dev.podwright.console.Terminal;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.workload.WorkloadKinds;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Follows one run: says why it waits, and prints the logs of all its pods. */
+final class RunFollower {
+  /** What holds up one pod usually holds up the others. */
+  private static final int PODS_TO_EXPLAIN = 3;
+
+  private static final Duration BETWEEN_EVENT_READS = Duration.ofSeconds(1);
+
+  /** The reasons of Events that say what the pod's status says too. */
+  private static final Set<String> ALSO_IN_STATUS = Set.of("FailedScheduling", "Failed", "BackOff");
+
+  private final Terminal terminal;
+  private final Cluster cluster;
+  private final RunPods pods;
+  private final Set<String> said = new HashSet<>();
+  private final Map<String, LogStream> logs = new HashMap<>();
+  private Run run;
+  private Instant eventsDue = Instant.now().plus(BETWEEN_EVENT_READS);
+
+  RunFollower(Terminal terminal, Cluster cluster, WorkloadKinds kinds, Run run) {
+    this.terminal = terminal;
+    this.cluster = cluster;
+    this.pods = new RunPods(cluster, kinds);
+    this.run = run;
+  }
+
+  Run run() {
+    return run;
+  }
+
+  /**
+   * Looks once. Returns whether the run succeeded, when there is no more to follow.
+   *
+   * @throws ApiException when the API server cannot be asked
+   */
+  Optional<Boolean> step() {
+    Optional<JsonNode> stored =
+        Cluster.await(cluster.get(run.path()))
+            .filter(found -> Meta.uid(found).equals(Meta.uid(run.object())));
+    if (stored.isEmpty()) {
+      return logs.values().stream().allMatch(LogStream::isIdle)
+          ? end(
+              run.state() == Run.State.Succeeded,
+              run.hasEnded() ? result() : "was deleted before its result was seen.")
+          : Optional.empty();
+    }
+    run = new Run(run.kind(), (ObjectNode) stored.get());
+    List<JsonNode> current = pods.list(run);
+    boolean logsAreDone = printLogs(current);
+    explain(current);
+    if (run.hasEnded()) {
+      return logsAreDone ? end(run.state() == Run.State.Succeeded, result()) : Optional.empty();
+    }
+    return current.stream().anyMatch(PodProgress::lacksItsCode)
+        ? end(false, "cannot get its code. It goes on trying until you delete it.")
+        : Optional.empty();
+  }
+
+  /** Returns whether no more is to be expected from the logs. */
+  private boolean printLogs(List<JsonNode> current) {
+    Set<String> present = new HashSet<>();
+    boolean done = true;
+    for (JsonNode pod : current) {
+      JsonNode statuses = pod.at("/status/containerStatuses");
+      for (JsonNode status : statuses) {
+        String name = Json.text(status, "name");
+        JsonNode ended =
+            status.at(
+                status.at("/state/waiting").isObject()
+                    ? "/lastState/terminated"
+                    : "/state/terminated");
+        if (status.path("state").has("running") || ended.has("containerID")) {
+          String key = Meta.uid(pod) + "/" + name;
+          String label = Meta.name(pod) + (statuses.size() > 1 ? "/" + name : "");
+          LogStream log =
+              logs.computeIfAbsent(
+                  key,
+                  unused ->
+                      new LogStream(
+                          cluster, pod, name, new LogLines(terminal.out(), "[" + label + "] ")));
+          present.add(key);
+          boolean isOver = log.advance(Json.text(ended, "containerID"));
+          if (isOver && log.isIncomplete()) {
+            say("pod/" + label, "has a log that could not be read to its end");
+          }
+          // An MPI worker, say, goes on running after its job has ended.
+          done &= isOver || (!ended.isObject() && log.isIdle());
+        }
+      }
+    }
+    logs.entrySet().removeIf(log -> !present.contains(log.getKey()) && closeIfIdle(log.getValue()));
+    return done && logs.size() == present.size();
+  }
+
+  private static boolean closeIfIdle(LogStream log) {
+    boolean idle = log.isIdle();
+    if (idle) {
+      log.close();
+    }
+    return idle;
+  }
+
+  private void explain(List<JsonNode> current) {
+    if (run.state() == Run.State.Queued) {
+      String queue = Meta.label(run.object(), "kueue.x-k8s.io/queue-name");
+      say(run.name(), queue.isEmpty() ? "is queued: it is suspended" : "is queued in " + queue);
+    }
+    current.forEach(
+        pod -> PodProgress.notes(pod).forEach(note -> say("pod/" + Meta.name(pod), note)));
+    if (!run.hasEnded() && Instant.now().isAfter(eventsDue)) {
+      if (current.stream().noneMatch(pod -> Json.text(pod, "status", "phase").equals("Running"))
+          && !run.kind().isPod()) {
+        sayEvents(run.name(), run.object());
+      }
+      current.stream()
+          .filter(
+              pod ->
+                  Json.text(pod, "status", "phase").equals("Pending")
+                      && pod.path("spec").has("nodeName"))
+          .limit(PODS_TO_EXPLAIN)
+          .forEach(pod -> sayEvents("pod/" + Meta.name(pod), pod));
+      eventsDue = Instant.now().plus(BETWEEN_EVENT_READS);
+    }
+  }
+
+  /**
+   * Only Events tell of a pull, a volume that does not mount, or a pod that could not be created.
+   */
+  private void sayEvents(String subject, JsonNode object) {
+    try {
+      cluster.forEach(
+          Cluster.path(Resource.CORE_EVENTS, Meta.namespace(object))
+              + "?fieldSelector=involvedObject.uid%3D"
+              + Cluster.path(Meta.uid(object)),
+          event -> {
+            String reason = Json.text(event, "reason");
+            if (reason.equals("Pulling")
+                || (Json.text(event, "type").equals("Warning")
+                    && !ALSO_IN_STATUS.contains(reason))) {
+              say(subject, "is waiting: " + Json.text(event, "message"));
+            }
+          });
+    } catch (ApiException e) {
+      if (ApiException.statusOf(e) != 403) {
+        throw e;
+      }
+    }
+  }
+
+  /** Each note is said once, of the first pod that it is true of. */
+  private void say(String subject, String note) {
+    if (said.add(note)) {
+      terminal.err().println(Text.printable(subject + " " + note));
+    }
+  }
+
+  private String result() {
+    return run.state() == Run.State.Succeeded
+        ? "succeeded."
+        : "failed"
+            + run.failure().map(condition -> ": " + Json.text(condition, "message")).orElse("")
+            + ".";
+  }
+
+  private Optional<Boolean> end(boolean succeeded, String how) {
+    logs.values().forEach(LogStream::close);
+    terminal.err().println(Text.printable(run.name() + " " + how));
+    return Optional.of(succeeded);
+  }
+}

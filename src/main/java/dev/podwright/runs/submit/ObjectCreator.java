@@ -1,0 +1,175 @@
+package dev.podwright.runs.submit;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.FailureException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.console.Terminal;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.DryRun;
+import dev.podwright.k8s.client.WebhookErrors;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** Creates the objects of a manifest, and reports as kubectl does. */
+record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
+  private static final String STRICT = "?fieldValidation=Strict";
+
+  /**
+   * Creates a workload as a dry run, and fails if it would be refused.
+   *
+   * @param alone whether the manifest holds only workloads. If not, a 403 or 404 that comes from no
+   *     webhook is ignored, as the workload may need an object that is yet to be created
+   */
+  void requireAdmissible(Document workload, boolean alone) {
+    try {
+      if (!isReviewed(path(workload), workload.requireObject())) {
+        throw new FailureException(
+            "Podwright's webhook does not review namespace "
+                + Text.quote(namespace)
+                + ", so the workload would run without its source. Use another namespace, or check that Podwright is installed.",
+            null);
+      }
+    } catch (ApiException e) {
+      if (alone
+          || WebhookErrors.isFromWebhook(e)
+          || !Set.of(403, 404).contains(ApiException.statusOf(e))) {
+        throw refusal(workload, e);
+      }
+    }
+  }
+
+  /** The webhook copies the bundle's annotation to a template, or else it writes a record. */
+  private boolean isReviewed(String path, ObjectNode workload) {
+    JsonNode admitted = DryRun.create(cluster, path, workload, warning -> {});
+    if (admitted.findValues(Annotations.SOURCE_BUNDLE).size() > 1) {
+      return true;
+    }
+    if (Meta.annotation(workload, Annotations.SOURCE_RECORDS).isEmpty()) {
+      return !admitted.findValues(Annotations.SOURCE_RECORDS).isEmpty();
+    }
+    // A record that was sent shows nothing.
+    ObjectNode bare = workload.deepCopy();
+    Meta.setAnnotation(bare, Annotations.SOURCE_RECORDS, "");
+    try {
+      return isReviewed(path, bare);
+    } catch (ApiException e) {
+      if (!WebhookErrors.isFromWebhook(e)) {
+        throw e;
+      }
+      return true;
+    }
+  }
+
+  /**
+   * For the objects beside a workload, such as a ConfigMap, which an earlier run may have created.
+   */
+  void createIfAbsent(Document object, boolean dryRun) {
+    try {
+      send(object, dryRun);
+    } catch (ApiException e) {
+      if (ApiException.statusOf(e) != 409) {
+        throw refusal(object, e);
+      }
+      if (!GeneratedJob.isSharedService(object)) {
+        terminal.warn(object.locate("") + ": " + e.words() + ", and is left as it is.");
+      }
+    }
+  }
+
+  /** Returns it as it was stored. */
+  ObjectNode create(Document workload, boolean dryRun) {
+    try {
+      return send(workload, dryRun);
+    } catch (ApiException e) {
+      throw refusal(workload, e);
+    }
+  }
+
+  private ObjectNode send(Document document, boolean dryRun) {
+    Set<String> warnings = new LinkedHashSet<>();
+    ObjectNode created =
+        dryRun
+            ? DryRun.create(cluster, path(document), document.root(), warnings::add)
+            : (ObjectNode)
+                Cluster.await(
+                    cluster.create(path(document) + STRICT, document.root(), warnings::add));
+    warnings.forEach(warning -> terminal.err().println("Warning: " + Text.printable(warning)));
+    String group = Resource.groupOf(Json.text(created, "apiVersion"));
+    terminal
+        .out()
+        .println(
+            Json.text(created, "kind").toLowerCase(Locale.ROOT)
+                + (group.isEmpty() ? "" : "." + group)
+                + "/"
+                + Meta.name(Meta.name(document.root()).isEmpty() ? created : document.root())
+                + " created"
+                + (dryRun ? " (dry run)" : ""));
+    return created;
+  }
+
+  /** The object that has the document's name now, if the user may see it. */
+  Optional<JsonNode> stored(Document document) {
+    String name = Meta.name(document.root());
+    try {
+      return name.isEmpty()
+          ? Optional.empty()
+          : Cluster.await(cluster.get(path(document) + "/" + Cluster.path(name)));
+    } catch (ApiException e) {
+      if (ApiException.statusOf(e) != 403) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private String path(Document document) {
+    String apiVersion = Json.text(document.root(), "apiVersion");
+    String kind = Json.text(document.root(), "kind");
+    JsonNode served =
+        Cluster.await(
+                cluster.get(
+                    (apiVersion.contains("/") ? "apis/" : "api/")
+                        + Cluster.path(apiVersion.split("/", 2))))
+            .stream()
+            .flatMap(list -> list.path("resources").valueStream())
+            .filter(
+                resource ->
+                    Json.text(resource, "kind").equals(kind)
+                        && !Json.text(resource, "name").contains("/"))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new BadInputException(
+                        document.describe(
+                            new Problem(
+                                "kind",
+                                Text.quote(kind)
+                                    + " of "
+                                    + Text.quote(apiVersion)
+                                    + " is not served by this cluster. Check the spelling, or install its CRD."))));
+    String own = Meta.namespace(document.root());
+    return Cluster.path(
+        new Resource(apiVersion, kind, Json.text(served, "name")),
+        !served.path("namespaced").booleanValue(false) ? "" : own.isEmpty() ? namespace : own);
+  }
+
+  private static RuntimeException refusal(Document document, ApiException error) {
+    String message = document.locate("") + ": " + error.words();
+    return switch (ApiException.statusOf(error)) {
+      case 400, 422 -> new BadInputException(message, error);
+      case 409 -> new FailureException(message + ". " + Replacement.REMEDY, error);
+      default -> new FailureException(message, error);
+    };
+  }
+}

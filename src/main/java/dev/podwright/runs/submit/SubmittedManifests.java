@@ -1,0 +1,158 @@
+package dev.podwright.runs.submit;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.api.BundleRef;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.bundles.client.BundlePush;
+import dev.podwright.bundles.client.GitState;
+import dev.podwright.k8s.Meta;
+import dev.podwright.workload.MalformedWorkloadException;
+import dev.podwright.workload.PodTemplate;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * The objects that {@code submit} was given: workloads, which it points at a bundle, and others.
+ *
+ * @param entrypoint the file that {@code --entrypoint} names; or empty
+ * @param launched a file that a command of theirs names, and that must be packed too; or empty
+ */
+public record SubmittedManifests(
+    List<Document> objects, WorkloadKinds kinds, String entrypoint, String launched) {
+  /** Refuses manifests with no workload, or with a malformed one. {@code source} names them. */
+  public void requireWorkloads(String source) {
+    if (workloadsAndTemplates().isEmpty()) {
+      throw new BadInputException(
+          Text.printable(source)
+              + ": holds no workload to run the source. Give -f a Job, a Pod or the like, and check its apiVersion and kind.");
+    }
+  }
+
+  List<Document> workloads() {
+    return objects.stream().filter(this::runsPods).toList();
+  }
+
+  List<Document> otherObjects() {
+    return objects.stream().filter(object -> !runsPods(object)).toList();
+  }
+
+  /** The claim that an annotation names. */
+  Optional<String> annotatedClaim() {
+    return workloadsAndTemplates().stream()
+        .map(place -> Meta.annotation(place, Annotations.SOURCE_CLAIM).strip())
+        .filter(name -> !name.isEmpty())
+        .findFirst();
+  }
+
+  Set<String> mountedClaims() {
+    return workloadsAndTemplates().stream()
+        .flatMap(place -> place.path("spec").path("volumes").valueStream())
+        .map(volume -> Json.text(volume, "persistentVolumeClaim", "claimName"))
+        .collect(Collectors.toSet());
+  }
+
+  private List<ObjectNode> workloadsAndTemplates() {
+    return workloads().stream().flatMap(this::withTemplates).toList();
+  }
+
+  WorkloadKind kindOf(Document workload) {
+    return kinds.of(workload.root()).orElseThrow();
+  }
+
+  /** Adds the words after {@code --} to each workload's command. */
+  public void addArguments(List<String> words) {
+    if (!words.isEmpty()) {
+      workloads()
+          .forEach(workload -> WorkloadEdits.addArguments(kindOf(workload), workload, words));
+    }
+  }
+
+  private boolean runsPods(Document document) {
+    return kinds.of(document.root()).filter(kind -> !kind.isBlueprint()).isPresent();
+  }
+
+  /** The workload itself, and each of its pod templates. */
+  private Stream<ObjectNode> withTemplates(Document workload) {
+    try {
+      ObjectNode object = workload.requireObject();
+      return Stream.concat(
+          Stream.of(object),
+          kinds.of(object).orElseThrow().templates(object).stream().map(PodTemplate::node));
+    } catch (MalformedWorkloadException e) {
+      throw new BadInputException(workload.describe(e.problem()), e);
+    }
+  }
+
+  /** The one namespace that the flag and the workloads name; empty when none does. */
+  String namespace(String flag) {
+    String chosen = flag;
+    for (Document workload : workloads()) {
+      String own = Meta.namespace(workload.root());
+      if (!own.isEmpty() && !chosen.isEmpty() && !own.equals(chosen)) {
+        throw new BadInputException(
+            workload.describe(
+                new Problem(
+                    "metadata.namespace",
+                    Text.quote(own)
+                        + " is not "
+                        + Text.quote(chosen)
+                        + ", and a bundle is staged in one namespace. Make them agree.")));
+      }
+      chosen = own.isEmpty() ? chosen : own;
+    }
+    return chosen;
+  }
+
+  /** Replaces any annotations about another bundle, since the job is to run exactly this one. */
+  void annotate(Document workload, BundlePush.Packed packed) {
+    BundleRef bundle = packed.bundle();
+    Map<String, String> annotations = new LinkedHashMap<>();
+    Stream.concat(
+            Stream.of(Annotations.SOURCE_CLAIM, Annotations.SOURCE_IMAGE), GitState.KEYS.stream())
+        .forEach(key -> annotations.put(key, ""));
+    annotations.putAll(packed.annotations());
+    annotations.put(
+        Annotations.SOURCE_RECORDS,
+        bundle.travels() && bundle.image().isEmpty()
+            ? BundleRef.annotation(Map.of(bundle.digest(), bundle))
+            : "");
+    if (!entrypoint.isEmpty()) {
+      annotations.put(Annotations.ENTRYPOINT, entrypoint);
+    }
+    withTemplates(workload)
+        .forEach(place -> annotations.keySet().forEach(key -> Meta.setAnnotation(place, key, "")));
+    annotations.forEach((key, value) -> Meta.setAnnotation(workload.requireObject(), key, value));
+  }
+
+  void requireEntrypoints(Document workload, Predicate<String> isPacked) {
+    Stream.concat(
+            Stream.of(launched),
+            withTemplates(workload).map(place -> Meta.annotation(place, Annotations.ENTRYPOINT)))
+        .map(Annotations::entrypoint)
+        .filter(file -> !file.isEmpty() && !isPacked.test(file))
+        .findFirst()
+        .ifPresent(
+            file -> {
+              throw new BadInputException(
+                  ((entrypoint + launched).isEmpty()
+                          ? workload.locate("metadata.annotations") + ": " + Annotations.ENTRYPOINT
+                          : "--entrypoint")
+                      + ": "
+                      + Text.quote(file)
+                      + " is not among the packed files. Write its path from the top of --source, and check that no ignore rule leaves it out.");
+            });
+  }
+}

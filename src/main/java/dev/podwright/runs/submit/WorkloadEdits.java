@@ -1,0 +1,91 @@
+package dev.podwright.runs.submit;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.text.BadInputException;
+import dev.podwright.base.yaml.Document;
+import dev.podwright.bundles.admission.BundleContainers;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.PodTemplate;
+import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.KubeRay;
+import dev.podwright.workload.operators.MpiOperator;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/** What {@code submit}'s flags change in a workload's pod templates. */
+final class WorkloadEdits {
+  private WorkloadEdits() {}
+
+  /**
+   * They go to each container that would run an entrypoint, and the kubelet expands nothing in
+   * them.
+   */
+  static void addArguments(WorkloadKind kind, Document workload, List<String> words) {
+    ObjectNode object = workload.requireObject();
+    List<ObjectNode> targets = new ArrayList<>();
+    if (kind.equals(WorkloadKinds.TRAIN_JOB)) {
+      targets.add(Edits.objectAt(Edits.objectAt(object, "spec"), "trainer"));
+    }
+    for (PodTemplate pod : kind.templates(object)) {
+      if (KubeRay.isNode(pod)) {
+        throw new BadInputException(
+            workload.locate("")
+                + ": the arguments after -- would go to Ray itself. Write them in the RayJob's spec.entrypoint.");
+      }
+      String listed = pod.annotation(Annotations.SOURCE_CONTAINERS);
+      BundleContainers.of(
+              pod,
+              listed.isEmpty() ? Meta.annotation(object, Annotations.SOURCE_CONTAINERS) : listed)
+          .stream()
+          .findFirst()
+          .filter(container -> !MpiOperator.waitsForRanks(pod, container))
+          .ifPresent(container -> targets.add(container.node()));
+    }
+    targets.forEach(
+        container ->
+            words.forEach(
+                word -> Edits.listAt(container, "args").add(Container.escapeVariables(word))));
+  }
+
+  /** Naming any pull secret would displace the ServiceAccount's, so those are named too. */
+  static void addPullSecrets(
+      Cluster cluster, String namespace, WorkloadKind kind, Document workload, List<String> names) {
+    List<PodTemplate> pods = kind.templates(workload.requireObject());
+    if (pods.isEmpty()) {
+      throw new BadInputException(
+          workload.locate("")
+              + ": has no pod template for --pull-secret. Add the secret to the ServiceAccount that its pods use.");
+    }
+    for (PodTemplate pod : pods) {
+      ArrayNode secrets = Edits.listAt(pod.spec(), "imagePullSecrets");
+      if (secrets.isEmpty()) {
+        account(cluster, namespace, pod.serviceAccount())
+            .ifPresent(found -> found.path("imagePullSecrets").forEach(secrets::add));
+      }
+      names.stream()
+          .filter(name -> Edits.indexOfNamed(secrets, name) < 0)
+          .forEach(name -> secrets.addObject().put("name", name));
+    }
+  }
+
+  private static Optional<JsonNode> account(Cluster cluster, String namespace, String name) {
+    try {
+      return Cluster.await(
+          cluster.get(Cluster.path("api", "v1", "namespaces", namespace, "serviceaccounts", name)));
+    } catch (ApiException e) {
+      if (ApiException.statusOf(e) != 403) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,217 @@
+package dev.podwright.trainer;
+
+import dev.podwright.api.Annotations;
+import dev.podwright.base.json.Edits;
+import dev.podwright.base.text.Text;
+import dev.podwright.engine.Feature;
+import dev.podwright.engine.Finding;
+import dev.podwright.engine.ImageResolver;
+import dev.podwright.engine.PodReview;
+import dev.podwright.engine.Submission;
+import dev.podwright.image.ImageReference;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Owner;
+import dev.podwright.policy.Applied;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.ImageField;
+import dev.podwright.workload.PodTemplate;
+import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.KubeflowTrainer;
+import dev.podwright.workload.operators.LeaderWorkerSet;
+import dev.podwright.workload.operators.TrainJobPods;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Gives the trainer's image to each container named {@code node}, and leaves its command alone. */
+public record TrainerFeature(PodReview review, ImageResolver images) implements Feature {
+  /** A container named "node" in one of these is far more likely to be Node.js. */
+  private static final Set<String> SERVICES =
+      Set.of("Deployment", "ReplicaSet", "StatefulSet", "DaemonSet", "ReplicationController");
+
+  /** An image, and the policy that asks for it. */
+  private record Choice(Applied<CompiledTrainerOverride> policy, String image) {}
+
+  @Override
+  public void mutate() {
+    List<Applied<CompiledTrainerOverride>> policies =
+        review.policies(CompiledTrainerOverride.class);
+    Optional<Container> node = policies.isEmpty() ? Optional.empty() : node();
+    checkAnnotation();
+    if (node.isEmpty()) {
+      policies.forEach(
+          policy ->
+              review.skipped(
+                  policy, "the pod has no training container named " + KubeflowTrainer.NODE));
+      return;
+    }
+    for (Applied<CompiledTrainerOverride> policy : policies) {
+      if (choose(List.of(policy)).isEmpty()) {
+        review.skipped(
+            policy,
+            policy.policy().mpiOnly() && !isMpi()
+                ? "its scope is MPI, and this is no MPI runtime"
+                : "neither it, a TrainJob nor an annotation names an image");
+      }
+    }
+    ImageField image = node.get().image();
+    // The submitter's own choice was made when the pod was created.
+    choose(policies)
+        .filter(choice -> review.stored().isEmpty() || imposesImage(choice.policy()))
+        .filter(choice -> !has(image, choice))
+        .ifPresent(choice -> replace(image, choice));
+  }
+
+  private void replace(ImageField image, Choice choice) {
+    String policy = choice.policy().id();
+    review.describeChange(
+        choice.policy(),
+        () ->
+            Optional.of(
+                Finding.change(policy)
+                    .at(image)
+                    .saying(
+                        "would be replaced by the trainer's image " + Text.quote(choice.image()))));
+    review.images().replace(image, choice.image());
+    review.changedBy(policy);
+    if (!imposesImage(choice.policy())
+        && review.submission().kind().equals(WorkloadKinds.TRAIN_JOB)
+        && !KubeflowTrainer.image(review.submission().object()).isEmpty()) {
+      review.attribute(image.path(), TrainJobPods.IMAGE_FIELD);
+    }
+  }
+
+  @Override
+  public void check() {
+    List<Applied<CompiledTrainerOverride>> imposing =
+        review.policies(CompiledTrainerOverride.class).stream()
+            .filter(TrainerFeature::imposesImage)
+            .toList();
+    if (imposing.isEmpty() || review.isMutating()) {
+      return;
+    }
+    node()
+        .map(Container::image)
+        .ifPresent(
+            image ->
+                choose(imposing)
+                    .filter(choice -> !has(image, choice))
+                    .ifPresent(
+                        choice ->
+                            review.deny(
+                                choice.policy(),
+                                Finding.denial(Finding.Reason.NOT_MUTATED, choice.policy().id())
+                                    .at(image)
+                                    .saying(
+                                        "is not the platform's trainer image "
+                                            + Text.quote(choice.image())))));
+  }
+
+  private boolean has(ImageField image, Choice choice) {
+    return imposesImage(choice.policy())
+        ? images.resolvesExactlyTo(choice.image(), image.value())
+        : images.resolvesTo(choice.image(), image.value());
+  }
+
+  private static boolean imposesImage(Applied<CompiledTrainerOverride> policy) {
+    return !policy.policy().image().isEmpty();
+  }
+
+  /** The container to override, unless an update leaves its image as it is. */
+  private Optional<Container> node() {
+    PodTemplate pod = review.pod();
+    Submission submission = review.submission();
+    boolean service =
+        LeaderWorkerSet.nameOn(pod.node()).isEmpty()
+            && (SERVICES.contains(submission.kind().kind())
+                || Owner.of(submission.object())
+                    .filter(owner -> SERVICES.contains(owner.kind()))
+                    .isPresent());
+    return pod.containers(Container.Role.REGULAR).stream()
+        .filter(
+            container ->
+                container.name().equals(KubeflowTrainer.NODE)
+                    && (!service || !annotated(pod).isEmpty()))
+        .filter(
+            container ->
+                review
+                    .stored()
+                    .filter(
+                        stored ->
+                            container
+                                .image()
+                                .value()
+                                .equals(stored.imagesByKey().get(KubeflowTrainer.NODE)))
+                    .isEmpty())
+        .filter(container -> !review.workload().owners().isAuxiliary(pod))
+        .findFirst();
+  }
+
+  /** Of the policies that name an image, the last wins. */
+  private Optional<Choice> choose(List<Applied<CompiledTrainerOverride>> policies) {
+    String submitted =
+        review
+            .workload()
+            .owners()
+            .trainJob()
+            .map(KubeflowTrainer::image)
+            .filter(image -> !image.isEmpty())
+            .orElseGet(() -> annotated(review.pod()));
+    return policies.stream()
+        .filter(policy -> !policy.policy().mpiOnly() || isMpi())
+        .reduce((earlier, later) -> imposesImage(later) ? later : earlier)
+        .map(
+            policy ->
+                new Choice(policy, imposesImage(policy) ? policy.policy().image() : submitted))
+        .filter(choice -> !choice.image().isEmpty());
+  }
+
+  /** mpi-operator's pods have keys for ssh too, and no JobSet. */
+  private boolean isMpi() {
+    Submission submission = review.submission();
+    if (submission.kind().isBlueprint() || submission.kind().equals(WorkloadKinds.TRAIN_JOB)) {
+      return KubeflowTrainer.isMpiRuntime(
+          review.workload().owners().runtime().orElse(submission.object()));
+    }
+    return Edits.indexOfNamed(review.pod().spec().path("volumes"), KubeflowTrainer.MPI_VOLUME) >= 0
+        && (submission.kind().equals(WorkloadKinds.JOB_SET)
+            || Stream.of(submission.object(), review.pod().node())
+                .anyMatch(object -> !Meta.label(object, KubeflowTrainer.JOB_SET_LABEL).isEmpty()));
+  }
+
+  private static String annotated(PodTemplate pod) {
+    return pod.annotation(Annotations.TRAINER_IMAGE).strip();
+  }
+
+  private void checkAnnotation() {
+    String image = annotated(review.pod());
+    if (image.isEmpty()
+        || review.stored().isPresent()
+        || review.submission().isMadeByController()) {
+      return;
+    }
+    String field = review.annotationPath(Annotations.TRAINER_IMAGE);
+    if (!review.isSelectedBy(CompiledTrainerOverride.class)) {
+      review.report(
+          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
+              .at(field, image)
+              .saying(
+                  "has no effect, as no TrainerOverride applies to this workload",
+                  "Ask your platform team for one, or set the image on each container."));
+    } else if (ImageReference.tryParse(image).isEmpty()) {
+      review.report(
+          Finding.denial(Finding.Reason.INVALID, Finding.BUILT_IN)
+              .at(field, image)
+              .saying("is not an image reference", "Write it as registry/repository:tag."));
+    } else if (review.workload().pods().stream()
+        .noneMatch(pod -> pod.containersByName().containsKey(KubeflowTrainer.NODE))) {
+      review.report(
+          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
+              .at(field, image)
+              .saying(
+                  "has no effect, as no container is named " + KubeflowTrainer.NODE,
+                  "Give that name to the containers that train."));
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package dev.podwright.bundles.archive;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+
+import dev.podwright.api.CodeImage;
+import dev.podwright.image.ImageReference;
+import dev.podwright.support.Shell;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CodeLayerTest {
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 511, 512, 513, 70_000})
+  void realTarReadsTheBundleAndSoDoesPodwright(int size) throws IOException {
+    String text = "z".repeat(size);
+    Path layer = folder.resolve("layer.tar");
+    String digest = CodeLayer.write(Files.writeString(folder.resolve("in"), text), layer);
+
+    assertThat(Shell.run("tar", "-xOf", layer.toString(), "source.zip").ok()).isEqualTo(text);
+    assertThat(Shell.run("sha256sum", layer.toString()).ok()).startsWith(digest.substring(7));
+    CodeLayer.read(layer, folder.resolve("out"));
+    assertThat(folder.resolve("out")).hasContent(text);
+  }
+
+  @Test
+  void theCoverIsOneFolderWithTheDigestThatImagesName() throws IOException {
+    String cover = Files.write(folder.resolve("cover.tar"), CodeLayer.cover()).toString();
+    assertThat(Shell.run("tar", "-tvf", cover).ok()).matches("drwxr-xr-x 0/0 .* podwright/\n");
+    assertThat(Shell.run("sha256sum", cover).ok()).startsWith(CodeImage.COVER_DIGEST.substring(7));
+  }
+
+  /** Admitted workloads store this digest. */
+  @Test
+  void aBundleAlwaysGivesTheSameImage() throws IOException {
+    Path layer = folder.resolve("layer.tar");
+    String digest = CodeLayer.write(Files.writeString(folder.resolve("in"), "archive"), layer);
+    var image = new CodeImage(ImageReference.parse("a.test/code:v1"), digest, Files.size(layer));
+    assertThat(CodeImage.parse(image.toString()).orElseThrow().pinned())
+        .isEqualTo(image.pinned())
+        .hasToString(
+            "a.test/code@sha256:11a069596bec79b3620cf0081cb11e0d062080f6d2dafd248cf3bee412bfcf07");
+  }
+
+  @Test
+  void aLayerThatIsCutShortOrIsNoTarFileIsRefused() throws IOException {
+    Path layer = folder.resolve("layer.tar");
+    CodeLayer.write(Files.writeString(folder.resolve("in"), "z".repeat(5000)), layer);
+    for (byte[] bytes : List.of(Arrays.copyOf(Files.readAllBytes(layer), 2000), new byte[10])) {
+      Files.write(layer, bytes);
+      assertThatIOException()
+          .isThrownBy(() -> CodeLayer.read(layer, folder.resolve("out" + bytes.length)))
+          .withMessage("the image does not hold a source bundle");
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package dev.podwright.nodes.prepull;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.tomakehurst.wiremock.client.WireMock;
+import dev.podwright.api.CuratedImageSpec;
+import dev.podwright.catalog.Catalog;
+import dev.podwright.engine.ImageCommands;
+import dev.podwright.images.CompiledCuratedImage;
+import dev.podwright.policy.Policies;
+import dev.podwright.registry.Inspection;
+import dev.podwright.registry.RegistryClient;
+import dev.podwright.registry.RegistryRoute;
+import dev.podwright.review.ClusterFacts;
+import dev.podwright.review.Lookups;
+import dev.podwright.review.PullSecrets;
+import dev.podwright.review.Reviewer;
+import dev.podwright.signature.Envelope;
+import dev.podwright.support.FakeRegistry;
+import dev.podwright.support.NotationSigner;
+import dev.podwright.support.Reviews;
+import dev.podwright.support.Yaml;
+import dev.podwright.workload.WorkloadKinds;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.vertx.core.Vertx;
+import java.net.URI;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class DigestResolverTest {
+  @AutoClose private static final Vertx VERTX = Vertx.vertx();
+  @AutoClose private final FakeRegistry registry = new FakeRegistry();
+
+  private final RegistryClient client =
+      new RegistryClient(
+          VERTX,
+          host -> new RegistryRoute(Optional.of(URI.create(registry.url())), "", Optional::empty),
+          new SimpleMeterRegistry());
+  private final DigestResolver resolver =
+      new DigestResolver(
+          new Reviewer(
+              Catalog.STANDARD.pipeline(Reviews.helper(Reviews.HELPER)),
+              WorkloadKinds.STANDARD,
+              new Lookups(ClusterFacts.NONE, client, Optional.empty())),
+          client,
+          access -> completedFuture(PullSecrets.Found.NONE));
+  private DigestStatus digestStatus = DigestStatus.none("", "");
+
+  private String check(boolean refresh, String spec, String imagePolicy) {
+    Policies policies =
+        Yaml.policies(
+            Yaml.policy("CuratedImage", "c", "image: a.test/x:1\n" + spec),
+            Yaml.imagePolicy("p", imagePolicy));
+    digestStatus =
+        resolver
+            .check(
+                policies.ofType(CompiledCuratedImage.class).get(0),
+                digestStatus,
+                DigestResolver.policiesToPass(policies),
+                refresh)
+            .join();
+    return (digestStatus.digest() + " " + digestStatus.reason()).strip();
+  }
+
+  private String refresh(String spec) {
+    return check(true, spec, "pinDigest: true");
+  }
+
+  @Test
+  void aMovedTagIsSeenAtOnceAndOnlyByARefresh() {
+    String first = registry.serveImage("x", "1", "/train");
+    assertThat(refresh("")).isEqualTo(first);
+    String second = registry.serveImage("x", "1", "/other");
+    int requests = registry.requests();
+    assertThat(check(false, "", "allow: [a.test]")).isEqualTo(first);
+    assertThat(registry.requests()).isEqualTo(requests);
+    assertThat(refresh("")).isEqualTo(second);
+  }
+
+  @Test
+  void theOldDigestOutlastsAnOutage() {
+    String first = registry.serveImage("x", "1", "/bin/train");
+    assertThat(refresh("")).isEqualTo(first);
+    registry.stubFor(WireMock.any(WireMock.anyUrl()).willReturn(WireMock.serverError()));
+    assertThat(refresh("")).isEqualTo(first + " RegistryUnavailable");
+  }
+
+  @Test
+  void theOldDigestOutlastsABadPushButNotItsOwnFailure() {
+    String first = registry.serveImage("x", "1", "/bin/train");
+    assertThat(refresh("requiredCommand: train")).isEqualTo(first);
+
+    registry.serveImage("x", "1", "/bin/constraint");
+    assertThat(refresh("requiredCommand: train")).isEqualTo(first + " WrongCommand");
+    assertThat(refresh("requiredCommand: serve")).isEqualTo("WrongCommand");
+  }
+
+  @Test
+  void aMirrorThatIsDownDoesNotWithdrawTheDigest() {
+    String mirrored = "allow: [m.test]\nrewrite: [{from: a.test, to: m.test, ifExists: true}]";
+    digestStatus = new DigestStatus("a.test/x:1", "m.test/x:1", Reviews.DIGEST, "", "", "");
+    registry.stubFor(WireMock.any(WireMock.anyUrl()).willReturn(WireMock.serverError()));
+    assertThat(check(true, "", mirrored)).startsWith(Reviews.DIGEST);
+  }
+
+  @Test
+  void aDigestIsVerifiedBeforeItIsInForceAndAnUnsignedPushLeavesTheOldOne() {
+    String signed = "verify: [{images: [a.test], notation: " + NotationSigner.mcrTrust() + "}]";
+    registry.serveImage("x", "1", "/unsigned");
+    assertThat(check(true, "", signed)).isEqualTo("PolicyDenied");
+    assertThat(digestStatus.message()).contains("is unsigned");
+
+    String first =
+        registry.serveSigned(
+            "x", "1", image -> NotationSigner.likeMcr().sign(Envelope.Format.NOTATION_COSE, image));
+    assertThat(check(true, "", signed)).isEqualTo(first);
+    registry.serveImage("x", "1", "/unsigned");
+    assertThat(check(true, "", signed)).isEqualTo(first + " PolicyDenied");
+
+    registry.serveImage("x", "1", "/unknown");
+    registry.stubFor(
+        WireMock.get(WireMock.urlPathMatching(".*/referrers/.*"))
+            .willReturn(WireMock.serverError()));
+    assertThat(check(true, "", signed)).isEqualTo(first + " RegistryUnavailable");
+  }
+
+  @Test
+  void aForbiddenRegistryIsNeverContactedAndAMissingTagIsNamed() {
+    assertThat(check(true, "", "allow: [b.test]")).isEqualTo("PolicyDenied");
+    assertThat(digestStatus.message())
+        .startsWith("ImagePolicy/p: spec.image: \"a.test/x:1\" is not from an allowed source");
+    assertThat(registry.requests()).isZero();
+    assertThat(check(false, "", "allow: [a.test]")).isEqualTo("NotFound");
+  }
+
+  @Test
+  void everyArchitectureMustHaveANumericUserOtherThanRoot() {
+    var spec = new CuratedImageSpec("x", null, true, null, null, null);
+    var command = new ImageCommands.Command(List.of(), List.of());
+    assertThat(
+            Stream.of("", "root", "0", "00:1", "app", "1000", "10:0")
+                .filter(
+                    user ->
+                        ImageRequirements.unmet(
+                                spec,
+                                new Inspection(
+                                    Reviews.DIGEST,
+                                    List.of(
+                                        new Inspection.Build("amd64", command, "1", 0),
+                                        new Inspection.Build("arm64", command, user, 0))))
+                            .isEmpty()))
+        .containsExactly("1000", "10:0");
+  }
+}
