@@ -21,7 +21,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.commons.text.similarity.LevenshteinDistance;
 import tools.jackson.databind.JsonNode;
 
 /** The policies of some files. One mistake anywhere refuses the whole set. */
@@ -30,7 +29,7 @@ public final class PolicyFiles {
   public static final String TEST_KIND = "PolicyTest";
 
   private static final int MAX_REPORTED = 50;
-  private static final LevenshteinDistance TYPO = new LevenshteinDistance(3);
+  private static final int MAX_TYPOS = 3;
 
   private record Defined(Policy policy, Document document) {}
 
@@ -165,7 +164,7 @@ public final class PolicyFiles {
           && !Json.text(object, "kind").equals(TEST_KIND);
     }
     String group = apiVersion.replaceFirst("/.*", "");
-    return hasPolicyKind(object) && (!group.contains(".") || TYPO.apply(group, Api.GROUP) >= 0);
+    return hasPolicyKind(object) && (!group.contains(".") || Text.editDistance(group, Api.GROUP) <= MAX_TYPOS);
   }
 
   private boolean hasPolicyKind(JsonNode object) {

@@ -9,7 +9,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import org.apache.commons.text.similarity.LevenshteinDistance;
+import java.util.stream.IntStream;
 
 /** Helpers for the wording of messages. */
 public final class Text {
@@ -74,7 +74,7 @@ public final class Text {
           String lower = choice.toLowerCase(Locale.ROOT);
           boolean sameStem =
               word.length() > 3 && (lower.startsWith(word) || word.startsWith(lower));
-          int edits = LevenshteinDistance.getDefaultInstance().apply(word, lower);
+          int edits = editDistance(word, lower);
           return sameStem ? Math.min(edits, 2) : edits;
         };
     return choices.stream()
@@ -82,6 +82,22 @@ public final class Text {
         .min(Comparator.comparing(distance))
         .map(choice -> "Did you mean " + quote(choice) + "?")
         .orElseGet(() -> "Use one of: " + String.join(", ", choices) + ".");
+  }
+
+  /** How many characters must be added, removed or replaced to turn one word into the other. */
+  public static int editDistance(String from, String to) {
+    // row[j] is the distance from the first i characters of one to the first j of the other.
+    int[] row = IntStream.rangeClosed(0, to.length()).toArray();
+    for (int i = 1; i <= from.length(); i++) {
+      int diagonal = row[0];
+      row[0] = i;
+      for (int j = 1; j <= to.length(); j++) {
+        int replaced = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replaced, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[to.length()];
   }
 
   /** One as it is, and several as a list. */

@@ -30,6 +30,20 @@ class TextTest {
 
   @ParameterizedTest
   @CsvSource({
+    "allow,allow,0",
+    "alow,allow,1",
+    "mdoe,mode,2",
+    "kitten,sitting,3",
+    "xmatch,matchx,2",
+    "'',mode,4"
+  })
+  void theEditDistanceIsTheSameInBothDirections(String one, String other, int edits) {
+    assertThat(Text.editDistance(one, other)).isEqualTo(edits);
+    assertThat(Text.editDistance(other, one)).isEqualTo(edits);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     "team-*,team-a,true",
     "team-*,team,false",
     "*,,true",
