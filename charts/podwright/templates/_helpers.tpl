@@ -41,41 +41,27 @@ kind: Namespace
     helm.sh/resource-policy: keep
 {{- end }}
 
-{{/* Not empty unless a switch is false. `helm upgrade --reuse-values` leaves a new switch unset. */}}
-{{- define "podwright.isOn" -}}
-{{ if ne (toString .) "false" }}true{{ end }}
-{{- end }}
-
 {{/*
 A list of names, with commas between, or "*" for all. An empty list is refused, since a list whose
-last item was removed must not allow everything. Takes (list $ field list remedy).
-
-In 0.1.0 an empty list was the default, and meant all. It still does in the values that
-`helm upgrade --reuse-values` carries over from there, which have no confineAccounts.
+last item was removed must not allow everything. Takes (list field list remedy).
 */}}
 {{- define "podwright.namesOrAll" -}}
-{{- $names := index . 2 }}
+{{- $names := index . 1 }}
 {{- if $names }}
 {{- ternary "*" ($names | uniq | join ",") (has "*" $names) }}
-{{- else if and (kindIs "slice" $names) (not (hasKey (index . 0).Values "confineAccounts")) }}
-{{- "*" }}
 {{- else }}
-{{- fail (printf "%s is empty. List the names, or write [\"*\"] for all. %s" (index . 1) (index . 3)) }}
+{{- fail (printf "%s is empty. List the names, or write [\"*\"] for all. %s" (first .) (last .)) }}
 {{- end }}
-{{- end }}
-
-{{- define "podwright.unhealthyTaint" -}}
-{{ .Values.nodeHealth.taint | default "podwright.dev/unhealthy" }}
 {{- end }}
 
 {{/* As JSON. */}}
 {{- define "podwright.startupTaints" -}}
-{{ (.Values.nodeWarmup).startupTaints | default list | uniq | toJson }}
+{{ .Values.nodeWarmup.startupTaints | default list | uniq | toJson }}
 {{- end }}
 
 {{- define "podwright.pullSecretNamespaces" -}}
 {{- if .Values.pullSecrets.enabled }}
-{{- include "podwright.namesOrAll" (list . "pullSecrets.namespaces" .Values.pullSecrets.namespaces "For none, set pullSecrets.enabled=false.") }}
+{{- include "podwright.namesOrAll" (list "pullSecrets.namespaces" .Values.pullSecrets.namespaces "For none, set pullSecrets.enabled=false.") }}
 {{- end }}
 {{- end }}
 
@@ -127,7 +113,7 @@ volumeMounts:
 {{- define "podwright.serviceAccount" -}}
 {{- $ := index . 0 }}
 {{- $annotations := deepCopy ($.Values.serviceAccountAnnotations | default dict) }}
-{{- with ($.Values.azureWorkloadIdentity).clientId }}
+{{- with $.Values.azureWorkloadIdentity.clientId }}
 {{- $_ := set $annotations "azure.workload.identity/client-id" . }}
 {{- end -}}
 apiVersion: v1
@@ -145,7 +131,7 @@ kind: ServiceAccount
 - --workload-kinds=/etc/podwright/config/workload-kinds.yaml
 - --max-size={{ .Values.bundles.maxSize }}
 - --max-files={{ int .Values.bundles.maxFiles }}
-{{- if (.Values.hooks).onNodes }}
+{{- if .Values.hooks.onNodes }}
 - --hooks-on-nodes
 {{- end }}
 {{- end }}
@@ -156,7 +142,7 @@ kind: ServiceAccount
 {{- $selector := dict "app.kubernetes.io/name" "podwright" "app.kubernetes.io/component" (index . 1) }}
 {{- $labels := merge (dict) $selector $.Values.podLabels }}
 {{- $settings := list $.Values.registries $.Values.onlyListedRegistries $.Values.registryProxy $.Values.workloadKinds $.Values.webhook.clientCA $.Values.serviceAccountAnnotations }}
-{{- with ($.Values.azureWorkloadIdentity).clientId }}
+{{- with $.Values.azureWorkloadIdentity.clientId }}
 {{- $_ := set $labels "azure.workload.identity/use" "true" }}
 {{- $settings = append $settings . }}
 {{- end -}}
@@ -191,7 +177,7 @@ template:
     {{- end }}
     {{- end }}
     {{- $tolerations := $.Values.tolerations | default list }}
-    {{- range $key := without (append (include "podwright.startupTaints" $ | fromJsonArray) (include "podwright.unhealthyTaint" $)) "podwright.dev/unhealthy" }}
+    {{- range $key := without (append (include "podwright.startupTaints" $ | fromJsonArray) $.Values.nodeHealth.taint) "podwright.dev/unhealthy" }}
     {{- $tolerations = append $tolerations (dict "key" $key "operator" "Exists") }}
     {{- end }}
     {{- range $field := list "priorityClassName" "nodeSelector" "tolerations" "affinity" }}

@@ -1,9 +1,9 @@
 {{- /* RBAC grants whole objects. These policies narrow the controller's writes to the ones that it makes. */}}
-{{- if include "podwright.isOn" .Values.confineAccounts }}
+{{- if .Values.confineAccounts }}
 {{- $controller := dict "root" . "account" "controller" }}
 
-{{- if include "podwright.isOn" .Values.nodeHealth.enabled }}
-{{- $unhealthy := list "podwright.dev/unhealthy" (include "podwright.unhealthyTaint" .) | uniq }}
+{{- if .Values.nodeHealth.enabled }}
+{{- $unhealthy := list "podwright.dev/unhealthy" .Values.nodeHealth.taint | uniq }}
 {{- $startup := include "podwright.startupTaints" . }}
 {{- $otherTaints := printf ".spec.?taints.orValue([]).filter(taint, !(taint.key in %s) && !(taint.key in %s && taint.effect == 'NoSchedule'))" $startup (toJson $unhealthy) }}
 {{- $onlyHealth := printf "may change only the NoSchedule taint %s and the annotation podwright.dev/health, and release new nodes from the taints in nodeWarmup.startupTaints" (last $unhealthy) }}
@@ -24,7 +24,7 @@
     (list "!variables.new.spec.template.spec.?automountServiceAccountToken.orValue(true)" "may run health checks only without a token"))) $controller) }}
 {{- end }}
 
-{{- $waitingJobs := (.Values.nodeWarmup).waitingJobs | default false }}
+{{- $waitingJobs := .Values.nodeWarmup.waitingJobs }}
 {{- if $waitingJobs }}
 {{- $onlyPulls := `variables.new.spec.containers.all(container, container.?command.orValue([]) == ['/'])
   && !['initContainers', 'volumes', 'imagePullSecrets'].exists(key, size(variables.new.spec[?key].orValue([])) > 0)

@@ -1,5 +1,5 @@
 {{- /* RBAC grants whole objects. These policies narrow the webhook's writes to the ones that it makes. */}}
-{{- if include "podwright.isOn" .Values.confineAccounts }}
+{{- if .Values.confineAccounts }}
 {{- $webhook := dict "root" . "account" "webhook" }}
 
 {{- if not .Values.certManager.enabled }}

@@ -15,10 +15,10 @@ spec:
         {{- if not .Values.scan.enabled }}
         - --no-scan
         {{- end }}
-        {{- if not (include "podwright.isOn" .Values.nodeHealth.enabled) }}
+        {{- if not .Values.nodeHealth.enabled }}
         - --no-node-health
         {{- end }}
-        {{- with without (list (include "podwright.unhealthyTaint" .)) "podwright.dev/unhealthy" }}
+        {{- with without (list .Values.nodeHealth.taint) "podwright.dev/unhealthy" }}
         - --unhealthy-taint={{ first . }}
         {{- end }}
         {{- if .Values.nodeHealth.evict }}
@@ -27,7 +27,7 @@ spec:
         {{- range include "podwright.startupTaints" . | fromJsonArray }}
         - --startup-taint={{ . }}
         {{- end }}
-        {{- if (.Values.nodeWarmup).waitingJobs }}
+        {{- if .Values.nodeWarmup.waitingJobs }}
         - --waiting-jobs
         {{- end }}
         {{- if .Values.leaveUserUnset }}

@@ -6,7 +6,7 @@ kind: ClusterRole
 rules:
 - {apiGroups: [podwright.dev], resources: [denialhistories], verbs: [get, list, watch]}
 {{- /* A tenant's Role may grant everything in a namespace. Only rights in all namespaces pass this. */}}
-{{- if include "podwright.isOn" .Values.confineAccounts }}
+{{- if .Values.confineAccounts }}
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -1,5 +1,5 @@
-{{- $port := .Values.webhook.port | default 8443 | int }}
-{{- $healthPort := .Values.webhook.healthPort | default 8080 | int -}}
+{{- $port := .Values.webhook.port | int }}
+{{- $healthPort := .Values.webhook.healthPort | int -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "podwright.metadata" (list . "podwright") }}
@@ -39,7 +39,7 @@ spec:
         - --pull-secret-namespaces={{ include "podwright.pullSecretNamespaces" . }}
         - --shutdown-delay={{ .Values.webhook.shutdownDelaySeconds }}
         {{- if .Values.webhook.clientCA }}
-        {{- $_ := include "podwright.namesOrAll" (list . "webhook.clientNames" .Values.webhook.clientNames "\"*\" admits every certificate that webhook.clientCA signed.") }}
+        {{- $_ := include "podwright.namesOrAll" (list "webhook.clientNames" .Values.webhook.clientNames "\"*\" admits every certificate that webhook.clientCA signed.") }}
         - --client-ca=/etc/podwright/config/client-ca.crt
         {{- end }}
         {{- if not (has "*" (.Values.webhook.clientNames | default list)) }}

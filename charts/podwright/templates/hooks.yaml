@@ -10,12 +10,12 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "podwright.clusterMetadata" (list . "podwright-hook-editor") }}
-    {{- if include "podwright.isOn" (.Values.hooks).namespaceAdmins }}
+    {{- if .Values.hooks.namespaceAdmins }}
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
     {{- end }}
 rules:
 - {apiGroups: [podwright.dev], resources: [namespacehooks], verbs: [get, list, watch, create, update, patch, delete, deletecollection]}
-{{- if (.Values.hooks).onNodes }}
+{{- if .Values.hooks.onNodes }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

@@ -1,6 +1,6 @@
 {{- with .Values.nodeHealth.agent }}
 {{- if .enabled }}
-{{- if not (include "podwright.isOn" $.Values.nodeHealth.enabled) }}
+{{- if not $.Values.nodeHealth.enabled }}
 {{- fail "nodeHealth.agent.enabled: nothing would act on the agent's reports while nodeHealth.enabled is false. Turn both on, or both off." }}
 {{- end }}
 {{- if not (has .namespace $.Values.webhook.exemptNamespaces) }}
@@ -101,7 +101,7 @@ kind: RoleBinding
   namespace: podwright-node-health
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: podwright-node-agent}
 subjects: [{{ toJson $subject }}]
-{{- if include "podwright.isOn" $.Values.confineAccounts }}
+{{- if $.Values.confineAccounts }}
 {{- /* The API server takes the node's name from the pod that the token was issued to. */}}
 {{- $ownNode := `variables.new.involvedObject.?kind.orValue('') == 'Node'
   && variables.new.involvedObject.?name.orValue('') in request.userInfo.?extra[?'authentication.kubernetes.io/node-name'].orValue([])` }}

@@ -1,7 +1,7 @@
 # Holds the Jobs that test nodes, and the node agents' reports. The webhook leaves it alone, and an
 # Event here can taint a node, so give no one else the right to write in it.
 {{ include "podwright.keptNamespace" (list . "podwright-node-health" .Values.nodeHealth.podSecurity) }}
-{{- if include "podwright.isOn" .Values.nodeHealth.enabled }}
+{{- if .Values.nodeHealth.enabled }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole

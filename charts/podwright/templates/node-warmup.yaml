@@ -1,11 +1,11 @@
 {{- $startupTaints := include "podwright.startupTaints" . | fromJsonArray }}
-{{- if and $startupTaints (not (include "podwright.isOn" .Values.nodeHealth.enabled)) }}
+{{- if and $startupTaints (not .Values.nodeHealth.enabled) }}
 {{- fail "nodeWarmup.startupTaints: the controller may not change nodes while nodeHealth.enabled is false. Turn that on, or list no taint." }}
 {{- end }}
-{{- if or (has (include "podwright.unhealthyTaint" .) $startupTaints) (has "podwright.dev/unhealthy" $startupTaints) }}
+{{- if or (has .Values.nodeHealth.taint $startupTaints) (has "podwright.dev/unhealthy" $startupTaints) }}
 {{- fail "nodeWarmup.startupTaints: lists the taint of faulty nodes. Give new nodes another." }}
 {{- end }}
-{{- if (.Values.nodeWarmup).waitingJobs }}
+{{- if .Values.nodeWarmup.waitingJobs }}
 # Any pod can run an image that is on its node. So never give this account a pull secret.
 apiVersion: v1
 kind: ServiceAccount

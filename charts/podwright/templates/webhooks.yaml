@@ -38,7 +38,7 @@ webhooks:
     expression: >-
       request.kind.group != 'batch' || request.kind.kind != 'Job'
       || (request.operation == 'CREATE' && {{ not .Values.webhook.mutateJobs }})
-{{- if (.Values.hooks).onNodes }}
+{{- if .Values.hooks.onNodes }}
 - name: bindings.podwright.dev
   {{- include "podwright.webhookClient" (list . "/mutate" 1) | nindent 2 }}
   # A Binding has no labels to select by, so this is in the way of every pod that is scheduled.

@@ -61,11 +61,13 @@ class ChartValuesTest {
   }
 
   @Test
-  void valuesCarriedOverFromTheFirstReleaseKeepTheirMeaning() {
-    String chart =
-        helm("confineAccounts=null,nodeHealth.enabled=null,pullSecrets.namespaces=[]").ok();
+  void valuesCarriedOverFromAnOlderChartAreRefusedWithTheFlagToUse() {
+    String older = "confineAccounts=null,hooks=null,nodeWarmup=null,pullSecrets.namespaces=[]";
 
-    assertThat(chart).contains("--pull-secret-namespaces=*\n", "name: podwright-controller-nodes");
+    assertThat(helm(older).refused())
+        .contains(
+            "missing or null: confineAccounts, hooks.namespaceAdmins, nodeWarmup.waitingJobs.",
+            "use --reset-then-reuse-values");
   }
 
   @Test
