@@ -28,14 +28,6 @@ for tool in wget nc; do
   "$busybox" chmod 755 "$volume/bin/$tool"
 done
 "$volume/bin/busybox" --install -s "$volume/bin"
-# Bash warns, before it reads any script, when it cannot load the locale in LC_ALL; and this bash may
-# not load even those that the image has. So the copy looks at _pwALL instead, which start.sh sets.
-# That name has the same length, and the same fourth letter, by which bash tells the LC_ names apart.
-"$busybox" strings -n 6 -t d "$helper/bin/bash" | "$busybox" grep 'LC_ALL$' |
-  while read -r offset text; do
-    printf _pwALL |
-      "$busybox" dd of="$volume/bin/bash" bs=1 seek=$((offset + ${#text} - 6)) conv=notrunc status=none
-  done
 "$busybox" ln -s /proc/self/fd/253 "$volume/startup-hook.sh" # See crlf.sh.
 # The helper's programs read this file in place of the image's nsswitch.conf: see lay-out-image.
 printf '%s\n' 'passwd: files' 'group: files' 'hosts: files dns' >"$volume/etc/nss"

@@ -22,7 +22,7 @@ __podwright_enter_code() {
 # Puts the entrypoint's interpreter in __podwright_runner; nothing, for a program. The first line is
 # read here and not by the kernel, which would stumble over a byte order mark or a carriage return.
 __podwright_find_interpreter() {
-  local _pwALL=C line='' program argument # Bytes, in any locale: see install.sh.
+  local _pwALL=C line='' program argument # Bytes, in any locale: see webhook/bash-locale.sed.
   IFS= read -rd '' -n 512 line <"$__podwright_code/$__podwright_entry_file"
   line=${line#$'\xef\xbb\xbf'}
   line=${line%%[$'\r\n']*}

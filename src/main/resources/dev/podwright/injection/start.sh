@@ -70,7 +70,7 @@ trap() {
 
 # Runs before each of a hook's commands, to learn how the hook ends.
 __podwright_before_command() {
-  # Bash takes its locale from this variable (see install.sh). Here, its warning is not shown.
+  # Bash takes its locale from this variable (see webhook/bash-locale.sed). Here, its warning is not shown.
   [[ ${_pwALL-} == "${LC_ALL-}" ]] || _pwALL=${LC_ALL-}
   [[ ${BASH_SOURCE[1]} != "$__podwright_file" ]] || __podwright_note_line "${BASH_LINENO[0]}"
   case ${BASH_COMMAND#builtin } in

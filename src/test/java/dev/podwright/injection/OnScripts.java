@@ -34,10 +34,10 @@ abstract class OnScripts {
     for (String folder : List.of("helper/bin", "volume", "volume-scratch", "work")) {
       Files.createDirectories(root.resolve(folder));
     }
-    Files.copy(
-        Path.of(Needs.program("bash-static")),
-        root.resolve("helper/bin/bash"),
-        StandardCopyOption.COPY_ATTRIBUTES);
+    Path bash = root.resolve("helper/bin/bash");
+    Files.copy(Path.of(Needs.program("bash-static")), bash, StandardCopyOption.COPY_ATTRIBUTES);
+    Shell.run("env", "LC_ALL=C", "sed", "-i", "-f", "webhook/bash-locale.sed", bash.toString())
+        .ok();
     Files.copy(
         Path.of(Needs.program("busybox")),
         root.resolve("helper/bin/busybox"),
