@@ -1,5 +1,5 @@
 # Rendered from charts/podwright by `mvn test -Dregenerate`. Do not edit.
-# chart-sha256: 06e72265afce25659949cedf8c7ef39d76ea1507de1b9b1b6bf0d5a00d82a46e
+# chart-sha256: 6353fd2443fb751c59ec1b3c96d349c0abcf0edb966ec000b76116b0b5cd4189
 ---
 apiVersion: cert-manager.io/v1
 kind: Certificate

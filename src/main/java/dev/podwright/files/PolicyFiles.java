@@ -164,7 +164,8 @@ public final class PolicyFiles {
           && !Json.text(object, "kind").equals(TEST_KIND);
     }
     String group = apiVersion.replaceFirst("/.*", "");
-    return hasPolicyKind(object) && (!group.contains(".") || Text.editDistance(group, Api.GROUP) <= MAX_TYPOS);
+    return hasPolicyKind(object)
+        && (!group.contains(".") || Text.editDistance(group, Api.GROUP) <= MAX_TYPOS);
   }
 
   private boolean hasPolicyKind(JsonNode object) {
