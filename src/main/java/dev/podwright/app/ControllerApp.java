@@ -22,7 +22,7 @@ import dev.podwright.nodes.warmup.JobImages;
 import dev.podwright.nodes.warmup.WaitingJobsController;
 import dev.podwright.nodes.warmup.WarmupStatuses;
 import dev.podwright.policy.Policies;
-import dev.podwright.registry.RegistryClient;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.LiveFacts;
 import dev.podwright.review.PullSecrets;
 import dev.podwright.review.store.ClusterPolicies;

@@ -6,7 +6,7 @@ import dev.podwright.hooks.syntax.BashSyntax;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.registry.RegistriesFile;
-import dev.podwright.registry.RegistryClient;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.PullSecrets;
 import dev.podwright.review.Reviewer;

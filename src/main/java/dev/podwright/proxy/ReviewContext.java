@@ -2,7 +2,7 @@ package dev.podwright.proxy;
 
 import dev.podwright.audit.Verdict;
 import dev.podwright.policy.Policies;
-import dev.podwright.registry.RegistryClient;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.ReviewerFactory;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.util.Optional;

@@ -10,8 +10,8 @@ import javax.net.ssl.SSLException;
  * Why a look-up failed. The message completes a sentence whose subject is the registry. It never
  * quotes a response's body, which submitters must not be able to read through a denial.
  */
-final class LookupException extends RuntimeException {
-  enum Kind {
+public final class LookupException extends RuntimeException {
+  public enum Kind {
     /** The registry has no such thing. */
     MISSING,
     /** The registry wants other credentials. */
@@ -40,12 +40,12 @@ final class LookupException extends RuntimeException {
   }
 
   /** The same, with what to do about it: see {@link Answer.Failed#remedy()}. */
-  LookupException remedy(String what) {
+  public LookupException remedy(String what) {
     return new LookupException(kind, String.valueOf(getMessage()), retryAfter, what);
   }
 
   /** The same, where it was not the registry that failed, but this source of credentials. */
-  LookupException whileSigningInAt(String service) {
+  public LookupException whileSigningInAt(String service) {
     return new LookupException(
         isTransient() ? Kind.TRANSIENT : Kind.PERMANENT,
         "was not asked, because " + service + " " + getMessage(),
@@ -53,12 +53,12 @@ final class LookupException extends RuntimeException {
         remedy);
   }
 
-  static LookupException permanent(String message) {
+  public static LookupException permanent(String message) {
     return new LookupException(Kind.PERMANENT, message, Duration.ZERO);
   }
 
   /** Podwright itself has no room for the answer at the moment. */
-  static LookupException busy(String message) {
+  public static LookupException busy(String message) {
     return new LookupException(Kind.TRANSIENT, message, Duration.ZERO);
   }
 
@@ -83,13 +83,13 @@ final class LookupException extends RuntimeException {
   }
 
   /** Anything but a {@code LookupException} came from an open connection. */
-  static LookupException of(Throwable error) {
+  public static LookupException of(Throwable error) {
     return error instanceof LookupException known
         ? known
         : new LookupException(Kind.TRANSIENT, "broke off its answer", Duration.ZERO);
   }
 
-  static LookupException forStatus(Transport.Response response) {
+  public static LookupException forStatus(Transport.Response response) {
     int status = response.status();
     String seconds = response.header("Retry-After");
     Duration retryAfter =
@@ -110,15 +110,15 @@ final class LookupException extends RuntimeException {
     };
   }
 
-  Kind kind() {
+  public Kind kind() {
     return kind;
   }
 
-  Duration retryAfter() {
+  public Duration retryAfter() {
     return retryAfter;
   }
 
-  <T> Answer<T> asAnswer(String registry) {
+  public <T> Answer<T> asAnswer(String registry) {
     return kind == Kind.MISSING
         ? new Answer.Missing<>()
         : new Answer.Failed<>(registry + " " + getMessage(), isTransient(), remedy);

@@ -8,7 +8,6 @@ import dev.podwright.base.text.Globs;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.files.SettingsFile;
-import dev.podwright.registry.credentials.KeyringFile;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;

@@ -7,7 +7,6 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.credentials.KeyringFile;
 import io.fabric8.generator.annotation.Required;
 import java.net.URI;
 import java.nio.file.Path;

@@ -3,7 +3,6 @@ package dev.podwright.registry;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.credentials.Keyring;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.util.Optional;
@@ -36,17 +35,17 @@ public record RegistryRoute(
     return new RegistryRoute(endpoint, caPem, keyring, identity, other, listedRealmsOnly);
   }
 
-  RegistryRoute withListedRealmsOnly() {
+  public RegistryRoute withListedRealmsOnly() {
     return new RegistryRoute(endpoint, caPem, keyring, identity, egress, true);
   }
 
   /** For a service that the platform team has named elsewhere. */
-  RegistryRoute leadingTo(URI service) {
+  public RegistryRoute leadingTo(URI service) {
     return new RegistryRoute(Optional.of(service), caPem, Optional::empty).with(egress);
   }
 
   /** Whether the platform team has named the address, as this endpoint or as a host. */
-  boolean lists(URI address) {
+  public boolean lists(URI address) {
     return endpoint.filter(own -> Transport.sameOrigin(own, address)).isPresent()
         || egress.listed().test(ImageReference.canonicalRegistry(address.getRawAuthority()));
   }
@@ -66,7 +65,7 @@ public record RegistryRoute(
   }
 
   /** An endpoint whose path has {@code /v2/} within it is complete, as with override_path. */
-  URI uri(Repository repository, String path) {
+  public URI uri(Repository repository, String path) {
     URI base = base(repository.registry());
     return URI.create(
         base
@@ -77,7 +76,7 @@ public record RegistryRoute(
   }
 
   /** As containerd does, this tells a mirror which registry it stands in for. */
-  URI readUri(Repository repository, String path) {
+  public URI readUri(Repository repository, String path) {
     URI uri = uri(repository, path);
     return host(repository.registry()).equalsIgnoreCase(uri.getRawAuthority())
         ? uri
@@ -88,7 +87,7 @@ public record RegistryRoute(
   }
 
   /** Plain HTTP is never guessed from a host's name: only a configured endpoint can ask for it. */
-  URI base(String registry) {
+  public URI base(String registry) {
     return endpoint.orElseGet(() -> URI.create("https://" + host(registry)));
   }
 

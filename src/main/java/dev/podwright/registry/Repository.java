@@ -1,11 +1,9 @@
 package dev.podwright.registry;
 
-import dev.podwright.registry.credentials.Credential;
-
 /** One repository, as one credential sees it. */
-record Repository(String registry, String name, Credential credential) {
+public record Repository(String registry, String name, Credential credential) {
   /** About the most that a cache entry with this key takes in memory, without its value. */
-  int bytes() {
+  public int bytes() {
     return 600
         + 2
             * (registry.length()

@@ -27,9 +27,9 @@ import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Single HTTP exchanges, bounded in size and time, with redirects followed safely. */
-final class Transport {
+public final class Transport {
   /** The size that the OCI specification asks registries to accept for a manifest. */
-  static final int MAX_BODY_BYTES = 4 << 20;
+  public static final int MAX_BODY_BYTES = 4 << 20;
 
   /** For all responses under way. Their buffers may take up to twice as much. */
   private static final int MAX_BYTES_UNDER_WAY = 24 << 20;
@@ -44,14 +44,14 @@ final class Transport {
   private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
 
   /** An answer from {@code uri}, which after a redirect is not where the request was sent. */
-  record Response(URI uri, int status, MultiMap headers, Buffer body) {
-    String header(String name) {
+  public record Response(URI uri, int status, MultiMap headers, Buffer body) {
+    public String header(String name) {
       return requireNonNullElse(headers.get(name), "");
     }
   }
 
   /** Sends a request's body. */
-  interface Body {
+  public interface Body {
     Future<HttpClientResponse> send(HttpClientRequest request);
   }
 
@@ -61,30 +61,31 @@ final class Transport {
   private final Downloads downloads = new Downloads(MAX_BYTES_UNDER_WAY);
   private final Semaphore unlistedRequests = new Semaphore(MAX_UNLISTED_REQUESTS);
 
-  Transport(Vertx vertx, Duration timeout) {
+  public Transport(Vertx vertx, Duration timeout) {
     this.vertx = vertx;
     this.timeout = timeout;
     this.clients = new HttpClients(vertx, timeout, MAX_HEADER_BYTES);
   }
 
   /** An empty {@code authorization} sends none. */
-  Future<Response> get(RegistryRoute route, URI uri, String accept, String authorization) {
+  public Future<Response> get(RegistryRoute route, URI uri, String accept, String authorization) {
     return read(route, HttpMethod.GET, uri, accept, authorization);
   }
 
   /** The same, for GET or HEAD. */
-  Future<Response> read(
+  public Future<Response> read(
       RegistryRoute route, HttpMethod method, URI uri, String accept, String authorization) {
     return read(route, method, uri, accept, authorization, null, MAX_REDIRECTS);
   }
 
   /** The body of a 200 goes to {@code sink}, which has to limit its size. */
-  Future<Response> download(RegistryRoute route, URI uri, String authorization, OutputStream sink) {
+  public Future<Response> download(
+      RegistryRoute route, URI uri, String authorization, OutputStream sink) {
     return read(route, HttpMethod.GET, uri, "*/*", authorization, sink, MAX_REDIRECTS);
   }
 
   /** Follows no redirect. */
-  Future<Response> send(
+  public Future<Response> send(
       RegistryRoute route,
       HttpMethod method,
       URI uri,
@@ -133,7 +134,7 @@ final class Transport {
             });
   }
 
-  Future<Response> postForm(RegistryRoute route, URI uri, String form) {
+  public Future<Response> postForm(RegistryRoute route, URI uri, String form) {
     return send(
         route,
         HttpMethod.POST,
@@ -144,7 +145,7 @@ final class Transport {
   }
 
   /** Resolves a URL that a registry sent. It may not lead from HTTPS to plain HTTP. */
-  static URI follow(URI from, String location) {
+  public static URI follow(URI from, String location) {
     URI next;
     try {
       next = from.resolve(location);
@@ -158,7 +159,7 @@ final class Transport {
     return next;
   }
 
-  static boolean sameOrigin(URI one, URI other) {
+  public static boolean sameOrigin(URI one, URI other) {
     return one.getScheme().equals(other.getScheme())
         && one.getRawAuthority().equalsIgnoreCase(other.getRawAuthority());
   }

@@ -1,6 +1,6 @@
 /**
- * An asynchronous client for OCI registries, and its settings. It looks up images without reading
- * their layers, and transfers one-file artifacts.
+ * What every request to an OCI registry needs: the registry settings, with their routes and stored
+ * credentials, the HTTP transport, and the parser of manifests.
  */
 @NullMarked
 package dev.podwright.registry;

@@ -5,7 +5,7 @@ import dev.podwright.engine.Facts;
 import dev.podwright.engine.PullAccess;
 import dev.podwright.engine.Question;
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.RegistryClient;
+import dev.podwright.registry.lookup.RegistryClient;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;

@@ -2,7 +2,7 @@ package dev.podwright.review;
 
 import dev.podwright.engine.Pipeline;
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.RegistryClient;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.Optional;
 import java.util.function.Predicate;

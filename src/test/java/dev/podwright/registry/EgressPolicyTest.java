@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.engine.Answer;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.support.FakeRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;

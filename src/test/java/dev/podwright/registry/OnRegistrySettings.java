@@ -8,6 +8,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.urlPathMatching;
 import com.github.tomakehurst.wiremock.matching.StringValuePattern;
 import dev.podwright.engine.Answer;
 import dev.podwright.image.ImageReference;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.support.FakeRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
@@ -27,20 +28,20 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * A client that is set up from a registries file, with a registry on loopback and its own clock.
  */
-abstract class OnRegistrySettings {
-  @AutoClose final Vertx vertx = Vertx.vertx();
-  @AutoClose final FakeRegistry registry = new FakeRegistry();
-  @TempDir Path folder;
+public abstract class OnRegistrySettings {
+  @AutoClose protected final Vertx vertx = Vertx.vertx();
+  @AutoClose protected final FakeRegistry registry = new FakeRegistry();
+  @TempDir protected Path folder;
 
-  final Map<String, String> environment = new HashMap<>();
-  Duration timeout = Duration.ofSeconds(20);
-  RegistryClient client;
+  protected final Map<String, String> environment = new HashMap<>();
+  protected Duration timeout = Duration.ofSeconds(20);
+  protected RegistryClient client;
 
   private final AtomicLong nanos = new AtomicLong();
   private final AtomicInteger tags = new AtomicInteger();
 
   /** In {@code settings}, ENDPOINT stands for the registry's address. */
-  void use(String settings) {
+  protected void use(String settings) {
     RegistriesFile file =
         RegistriesFile.load(
             write("registries.yaml", settings.replace("ENDPOINT", "'" + registry.url() + "'")),
@@ -48,7 +49,7 @@ abstract class OnRegistrySettings {
     client = new RegistryClient(vertx, file::route, new SimpleMeterRegistry(), nanos::get, timeout);
   }
 
-  Path write(String name, String text) {
+  protected Path write(String name, String text) {
     try {
       return Files.writeString(folder.resolve(name), text);
     } catch (IOException e) {
@@ -56,22 +57,22 @@ abstract class OnRegistrySettings {
     }
   }
 
-  void pass(Duration time) {
+  protected void pass(Duration time) {
     nanos.addAndGet(time.toNanos());
   }
 
-  Answer<String> digestOf(String image) {
+  protected Answer<String> digestOf(String image) {
     return client.digest(ImageReference.parse(image), List.of()).join();
   }
 
   /** Looks up a tag that is not cached. */
-  Answer<String> newTagOf(String host, String repository) {
+  protected Answer<String> newTagOf(String host, String repository) {
     String tag = "t" + tags.incrementAndGet();
     registry.serveImage(repository, tag, "/run");
     return digestOf(host + "/" + repository + ":" + tag);
   }
 
-  void challengeUnless(StringValuePattern authorization, String challenge) {
+  protected void challengeUnless(StringValuePattern authorization, String challenge) {
     registry.stubFor(
         any(urlPathMatching("/v2/.*"))
             .atPriority(1)

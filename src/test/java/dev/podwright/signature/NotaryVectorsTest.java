@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.image.ImageReference;
-import dev.podwright.registry.RegistryClient;
 import dev.podwright.registry.RegistryRoute;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Reviews;

@@ -8,7 +8,7 @@ import dev.podwright.bundles.archive.CodeLayer;
 import dev.podwright.console.Terminal;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.Cluster;
-import dev.podwright.registry.FileArtifact;
+import dev.podwright.registry.transfer.FileArtifact;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -7,7 +7,7 @@ import dev.podwright.api.CuratedImageSpec;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.k8s.reconcile.Cause;
-import dev.podwright.registry.Inspection;
+import dev.podwright.registry.lookup.Inspection;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;

@@ -1,0 +1,79 @@
+package dev.podwright.registry.auth;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.FailureException;
+import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.image.ImageReference;
+import dev.podwright.registry.Credential;
+import dev.podwright.registry.Keyring;
+import dev.podwright.registry.KeyringFile;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * The credentials that {@code docker login} has stored, in its file or with a credential helper.
+ */
+public final class DockerLogin {
+  private DockerLogin() {}
+
+  public static Optional<Credential> credentialFor(ImageReference image) {
+    String home = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+    return credentialFor(
+        image,
+        Path.of(
+            requireNonNullElse(System.getenv("DOCKER_CONFIG"), home + "/.docker"), "config.json"));
+  }
+
+  private static Optional<Credential> credentialFor(ImageReference image, Path file) {
+    if (!Files.exists(file)) {
+      return Optional.empty();
+    }
+    String text = SourceFile.read(file).text();
+    Keyring keyring = KeyringFile.parse(file, text);
+    JsonNode config = Json.objectOrEmpty(text);
+    String server =
+        image.registry().equals("docker.io") ? "https://index.docker.io/v1/" : image.registry();
+    String helper =
+        config.path("credHelpers").has(server)
+            ? Json.text(config, "credHelpers", server)
+            : Json.text(config, "credsStore");
+    return (helper.matches("[\\w.-]+")
+            ? ask("docker-credential-" + helper, server)
+            : Optional.<Credential>empty())
+        .or(() -> keyring.credentialsFor(image).stream().findFirst());
+  }
+
+  private static Optional<Credential> ask(String program, String server) {
+    try {
+      Process process =
+          new ProcessBuilder(program, "get").redirectError(ProcessBuilder.Redirect.INHERIT).start();
+      try (OutputStream in = process.getOutputStream()) {
+        in.write(server.getBytes(UTF_8));
+      } catch (IOException e) {
+        // A helper for one registry may answer and exit without reading which is meant.
+      }
+      JsonNode answer =
+          Json.objectOrEmpty(new String(process.getInputStream().readNBytes(1 << 20), UTF_8));
+      String user = Json.text(answer, "Username");
+      return Optional.of(Json.text(answer, "Secret"))
+          .filter(secret -> !secret.isEmpty())
+          .map(
+              secret ->
+                  user.equals("<token>")
+                      ? new Credential("", "", "", secret)
+                      : new Credential("", user, secret, ""));
+    } catch (IOException e) {
+      throw new FailureException(
+          program
+              + ", which Docker's config.json names, cannot be run. Put it on your PATH, or give credentials in --registries.",
+          e);
+    }
+  }
+}

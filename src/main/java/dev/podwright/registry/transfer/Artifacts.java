@@ -1,0 +1,303 @@
+package dev.podwright.registry.transfer;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.api.CodeImage;
+import dev.podwright.base.json.Json;
+import dev.podwright.image.ImageReference;
+import dev.podwright.registry.Credential;
+import dev.podwright.registry.LookupException;
+import dev.podwright.registry.RegistryRoute;
+import dev.podwright.registry.Repository;
+import dev.podwright.registry.Responses;
+import dev.podwright.registry.Transport;
+import dev.podwright.registry.auth.Authenticator;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.file.OpenOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpMethod;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Transfers files to and from registries and web servers. Each call blocks, and streams the bytes.
+ */
+public final class Artifacts {
+  private static final String BYTES_TYPE = "application/octet-stream";
+  private static final Duration TRANSFER_TIMEOUT = Duration.ofHours(1);
+
+  private final Vertx vertx;
+  private final Function<String, RegistryRoute> routes;
+  private final Transport transport;
+
+  public Artifacts(Vertx vertx, Function<String, RegistryRoute> routes) {
+    this.vertx = vertx;
+    this.routes = routes;
+    this.transport = new Transport(vertx, TRANSFER_TIMEOUT);
+  }
+
+  /** Downloads a URL. Errors quote only its host, since the rest may hold a token. */
+  public void download(URI url, OutputStream out) throws IOException {
+    String host = url.getRawAuthority();
+    await(
+        host,
+        () ->
+            transport
+                .download(routes.apply(host), url, "", out)
+                .map(Authenticator::requireSuccess));
+  }
+
+  /**
+   * Writes the artifact's layer that has this digest. The credentials are tried in turn, then none.
+   */
+  public void pull(
+      ImageReference artifact, String digest, List<Credential> credentials, OutputStream out)
+      throws IOException {
+    RegistryRoute route = routes.apply(artifact.registry());
+    var authenticator = new Authenticator(transport, "pull");
+    IOException first = null;
+    for (Credential credential :
+        Stream.concat(credentials.stream(), Stream.of(Credential.ANONYMOUS)).toList()) {
+      var repository = new Repository(artifact.registry(), artifact.repository(), credential);
+      JsonNode manifest;
+      try {
+        manifest =
+            await(
+                artifact.registry(),
+                () ->
+                    authenticator
+                        .read(
+                            route,
+                            repository,
+                            HttpMethod.GET,
+                            "manifests/"
+                                + (artifact.hasDigest()
+                                    ? artifact.digest()
+                                    : artifact.effectiveTag()),
+                            Responses.MANIFEST_TYPES)
+                        .map(response -> Responses.json(response.body())));
+      } catch (IOException e) {
+        first = requireNonNullElse(first, e);
+        continue;
+      }
+      if (manifest
+          .path("layers")
+          .valueStream()
+          .noneMatch(layer -> Json.text(layer, "digest").equals(digest))) {
+        throw new IOException(artifact + " has no layer with the digest " + digest);
+      }
+      blob(artifact, digest, credential, out);
+      return;
+    }
+    throw requireNonNull(first);
+  }
+
+  /** Uploads {@code file}, which {@code artifact} describes, under the target's tag. */
+  public void push(ImageReference target, FileArtifact artifact, Path file, Credential credential)
+      throws IOException {
+    Push push = pushTo(target, credential);
+    Buffer config = Buffer.buffer(FileArtifact.EMPTY_CONFIG);
+    URI manifest = push.route.uri(push.repository, "manifests/" + target.effectiveTag());
+    await(
+        target.registry(),
+        () ->
+            push.blob(Responses.verifiedDigest(config, ""), request -> request.send(config))
+                .compose(done -> push.blob(artifact.digest(), streamOf(file, artifact.size())))
+                .compose(
+                    done ->
+                        push.send(
+                            HttpMethod.PUT,
+                            manifest,
+                            FileArtifact.MANIFEST_TYPE,
+                            request -> request.send(artifact.manifest())))
+                .map(Authenticator::requireSuccess));
+  }
+
+  /**
+   * Uploads the two layers as this image, under its own tag and under {@code otherTag}.
+   *
+   * @return false when the registry had the layer already
+   */
+  public boolean push(
+      CodeImage image, String otherTag, Path layer, byte[] cover, Credential credential)
+      throws IOException {
+    Push push = pushTo(image.repository(), credential);
+    return await(
+        image.repository().registry(),
+        () ->
+            push.blob(image.layerDigest(), streamOf(layer, image.layerSize()))
+                .compose(
+                    stored ->
+                        push.blob(
+                                CodeImage.COVER_DIGEST,
+                                request -> request.send(Buffer.buffer(cover)))
+                            .compose(
+                                done ->
+                                    Future.all(
+                                        CodeImage.architectures().stream()
+                                            .map(name -> push.build(image, name))
+                                            .toList()))
+                            .compose(done -> push.manifest(otherTag, image.index()))
+                            .compose(done -> push.manifest(image.tag(), image.index()))
+                            .map(stored.status() != 200)));
+  }
+
+  private Push pushTo(ImageReference target, Credential credential) {
+    return new Push(
+        routes.apply(target.registry()),
+        new Repository(target.registry(), target.repository(), credential),
+        new Authenticator(transport, "pull,push"));
+  }
+
+  /** Empty when the repository has no such tag. */
+  public Optional<JsonNode> manifest(ImageReference tagged, Credential credential)
+      throws IOException {
+    return await(
+        tagged.registry(),
+        () ->
+            new Authenticator(transport, "pull")
+                .read(
+                    routes.apply(tagged.registry()),
+                    new Repository(tagged.registry(), tagged.repository(), credential),
+                    HttpMethod.GET,
+                    "manifests/" + tagged.effectiveTag(),
+                    Responses.MANIFEST_TYPES)
+                .map(response -> Optional.of(Responses.json(response.body())))
+                .recover(
+                    error ->
+                        LookupException.of(error).kind() == LookupException.Kind.MISSING
+                            ? Future.succeededFuture(Optional.empty())
+                            : Future.failedFuture(error)));
+  }
+
+  /** Writes one blob of a repository. The caller verifies it. */
+  public void blob(
+      ImageReference repository, String digest, Credential credential, OutputStream out)
+      throws IOException {
+    RegistryRoute route = routes.apply(repository.registry());
+    await(
+        repository.registry(),
+        () ->
+            new Authenticator(transport, "pull")
+                .read(
+                    route,
+                    new Repository(repository.registry(), repository.repository(), credential),
+                    "blobs/" + digest,
+                    (blob, authorization) -> transport.download(route, blob, authorization, out)));
+  }
+
+  private Transport.Body streamOf(Path path, long size) {
+    return request ->
+        vertx
+            .fileSystem()
+            .open(path.toString(), new OpenOptions().setWrite(false).setCreate(false))
+            .compose(
+                file ->
+                    request
+                        .putHeader("Content-Length", Long.toString(size))
+                        .send(file.setReadBufferSize(1 << 18))
+                        .onComplete(sent -> file.close()));
+  }
+
+  private final class Push {
+    private final RegistryRoute route;
+    private final Repository repository;
+    private final Authenticator authenticator;
+
+    Push(RegistryRoute route, Repository repository, Authenticator authenticator) {
+      this.route = route;
+      this.repository = repository;
+      this.authenticator = authenticator;
+    }
+
+    /** The answer has the status 200 if the registry had it already. */
+    Future<Transport.Response> blob(String digest, Transport.Body body) {
+      return send(
+              HttpMethod.HEAD,
+              route.uri(repository, "blobs/" + digest),
+              BYTES_TYPE,
+              HttpClientRequest::send)
+          .compose(
+              known ->
+                  known.status() == 200
+                      ? Future.succeededFuture(known)
+                      : send(
+                              HttpMethod.POST,
+                              route.uri(repository, "blobs/uploads/"),
+                              BYTES_TYPE,
+                              request -> request.send(Buffer.buffer()))
+                          .map(Authenticator::requireSuccess)
+                          .compose(
+                              opened -> {
+                                URI place =
+                                    Transport.follow(opened.uri(), opened.header("Location"));
+                                return send(
+                                    HttpMethod.PUT,
+                                    URI.create(
+                                        place
+                                            + (place.getRawQuery() == null ? "?" : "&")
+                                            + "digest="
+                                            + digest),
+                                    BYTES_TYPE,
+                                    body);
+                              })
+                          .map(Authenticator::requireSuccess));
+    }
+
+    Future<Transport.Response> build(CodeImage image, String architecture) {
+      CodeImage.Part config = image.configuration(architecture);
+      CodeImage.Part manifest = image.manifest(architecture);
+      return blob(config.digest(), request -> request.send(config.json()))
+          .compose(done -> manifest(manifest.digest(), manifest));
+    }
+
+    Future<Transport.Response> manifest(String reference, CodeImage.Part part) {
+      return send(
+              HttpMethod.PUT,
+              route.uri(repository, "manifests/" + reference),
+              part.mediaType(),
+              request -> request.send(part.json()))
+          .map(Authenticator::requireSuccess);
+    }
+
+    /** The upload URL may be on another host, which gets no credentials. */
+    Future<Transport.Response> send(HttpMethod method, URI uri, String type, Transport.Body body) {
+      return Transport.sameOrigin(uri, route.uri(repository, ""))
+          ? authenticator.send(
+              route,
+              repository,
+              uri,
+              authorization -> transport.send(route, method, uri, type, authorization, body))
+          : transport.send(route, method, uri, type, "", body);
+    }
+  }
+
+  private static <T> T await(String host, Supplier<Future<T>> call) throws IOException {
+    try {
+      return Future.succeededFuture()
+          .compose(start -> call.get())
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join();
+    } catch (CompletionException e) {
+      Throwable cause = requireNonNullElse(e.getCause(), e);
+      throw cause instanceof UncheckedIOException writing
+          ? writing.getCause()
+          : new IOException(host + " " + LookupException.of(cause).getMessage());
+    }
+  }
+}

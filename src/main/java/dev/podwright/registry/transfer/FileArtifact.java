@@ -1,0 +1,51 @@
+package dev.podwright.registry.transfer;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.image.ImageReference;
+import dev.podwright.registry.Responses;
+import io.vertx.core.buffer.Buffer;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * An OCI artifact whose only layer is one file. Its manifest has no date, so the same file always
+ * gives the same manifest digest.
+ *
+ * @param digest the file's
+ */
+public record FileArtifact(
+    String artifactType, String mediaType, String fileName, String digest, long size) {
+  static final String MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json";
+  static final String EMPTY_CONFIG = "{}";
+
+  /** The reference, by digest, that it has once it is pushed to this repository. */
+  public ImageReference referenceIn(ImageReference repository) {
+    return new ImageReference(
+        repository.spelling(),
+        repository.registry(),
+        repository.repository(),
+        "",
+        Responses.verifiedDigest(manifest(), ""));
+  }
+
+  Buffer manifest() {
+    ObjectNode manifest =
+        Json.object()
+            .put("schemaVersion", 2)
+            .put("mediaType", MANIFEST_TYPE)
+            .put("artifactType", artifactType);
+    manifest
+        .putObject("config")
+        .put("mediaType", "application/vnd.oci.empty.v1+json")
+        .put("digest", Responses.verifiedDigest(Buffer.buffer(EMPTY_CONFIG), ""))
+        .put("size", EMPTY_CONFIG.length());
+    manifest
+        .putArray("layers")
+        .addObject()
+        .put("mediaType", mediaType)
+        .put("digest", digest)
+        .put("size", size)
+        .putObject("annotations")
+        .put("org.opencontainers.image.title", fileName);
+    return Buffer.buffer(manifest.toString());
+  }
+}
