@@ -1,6 +1,6 @@
 package dev.podwright.app;
 
-import dev.podwright.webhook.HealthServer;
+import dev.podwright.server.HealthServer;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.Vertx;

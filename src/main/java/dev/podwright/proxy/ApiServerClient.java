@@ -10,6 +10,10 @@ import dev.podwright.k8s.auth.CredentialSource;
 import dev.podwright.k8s.auth.Credentials;
 import dev.podwright.k8s.auth.Endpoint;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.server.BodyReader;
+import dev.podwright.server.Channels;
+import dev.podwright.server.Connections;
+import dev.podwright.server.StatusException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
@@ -83,8 +87,8 @@ final class ApiServerClient {
             .with(new PoolOptions().setHttp1MaxSize(2 * ProxyServer.MAX_REQUESTS))
             .withConnectHandler(
                 connection -> {
-                  UpgradeByPost.install(connection.exceptionHandler(ProxyServer::connectionFailed));
-                  Channels.readInChunks(connection);
+                  UpgradeByPost.install(connection.exceptionHandler(Connections::logFailure));
+                  Channels.readInChunks(connection, ProxyServer.CHUNK_BYTES);
                 })
             .build();
   }
@@ -122,8 +126,7 @@ final class ApiServerClient {
                   .map(
                       request ->
                           new Opened(
-                              request.exceptionHandler(ProxyServer::connectionFailed),
-                              credentials));
+                              request.exceptionHandler(Connections::logFailure), credentials));
             });
   }
 
@@ -174,25 +177,17 @@ final class ApiServerClient {
   }
 
   private static Future<Buffer> read(HttpClientResponse response) {
-    Promise<Buffer> read = Promise.promise();
-    Buffer body = Buffer.buffer();
-    response
-        .handler(
-            chunk -> {
-              if (body.length() + chunk.length() <= MAX_ANSWER_BYTES) {
-                body.appendBuffer(chunk);
-              } else {
-                read.tryFail(
-                    new StatusException(
-                        502,
-                        "The API server's answer is larger than "
-                            + (MAX_ANSWER_BYTES >> 20)
-                            + " MiB, which is the limit of Podwright's proxy."));
-              }
-            })
-        .exceptionHandler(read::tryFail)
-        .endHandler(end -> read.tryComplete(body));
-    return read.future();
+    return BodyReader.collect(
+        response,
+        length -> {
+          if (length > MAX_ANSWER_BYTES) {
+            throw new StatusException(
+                502,
+                "The API server's answer is larger than "
+                    + (MAX_ANSWER_BYTES >> 20)
+                    + " MiB, which is the limit of Podwright's proxy.");
+          }
+        });
   }
 
   /** Sends a SelfSubjectReview. */

@@ -2,6 +2,7 @@ package dev.podwright.proxy;
 
 import dev.podwright.engine.Decision;
 import dev.podwright.k8s.patch.ServerSideApply;
+import dev.podwright.server.StatusException;
 import io.vertx.core.buffer.Buffer;
 import tools.jackson.databind.node.ObjectNode;
 

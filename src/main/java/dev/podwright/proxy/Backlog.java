@@ -3,6 +3,8 @@ package dev.podwright.proxy;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.podwright.base.text.Text;
+import dev.podwright.server.Channels;
+import dev.podwright.server.StatusException;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;

@@ -2,6 +2,7 @@ package dev.podwright.proxy;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.json.JsonSize;
+import dev.podwright.server.StatusException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

@@ -3,6 +3,7 @@ package dev.podwright.proxy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.server.StatusException;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import tools.jackson.databind.node.ObjectNode;

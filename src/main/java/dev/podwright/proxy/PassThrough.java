@@ -1,5 +1,6 @@
 package dev.podwright.proxy;
 
+import dev.podwright.server.Connections;
 import io.vertx.core.Future;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpClientRequest;
@@ -62,7 +63,7 @@ record PassThrough(
                         if (apiServer.shouldRetry(opened, response)
                             && first
                             && exchange.length() == 0) {
-                          response.exceptionHandler(ProxyServer::connectionFailed);
+                          response.exceptionHandler(Connections::logFailure);
                           sent.connection().close();
                           return attempt(false).<Void>mapEmpty();
                         }

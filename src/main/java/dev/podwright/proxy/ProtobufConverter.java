@@ -6,6 +6,7 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
 import dev.podwright.k8s.Meta;
+import dev.podwright.server.StatusException;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpMethod;
 import java.nio.ByteBuffer;

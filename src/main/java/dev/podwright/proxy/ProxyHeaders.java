@@ -1,6 +1,7 @@
 package dev.podwright.proxy;
 
 import dev.podwright.base.text.Text;
+import dev.podwright.server.StatusException;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;

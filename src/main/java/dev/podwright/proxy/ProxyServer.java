@@ -1,6 +1,10 @@
 package dev.podwright.proxy;
 
 import dev.podwright.k8s.auth.CredentialSource;
+import dev.podwright.server.BodyReader;
+import dev.podwright.server.Budget;
+import dev.podwright.server.Channels;
+import dev.podwright.server.Connections;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.workload.WorkloadKinds;
 import io.micrometer.core.instrument.Gauge;
@@ -12,16 +16,13 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.KeyCertOptions;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Takes requests over TLS, and sends each to be reviewed or passed through. It runs on one event
@@ -42,7 +43,10 @@ public final class ProxyServer {
   /** The kernel would grow each to megabytes, which count toward a container's memory limit. */
   static final int SHARED_SOCKET_BUFFER_BYTES = 128 << 10;
 
-  private static final Logger LOG = LoggerFactory.getLogger(ProxyServer.class);
+  /** Above {@link #MAX_REQUESTS}, so that there is always an idle connection to close. */
+  private static final int MAX_CONNECTIONS = 2500;
+
+  private static final Duration BODY_WITHIN = Duration.ofSeconds(30);
 
   private static final Pattern STREAMS = Pattern.compile("[?&](watch|follow)=(?!false|0)|/watch/");
 
@@ -53,11 +57,13 @@ public final class ProxyServer {
   private final ApiServerClient apiServer;
   private final WriteQueue writes;
   private final HttpServer server;
-  private final ClientConnections connections = new ClientConnections();
+  private final Connections connections = new Connections(MAX_CONNECTIONS);
+  private final RequestHeads heads = new RequestHeads(connections);
+  private final BodyReader bodies;
   private final Backlog backlog = new Backlog();
   private final CallerNames names;
-  private final Shares requests;
-  private final Shares streams;
+  private final Budget requests;
+  private final Budget streams;
   private final AtomicInteger open = new AtomicInteger();
 
   public ProxyServer(
@@ -67,33 +73,27 @@ public final class ProxyServer {
       ServingKeys keys,
       ReviewContext reviews) {
     this.vertx = vertx;
-
+    this.bodies = new BodyReader(vertx, WriteQueue.MAX_BODY_BYTES, BODY_WITHIN);
     this.context = vertx.getOrCreateContext();
     this.authenticator = authenticator;
     this.kinds = reviews.reviewers().kinds();
     this.apiServer = new ApiServerClient(context, credentials, authenticator.isShared());
     this.names = new CallerNames(apiServer);
-    this.requests = new Shares(MAX_REQUESTS, authenticator.isShared(), "open requests");
-    this.streams =
-        new Shares(MAX_STREAMS, authenticator.isShared(), "watches, followed logs and tunnels");
+    this.requests = budget(MAX_REQUESTS, authenticator, "open requests");
+    this.streams = budget(MAX_STREAMS, authenticator, "watches, followed logs and tunnels");
     this.writes = new WriteQueue(vertx, apiServer, authenticator, reviews);
     this.server =
         vertx
             .createHttpServer(
-                new HttpServerOptions()
-                    .setSsl(true)
-                    .setKeyCertOptions(KeyCertOptions.wrap(keys))
+                Connections.options(keys)
                     .setTcpKeepAlive(true)
                     .setSendBufferSize(authenticator.isShared() ? SHARED_SOCKET_BUFFER_BYTES : -1)
-                    .setHandle100ContinueAutomatically(true)
-                    .setPerMessageWebSocketCompressionSupported(false)
-                    .setPerFrameWebSocketCompressionSupported(false)
                     .setMaxInitialLineLength(MAX_HEAD_BYTES)
                     .setMaxHeaderSize(MAX_HEAD_BYTES)
                     .setMaxChunkSize(CHUNK_BYTES))
             .connectionHandler(this::connected)
             .requestHandler(this::handle)
-            .exceptionHandler(ProxyServer::connectionFailed);
+            .exceptionHandler(Connections::logFailure);
     Gauge.builder("podwright.proxy.open.requests", open, AtomicInteger::get)
         .description("Requests under way, watches and tunnels among them")
         .register(reviews.metrics());
@@ -115,25 +115,35 @@ public final class ProxyServer {
     return server.shutdown(timeout.toMillis(), TimeUnit.MILLISECONDS).eventually(writes::flush);
   }
 
-  /** Clients often disconnect early, so this is logged only for debugging. */
-  static void connectionFailed(Throwable error) {
-    LOG.debug("A connection failed", error);
+  /** {@code what} is a plural, for the message of a refusal. */
+  static Budget budget(long capacity, CallerAuthenticator authenticator, String what) {
+    return new Budget(
+        capacity,
+        authenticator.isShared(),
+        used ->
+            "Podwright's proxy has no room for more of your "
+                + what
+                + ": you have "
+                + used
+                + ". Close some, or try again shortly.");
   }
 
   private void connected(HttpConnection connection) {
     UpgradeByPost.install(connection);
-    Channels.readInChunks(connection);
-    connections.opened(connection.exceptionHandler(ProxyServer::connectionFailed));
+    Channels.readInChunks(connection, CHUNK_BYTES);
+    connections.add(connection);
+    heads.count(connection);
   }
 
   private void handle(HttpServerRequest request) {
-
-    var exchange = new ClientExchange(vertx, request);
-    // Before the next request of this connection, which lifts the deadline again.
+    var exchange = new ClientExchange(bodies, request);
+    // This runs before the connection's next request begins, which lifts the deadline again. A
+    // connection without a good token keeps its first deadline, and a tunnel has none.
     exchange.response.bodyEndHandler(
         sent -> {
-          if (exchange.response.getStatusCode() != 101) {
-            connections.answered(request.connection());
+          if (exchange.response.getStatusCode() != 101
+              && connections.isAuthenticated(request.connection())) {
+            connections.awaitNextRequest(request.connection());
           }
         });
     open.incrementAndGet();
@@ -154,31 +164,33 @@ public final class ProxyServer {
     ProxyHeaders.refuseOverrides(headers);
     String uri = exchange.request.uri();
     Optional<WorkloadAddress> target = WorkloadAddress.of(exchange.method().name(), uri, kinds);
-    boolean isStream = headers.contains(HttpHeaders.UPGRADE) || STREAMS.matcher(uri).find();
     return (authenticator.isShared()
             ? names.of(caller)
             : Future.succeededFuture("the proxy's user"))
-        .compose(
-            name ->
-                requests.holdDuring(
-                    name,
-                    () -> {
-                      connections.serving(exchange.request.connection());
-                      backlog.assign(exchange.request.connection(), name);
-                      if (target.isPresent()) {
-                        return writes.submit(exchange, caller, name, target.get());
-                      }
-                      var relay =
-                          new PassThrough(
-                              apiServer,
-                              exchange,
-                              caller,
-                              upstream -> backlog.assign(upstream, name));
-                      if (!isStream) {
-                        return relay.run();
-                      }
-                      backlog.refuseStreamIfBehind(name);
-                      return streams.holdDuring(name, relay::run);
-                    }));
+        .compose(name -> countIn(requests, name, () -> serve(exchange, caller, name, target)));
+  }
+
+  private Future<Void> serve(
+      ClientExchange exchange, Caller caller, String name, Optional<WorkloadAddress> target) {
+    HttpServerRequest request = exchange.request;
+    connections.serveAuthenticated(request.connection());
+    backlog.assign(request.connection(), name);
+    if (target.isPresent()) {
+      return writes.submit(exchange, caller, name, target.get());
+    }
+    var relay =
+        new PassThrough(apiServer, exchange, caller, upstream -> backlog.assign(upstream, name));
+    if (request.headers().contains(HttpHeaders.UPGRADE) || STREAMS.matcher(request.uri()).find()) {
+      backlog.refuseStreamIfBehind(name);
+      return countIn(streams, name, relay::run);
+    }
+    return relay.run();
+  }
+
+  /** Counts {@code work} as one of the caller's in the budget, until it is over. */
+  private static Future<Void> countIn(Budget budget, String caller, Supplier<Future<Void>> work) {
+    Budget.Share share = budget.share(caller);
+    share.resize(1);
+    return Future.succeededFuture().compose(taken -> work.get()).andThen(done -> share.release());
   }
 }

@@ -1,5 +1,6 @@
 package dev.podwright.proxy;
 
+import dev.podwright.server.Channels;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;

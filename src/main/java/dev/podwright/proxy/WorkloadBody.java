@@ -7,6 +7,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.k8s.Resource;
+import dev.podwright.server.StatusException;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.Map;

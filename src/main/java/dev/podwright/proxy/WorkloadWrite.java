@@ -2,6 +2,7 @@ package dev.podwright.proxy;
 
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.server.BodyReader;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -86,7 +87,7 @@ final class WorkloadWrite {
    */
   BufferedResponse send(ContentType as, JsonNode content) {
     if (exchange.gone().isComplete()) {
-      throw new StatusException(400, "The client has disconnected.");
+      throw BodyReader.disconnected();
     }
     return apiServer
         .call(

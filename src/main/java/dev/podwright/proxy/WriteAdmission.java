@@ -7,6 +7,7 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.patch.BoundedJsonPatch;
 import dev.podwright.k8s.patch.MergePatch;
 import dev.podwright.k8s.patch.StrategicMergePatch;
+import dev.podwright.server.StatusException;
 import dev.podwright.workload.WorkloadUpdate;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.podwright.proxy;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Permission;
+import dev.podwright.server.StatusException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

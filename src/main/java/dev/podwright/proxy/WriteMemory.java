@@ -1,6 +1,7 @@
 package dev.podwright.proxy;
 
 import dev.podwright.base.json.JsonSize;
+import dev.podwright.server.StatusException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 

@@ -1,13 +1,12 @@
 package dev.podwright.proxy;
 
+import dev.podwright.server.Budget;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.IntConsumer;
 
 /** Accepts as many writes of workloads as memory allows, and gives each a thread. */
 final class WriteQueue {
@@ -26,7 +25,7 @@ final class WriteQueue {
   private final ReviewContext reviews;
   private final VerdictReporter reporter;
   private final WorkerExecutor workers;
-  private final Shares room;
+  private final Budget room;
   private final CallerLanes lanes;
   private final Semaphore largeWrites = new Semaphore(1, true);
 
@@ -39,7 +38,7 @@ final class WriteQueue {
     this.authenticator = authenticator;
     this.reviews = reviews;
     this.room =
-        new Shares(MAX_PENDING_BYTES, authenticator.isShared(), "bytes of workloads under review");
+        ProxyServer.budget(MAX_PENDING_BYTES, authenticator, "bytes of workloads under review");
     this.lanes = new CallerLanes(authenticator.isShared() ? THREADS_PER_SHARED_CALLER : THREADS);
     this.reporter = new VerdictReporter(apiServer, reviews);
     this.workers = vertx.createSharedWorkerExecutor("proxy-writes", THREADS, 1, TimeUnit.HOURS);
@@ -66,14 +65,7 @@ final class WriteQueue {
   /** {@code name} is whose share it takes. */
   Future<Void> submit(ClientExchange exchange, Caller caller, String name, WorkloadAddress target) {
     ContentType format = ContentType.of(exchange.method(), exchange.request.headers());
-    var held = new AtomicInteger();
-    IntConsumer reserve =
-        bytes -> {
-          if (bytes > held.get()) {
-            room.take(name, bytes - held.get());
-            held.set(bytes);
-          }
-        };
+    Budget.Share share = room.share(name);
     Future<Void> authorized =
         authenticator.isShared()
             ? new WriteAuthorizer(apiServer).check(exchange, caller, target)
@@ -81,8 +73,8 @@ final class WriteQueue {
     return authorized
         .compose(
             allowed -> {
-              reserve.accept(MIN_CHARGED_BYTES);
-              return exchange.body(MAX_BODY_BYTES, reserve);
+              share.resize(MIN_CHARGED_BYTES);
+              return exchange.body(bytes -> share.resize(Math.max(bytes, MIN_CHARGED_BYTES)));
             })
         .compose(
             body ->
@@ -98,7 +90,7 @@ final class WriteQueue {
                               }
                             },
                             false)))
-        .andThen(done -> room.release(name, held.get()))
+        .andThen(done -> share.release())
         .onSuccess(exchange::send)
         .mapEmpty();
   }

@@ -11,6 +11,7 @@ import dev.podwright.k8s.client.Cluster;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.PullSecrets;
 import dev.podwright.review.Reviewer;
+import dev.podwright.server.StatusException;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadUpdate;
 import java.time.Duration;

@@ -1,67 +1,83 @@
 package dev.podwright.webhook;
 
-import java.util.concurrent.atomic.AtomicLong;
+import dev.podwright.server.Budget;
 
 /**
- * Bounds the heap that requests in progress take. Large ones have a pool of their own, so they
+ * Limits the heap that requests in progress take. Large requests have budgets of their own, so they
  * cannot crowd out ordinary pods.
  */
 final class MemoryBudget {
   static final int LARGE_BODY_BYTES = 64 << 10;
+  static final String BUSY = "Too many reviews are in progress. Try again.";
 
-  /** A body is held as it arrived, joined, and as strings. */
-  private static final int HEAP_PER_BYTE = 3;
+  /** A body is in memory as it arrived, as an array, and as strings. */
+  private static final long HEAP_PER_BYTE = 3;
 
-  /** The most that one value of a tree takes: a map with one entry. */
-  private static final int HEAP_PER_VALUE = 200;
+  /** The most that one value of a JSON tree takes: a map with one entry. */
+  private static final long HEAP_PER_VALUE = 200;
 
   /** Large requests wait for one thread, so this bounds their queue. */
   private static final int LEAST_FOR_LARGE = 256 << 10;
 
-  private final AtomicLong small;
-  private final AtomicLong largeBodies;
+  private final Budget ordinary;
+  private final Budget largeBodies;
 
-  /**
-   * Apart from the bodies, so that those that wait cannot keep the one whose turn it is from being
-   * read.
-   */
-  private final AtomicLong largeTrees;
+  /** Separate, so that the bodies that wait cannot keep the first of them from being parsed. */
+  private final Budget largeTrees;
 
   MemoryBudget(long heapBytes) {
-    this.small = new AtomicLong(heapBytes / 6);
-    this.largeBodies =
-        new AtomicLong(
-            Math.max(heapBytes / 8, (long) HEAP_PER_BYTE * WebhookServer.MAX_BODY_BYTES));
-    this.largeTrees =
-        new AtomicLong(Math.max(heapBytes / 6, (long) HEAP_PER_VALUE * ReviewReader.MAX_VALUES));
+    ordinary = budget(heapBytes / 6);
+    largeBodies = budget(Math.max(heapBytes / 8, HEAP_PER_BYTE * WebhookServer.MAX_BODY_BYTES));
+    largeTrees = budget(Math.max(heapBytes / 6, HEAP_PER_VALUE * ReviewReader.MAX_VALUES));
   }
 
-  /** One request's part. */
-  final class Share {
-    private boolean inLargePools;
-    private long forBody;
-    private long forTree;
+  private static Budget budget(long bytes) {
+    return new Budget(bytes, false, used -> BUSY);
+  }
 
-    /**
-     * Holds room for a body, or an answer, in place of what was held. Returns false when there is
-     * none.
-     */
-    synchronized boolean resize(int bytes, int values, boolean isLarge) {
-      release();
-      inLargePools = isLarge || bytes > LARGE_BODY_BYTES;
-      forBody = Math.max((long) HEAP_PER_BYTE * bytes, inLargePools ? LEAST_FOR_LARGE : 0);
-      forTree = (long) HEAP_PER_VALUE * values;
-      boolean bodyFits = (inLargePools ? largeBodies : small).addAndGet(-forBody) >= 0;
-      boolean treeFits =
-          (inLargePools ? largeTrees : small).addAndGet(-forTree) >= 0 || values == 0;
-      return bodyFits && treeFits;
+  private static long forLarge(long bytes) {
+    return Math.max(HEAP_PER_BYTE * bytes, LEAST_FOR_LARGE);
+  }
+
+  /** One request's memory, at each of its steps. A step for which there is no room throws a 429. */
+  final class Reservation {
+    private final Budget.Share small = ordinary.share("");
+    private final Budget.Share body = largeBodies.share("");
+    private final Budget.Share tree = largeTrees.share("");
+
+    /** A large body takes all of its room at once, so that several do not each get only a part. */
+    void forBody(int arrived, long declared) {
+      if (arrived <= LARGE_BODY_BYTES) {
+        small.resize(HEAP_PER_BYTE * arrived);
+        return;
+      }
+      if (declared < 0) {
+        body.resize(forLarge(arrived));
+      } else {
+        body.resizeInTurn(forLarge(declared), System.nanoTime());
+      }
+      small.release();
     }
 
-    synchronized void release() {
-      (inLargePools ? largeBodies : small).addAndGet(forBody);
-      (inLargePools ? largeTrees : small).addAndGet(forTree);
-      forBody = 0;
-      forTree = 0;
+    void forReview(int bytes, int values, boolean isLarge) {
+      if (isLarge) {
+        body.resizeInTurn(forLarge(bytes), System.nanoTime());
+        tree.resizeInTurn(HEAP_PER_VALUE * values, System.nanoTime());
+        small.release();
+      } else {
+        small.resize(HEAP_PER_BYTE * bytes + HEAP_PER_VALUE * values);
+      }
+    }
+
+    void forAnswer(int bytes) {
+      boolean isLarge = bytes > LARGE_BODY_BYTES;
+      tree.release();
+      body.resize(isLarge ? forLarge(bytes) : 0);
+      small.resize(isLarge ? 0 : HEAP_PER_BYTE * bytes);
+    }
+
+    void release() {
+      forAnswer(0);
     }
   }
 }

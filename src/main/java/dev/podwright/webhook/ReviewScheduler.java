@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.engine.Stage;
+import dev.podwright.server.StatusException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -15,13 +16,6 @@ import java.util.concurrent.Executors;
  * request holds up an event loop.
  */
 final class ReviewScheduler {
-  /** There is no memory or no time for a request now. The API server tries it again. */
-  static final class BusyException extends RuntimeException {
-    BusyException() {
-      super("Too many reviews are in progress. Try again.", null, false, false);
-    }
-  }
-
   private final Admission admission;
   private final ExecutorService largeReviews =
       Executors.newSingleThreadExecutor(
@@ -36,13 +30,17 @@ final class ReviewScheduler {
   }
 
   /**
-   * The future fails with a {@link BusyException}, or with a {@link BadInputException} for a body
-   * that is no AdmissionReview.
+   * The future fails with a {@link StatusException} when there is no memory or no time for the
+   * request, or with a {@link BadInputException} for a body that is no AdmissionReview.
    *
    * @param limit for waiting and for look-ups together
    */
   CompletableFuture<byte[]> answer(
-      Stage stage, byte[] body, MemoryBudget.Share share, Duration limit, Executor eventLoop) {
+      Stage stage,
+      byte[] body,
+      MemoryBudget.Reservation memory,
+      Duration limit,
+      Executor eventLoop) {
     long deadlineNanos = System.nanoTime() + limit.toNanos();
     int length = body.length;
     boolean isLong = length > MemoryBudget.LARGE_BODY_BYTES;
@@ -56,7 +54,7 @@ final class ReviewScheduler {
         .thenCompose(
             request -> {
               boolean isLarge = isLong || request.isLarge();
-              requireRoom(share.resize(length, request.values(), isLarge));
+              memory.forReview(length, request.values(), isLarge);
               Executor resume = isLarge ? largeReviews : eventLoop;
               return completedFuture(request)
                   .thenComposeAsync(
@@ -67,21 +65,17 @@ final class ReviewScheduler {
             })
         .thenApply(
             answer -> {
-              requireRoom(share.resize(answer.length, 0, false));
+              memory.forAnswer(answer.length);
               return answer;
             });
   }
 
   private static Duration timeUntil(long deadlineNanos, boolean hasQueued) {
     long left = deadlineNanos - System.nanoTime();
-    requireRoom(left > 0 || !hasQueued);
-    return Duration.ofNanos(left);
-  }
-
-  private static void requireRoom(boolean hasRoom) {
-    if (!hasRoom) {
-      throw new BusyException();
+    if (hasQueued && left <= 0) {
+      throw new StatusException(429, MemoryBudget.BUSY);
     }
+    return Duration.ofNanos(left);
   }
 
   void close() {

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.engine.Stage;
+import dev.podwright.server.BodyReader;
+import dev.podwright.server.Connections;
+import dev.podwright.server.StatusException;
 import dev.podwright.tls.ServingKeys;
 import io.vertx.core.Context;
 import io.vertx.core.Deployable;
@@ -16,7 +19,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.net.OpenSSLEngineOptions;
 import java.time.Duration;
 import java.util.Collections;
@@ -29,8 +32,6 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Serves the admission routes over TLS, on one event loop for each core. */
 public final class WebhookServer {
@@ -39,7 +40,10 @@ public final class WebhookServer {
 
   static final Duration MAX_LOOKUP_TIME = Duration.ofSeconds(5);
 
-  private static final Logger LOG = LoggerFactory.getLogger(WebhookServer.class);
+  /** An API server opens one for each review that it is waiting for. */
+  private static final int MAX_CONNECTIONS = 1500;
+
+  private static final Duration BODY_WITHIN = Duration.ofSeconds(10);
 
   private static final int MAX_EVENT_LOOPS = 4;
 
@@ -54,8 +58,9 @@ public final class WebhookServer {
   private final Admission admission;
   private final ReviewScheduler scheduler;
   private final List<HttpServer> servers = new CopyOnWriteArrayList<>();
-  private final ConnectionDeadlines connections = new ConnectionDeadlines();
-  private final MemoryBudget capacity = new MemoryBudget(Runtime.getRuntime().maxMemory());
+  private final Connections connections = new Connections(MAX_CONNECTIONS);
+  private final BodyReader bodies;
+  private final MemoryBudget budget = new MemoryBudget(Runtime.getRuntime().maxMemory());
   private AllowedCallers callers = AllowedCallers.ANYONE;
   private volatile long sweeper = -1;
   private volatile boolean leaving;
@@ -64,6 +69,7 @@ public final class WebhookServer {
   public WebhookServer(Vertx vertx, Admission admission) {
     this.vertx = vertx;
     this.admission = admission;
+    this.bodies = new BodyReader(vertx, MAX_BODY_BYTES, BODY_WITHIN);
     this.scheduler = new ReviewScheduler(admission);
   }
 
@@ -75,13 +81,7 @@ public final class WebhookServer {
 
   /** Port 0 takes a free one. Gives the port that it listens on. */
   public Future<Integer> listen(String host, int port, ServingKeys keys) {
-    var options =
-        new HttpServerOptions()
-            .setSsl(true)
-            .setKeyCertOptions(KeyCertOptions.wrap(keys))
-            .setPerMessageWebSocketCompressionSupported(false)
-            .setPerFrameWebSocketCompressionSupported(false)
-            .setHandle100ContinueAutomatically(true);
+    HttpServerOptions options = Connections.options(keys);
     // The JDK's own TLS takes several times as long as a review, until it has been compiled.
     if (OpenSSLEngineOptions.isAvailable()) {
       options.setSslEngineOptions(new OpenSSLEngineOptions());
@@ -91,7 +91,7 @@ public final class WebhookServer {
         vertx.setPeriodic(
             1000,
             id -> {
-              connections.enforceDeadlines();
+              connections.closeOverdue(System.nanoTime());
               admission.notePolicies();
             });
     Supplier<Deployable> listener =
@@ -101,11 +101,8 @@ public final class WebhookServer {
                   vertx
                       .createHttpServer(options)
                       .requestHandler(this::handle)
-                      .exceptionHandler(WebhookServer::connectionFailed)
-                      .connectionHandler(
-                          connection ->
-                              connections.opened(
-                                  connection.exceptionHandler(WebhookServer::connectionFailed)));
+                      .exceptionHandler(Connections::logFailure)
+                      .connectionHandler(connections::add);
               servers.add(server);
               // Vert.x lets servers share a free port when they ask for the same negative one.
               return server.listen(
@@ -115,11 +112,6 @@ public final class WebhookServer {
     return vertx
         .deployVerticle(listener, new DeploymentOptions().setInstances(loops))
         .map(id -> servers.get(0).actualPort());
-  }
-
-  /** Port scans and clients that leave early are no news. */
-  private static void connectionFailed(Throwable error) {
-    LOG.debug("A connection failed", error);
   }
 
   /** Goes on serving, but has callers reconnect, which takes them to another replica. */
@@ -156,7 +148,6 @@ public final class WebhookServer {
       quietFromNanos = System.nanoTime() + QUIET_BEFORE_CLOSING.toNanos();
     }
     Stage stage = ROUTES.get(requireNonNullElse(request.path(), ""));
-    String length = requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_LENGTH), "0");
     if (!callers.admits(request.connection())) {
       refuse(request, 403, "This client certificate's name may not ask for reviews.");
     } else if (stage == null) {
@@ -164,104 +155,43 @@ public final class WebhookServer {
     } else if (!request.method().equals(HttpMethod.POST)) {
       request.response().putHeader(HttpHeaders.ALLOW, "POST");
       refuse(request, 405, "POST an AdmissionReview.");
-    } else if (Long.parseLong(length) > MAX_BODY_BYTES) {
-      refuseAsTooLarge(request);
     } else {
-      read(request, stage);
+      review(request, stage);
     }
   }
 
-  private void read(HttpServerRequest request, Stage stage) {
+  private void review(HttpServerRequest request, Stage stage) {
+    MemoryBudget.Reservation memory = budget.new Reservation();
+    long declared = BodyReader.declaredLength(request);
+    // The connection outlasts the body's deadline, so that the client gets its 408.
+    connections.setDeadline(request.connection(), BODY_WITHIN.plusSeconds(2));
+    bodies
+        .read(request, arrived -> memory.forBody(arrived, declared))
+        .andThen(read -> connections.awaitNextRequest(request.connection()))
+        .compose(body -> answer(stage, body, memory, lookupLimit(request.query())))
+        .onFailure(error -> refuse(request, error))
+        // The memory stays reserved until the answer has left, since a caller may be slow to read.
+        .compose(answer -> send(request, answer))
+        .onComplete(sent -> memory.release());
+  }
+
+  private Future<byte[]> answer(
+      Stage stage, Buffer body, MemoryBudget.Reservation memory, Duration limit) {
     Context context = vertx.getOrCreateContext();
-    var upload = new RequestBody(capacity.new Share());
-
-    connections.awaitBody(
-        request.connection(),
-        () ->
-            context.runOnContext(
-                run -> {
-                  if (!request.isEnded()) {
-                    upload.release();
-                    refuse(
-                        request,
-                        408,
-                        "The body did not arrive within "
-                            + ConnectionDeadlines.BODY_WITHIN.toSeconds()
-                            + " s.");
-                  }
-                }));
-    request.exceptionHandler(
-        error -> {
-          if (!request.isEnded()) {
-            upload.release();
-          }
-        });
-    request.handler(
-        chunk -> {
-          boolean hasRoom = upload.add(chunk);
-          if (upload.length() > MAX_BODY_BYTES) {
-            upload.release();
-            refuseAsTooLarge(request);
-          } else if (!hasRoom) {
-            upload.release();
-            refuseAsBusy(request);
-          }
-        });
-    request.endHandler(
-        end -> {
-          connections.awaitRequest(request.connection());
-          if (!request.response().ended()) {
-            review(request, stage, upload, context).onComplete(answered -> upload.release());
-          }
-        });
-  }
-
-  /** Completes once the answer has left, since a caller may be slow to read it. */
-  private Future<?> review(
-      HttpServerRequest request, Stage stage, RequestBody body, Context context) {
     return Future.fromCompletionStage(
-            scheduler.answer(
-                stage,
-                body.takeBytes(),
-                body.share(),
-                lookupLimit(request.query()),
-                task -> context.runOnContext(run -> task.run())),
-            context)
-        .onFailure(
-            error ->
-                refuse(
-                    request,
-                    error instanceof CompletionException
-                        ? requireNonNullElse(error.getCause(), error)
-                        : error))
-        .compose(
-            answer -> {
-              if (leaving) {
-                request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
-              }
-              return request
-                  .response()
-                  .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-                  .end(Buffer.buffer(answer));
-            });
+        scheduler.answer(
+            stage, body.getBytes(), memory, limit, task -> context.runOnContext(run -> task.run())),
+        context);
   }
 
-  private void refuse(HttpServerRequest request, Throwable error) {
-    if (error instanceof BadInputException) {
-      refuse(request, 400, String.valueOf(error.getMessage()));
-    } else if (error instanceof ReviewScheduler.BusyException) {
-      refuseAsBusy(request);
-    } else {
-      refuse(request, 500, "Podwright could not answer.");
+  private Future<Void> send(HttpServerRequest request, byte[] answer) {
+    if (leaving) {
+      request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
     }
-  }
-
-  /** The API server's client waits and tries again. */
-  private void refuseAsBusy(HttpServerRequest request) {
-    if (!request.response().ended()) {
-      request.response().putHeader("Retry-After", "1");
-    }
-    refuse(request, 429, "Too many reviews are in progress. Try again.");
+    return request
+        .response()
+        .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
+        .end(Buffer.buffer(answer));
   }
 
   /**
@@ -276,29 +206,29 @@ public final class WebhookServer {
         : MAX_LOOKUP_TIME;
   }
 
-  private void refuseAsTooLarge(HttpServerRequest request) {
-    refuse(request, 413, "The body is larger than " + (MAX_BODY_BYTES >> 20) + " MiB.");
+  private void refuse(HttpServerRequest request, Throwable error) {
+    Throwable cause = error instanceof CompletionException ? error.getCause() : error;
+    if (cause instanceof StatusException refusal) {
+      refuse(request, refusal.code(), String.valueOf(refusal.getMessage()));
+    } else if (cause instanceof BadInputException) {
+      refuse(request, 400, String.valueOf(cause.getMessage()));
+    } else {
+      refuse(request, 500, "Podwright could not answer.");
+    }
   }
 
   private void refuse(HttpServerRequest request, int status, String message) {
-    if (request.response().ended() || request.response().closed()) {
+    HttpServerResponse response = request.response();
+    if (response.closed()) {
       return;
     }
-    request
-        .response()
+    if (status == 429) {
+      response.putHeader("Retry-After", "1");
+    }
+    response
         .setStatusCode(status)
         .putHeader(HttpHeaders.CONTENT_TYPE, "text/plain; charset=utf-8")
         .end(message + "\n");
-    if (!request.isEnded()) {
-      // Closing at once could reset the connection before the client has read the answer.
-      request.handler(discarded -> {});
-      vertx.setTimer(
-          1000,
-          id -> {
-            if (!request.isEnded()) {
-              request.connection().close();
-            }
-          });
-    }
+    bodies.discard(request);
   }
 }

@@ -1,7 +1,4 @@
-/**
- * The admission webhook: its HTTPS and health servers, the AdmissionReview format, and its own
- * certificate.
- */
+/** The admission webhook: its HTTPS server, the AdmissionReview format, and its own certificate. */
 @NullMarked
 package dev.podwright.webhook;
 

@@ -100,7 +100,7 @@ class LimitsTest extends OnFakeCluster {
     Socket largest = connect();
     sockets.add(largest);
     largest.getOutputStream().write(head);
-    for (int i = 0; i < ClientConnections.MAX_BYTES_OF_HEADS / head.length + 1; i++) {
+    for (int i = 0; i < RequestHeads.MAX_BYTES / head.length + 1; i++) {
       Socket socket = connect();
       sockets.add(socket);
       socket.getOutputStream().write(head, 0, head.length - 1000);

@@ -1,25 +1,12 @@
 package dev.podwright.proxy;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import org.junit.jupiter.api.Test;
 
-class SharesTest {
-  @Test
-  void eachCallerOfASharedProxyLeavesAsMuchAsItHolds() {
-    var shares = new Shares(100, true, "things");
-    shares.take("a", 50);
-    assertThatThrownBy(() -> shares.take("a", 1))
-        .hasMessageContaining("more of your things: you have 50.");
-    shares.take("b", 25);
-    assertThatThrownBy(() -> shares.take("b", 1)).hasMessageContaining("you have 25.");
-    shares.release("a", 50);
-    shares.take("b", 25);
-  }
-
+class CallerLanesTest {
   @Test
   void aCallersTasksWaitOnlyForItsOwn() {
     var lanes = new CallerLanes(1);

@@ -1,4 +1,4 @@
-package dev.podwright.proxy;
+package dev.podwright.server;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -7,20 +7,20 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.net.impl.ConnectionBase;
 
 /** Reaches the Netty channel under a Vert.x connection. */
-final class Channels {
+public final class Channels {
   private Channels() {}
 
   /** Vert.x's own handler, which is the last to get what is read. */
-  static ChannelHandlerContext vertxHandler(HttpConnection connection) {
+  public static ChannelHandlerContext vertxHandler(HttpConnection connection) {
     return ((ConnectionBase) connection).channelHandlerContext();
   }
 
-  static Channel of(HttpConnection connection) {
+  public static Channel of(HttpConnection connection) {
     return vertxHandler(connection).channel();
   }
 
   /** Closes at once. Vert.x and TLS would first wait for the peer to read what is queued. */
-  static void abort(Channel channel) {
+  public static void abort(Channel channel) {
     ChannelHandlerContext first = channel.pipeline().firstContext();
     if (first != null) {
       var unused = first.close();
@@ -28,10 +28,9 @@ final class Channels {
   }
 
   /** Netty would read up to 1 MiB at a time, before Vert.x can tell it to pause. */
-  static void readInChunks(HttpConnection connection) {
+  public static void readInChunks(HttpConnection connection, int bytes) {
     of(connection)
         .config()
-        .setRecvByteBufAllocator(
-            new FixedRecvByteBufAllocator(ProxyServer.CHUNK_BYTES).maxMessagesPerRead(2));
+        .setRecvByteBufAllocator(new FixedRecvByteBufAllocator(bytes).maxMessagesPerRead(2));
   }
 }

@@ -1,4 +1,4 @@
-package dev.podwright.webhook;
+package dev.podwright.server;
 
 import static java.util.Objects.requireNonNullElse;
 

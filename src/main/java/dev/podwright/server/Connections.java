@@ -1,0 +1,107 @@
+package dev.podwright.server;
+
+import dev.podwright.tls.ServingKeys;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.net.KeyCertOptions;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Limits the number of a server's connections, and gives each a deadline for its next request.
+ * Vert.x's idle timeout would keep a client that trickles bytes, and close a quiet watch.
+ */
+public final class Connections {
+  private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
+
+  private static final Duration FIRST_REQUEST_WITHIN = Duration.ofSeconds(10);
+
+  /** Above client-go's 90 s, so that it is the client that closes an idle connection. */
+  private static final Duration NEXT_REQUEST_WITHIN = Duration.ofMinutes(2);
+
+  private record State(boolean authenticated, boolean hasDeadline, long deadlineNanos) {
+    static State until(Duration time, boolean authenticated) {
+      return new State(authenticated, true, System.nanoTime() + time.toNanos());
+    }
+  }
+
+  private final int maxOpen;
+  private final Map<HttpConnection, State> open = new ConcurrentHashMap<>();
+
+  public Connections(int maxOpen) {
+    this.maxOpen = maxOpen;
+  }
+
+  /** The options of a server that speaks HTTP/1.1 over TLS. */
+  public static HttpServerOptions options(ServingKeys keys) {
+    return new HttpServerOptions()
+        .setSsl(true)
+        .setKeyCertOptions(KeyCertOptions.wrap(keys))
+        .setPerMessageWebSocketCompressionSupported(false)
+        .setPerFrameWebSocketCompressionSupported(false)
+        .setHandle100ContinueAutomatically(true);
+  }
+
+  /** Port scans and clients that disconnect early are common, so this logs only for debugging. */
+  public static void logFailure(Throwable error) {
+    LOG.debug("A connection failed", error);
+  }
+
+  /** At the limit, another connection is closed, so that a new client can always connect. */
+  public void add(HttpConnection connection) {
+    if (open.size() >= maxOpen) {
+      leastNeeded().ifPresent(this::close);
+    }
+    open.put(connection, State.until(FIRST_REQUEST_WITHIN, false));
+    connection.exceptionHandler(Connections::logFailure);
+    Channels.of(connection).closeFuture().addListener(closed -> open.remove(connection));
+  }
+
+  /** Lifts the deadline while an authenticated request is served, since a watch never ends. */
+  public void serveAuthenticated(HttpConnection connection) {
+    open.replace(connection, new State(true, false, 0));
+  }
+
+  public boolean isAuthenticated(HttpConnection connection) {
+    State state = open.get(connection);
+    return state != null && state.authenticated();
+  }
+
+  public void awaitNextRequest(HttpConnection connection) {
+    setDeadline(connection, NEXT_REQUEST_WITHIN);
+  }
+
+  public void setDeadline(HttpConnection connection, Duration fromNow) {
+    open.computeIfPresent(connection, (same, state) -> State.until(fromNow, state.authenticated()));
+  }
+
+  /** Call it every second or so. */
+  public void closeOverdue(long nowNanos) {
+    open.forEach(
+        (connection, state) -> {
+          if (state.hasDeadline() && nowNanos - state.deadlineNanos() > 0) {
+            close(connection);
+          }
+        });
+  }
+
+  /** The connection that is closest to its deadline. Those that never authenticated come first. */
+  public Optional<HttpConnection> leastNeeded() {
+    return open.entrySet().stream()
+        .filter(entry -> entry.getValue().hasDeadline())
+        .min(
+            Map.Entry.comparingByValue(
+                Comparator.comparing(State::authenticated).thenComparingLong(State::deadlineNanos)))
+        .map(Map.Entry::getKey);
+  }
+
+  public void close(HttpConnection connection) {
+    open.remove(connection);
+    Channels.abort(Channels.of(connection));
+  }
+}
