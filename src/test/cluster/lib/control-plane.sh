@@ -13,6 +13,7 @@ write_credentials() {
   openssl genrsa -out pki/sa.key 2048 2>/dev/null
   issue admin /O=system:masters/CN=admin
   issue apiserver /CN=apiserver "IP:$CONTROL_IP,IP:10.96.0.1,DNS:kubernetes.default.svc"
+  issue proxy /CN=proxy "IP:$CONTROL_IP"
   issue host /CN=host "IP:$HOST_IP,IP:127.0.0.1,DNS:localhost"
   {
     kubectl config set-cluster testbed --server "https://$CONTROL_IP:6443" \
@@ -81,7 +82,7 @@ start_control_plane() {
 
 run_api_server() {
   local features=()
-  [ "$(minor_version)" -lt 34 ] || features=(
+  ! has_image_volumes || features=(
     --feature-gates 'MutatingAdmissionPolicy=true,ImageVolume=true'
     --runtime-config admissionregistration.k8s.io/v1beta1=true)
   kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$CONTROL_IP" \
@@ -99,6 +100,7 @@ run_api_server() {
 run_control_plane() {
   cd "$DIR" || exit
   hide_host_state
+  export GOGC=$SERVERS_GOGC
   docker-registry serve etc/registry.yaml &>log/registry &
   docker-registry serve etc/private-registry.yaml &>log/private-registry &
   etcd --data-dir etcd --unsafe-no-fsync &>log/etcd &
@@ -106,7 +108,7 @@ run_control_plane() {
   while true; do run_api_server || sleep 1; done &>log/apiserver &
   await "the API server" kubectl get --raw /readyz
   kube-controller-manager --kubeconfig "$KUBECONFIG" --leader-elect=false --root-ca-file pki/ca.crt \
-    --service-account-private-key-file pki/sa.key --use-service-account-credentials \
+    --service-account-private-key-file pki/sa.key --use-service-account-credentials --kube-api-qps 200 \
     --flex-volume-plugin-dir "$DIR/volume-plugins" &>log/controller-manager &
   kube-scheduler --kubeconfig "$KUBECONFIG" --leader-elect=false &>log/scheduler &
   coredns -conf etc/Corefile &>log/coredns &

@@ -1,19 +1,30 @@
 # shellcheck shell=bash
 # Builds Podwright's image, and installs the chart.
 
+IMAGE=mcr.microsoft.com/podwright/podwright
+
 deploy() { # [helm flags]
-  local namespace=podwright-system repository=mcr.microsoft.com/podwright/podwright tag
   require_up
-  "$ROOT/webhook/build-image" --tar $repository:testbed
+  build_image
+  install_chart "$@"
+}
+
+build_image() { "$ROOT/webhook/build-image" --tar $IMAGE:testbed; }
+
+install_chart() { # [helm flags]
+  local namespace=podwright-system tag
   # Named by its content, so that a new build rolls out.
   tag=$(cut -c 8-19 "$ROOT/target/jib-image.digest")
   SSL_CERT_FILE=$DIR/pki/ca.crt crane push "$ROOT/target/jib-image.tar" \
-    "$CONTROL_IP/${repository#*/}:$tag" &>"$DIR/log/push"
+    "$CONTROL_IP/${IMAGE#*/}:$tag" &>"$DIR/log/push"
   kubectl apply -f "$ROOT/webhook/namespace.yaml" >&2
   kubectl -n $namespace create secret generic testbed-ca --from-file "$DIR/pki/ca.crt" \
     --dry-run=client -o yaml | kubectl apply -f - >&2
+  kubectl -n $namespace create secret tls testbed-proxy --cert "$DIR/pki/proxy.crt" --key "$DIR/pki/proxy.key" \
+    --dry-run=client -o yaml | kubectl apply -f - >&2
+  # The options are on, so that a test that needs one can share the installation with all others.
   cat >"$DIR/etc/values.yaml" <<E
-image: {repository: $repository, tag: "$tag"}
+image: {repository: $IMAGE, tag: "$tag"}
 registryFilesSecret: testbed-ca
 webhook:
   exemptNamespaces: [kube-system, kube-node-lease, kube-public, pw-unreviewed]
@@ -21,6 +32,10 @@ webhook:
 registries:
   "*": {endpoint: "https://$CONTROL_IP", caFile: /etc/podwright/files/ca.crt}
   $PRIVATE_REGISTRY: {endpoint: "https://$CONTROL_IP:$PRIVATE_PORT"}
+hooks: {onNodes: true}
+nodeHealth: {evict: true, taint: status-taint.cluster-autoscaler.kubernetes.io/podwright-unhealthy}
+nodeWarmup: {waitingJobs: true, startupTaints: [startup-taint.cluster-autoscaler.kubernetes.io/podwright]}
+proxy: {enabled: true, replicas: 1, tlsSecret: testbed-proxy, service: {type: NodePort}}
 E
   # Helm installs CRDs, but does not upgrade them.
   ! helm status podwright -n $namespace &>/dev/null ||

@@ -6,8 +6,9 @@
 
 MAX_NODES=9
 
-# A real node has cores of its own. Left alone, all of a node's pods would get the CPU time of one
-# busy process of the tests, and a webhook replica could miss its deadlines. They get that of four.
+# All of a node's pods get the CPU time of four busy processes of the tests, and not of one. This
+# hides a fault of the webhook: when a replica is short of CPU, a registry look-up misses its
+# deadline, and a sound pod is denied where its submitter should be told to try again.
 PODS_CPU_WEIGHT=4
 
 require_node_name() {
@@ -24,8 +25,10 @@ has_cgroup_v2() { [ -e /sys/fs/cgroup/cgroup.controllers ]; }
 node_unshare() { pgrep -P "$(cat "$DIR/nodes/$1/pid")"; }
 node_init() { pgrep -P "$(node_unshare "$1")"; }
 
-write_node_configs() {
-  local home=$DIR/nodes/$1
+write_node_configs() { # name [key of a taint]...
+  local home=$DIR/nodes/$1 taints='' gates=''
+  for key in "${@:2}"; do taints+="{key: $key, effect: NoSchedule},"; done
+  ! has_image_volumes || gates='ImageVolume: true'
   mkdir -p "$home/cni-config" "$DIR/log/$1"
   cat >"$home/containerd.toml" <<E
 version = 2
@@ -62,7 +65,8 @@ evictionHard: {nodefs.available: 0%, imagefs.available: 0%}
 podLogsDir: $DIR/log/$1/pods
 volumePluginDir: $home/volume-plugins
 authentication: {x509: {clientCAFile: $DIR/pki/ca.crt}}
-registerWithTaints: [$([ -z "${STARTUP_TAINT:-}" ] || echo "{key: $STARTUP_TAINT, effect: NoSchedule}")]
+registerWithTaints: [$taints]
+featureGates: {$gates}
 E
 }
 
@@ -121,6 +125,7 @@ run_node() {
   hide_kernel_settings
   mount --make-rshared /
   hostname "$1"
+  export GOGC=$SERVERS_GOGC
   containerd --config "$home/containerd.toml" &>"$log/containerd" &
   await containerd ctr version
   kubelet --kubeconfig "$KUBECONFIG" --config "$home/kubelet.yaml" --root-dir "$home/kubelet" \
@@ -131,11 +136,11 @@ run_node() {
 }
 
 # Its processes are inside the control plane's process namespace, and so end with the cluster.
-start_node() {
+start_node() { # name [key of a taint]...
   local cgroup=(--cgroup)
   # In version 2, a cgroup that has processes, as the caller's does, cannot hand controllers down.
   ! has_cgroup_v2 || cgroup=()
-  write_node_configs "$1"
+  write_node_configs "$@"
   [ "$1" = node-1 ] || connect_node "$1"
   setsid nsenter --target "$(control_plane_init)" --pid --net="/run/netns/$(node_netns "$1")" \
     unshare --mount --uts --ipc "${cgroup[@]}" --pid --fork --kill-child --mount-proc \
@@ -148,11 +153,11 @@ node_takes_pods() {
     [ -z "$(kubectl get "node/$1" -o 'jsonpath={.spec.taints}')" ]
 }
 
-join() { # name [key of a start-up taint]
+join() { # name [key of a taint]...
   require_node_name "${1:-}"
   require_up
   ! node_is_up "$1" || fail "$1 has already joined"
-  STARTUP_TAINT=${2:-} start_node "$1"
+  start_node "$@"
   if [ -n "${2:-}" ]; then
     await "$1" kubectl wait --for condition=Ready "node/$1" --timeout 1s
   else

@@ -14,15 +14,18 @@ E
   htpasswd -Bbc etc/htpasswd tester correct-horse 2>/dev/null
   sed "s/:443/:$PRIVATE_PORT/" etc/registry.yaml >etc/private-registry.yaml
   echo "auth: {htpasswd: {realm: testbed, path: $DIR/etc/htpasswd}}" >>etc/private-registry.yaml
-  # How each node's containerd finds them.
-  mkdir -p etc/certs.d/{_default,"$PRIVATE_REGISTRY"}
-  cat >"etc/certs.d/$PRIVATE_REGISTRY/hosts.toml" <<E
-[host."https://$CONTROL_IP:$PRIVATE_PORT"]
-  ca = "$DIR/pki/ca.crt"
-E
-  cat >etc/certs.d/_default/hosts.toml <<E
-[host."https://$CONTROL_IP"]
-  ca = "$DIR/pki/ca.crt"
+  lead_nodes_to_registry _default "$CONTROL_IP"
+  lead_nodes_to_registry "$PRIVATE_REGISTRY" "$CONTROL_IP:$PRIVATE_PORT"
+}
+
+# As the server and not as a mirror, after which containerd would try the registry's own name.
+# containerd 1.6 refuses the file without its empty table of mirrors.
+lead_nodes_to_registry() { # name address
+  mkdir -p "etc/certs.d/$1"
+  cat >"etc/certs.d/$1/hosts.toml" <<E
+server = "https://$2"
+ca = "$DIR/pki/ca.crt"
+[host]
 E
 }
 
