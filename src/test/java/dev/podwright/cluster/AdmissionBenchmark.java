@@ -1,5 +1,6 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.bench.Load;
@@ -24,6 +25,7 @@ import tools.jackson.databind.node.ObjectNode;
  * What a bundle adds to a pod's start, and the look-ups of a burst of pods. Run by
  * src/test/bench/run.
  */
+@Installed(Testbed.OPTIONS_OFF)
 class AdmissionBenchmark extends OnInstallation {
   private static final int STARTS = 7;
 

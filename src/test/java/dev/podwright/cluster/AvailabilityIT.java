@@ -1,5 +1,6 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
@@ -16,47 +17,18 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
+@OnControlPlane
 class AvailabilityIT extends OnInstallation {
   private Map<String, String> secret() {
     return Secrets.data(cluster.api().get(TestCluster.SYSTEM, "secret/podwright-tls"));
   }
 
   @Test
-  void anUpgradeRollsTheReplicasKeepsTheCaAndFailsNoRequest() {
-    String bundle = caBundle();
-    List<String> replicas = cluster.replicas();
-    // The helper's name changes with it, and the policy allows neither the old one nor the new.
-    String digest =
-        cluster
-            .get("-n", TestCluster.SYSTEM, "pod/" + replicas.get(0))
-            .findValue("imageID")
-            .stringValue()
-            .replaceFirst(".*@", "");
-    assertNoRequestFailsDuring(
-        () -> {
-          var upgrading =
-              CompletableFuture.runAsync(
-                  () -> install("--set=image.digest=" + digest), task -> new Thread(task).start());
-          while (!upgrading.isDone()) {
-            assertThat(inParallel(4, i -> submit(Yaml.podOf("old.test/x")).toString()))
-                .allMatch(pod -> pod.contains("--run=" + policyName("h")));
-            LockSupport.parkNanos(300_000_000);
-          }
-          upgrading.join();
-        });
-    assertThat(cluster.replicas()).hasSize(2).doesNotContainAnyElementsOf(replicas);
-    assertThat(caBundle()).isEqualTo(bundle).isEqualTo(secret().get("ca.crt"));
-  }
-
-  @Test
-  @OnControlPlane
   void theCaAndTheCertificateAreRenewedWithoutARestartOrAFailedRequest()
       throws GeneralSecurityException {
     install("--set=replicas=2");
@@ -108,7 +80,6 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
-  @OnControlPlane
   void withEveryReplicaDownNothingDeadlocksAndAnUnusableEditKeepsTheLastGoodPolicy() {
     cluster.kubectl("delete", "startuphook", policyName("h")).ok();
     applyPolicies(Yaml.imagePolicy("mirror", "allow: [a.test]"));
@@ -178,7 +149,6 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
-  @OnControlPlane
   void aPodIsSentToTheMutatingWebhookOnlyOnce() {
     DoubleSupplier calls =
         () ->
@@ -197,7 +167,6 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
-  @OnControlPlane
   void anIdleInstallationWritesNothing() {
     // Two replicas must not keep undoing each other's writes.
     install("--set=replicas=2");

@@ -1,16 +1,13 @@
 package dev.podwright.cluster;
 
-import static com.github.tomakehurst.wiremock.client.WireMock.absent;
-import static com.github.tomakehurst.wiremock.client.WireMock.any;
-import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
-import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.k8s.client.Secrets;
-import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Needs;
+import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.CertificateSet;
 import dev.podwright.tls.Identity;
@@ -20,142 +17,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
+/** The ways to install and to uninstall. */
+@Order(17)
+@Installed(Testbed.SMALL)
 class ChartIT extends OnInstallation {
-  private static final String QUICK = "--set=replicas=1,webhook.shutdownDelaySeconds=0";
-
-  private boolean may(String verb, String resource, String in) {
-    return cluster
-            .kubectl(
-                "auth",
-                "can-i",
-                verb,
-                resource,
-                "-n",
-                in,
-                "--as=system:serviceaccount:" + TestCluster.SYSTEM + ":podwright-webhook")
-            .status()
-        == 0;
-  }
 
   @Test
-  void theDefaultsAreTwoNonRootReplicasWithABudgetAndFewRights() {
-    assertThat(cluster.replicas()).hasSize(2);
-    TestCluster.eventually(
-        () ->
-            assertThat(
-                    cluster
-                        .get("-n", TestCluster.SYSTEM, "pdb/podwright")
-                        .at("/status/disruptionsAllowed")
-                        .intValue())
-                .isOne());
-    assertThat(system("exec", "deployment/podwright", "--", "busybox", "id", "-u").ok())
-        .isEqualTo("65532\n");
-    assertThat(system("exec", "deployment/podwright", "--", "busybox", "cat", "/proc/1/maps").ok())
-        .as("native TLS, which is silently left out where it cannot be loaded")
-        .contains("libnetty_tcnative");
-    assertThat(may("get", "secrets", namespace)).isTrue();
-    assertThat(
-            Stream.of(
-                "list secrets",
-                "create secrets",
-                "patch secrets",
-                "get pods",
-                "create pods",
-                "patch imagepolicies",
-                "patch mutatingwebhookconfigurations/other",
-                "create validatingwebhookconfigurations"))
-        .noneMatch(right -> may(right.split(" ", 2)[0], right.split(" ", 2)[1], namespace));
-  }
-
-  /** Code that was compiled for the build machine's CPU can crash on a node's. */
-  @Test
-  void theImagesClassCacheHoldsNoMachineCode() {
-    Needs.optional(
-        system("exec", "deployment/podwright", "--", "busybox", "ls", "/opt/podwright")
-            .ok()
-            .contains("classes.aot"),
-        "The image has a class cache only when it is built with Java 25 or newer.");
-    assertThat(
-            system(
-                    "exec",
-                    "deployment/podwright",
-                    "--",
-                    "/opt/podwright/java/bin/java",
-                    "@/opt/podwright/jvm.options",
-                    "@/opt/podwright/server.options",
-                    "-XX:+AOTAdapterCaching",
-                    "-Xlog:aot+codecache+init",
-                    "-cp",
-                    "/opt/podwright/podwright.jar",
-                    "--version")
-                .ok())
-        .contains("AOT Code Cache is empty");
-  }
-
-  @Test
-  @OnControlPlane
-  void valuesConfinePullSecretsAndLeaveJobsToTheirPods() {
-    try (var registry = new FakeRegistry()) {
-      String other = namespace + "-other";
-      createNamespace(other);
-      registry.serveImage("private", "1", "/run");
-      registry.stubFor(
-          any(anyUrl())
-              .withHeader("Authorization", absent())
-              .willReturn(unauthorized().withHeader("WWW-Authenticate", "Basic realm=test")));
-      String endpoint =
-          "--set-json=registries.private\\.registry\\.test={\"endpoint\": \""
-              + registry.url()
-              + "\"}";
-      ObjectNode pod =
-          pod(
-              "imagePullSecrets: [{name: key}]\ncontainers: [{name: main, image: 'private.registry.test/private:1'}]");
-      for (String in : List.of(namespace, other)) {
-        cluster
-            .kubectl(
-                "-n",
-                in,
-                "create",
-                "secret",
-                "docker-registry",
-                "key",
-                "--docker-server=private.registry.test",
-                "--docker-username=tester",
-                "--docker-password=correct-horse")
-            .ok();
-      }
-      applyPolicies(mirrorPolicy().replace("allow: [", "allow: [private.registry.test, "));
-      install(
-          endpoint, "--set=pullSecrets.namespaces={" + namespace + "},webhook.mutateJobs=false");
-      assertThat(List.of(may("get", "secrets", namespace), may("get", "secrets", other)))
-          .containsExactly(true, false);
-      assertThat(Yaml.image(dryRun(pod))).contains("@sha256:");
-      assertThat(send(pod, "create", "--namespace=" + other).refused())
-          .contains("Podwright is set not to read pull secrets in this namespace");
-      Function<String, ObjectNode> job =
-          image ->
-              Yaml.workload(
-                  "Job", pod("containers: [{name: main, image: " + image + ", command: [x]}]"));
-      assertThat(dryRun(job.apply("old.test/x")).toString()).doesNotContain("podwright");
-      assertThat(send(job.apply("q.test/x"), "create").refused())
-          .contains("is not from an allowed source");
-
-      install(endpoint, "--set=pullSecrets.enabled=false");
-      assertThat(may("get", "secrets", namespace)).isFalse();
-      assertThat(send(pod, "create").refused())
-          .contains("Podwright is set not to read pull secrets");
-    }
-  }
-
-  @Test
-  void anUninstallLeavesWhatUsersStoredAndThePlainManifestsInstallToo(@TempDir Path copy)
+  void anUninstallLeavesWhatUsersStoredAndThePlainManifestsAndGitOpsInstallToo(@TempDir Path copy)
       throws IOException {
     String image = Yaml.image(cluster.get("-n", TestCluster.SYSTEM, "deployment/podwright"));
     String kinds =
@@ -208,20 +82,64 @@ class ChartIT extends OnInstallation {
       awaitSettled();
       assertThat(dryRun(Yaml.podOf("old.test/x")).at("/spec/initContainers/0/image").stringValue())
           .isEqualTo(image);
+
+      deleteWhatHelmDidNotInstall();
+      assertThatASecondSyncChangesNothingAndFailsNoRequest();
     } finally {
-      // All that the plain manifests made, less the CRDs, which hold the policies.
-      cluster
-          .tool(
-              "kubectl",
-              cluster.helm("template", "podwright", CHART).ok(),
-              List.of("delete", "--ignore-not-found", "--timeout=2m", "-f", "-"))
-          .ok();
-      install();
+      deleteWhatHelmDidNotInstall();
+      install(Testbed.SMALL);
     }
+  }
+
+  /**
+   * Installs as Argo CD and Flux's Kustomizations do: it renders the chart, and applies the result.
+   */
+  private void assertThatASecondSyncChangesNothingAndFailsNoRequest() {
+    String manifests = renderForAks("--include-crds");
+    sync(manifests, "apply").ok();
+    awaitSettled();
+    String authority = caBundle();
+    List<String> replicas = cluster.replicas();
+
+    assertThat(renderForAks("--include-crds")).isEqualTo(manifests);
+    assertThat(sync(manifests, "diff").ok()).isEmpty();
+    assertNoRequestFailsDuring(() -> sync(manifests, "apply").ok());
+    assertThat(caBundle()).isEqualTo(authority);
+    assertThat(cluster.replicas()).isEqualTo(replicas);
+  }
+
+  private String renderForAks(String crds) {
+    return cluster
+        .helm(
+            "template",
+            "podwright",
+            CHART,
+            cluster.values(),
+            "--values=" + CHART + "/values-aks.yaml",
+            Testbed.SMALL,
+            crds)
+        .ok();
+  }
+
+  private Shell.Result sync(String manifests, String verb) {
+    return cluster.tool(
+        "kubectl", manifests, List.of(verb, "--server-side", "--field-manager=gitops", "-f", "-"));
+  }
+
+  /** Less the CRDs, which hold the policies. The plain manifests have no object that this lacks. */
+  private void deleteWhatHelmDidNotInstall() {
+    cluster
+        .tool(
+            "kubectl",
+            renderForAks("--skip-crds"),
+            List.of("delete", "--ignore-not-found", "--timeout=2m", "-f", "-"))
+        .ok();
+    system("delete", "pods", "--all", "--grace-period=1").ok();
   }
 
   /** cert-manager's own controllers do not run here, so the test does what they would. */
   @Test
+  @Installed(Installed.BY_THE_TEST)
   void certManagersCrdsAcceptTheManifestsAndItsSecretIsServed() {
     Needs.corpus();
     cluster.crds.install("cert-manager.io/v1", "Issuer");
@@ -232,15 +150,15 @@ class ChartIT extends OnInstallation {
                 .ok()
                 .lines())
         .hasSize(4);
+    cluster.forgetValues();
     try {
       cluster
           .helm(
               "upgrade",
               "podwright",
               CHART,
-              "-f",
-              cluster.directory() + "/etc/values.yaml",
-              QUICK,
+              cluster.values(),
+              Testbed.SMALL,
               "--set=certManager.enabled=true")
           .ok();
       JsonNode request =
@@ -273,7 +191,15 @@ class ChartIT extends OnInstallation {
         send(configuration, "replace").ok();
       }
       awaitSettled();
-      assertThat(may("patch", "mutatingwebhookconfigurations/podwright", namespace)).isFalse();
+      assertThat(
+              kubectl(
+                      "auth",
+                      "can-i",
+                      "patch",
+                      "mutatingwebhookconfigurations/podwright",
+                      "--as=system:serviceaccount:" + TestCluster.SYSTEM + ":podwright-webhook")
+                  .out())
+          .isEqualTo("no\n");
       Identity renewed =
           Issuer.serving(
               authority, Json.strings(request.get("dnsNames")), Instant.now().minusSeconds(3600));
@@ -304,7 +230,6 @@ class ChartIT extends OnInstallation {
                 .allMatch(pod -> pod.contains("--run=" + policyName("h")));
           });
     } finally {
-      install();
       system("delete", "secret", "podwright-serving", "--ignore-not-found").ok();
     }
   }

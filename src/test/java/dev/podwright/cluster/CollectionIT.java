@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.base.json.Json;
 import dev.podwright.support.Yaml;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
+@Order(19)
+@Installed(Installed.BY_THE_TEST)
 class CollectionIT extends OnInstallation {
   private String leader() {
     return Json.text(
@@ -23,6 +26,7 @@ class CollectionIT extends OnInstallation {
     applyPolicies(mirrorPolicy().replace("allow: [", "allow: [mcr.microsoft.com, "));
 
     install(
+        Testbed.SMALL,
         "--set=staging.collectAfter=2s,controller.replicas=2,staging.namespaces={"
             + namespace
             + "}");

@@ -9,8 +9,10 @@ import dev.podwright.tls.Issuer;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
+@Order(11)
 class DoctorIT extends OnInstallation {
   private Shell.Result doctor(String... flags) {
     return cluster.tool(

@@ -1,5 +1,7 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
+
 import dev.podwright.bench.Load;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,12 +13,13 @@ import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What hooks add to a pod's start. */
+@Installed({Testbed.OPTIONS_OFF, "--set=hooks.onNodes=true"})
 class HookBenchmark extends OnInstallation {
   private static final int ROUNDS = 15;
 
   @Test
   void fromTheCreateToTheWorkloadsFirstLine() {
-    install("--set=hooks.onNodes=true");
+
     kubectl("delete", "startuphook", policyName("h")).ok();
     kubectl("create", "secret", "generic", "key", "--from-literal=key=x").ok();
     ObjectNode hook =

@@ -8,13 +8,16 @@ import dev.podwright.support.Yaml;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The values files for managed clusters, with this test in each platform's place. */
+@Order(16)
+@Installed(Testbed.SMALL)
 class ManagedClustersIT extends OnInstallation {
-  private static final String QUICK = "--set=webhook.shutdownDelaySeconds=0";
+
   private static final List<String> CONFIGURATIONS =
       List.of("mutatingwebhookconfiguration/podwright", "validatingwebhookconfiguration/podwright");
 
@@ -50,7 +53,9 @@ class ManagedClustersIT extends OnInstallation {
 
   private Shell.Result upgrade(String... flags) {
     return cluster.helm(
-        Stream.concat(Stream.of("upgrade", "podwright", CHART, cluster.values()), Stream.of(flags))
+        Stream.concat(
+                Stream.of("upgrade", "podwright", CHART, cluster.values(), Testbed.SMALL),
+                Stream.of(flags))
             .toArray(String[]::new));
   }
 
@@ -89,19 +94,24 @@ class ManagedClustersIT extends OnInstallation {
 
   @Test
   void anInstallationThatTheApiServerCannotReachFailsAndTheValuesForGkeAndEksMendIt() {
+
     // A firewall between the control plane and the pods' usual port.
     String rule = " OUTPUT -p tcp -d 10.232.0.0/16 --dport 8443 -j REJECT --reject-with tcp-reset";
     cluster.inside("sh", "-c", "iptables -I" + rule).ok();
     try {
-      assertThat(upgrade("--set=prepull.maxImages=19", "--wait", "--timeout=20s").refused())
+      assertThat(upgrade("--set=prepull.maxImages=19", "--wait", "--timeout=10s").refused())
           .contains("podwright-controller");
       TestCluster.eventually(
           () ->
               assertThat(cluster.log("controller"))
                   .contains("The API server cannot call the webhook", "webhook.port=10250"));
+      assertThat(
+              system("rollout", "status", "deployment/podwright-controller", "--watch=false").ok())
+          .as("the rollout, once the new controller has started and tried")
+          .startsWith("Waiting");
       assertThat(doctor())
           .contains("FAILED  probe: ", "values-gke-private.yaml", "values-eks-overlay.yaml");
-      install(valuesFor("gke-private"), QUICK);
+      install(valuesFor("gke-private"), Testbed.SMALL);
 
       cluster
           .kubectl(
@@ -111,7 +121,7 @@ class ManagedClustersIT extends OnInstallation {
               "--overwrite",
               "pod-security.kubernetes.io/enforce=privileged")
           .ok();
-      install(valuesFor("eks-overlay"), QUICK);
+      install(valuesFor("eks-overlay"), Testbed.SMALL, "--set=replicas=2");
       assertThat(
               cluster
                   .get("-n", TestCluster.SYSTEM, "pods", "-l", TestCluster.WEBHOOK)
@@ -119,47 +129,8 @@ class ManagedClustersIT extends OnInstallation {
           .containsExactlyInAnyOrder("10.231.0.2", "10.231.1.2");
     } finally {
       cluster.inside("sh", "-c", "iptables -D" + rule).ok();
-      install();
+      install(Testbed.SMALL);
       cluster.kubectl("apply", "-f", "webhook/namespace.yaml").ok();
-    }
-  }
-
-  @Test
-  @OnControlPlane
-  void onOpenShiftItsOwnNamespacesAreExemptAndTheControllersPodsNameNoUser() {
-    cluster.crds.install("security.openshift.io/v1", "Constraint");
-    try {
-      install(valuesFor("openshift"));
-      // It would refuse the staging pod's image.
-      kubectl("delete", "imagepolicy", policyName("mirror")).ok();
-      String own = "openshift-" + namespace;
-      createNamespace(own);
-      ObjectNode bad = Yaml.annotated(Yaml.podOf("old.test/x"), "source-bundle", "no digest");
-      assertThat(cluster.api().dryRun(own, bad).succeeded()).isTrue();
-      assertThat(cluster.api().dryRun(namespace, bad).succeeded()).isFalse();
-
-      Storage.create(this, "ReadWriteMany")
-          .declare("code", Storage.pack(Storage.tree("a", "1")), "{upload: {}}");
-      ObjectNode curated =
-          Yaml.object(Yaml.policy("CuratedImage", policyName("c"), "image: " + images.shell()));
-      Meta.setLabel(curated, LABEL, namespace);
-      send(curated, "apply").ok();
-      TestCluster.eventually(
-          () ->
-              assertThat(
-                      List.of(
-                          get("pods"),
-                          cluster
-                              .api()
-                              .get(
-                                  OnCuratedImages.PREPULL, "daemonset/prepull-" + policyName("c"))))
-                  .allSatisfy(
-                      made ->
-                          assertThat(made.toString())
-                              .contains("\"runAsNonRoot\":true")
-                              .doesNotContain("runAsUser", "runAsGroup", "\"fsGroup\"")));
-    } finally {
-      cluster.kubectl("delete", "crd", "constraints.security.openshift.io").ok();
     }
   }
 

@@ -22,15 +22,15 @@ class ManyWaitingJobsBenchmark extends OnNodePolicies {
   private static final Duration QUIET = Duration.ofSeconds(5);
 
   private ObjectNode job(int i) {
-    return suspendedJob("job-" + i, Yaml.podOf("old.test/image-" + i % 100));
+    return NodePolicies.suspendedJob("job-" + i, Yaml.podOf("old.test/image-" + i % 100));
   }
 
   @Test
   void itsWorkGrowsWithTheChanges() {
 
     IntStream.range(0, NAMESPACES).forEach(i -> createNamespace(namespace + "-" + i));
-    applyClusterWide("NodeHealthPolicy", "maxTaintedNodes: 1");
-    applyClusterWide(
+    nodePolicies.apply("NodeHealthPolicy", "maxTaintedNodes: 1");
+    nodePolicies.apply(
         "NodeWarmup",
         "startupTaint: " + STARTING + "\ntolerations: [{operator: Exists}]\nwaitingJobs: {}");
     measure(
@@ -47,7 +47,7 @@ class ManyWaitingJobsBenchmark extends OnNodePolicies {
                             .api()
                             .create(namespace + "-" + i % NAMESPACES, queued(job(i)))
                             .ok())));
-    assertThat(pullPods()).hasSize(100);
+    assertThat(nodePolicies.pullPods()).hasSize(100);
     assertThat(
             measure(
                 "Nothing changes for a minute",

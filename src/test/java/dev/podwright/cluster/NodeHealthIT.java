@@ -1,79 +1,54 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.k8s.Meta;
 import dev.podwright.support.Yaml;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Isolated;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Taints the cluster's first node. The agent reads a file that the test writes. */
-@Isolated
+/** Faults on a real node, which each test has to itself. */
+@Order(1)
 class NodeHealthIT extends InNamespace {
-  private static final String NODE = "node-1";
-  private static final JsonNode NODE_OBJECT =
-      Yaml.object("{apiVersion: v1, kind: Node, metadata: {name: " + NODE + "}}");
-  private static final String CHECKS = "podwright-node-health";
-  private static final String TAINT = "podwright.dev/unhealthy";
+  private static final String CHECKS = NodePolicies.CHECKS;
+  private static final String TAINT = OnNodePolicies.UNHEALTHY;
   private static final String CONTROLLER =
       "system:serviceaccount:" + TestCluster.SYSTEM + ":podwright-controller";
 
-  private final Instant start = Instant.now();
+  private final NodePolicies nodePolicies = new NodePolicies(this);
+  private SpareNode node;
   private String agent = "";
 
   @BeforeEach
-  void haveANode() {
-    cluster.requireTestbed();
-    if (!cluster.hasNode()) {
-      cluster.api().create("", NODE_OBJECT).ok();
-    }
+  void addANode() {
+    node = new SpareNode(cluster);
+    node.join();
   }
 
   @AfterEach
-  void leaveTheNodeAsItWas() {
-    if (cluster == null || !cluster.isDisposable()) {
+  void removeTheNode() {
+    if (node == null) {
       return;
     }
     if (!agent.isEmpty()) {
       cluster.tool("kubectl", agent, List.of("delete", "-f", "-", "--wait=false")).ok();
     }
-    cluster.kubectl("delete", "nodehealthpolicy", policyName("h"), "--ignore-not-found").ok();
+    node.close();
     cluster.kubectl("-n", CHECKS, "delete", "configmap", namespace, "--ignore-not-found").ok();
-    cluster.kubectl("taint", "node", NODE, "example.com/other-");
-    cluster
-        .kubectl(
-            "patch",
-            "node",
-            NODE,
-            "--subresource=status",
-            "-p",
-            "{\"status\":{\"conditions\":[{\"type\":\"GPUMissing\",\"$patch\":\"delete\"}]}}")
-        .ok();
-    awaitTaints();
-    TestCluster.eventually(
-        () -> assertThat(Meta.annotation(get("node/" + NODE), "podwright.dev/health")).isEmpty());
-    if (!cluster.hasNode()) {
-      cluster.api().delete("", NODE_OBJECT).ok();
-    }
   }
 
   private void enforce(String spec) {
-    ObjectNode policy = Yaml.object(Yaml.policy("NodeHealthPolicy", policyName("h"), spec));
-    Meta.setLabel(policy, LABEL, namespace);
-    send(policy, "apply").ok();
+    nodePolicies.apply("NodeHealthPolicy", node.selector + "\n" + spec);
     cluster.awaitPolicies();
   }
 
@@ -103,35 +78,6 @@ class NodeHealthIT extends InNamespace {
         .ok();
   }
 
-  private void awaitTaints(String... keys) {
-    TestCluster.eventually(
-        () ->
-            assertThat(get("node/" + NODE).at("/spec/taints").findValuesAsString("key"))
-                .containsExactlyInAnyOrder(keys));
-  }
-
-  /** The controller's Events about the node during this test, in order. */
-  private List<String> steps() {
-    return cluster
-        .api()
-        .list(
-            "default",
-            "events",
-            "fieldSelector=involvedObject.kind=Node,reportingComponent=podwright.dev/controller")
-        .stream()
-        .filter(event -> Json.instant(event.path("eventTime")).orElseThrow().isAfter(start))
-        .sorted(Comparator.comparing(event -> Json.text(event, "eventTime")))
-        .map(event -> Json.text(event, "reason") + ": " + Json.text(event, "message"))
-        .toList();
-  }
-
-  private void awaitStep(String reason, String... words) {
-    TestCluster.eventually(
-        () ->
-            assertThat(steps())
-                .anySatisfy(step -> assertThat(step).startsWith(reason + ": ").contains(words)));
-  }
-
   private void awaitAgentLog(String words) {
     TestCluster.eventually(
         () ->
@@ -142,6 +88,7 @@ class NodeHealthIT extends InNamespace {
                 .contains(words));
   }
 
+  /** The agent reads a file that the test writes. */
   @Test
   void aFaultTaintsAFailingCheckHoldsAndAPassingCheckLifts() throws IOException {
     Path log = Files.createDirectories(cluster.directory().resolve(namespace)).resolve("kern.log");
@@ -157,11 +104,11 @@ class NodeHealthIT extends InNamespace {
                 "-f",
                 cluster.directory() + "/etc/values.yaml",
                 "--show-only=templates/node-agent.yaml",
-                "--set=nodeHealth.agent.nodeSelector.kubernetes\\.io/hostname=" + NODE,
+                "--set=nodeHealth.agent.nodeSelector.kubernetes\\.io/hostname=" + node.name,
                 "--set=nodeHealth.agent.enabled=true,nodeHealth.agent.log=" + log)
             .ok();
     cluster.tool("kubectl", agent, List.of("apply", "-f", "-")).ok();
-    cluster.kubectl("taint", "node", NODE, "example.com/other=x:PreferNoSchedule").ok();
+    cluster.kubectl("taint", "node", node.name, "example.com/other=x:PreferNoSchedule").ok();
     awaitAgentLog("Following");
 
     Files.writeString(
@@ -172,24 +119,15 @@ class NodeHealthIT extends InNamespace {
         [6781741.548779] NVRM: Xid (PCI:0000:91:00): 79, pid='<unknown>', name=<unknown>, GPU has fallen off the bus.
         """,
         StandardOpenOption.APPEND);
-    awaitTaints(TAINT, "example.com/other");
-    awaitStep("CheckFailed", "exited with 3, saying \"bandwidth is low\"", "Xid 79");
-    assertThat(kubectl("get", "nodehealthpolicy", policyName("h")).ok())
+    node.awaitTaints(TAINT, "example.com/other");
+    node.events.await("CheckFailed", "exited with 3, saying \"bandwidth is low\"", "Xid 79");
+    assertThat(kubectl("get", "nodehealthpolicy", policyName("own")).ok())
         .containsPattern("True +1 +0");
 
-    cluster
-        .kubectl(
-            "-n",
-            TestCluster.SYSTEM,
-            "delete",
-            "pods",
-            "-l",
-            "app.kubernetes.io/component=controller")
-        .ok();
     checksExitWith(0);
-    awaitTaints("example.com/other");
-    awaitStep("Untainted", "Xid 79");
-    assertThat(steps().stream().map(step -> step.split(":", 2)[0]))
+    node.awaitTaints("example.com/other");
+    node.events.await("Untainted", "Xid 79");
+    assertThat(node.events.reasons())
         .containsSubsequence(
             "FaultSeen", "Tainted", "CheckStarted", "CheckFailed", "CheckPassed", "Untainted")
         .containsOnlyOnce("FaultSeen", "Tainted");
@@ -203,7 +141,9 @@ class NodeHealthIT extends InNamespace {
         .asString()
         .endsWith("Xid 79");
     TestCluster.eventually(
-        () -> assertThat(cluster.get("-n", CHECKS, "jobs").get("items")).isEmpty());
+        () ->
+            assertThat(cluster.api().list(CHECKS, "jobs", ""))
+                .noneMatch(job -> job.toString().contains(namespace)));
   }
 
   @Test
@@ -219,54 +159,91 @@ class NodeHealthIT extends InNamespace {
     enforce(
         check() + "podLogs: {namespaces: [" + namespace + "], patterns: [invalid device ordinal]}");
     ObjectNode pod = shellPod("echo token=hunter2 CUDA error: invalid device ordinal; exit 1");
-    Yaml.spec(pod).put("nodeName", NODE);
+    Yaml.spec(pod).put("nodeName", node.name);
     send(pod, "create").ok();
-    awaitStep("CheckPassed", "in the log of the pod " + namespace + "/p");
-    assertThat(steps()).noneMatch(step -> step.startsWith("Tainted") || step.contains("hunter2"));
+    node.events.await("CheckPassed", "in the log of the pod " + namespace + "/p");
+    assertThat(node.events.all())
+        .noneMatch(step -> step.startsWith("Tainted") || step.contains("hunter2"));
 
     checksExitWith(1);
     // It ends after the pause between two checks.
     pod = shellPod("sleep 4; echo invalid device ordinal; exit 1");
     pod.withObject("/metadata").put("name", "q");
-    Yaml.spec(pod).put("nodeName", NODE);
+    Yaml.spec(pod).put("nodeName", node.name);
     send(pod, "create").ok();
-    awaitStep("Tainted", "a failed check, after", namespace + "/q");
-    awaitTaints(TAINT);
+    node.events.await("Tainted", "a failed check, after", namespace + "/q");
+    node.awaitTaints(TAINT);
   }
 
-  @Test
-  @OnControlPlane
-  void theProblemDetectorIsHeardWithinTheCap() {
-    String heard = "problemDetector: {conditions: [GPUMissing], eventReasons: [XidError]}\n";
-    enforce(heard + "maxTaintedNodes: 0");
-    for (int code : List.of(95, 13)) {
-      send(
-              "{apiVersion: v1, kind: Event, metadata: {generateName: xid-}, type: Warning, reason: XidError, involvedObject: {kind: Node, name: %s}, message: 'NVRM: Xid (PCI:0000:01:00): %d, pid=1'}"
-                  .formatted(NODE, code),
-              "create",
-              "--namespace=default")
-          .ok();
-    }
-    awaitStep("TaintHeldBack", "maxTaintedNodes of 0", "95, pid=1");
-    awaitTaints();
-    enforce(heard);
-    awaitTaints(TAINT);
-    cluster.kubectl("taint", "node", NODE, TAINT + "-").ok();
-    awaitStep("Untainted", "Someone else removed");
-
+  private void giveGpus(String to, String amount) {
     cluster
-        .kubectl(
-            "patch",
-            "node",
-            NODE,
-            "--subresource=status",
-            "-p",
-            "{\"status\":{\"conditions\":[{\"type\":\"GPUMissing\",\"status\":\"True\",\"message\":\"7 of 8\",\"lastTransitionTime\":\""
-                + start.truncatedTo(ChronoUnit.SECONDS)
-                + "\"}]}}")
+        .api()
+        .patch(
+            "",
+            "node/" + to + "/status",
+            Yaml.object(
+                "status: {capacity: {nvidia.com/gpu: %1$s}, allocatable: {nvidia.com/gpu: %1$s}}"
+                    .formatted(amount)))
         .ok();
-    awaitStep("Tainted", "the condition GPUMissing: 7 of 8");
-    awaitTaints(TAINT);
-    assertThat(steps()).noneMatch(step -> step.contains("13, pid=1"));
+  }
+
+  private ObjectNode preferringTheNode(String script) {
+    ObjectNode pod = shellPod(script);
+    Yaml.spec(pod)
+        .setAll(
+            Yaml.object(
+                node.tolerations
+                    + "\naffinity: {nodeAffinity: {preferredDuringSchedulingIgnoredDuringExecution: [{weight: 100, preference: {matchFields: [{key: metadata.name, operator: In, values: [%s]}]}}]}}"
+                        .formatted(node.name)));
+    return pod;
+  }
+
+  /** The node has room for the Job's second pod, so only the taint sends that one elsewhere. */
+  @Test
+  void aJobLeavesAndThenAvoidsAFaultyNodeWhichIsCheckedAndReturns() {
+    giveGpus(node.name, "'2'");
+    enforce(
+        "problemDetector: {conditions: [GPUMissing]}\nevict: {after: 1s}\n"
+            + nodePolicies.check("true", "{limits: {nvidia.com/gpu: 2}}"));
+    // It hangs on the faulty node, as on a GPU that has gone.
+    ObjectNode pod = preferringTheNode("[ $NODE = node-1 ] || sleep 600");
+    Yaml.container(pod)
+        .setAll(
+            Yaml.object(
+                "resources: {limits: {nvidia.com/gpu: 1}}\nenv: [{name: NODE, valueFrom: {fieldRef: {fieldPath: spec.nodeName}}}]"));
+    ObjectNode job = Yaml.workload("Job", pod);
+    job.withObject("/spec")
+        .setAll(
+            Yaml.object(
+                "backoffLimit: 0\npodFailurePolicy: {rules: [{action: Ignore, onPodConditions: [{type: DisruptionTarget}]}]}"));
+    send(job, "create").ok();
+    ObjectNode bystander = shellPod("sleep 600");
+    bystander.withObject("/metadata").put("name", "no-gpu");
+    Yaml.spec(bystander).put("nodeName", node.name);
+    send(bystander, "create").ok();
+    TestCluster.eventually(
+        () ->
+            assertThat(get("pods").findValuesAsString("phase"))
+                .containsExactly("Running", "Running"));
+
+    giveGpus("node-1", "'1'");
+    try {
+      nodePolicies.setCondition(node.name, "GPUMissing", Instant.now());
+      node.awaitTaints(TAINT);
+      kubectl("wait", "--for=condition=Complete", "job/p", "--timeout=2m").ok();
+    } finally {
+      giveGpus("node-1", "null");
+    }
+    nodePolicies.awaitEvent(
+        namespace,
+        "job/p",
+        "EvictedFromFaultyNode",
+        "Node " + node.name + " has a hardware fault",
+        "the condition GPUMissing");
+    node.awaitTaints();
+    node.events.await("Untainted", "GPUMissing");
+    assertThat(String.join("\n", node.events.all()))
+        .containsSubsequence("Tainted " + TAINT, "was evicted", "CheckPassed");
+    assertThat(Json.text(get("pod/no-gpu"), "status", "phase")).isEqualTo("Running");
   }
 }

@@ -1,11 +1,13 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.support.Operators;
 import dev.podwright.support.Yaml;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -52,7 +54,7 @@ class NodeWarmupIT extends OnNodePolicies {
   void aNodeThatIsNeverReadyIsReleasedAtItsTimeoutAcrossARestart() {
     String node = node("new", "example.com/other", STARTING);
     String warmup =
-        applyClusterWide(
+        nodePolicies.apply(
             "NodeWarmup", pool + "check: true\ntimeout: 1h\nstartupTaint: " + STARTING);
     TestCluster.eventually(
         () ->
@@ -70,19 +72,19 @@ class NodeWarmupIT extends OnNodePolicies {
         .contains("may change only");
 
     ControlPlane.shared().restart("controller");
-    applyClusterWide("NodeWarmup", pool + "check: true\ntimeout: 2h\nstartupTaint: " + STARTING);
+    nodePolicies.apply("NodeWarmup", pool + "check: true\ntimeout: 2h\nstartupTaint: " + STARTING);
     cluster.awaitPolicies();
     assertThat(get(warmup).at("/status/heldNodes")).isEqualTo(held);
-    applyClusterWide("NodeWarmup", pool + "check: true\ntimeout: 1s\nstartupTaint: " + STARTING);
-    assertThat(awaitEvent("default", "node/" + node, "ReleasedAtTimeout"))
+    nodePolicies.apply("NodeWarmup", pool + "check: true\ntimeout: 1s\nstartupTaint: " + STARTING);
+    assertThat(nodePolicies.awaitEvent("default", "node/" + node, "ReleasedAtTimeout"))
         .containsPattern("Warning +ReleasedAtTimeout");
-    assertThat(taintsOf(node)).containsExactly("example.com/other");
+    assertThat(nodePolicies.taintsOf(node)).containsExactly("example.com/other");
   }
 
   @Test
   void doctorNamesStrandedNodesAndDaemonSetsThatCannotStartOrAreNotReady() {
     String node = node("stranded", STARTING);
-    applyClusterWide("NodeWarmup", "nodeSelector: {pool: another}\nstartupTaint: " + STARTING);
+    nodePolicies.apply("NodeWarmup", "nodeSelector: {pool: another}\nstartupTaint: " + STARTING);
     for (String name : List.of("nvidia-driver", "podwright-node-agent")) {
       ObjectNode set = Yaml.workload("DaemonSet", Yaml.podOf("old.test/x"));
       set.withObject("/metadata").put("name", name);
@@ -126,14 +128,14 @@ class NodeWarmupIT extends OnNodePolicies {
     kubectl("create", "poddisruptionbudget", "train", "--selector=app=train", "--min-available=2")
         .ok();
     String policy =
-        applyClusterWide(
+        nodePolicies.apply(
             "NodeHealthPolicy",
             pool
                 + "problemDetector: {conditions: [GPUMissing]}\nevict: {after: 1s}\nquarantine: {taints: 1}");
-    setCondition(nodes.get(0), "GPUMissing", true);
-    awaitEvent(
+    nodePolicies.setCondition(nodes.get(0), "GPUMissing", Instant.now());
+    nodePolicies.awaitEvent(
         namespace, "pod/" + nodes.get(0), "NodeFault", "EvictionBlocked", "disruption budget");
-    setCondition(nodes.get(1), "GPUMissing", true);
+    nodePolicies.setCondition(nodes.get(1), "GPUMissing", Instant.now());
     TestCluster.eventually(
         () ->
             assertThat(get(policy).at("/status/nodes").findValuesAsString("phase"))
@@ -160,12 +162,12 @@ class NodeWarmupIT extends OnNodePolicies {
       cluster.api().create(namespace, workload).ok();
     }
     String warmup =
-        applyClusterWide(
+        nodePolicies.apply(
             "NodeWarmup",
             pool + "waitingJobs: {maxImageSize: 1Gi, match: {namespaces: [" + namespace + "]}}");
     TestCluster.eventually(
         () ->
-            assertThat(pullPods())
+            assertThat(nodePolicies.pullPods())
                 .singleElement()
                 .satisfies(
                     pod -> {
@@ -173,7 +175,7 @@ class NodeWarmupIT extends OnNodePolicies {
                       assertThat(Json.text(pod, "spec", "nodeName")).isEqualTo(node);
                     }));
 
-    ObjectNode altered = (ObjectNode) pullPods().get(0);
+    ObjectNode altered = (ObjectNode) nodePolicies.pullPods().get(0);
     altered.withObject("/metadata").retain("labels").put("name", "altered");
     Yaml.spec(altered).withArray("/imagePullSecrets").addObject().put("name", "platform");
     assertThat(send(altered, "create", "--namespace=" + PREPULL, AS_CONTROLLER).refused())
@@ -192,7 +194,7 @@ class NodeWarmupIT extends OnNodePolicies {
                                   + " "
                                   + Json.text(entry, "reason")))
               .containsExactlyInAnyOrder("RayJob PolicyDenied", "TrainJob PolicyDenied");
-          assertThat(pullPods()).allMatch(Meta::isBeingDeleted);
+          assertThat(nodePolicies.pullPods()).allMatch(Meta::isBeingDeleted);
         });
     cluster
         .kubectl("delete", "pods", "-n", PREPULL, "-l", "podwright.dev/waiting-jobs", "--force")

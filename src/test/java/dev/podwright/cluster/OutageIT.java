@@ -1,18 +1,12 @@
 package dev.podwright.cluster;
 
-import static com.github.tomakehurst.wiremock.client.WireMock.aResponse;
-import static com.github.tomakehurst.wiremock.client.WireMock.any;
-import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.base.json.Json;
-import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Yaml;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.DoubleSupplier;
-import java.util.function.Function;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -21,59 +15,11 @@ import tools.jackson.databind.node.ObjectNode;
  * What can go wrong around the webhook, under a stream of good and forbidden pods. With -Dlong, at
  * full size.
  */
+@Order(13)
 class OutageIT extends OnInstallation {
 
   @Test
-  void aRegistryInTroubleCostsOnlyThePodsThatNeedItAndTheApiServerProvesWhoItIs() {
-    try (var registry = new FakeRegistry(cluster.hostAddress())) {
-      String digest = registry.serveImage("cached", "1", "/run");
-      assertNoRequestFailsDuring(
-          () ->
-              install(
-                  "--set-json=registries.shaky\\.test={\"endpoint\": \"" + registry.url() + "\"}",
-                  "--set-file=webhook.clientCA=" + cluster.directory() + "/pki/ca.crt",
-                  "--set=webhook.clientNames={apiserver},networkPolicy.enabled=true,networkPolicy.apiServer[0].ipBlock.cidr=10.0.0.0/8"));
-      applyPolicies(mirrorPolicy().replace("allow: [", "allow: [shaky.test, "));
-      Function<String, ObjectNode> shaky =
-          name -> Yaml.pod("containers: [{name: main, image: 'shaky.test/" + name + ":1'}]");
-      Function<String, JsonNode> admit = shaky.andThen(this::submit);
-      // The API server keeps to one connection, and so to one replica's cache, until calls overlap.
-      TestCluster.eventually(
-          () -> {
-            inParallel(40, i -> admit.apply("cached").toString());
-            assertThat(cluster.metric("podwright_registry_lookups_total"))
-                .allMatch(count -> count > 0);
-          });
-      Consumer<String> check =
-          name -> {
-            assertThat(admit.apply("cached").toString()).contains(digest);
-            assertThat(offer(shaky.apply(name)).refused())
-                .contains("denied the request", "shaky.test", "submit it again shortly");
-          };
-      assertNoRequestFailsDuring(
-          () -> {
-            registry.stubFor(any(anyUrl()).willReturn(aResponse().withFixedDelay(20_000)));
-            check.accept("slow");
-            registry.stubFor(any(anyUrl()).willReturn(aResponse().withStatus(429)));
-            check.accept("limited");
-            registry.stop();
-            check.accept("down");
-          });
-      String address =
-          Json.text(
-              cluster.get("-n", TestCluster.SYSTEM, "service/podwright"), "spec", "clusterIP");
-      assertThat(
-              cluster
-                  .inside("curl", "-sSk", "-d", "{}", "https://" + address + "/mutate")
-                  .refused())
-          .containsIgnoringCase("certificate");
-    } finally {
-      assertNoRequestFailsDuring(this::install);
-    }
-  }
-
-  @Test
-  void aKilledReplicaARestartedApiServerAndASilentWatchAdmitNothingWrongAndAreSurvived() {
+  void aKilledReplicaAndARestartedApiServerAdmitNothingWrongAndAreSurvived() {
     submitDuring(
         () -> {
           assertMutates();
@@ -85,25 +31,6 @@ class OutageIT extends OnInstallation {
           awaitSettled();
           applyPolicies(Yaml.imagePolicy("after-restart", "deny: [a.test]"));
         });
-    // Every connection that the API server has from a pod now loses its packets. New ones work.
-    String rules =
-        "ss -Htn state established '( sport = :6443 )' | awk '$4 ~ /10\\.232\\./ {sub(/.*:/, \"\", $4); print $4}' | xargs -I{} iptables -I OUTPUT -p tcp --sport 6443 --dport {} -m comment --comment silent -j DROP; iptables -S OUTPUT";
-    try {
-      assertThat(cluster.inside("bash", "-c", rules).ok()).contains("silent");
-      submitDuring(
-          () ->
-              applyPolicies(
-                  Yaml.imagePolicy("after-silence", "deny: ['" + cluster.registry() + "/late']")));
-      assertThat(offer(Yaml.podOf("old.test/late")).refused()).contains("after-silence");
-    } finally {
-      cluster
-          .inside(
-              "bash",
-              "-c",
-              "iptables -S OUTPUT | grep silent | sed 's/^-A/-D/' | xargs -rL1 iptables")
-          .ok();
-    }
-    awaitSettled();
   }
 
   private int restarts() {

@@ -9,6 +9,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathMatching;
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.github.tomakehurst.wiremock.client.WireMock;
@@ -19,11 +20,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Private images of pods that have no pull secret, as where nodes pull by their own identity. */
+@Order(18)
+@Installed(Installed.BY_THE_TEST)
 class RegistryIdentityIT extends OnInstallation {
   private static final String PROVIDER =
       """
@@ -35,7 +39,6 @@ class RegistryIdentityIT extends OnInstallation {
   /** The variables and the token's volume are those that Azure's webhook would add. */
   private static final String VALUES =
       """
-      webhook: {shutdownDelaySeconds: 0}
       azureWorkloadIdentity: {clientId: client}
       registries:
         acme.azurecr.io: {identity: azure-workload, endpoint: '%1$s'}
@@ -79,6 +82,7 @@ class RegistryIdentityIT extends OnInstallation {
       String digest = azure.serveImage("team/x", "1", "/run");
       playAzure(azure);
       install(
+          Testbed.SMALL,
           "--values="
               + Files.writeString(
                   folder.resolve("values.yaml"),

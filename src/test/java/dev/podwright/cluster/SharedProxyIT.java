@@ -1,51 +1,27 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.pem.Pem;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.client.Secrets;
 import dev.podwright.support.Yaml;
-import dev.podwright.tls.Identity;
-import dev.podwright.tls.Issuer;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The chart's proxy, with the cluster's own policies, and the webhook behind it. */
-class SharedProxyIT extends OnInstallation {
+class SharedProxyIT extends InNamespace {
   @TempDir Path folder;
-
-  @AfterEach
-  void removeTheProxy() {
-    if (cluster != null && cluster.isDisposable()) {
-      install();
-      system("delete", "secret", "proxy-tls", "--ignore-not-found").ok();
-    }
-  }
 
   @Test
   void callersKeepTheirOwnRightsAndNothingIsInjectedTwice() throws IOException {
-    Identity authority = Issuer.authority(Instant.now());
-    Identity serving = Issuer.serving(authority, List.of("proxy.test"), Instant.now());
-    system(
-            "create",
-            "secret",
-            "tls",
-            "proxy-tls",
-            "--cert=" + Files.writeString(folder.resolve("crt"), Pem.of(serving.chain())),
-            "--key=" + Files.writeString(folder.resolve("key"), Pem.of(serving.key())))
-        .ok();
-    install(
-        "--set=proxy.enabled=true,proxy.replicas=1,proxy.tlsSecret=proxy-tls,proxy.service.type=NodePort");
+    cluster.requireTestbed();
+    applyPolicies(hook("h", "true", ""));
+    applyPolicies(mirrorPolicy());
     kubectl(
             "create",
             "rolebinding",
@@ -67,14 +43,19 @@ class SharedProxyIT extends OnInstallation {
                 folder.resolve("config"),
                 Json.object()
                     .put("server", address)
-                    .put("tls-server-name", "proxy.test")
-                    .put("certificate-authority-data", Secrets.encode(Pem.of(authority.chain()))),
+                    .put("certificate-authority", cluster.directory() + "/pki/ca.crt"),
                 Json.object().put("token", kubectl("create", "token", "default").ok().strip()));
     TestCluster.eventually(
         () -> assertThat(kubectl(config, "auth", "whoami").ok()).contains(namespace + ":default"));
     assertThat(kubectl(config, "get", "imagepolicies").refused()).contains("(Forbidden)");
     assertThat(kubectl(config, "--token=invalid", "get", "pods").refused()).contains("logged in");
 
+    // The wait for policies does not cover the proxy.
+    TestCluster.eventually(
+        () ->
+            assertThat(
+                    send(Yaml.podOf("quay.io/x:1"), config, "create", "--dry-run=server").refused())
+                .contains("Podwright's proxy denied"));
     assertThat(send(Yaml.podOf("quay.io/x:1"), config, "create").refused())
         .contains("Podwright's proxy denied the request: ImagePolicy/" + policyName("mirror"));
     TestCluster.eventually(

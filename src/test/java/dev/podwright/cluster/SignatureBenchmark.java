@@ -1,5 +1,6 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What verifying costs on the test cluster. Run by src/test/bench/run. */
+@Installed(Testbed.OPTIONS_OFF)
 class SignatureBenchmark extends OnInstallation {
   private static final int ROUNDS = 9;
   private static final String VERIFICATIONS = "podwright_signature_verifications_total";

@@ -1,8 +1,8 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.podwright.app.Bundled;
 import dev.podwright.base.json.Json;
 import dev.podwright.support.RunningProxy;
 import dev.podwright.support.Shell;
@@ -36,31 +36,6 @@ class SignaturesIT extends OnCuratedImages {
     return Yaml.imagePolicy(
         "signed",
         signer.verifying(cluster.registry() + "/podwright-test/" + namespace) + "\n" + more);
-  }
-
-  @Test
-  void theImageThatReleaseSignsPassesPodwrightsOwnPolicy() {
-    cluster.requireTestbed();
-    String name = namespace + "/podwright";
-    cluster
-        .tool(
-            "crane",
-            "",
-            List.of(
-                "copy",
-                Unreviewed.helperImage(cluster).replaceFirst("^[^/]+", cluster.pushRegistry()),
-                cluster.pushRegistry() + Images.path(name)))
-        .ok();
-    applyPolicies(signedPolicy(""));
-    ObjectNode pod = Yaml.podOf(images.reference(name));
-    Yaml.container(pod).without("command").set("args", Json.array(List.of("--version")));
-    Yaml.spec(pod).put("restartPolicy", "Never");
-    assertThat(send(pod, "create").refused()).contains("signature");
-
-    signer.release(name);
-    TestCluster.eventually(() -> dryRun(pod));
-    assertThat(Yaml.image(run(pod))).endsWith("@" + images.digest(name));
-    assertThat(logs("main")).isEqualTo("podwright " + Bundled.version() + "\n");
   }
 
   @Test

@@ -83,22 +83,6 @@ record Signer(TestCluster cluster, Path folder) {
         image);
   }
 
-  /** As a maintainer does, with the key named from the folder that holds it. */
-  void release(String name) {
-    run(
-        cluster,
-        folder,
-        List.of(
-            "bash",
-            "-c",
-            // ReleaseIT writes to the same folder, and takes the same lock.
-            "PATH=$0:$PATH exec flock \"$1\" \"$@\"",
-            Path.of(Needs.program("cosign")).getParent().toString(),
-            Path.of("release").toAbsolutePath().toString(),
-            "--image=" + repository(name) + "@" + new Images(cluster).digest(name),
-            "--cosign-key=cosign.key"));
-  }
-
   void signLikeMcr(String name) throws IOException {
     byte[] manifest = crane("manifest", repository(name) + ":1").getBytes(UTF_8);
     var image =

@@ -23,9 +23,9 @@ import java.util.stream.Stream;
  * <ul>
  *   <li>{@code cluster}: the block needs a cluster that has Podwright. The current namespace is a
  *       new one, named in {@code $NAMESPACE}, with a claim named {@code data}.
- *   <li>{@code exclusive}: the block changes the installation, or applies a policy to the whole
- *       cluster, so no other page runs beside this one. Pages that do run side by side must give
- *       their policies and namespaces different names.
+ *   <li>{@code exclusive}: the block changes or examines the installation, or applies a policy to
+ *       the whole cluster, so no other test runs beside this page. Pages that do run side by side
+ *       must give their policies and namespaces different names.
  *   <li>{@code fails}: the block's last command must fail.
  *   <li>{@code training}: the page runs the testbed's images of PyTorch or Open MPI.
  *   <li>{@code trainer}: {@link MpiTrainer} acts on the page's TrainJob.
@@ -74,7 +74,7 @@ record TaskPage(Path file, List<Block> blocks, int blocksNotRun) {
     }
   }
 
-  private static TaskPage read(Path file) throws IOException {
+  static TaskPage read(Path file) throws IOException {
     return parse(file, Files.readString(file));
   }
 
@@ -117,6 +117,11 @@ record TaskPage(Path file, List<Block> blocks, int blocksNotRun) {
 
   boolean has(String word) {
     return blocks.stream().anyMatch(block -> block.words().contains(word));
+  }
+
+  @Override
+  public String toString() {
+    return file.toString();
   }
 
   /** The part of the page that a reader without a cluster can paste. */

@@ -1,5 +1,6 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
@@ -14,6 +15,15 @@ import java.util.stream.Stream;
  * PODWRIGHT_TEST_KUBECONFIG names the user's own; KUBECONFIG is never used.
  */
 final class Testbed extends TestCluster {
+  /** The testbed's values turn every option on. This Helm flag gives the chart's defaults back. */
+  static final String OPTIONS_OFF =
+      "--set-json={\"hooks\": {\"onNodes\": false}, \"proxy\": {\"enabled\": false},"
+          + " \"nodeHealth\": {\"evict\": false, \"taint\": \"podwright.dev/unhealthy\"},"
+          + " \"nodeWarmup\": {\"waitingJobs\": false, \"startupTaints\": []}}";
+
+  /** The Helm flag for a quick rollout, during which requests may fail. */
+  static final String SMALL = "--set=replicas=1,webhook.shutdownDelaySeconds=0,proxy.enabled=false";
+
   private static final String OWN_KUBECONFIG = System.getenv("PODWRIGHT_TEST_KUBECONFIG");
   private static final Once<Testbed> SHARED = new Once<>(Testbed::new);
 
@@ -40,8 +50,9 @@ final class Testbed extends TestCluster {
     }
     if (System.getProperty("testbed.reuse", "false").equals("false")) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> testbed("down")));
-      testbed("up").ok();
-      testbed("deploy").ok();
+      testbed("start").ok();
+    } else {
+      forgetValues();
     }
     Pattern.compile("(KUBECONFIG|TESTBED_\\w+)=(\\S+)")
         .matcher(testbed("env").ok())
@@ -90,6 +101,12 @@ final class Testbed extends TestCluster {
                 Stream.of(helmFlags))
             .toArray(String[]::new))
         .ok();
+  }
+
+  /** Without the {@link SpareNode}s, which come and go. */
+  @Override
+  String allNodes() {
+    return isDisposable() ? "2/2" : super.allNodes();
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.podwright.cluster;
 
+import static dev.podwright.support.Yaml.pod;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.bench.Load;
@@ -29,7 +30,7 @@ class WaitingJobsBenchmark extends OnNodePolicies {
 
     kubectl("delete", "startuphook", policyName("h")).ok();
     String warmup =
-        applyClusterWide(
+        nodePolicies.apply(
             "NodeWarmup", "waitingJobs: {match: {podSelector: {matchLabels: {image: warm}}}}");
     Path root = Files.createTempDirectory(Path.of("target"), "rootfs");
     Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwxr-xr-x"));
@@ -49,7 +50,7 @@ class WaitingJobsBenchmark extends OnNodePolicies {
             pod(
                 "containers: [{name: main, image: '%s/%s/%s:1', command: [/busybox, echo, started]}]"
                     .formatted(cluster.registry(), namespace, name));
-        ObjectNode job = suspendedJob(name, pod);
+        ObjectNode job = NodePolicies.suspendedJob(name, pod);
         job.withObject("/spec/template/metadata/labels").put("image", kind);
         send(job, "create").ok();
         if (kind.equals("warm")) {

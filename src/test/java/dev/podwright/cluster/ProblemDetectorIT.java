@@ -1,0 +1,107 @@
+package dev.podwright.cluster;
+
+import static dev.podwright.support.Yaml.pod;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.k8s.Meta;
+import dev.podwright.support.Yaml;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** What node-problem-detector reports, about a Node object that has no kubelet. */
+@OnControlPlane
+class ProblemDetectorIT extends OnInstallation {
+  private static final String TAINT = "podwright.dev/unhealthy";
+
+  private final NodePolicies nodePolicies = new NodePolicies(this);
+  private final String node = namespace;
+  private final JsonNode nodeObject =
+      Yaml.object("{apiVersion: v1, kind: Node, metadata: {name: " + node + "}}");
+  private NodeEvents events;
+
+  @BeforeEach
+  void createTheNode() {
+    events = new NodeEvents(cluster, node);
+    cluster.api().create("", nodeObject).ok();
+  }
+
+  @AfterEach
+  void deleteTheNode() {
+    if (events != null) {
+      cluster.api().delete("", nodeObject).ok();
+    }
+  }
+
+  private void enforce(String spec) {
+    nodePolicies.apply("NodeHealthPolicy", spec);
+    cluster.awaitPolicies();
+  }
+
+  private void awaitTaints(String... keys) {
+    TestCluster.eventually(() -> assertThat(nodePolicies.taintsOf(node)).containsExactly(keys));
+  }
+
+  @Test
+  void theProblemDetectorIsHeardWithinTheCap() {
+    String heard = "problemDetector: {conditions: [GPUMissing], eventReasons: [XidError]}\n";
+    enforce(heard + "maxTaintedNodes: 0");
+    for (int code : List.of(95, 13)) {
+      send(
+              "{apiVersion: v1, kind: Event, metadata: {generateName: xid-}, type: Warning, reason: XidError, involvedObject: {kind: Node, name: %s}, message: 'NVRM: Xid (PCI:0000:01:00): %d, pid=1'}"
+                  .formatted(node, code),
+              "create",
+              "--namespace=default")
+          .ok();
+    }
+    events.await("TaintHeldBack", "maxTaintedNodes of 0", "95, pid=1");
+    awaitTaints();
+    enforce(heard);
+    awaitTaints(TAINT);
+    cluster.kubectl("taint", "node", node, TAINT + "-").ok();
+    events.await("Untainted", "Someone else removed");
+
+    nodePolicies.setCondition(node, "GPUMissing", Instant.now());
+    events.await("Tainted", "the condition GPUMissing: 7 of 8");
+    awaitTaints(TAINT);
+    assertThat(events.all()).noneMatch(step -> step.contains("13, pid=1"));
+
+    kubectl("delete", "nodehealthpolicy", policyName("own")).ok();
+    awaitTaints();
+    TestCluster.eventually(
+        () -> assertThat(Meta.annotation(get("node/" + node), "podwright.dev/health")).isEmpty());
+  }
+
+  @Test
+  void aNewControllerLiftsTheTaintWhenTheLastOnesCheckPasses() {
+    enforce("problemDetector: {conditions: [GPUMissing]}\n" + nodePolicies.check("true", "{}"));
+    // A pass counts only when the fault is half a minute old.
+    nodePolicies.setCondition(node, "GPUMissing", Instant.now().minusSeconds(30));
+    events.await("CheckStarted", "GPUMissing");
+    awaitTaints(TAINT);
+
+    ControlPlane.shared().restart("controller");
+    Supplier<List<String>> checkPods =
+        () ->
+            cluster.api().list(NodePolicies.CHECKS, "pods", "").stream()
+                .filter(pod -> pod.toString().contains(node))
+                .map(Meta::name)
+                .toList();
+    TestCluster.eventually(() -> assertThat(checkPods.get()).hasSize(1));
+    cluster
+        .api()
+        .patch(
+            NodePolicies.CHECKS,
+            "pod/" + checkPods.get().get(0) + "/status",
+            Yaml.object("status: {phase: Succeeded}"))
+        .ok();
+    awaitTaints();
+    events.await("Untainted", "GPUMissing");
+    assertThat(events.reasons())
+        .containsOnlyOnce("FaultSeen", "Tainted", "CheckStarted", "CheckPassed");
+  }
+}
