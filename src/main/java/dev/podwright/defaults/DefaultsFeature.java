@@ -22,18 +22,20 @@ public record DefaultsFeature(PodReview review, ImageResolver images) implements
   }
 
   @Override
+  public void mutateUpdate(PodTemplate stored) {
+    PodTemplate pod = review.pod();
+    DefaultsRecord.keepStored(pod, stored);
+    DebugContainers.addedIn(review, () -> LockCheck.policies(review, podToMatch(pod)))
+        .ifPresent(
+            debug ->
+                DefaultsFiller.fill(review, debug.pod(), debug.locks())
+                    .filled()
+                    .forEach(this::noteChange));
+  }
+
+  @Override
   public void mutate() {
     PodTemplate pod = review.pod();
-    if (review.stored().isPresent()) {
-      DefaultsRecord.keepStored(pod, review.stored().get());
-      DebugContainers.addedIn(review, () -> LockCheck.policies(review, podToMatch(pod)))
-          .ifPresent(
-              debug ->
-                  DefaultsFiller.fill(review, debug.pod(), debug.locks())
-                      .filled()
-                      .forEach(this::noteChange));
-      return;
-    }
     DefaultsRecord earlier = DefaultsRecord.of(pod);
     if (earlier.isEmpty() && review.policies(CompiledPodDefaults.class).isEmpty()) {
       return;

@@ -13,6 +13,13 @@ public interface Feature {
   /** Brings the pod to what the policies now ask for. Doing so twice must change nothing more. */
   default void mutate() {}
 
+  /**
+   * Runs in place of {@link #mutate} on an update of a Pod or Job, most of whose fields are
+   * immutable. It puts back what the feature added to {@code stored}, so that re-applying the
+   * manifest succeeds.
+   */
+  default void mutateUpdate(PodTemplate stored) {}
+
   /** Reports what is wrong with the pod as it now is. Changes nothing. */
   default void check() {}
 

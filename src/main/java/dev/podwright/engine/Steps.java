@@ -21,7 +21,7 @@ record Steps(PodReview review, List<Pipeline.Step> all) {
     review.stored().ifPresent(stored -> OriginalImages.keepStored(pod, stored));
     Map<String, String> before = pod.imagesByKey();
     for (Pipeline.Step step : all) {
-      step.feature().mutate();
+      review.stored().ifPresentOrElse(step.feature()::mutateUpdate, step.feature()::mutate);
       // A step that changes labels or placement changes which policies the later steps get.
       review.matchPolicies();
     }

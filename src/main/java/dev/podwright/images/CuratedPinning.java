@@ -1,5 +1,6 @@
 package dev.podwright.images;
 
+import dev.podwright.base.json.Json;
 import dev.podwright.engine.ImageResolver;
 import dev.podwright.engine.PodReview;
 import dev.podwright.image.ImageReference;
@@ -72,6 +73,10 @@ record CuratedPinning(
 
   private static String lastSegment(ImageReference image) {
     return image.repository().substring(image.repository().lastIndexOf('/') + 1);
+  }
+
+  static String pullPolicy(ImageField field) {
+    return Json.text(field.parent(), pullPolicyField(field));
   }
 
   static String pullPolicyField(ImageField field) {

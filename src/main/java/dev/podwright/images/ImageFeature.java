@@ -1,6 +1,5 @@
 package dev.podwright.images;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.PodReview;
@@ -10,12 +9,12 @@ import dev.podwright.injection.Injected;
 import dev.podwright.policy.Applied;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
+import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -31,29 +30,29 @@ public record ImageFeature(
     implements Feature {
   @Override
   public void mutate() {
-    Map<String, String> storedPullPolicies = new HashMap<>();
-    review
-        .stored()
-        .ifPresent(
-            stored ->
-                stored
-                    .images()
-                    .forEach(
-                        field ->
-                            storedPullPolicies.put(
-                                field.key(),
-                                Json.text(field.parent(), CuratedPinning.pullPolicyField(field)))));
-    Function<ImageField, CuratedPinning> curated =
-        field ->
-            new CuratedPinning(
-                review,
-                images,
-                field,
-                Optional.ofNullable(storedPullPolicies.get(field.key())),
-                keepsPullPolicy);
-    if (review.stored().isPresent()) {
-      review.pod().images().forEach(field -> curated.apply(field).keepStoredPullPolicy());
-    }
+    rewriteAndPin(Map.of());
+  }
+
+  @Override
+  public void mutateUpdate(PodTemplate stored) {
+    Map<String, String> pullPolicies = new HashMap<>();
+    stored
+        .images()
+        .forEach(field -> pullPolicies.put(field.key(), CuratedPinning.pullPolicy(field)));
+    review.pod().images().forEach(field -> curated(field, pullPolicies).keepStoredPullPolicy());
+    rewriteAndPin(pullPolicies);
+  }
+
+  private CuratedPinning curated(ImageField field, Map<String, String> storedPullPolicies) {
+    return new CuratedPinning(
+        review,
+        images,
+        field,
+        Optional.ofNullable(storedPullPolicies.get(field.key())),
+        keepsPullPolicy);
+  }
+
+  private void rewriteAndPin(Map<String, String> storedPullPolicies) {
     if (images.policies().isEmpty() && review.policies(CompiledCuratedImage.class).isEmpty()) {
       return;
     }
@@ -61,7 +60,7 @@ public record ImageFeature(
       // What does not parse is left for the check to report.
       ImageReference.tryParse(field.value())
           .filter(image -> !images.isPlaceholder(field))
-          .ifPresent(image -> mutate(field, image, curated.apply(field)));
+          .ifPresent(image -> mutate(field, image, curated(field, storedPullPolicies)));
     }
   }
 

@@ -4,9 +4,9 @@ import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.ImageCommands;
+import dev.podwright.engine.ImageQuery;
 import dev.podwright.engine.ImageResolver;
 import dev.podwright.engine.PodReview;
-import dev.podwright.engine.PullAccess;
 import dev.podwright.engine.Question;
 import dev.podwright.image.ImageReference;
 import dev.podwright.policy.Applied;
@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiFunction;
 
 /** What the ImagePolicies in force for one pod make of an image. */
 public final class ImagePolicyResolver implements ImageResolver {
@@ -170,37 +169,40 @@ public final class ImagePolicyResolver implements ImageResolver {
   }
 
   Answer<String> digestOf(ImageReference image) {
-    return askRegistry(image, Question.Digest::new);
+    return askRegistry(image, ImageQuery.DIGEST);
   }
 
   Answer<Boolean> isAvailable(ImageReference image) {
-    return review.lookUpToWrite(() -> askRegistry(image, Question.Available::new));
+    return review.lookUpToWrite(() -> askRegistry(image, ImageQuery.AVAILABLE));
   }
 
   Answer<Verification> signaturesOf(ImageReference image, ImageReference at, Trust trust) {
-    return askRegistry(
-            image, (name, access) -> new Question.Signatures(name, at.canonical(), trust, access))
+    return ask(image, at, ImageQuery.signaturesOf(image.canonical(), trust))
         .map(found -> found.at(review.now()));
   }
 
   Answer<Instant> endOfLife(ImageReference image) {
-    return askRegistry(image, Question.EndOfLife::new);
+    return askRegistry(image, ImageQuery.END_OF_LIFE);
   }
 
   @Override
   public Answer<ImageCommands> commandsOf(ImageReference image) {
-    return review.lookUpToWrite(() -> askRegistry(image, Question.Entrypoint::new));
+    return review.lookUpToWrite(() -> askRegistry(image, ImageQuery.COMMANDS));
   }
 
-  private <T> Answer<T> askRegistry(
-      ImageReference image, BiFunction<ImageReference, PullAccess, Question<T>> question) {
+  private <T> Answer<T> askRegistry(ImageReference image, ImageQuery<T> query) {
+    return ask(image, image, query);
+  }
+
+  /** Asks the registry of {@code at}, unless a policy refuses {@code image}. */
+  private <T> Answer<T> ask(ImageReference image, ImageReference at, ImageQuery<T> query) {
     return review
         .pullAccess()
         .<Answer<T>>map(
             access ->
                 isForbidden(image)
                     ? new Answer.Failed<>("an ImagePolicy refuses it", false)
-                    : review.ask(question.apply(image.canonical(), access)))
+                    : review.ask(new Question.AboutImage<>(query, at.canonical(), access)))
         .orElseGet(Answer.NotChecked::new);
   }
 }

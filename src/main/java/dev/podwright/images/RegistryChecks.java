@@ -1,12 +1,10 @@
 package dev.podwright.images;
 
 import dev.podwright.api.ImagePolicySpec;
-import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.PodReview;
 import dev.podwright.image.ImageReference;
-import dev.podwright.workload.ImageField;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -19,7 +17,9 @@ record RegistryChecks(PodReview review, ImagePolicyResolver images, ImageReport 
       report.notChecked("is checked in its registry once it is known which that is");
       return;
     }
-    if (policy.mustExist() && !isNeverPulled() && !mayExist(image)) {
+    if (policy.mustExist()
+        && !CuratedPinning.pullPolicy(report.field()).equals("Never")
+        && !mayExist(image)) {
       return;
     }
     if (policy.verifies(image)) {
@@ -27,11 +27,6 @@ record RegistryChecks(PodReview review, ImagePolicyResolver images, ImageReport 
           .ifPresent(pinned -> new SignatureCheck(images, report, pinned).run(policy.signatures()));
     }
     policy.endOfLife().ifPresent(action -> checkEndOfLife(image, action));
-  }
-
-  private boolean isNeverPulled() {
-    ImageField field = report.field();
-    return Json.text(field.parent(), CuratedPinning.pullPolicyField(field)).equals("Never");
   }
 
   private boolean mayExist(ImageReference image) {

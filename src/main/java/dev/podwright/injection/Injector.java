@@ -28,32 +28,17 @@ import tools.jackson.databind.node.ObjectNode;
  * The last step of a review. It writes the {@link StartupPlan} into the pod: the init container,
  * its volume, and a prefix on each command that has something to run first.
  */
-public final class Injector implements Feature {
+public record Injector(PodReview review, StartupPlan plan, ImageResolver images, HelperImage helper)
+    implements Feature {
   private static final String INIT_CONTAINERS = Container.Role.INIT.field();
-
-  private final PodReview review;
-  private final StartupPlan plan;
-  private final ImageResolver images;
-  private final HelperImage helper;
-
-  public Injector(PodReview review, StartupPlan plan, ImageResolver images, HelperImage helper) {
-    this.review = review;
-    this.plan = plan;
-    this.images = images;
-    this.helper = helper;
-  }
-
-  @Override
-  public void mutate() {
-    review.stored().ifPresentOrElse(this::keepStored, this::inject);
-  }
 
   @Override
   public void check() {
     new InjectionCheck(review, images, helper).run();
   }
 
-  private void inject() {
+  @Override
+  public void mutate() {
     PodTemplate pod = review.pod();
     InitArguments earlier = InitArguments.of(pod);
     List<InitArguments.Target> targets = new ArrayList<>();
@@ -251,7 +236,8 @@ public final class Injector implements Feature {
   }
 
   /** A Pod or Job keeps the hooks that it was admitted with, whatever the policies say now. */
-  private void keepStored(PodTemplate stored) {
+  @Override
+  public void mutateUpdate(PodTemplate stored) {
     PodTemplate pod = review.pod();
     JsonNode submitted = InitContainer.in(pod);
     JsonNode admitted = InitContainer.in(stored);

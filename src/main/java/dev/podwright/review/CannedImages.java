@@ -4,7 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.ImageCommands;
-import dev.podwright.engine.PullAccess;
+import dev.podwright.engine.ImageQuery;
 import dev.podwright.engine.Question;
 import dev.podwright.image.ImageReference;
 import dev.podwright.signature.Trust;
@@ -29,27 +29,26 @@ public record CannedImages(Function<ImageReference, Answer<Image>> images) imple
   public record Image(ImageCommands commands, List<String> signedBy, Optional<Instant> endOfLife) {}
 
   @Override
-  public CompletableFuture<Answer<String>> digest(Question.Digest question) {
-    return completedFuture(images.apply(question.image()).map(image -> image.commands().digest()));
-  }
-
-  @Override
-  public CompletableFuture<Answer<ImageCommands>> entrypoint(Question.Entrypoint question) {
-    return completedFuture(images.apply(question.image()).map(Image::commands));
-  }
-
-  @Override
-  public CompletableFuture<Answer<Boolean>> available(Question.Available question) {
-    return completedFuture(images.apply(question.image()).map(image -> true));
-  }
-
-  @Override
-  public CompletableFuture<Answer<Verification>> signatures(Question.Signatures question) {
-    Answer<List<String>> signers = images.apply(question.at()).map(Image::signedBy);
-    if (signers instanceof Answer.Missing && !question.at().equals(question.image())) {
-      signers = new Answer.Found<>(List.of());
-    }
-    return completedFuture(signers.map(names -> verify(names, question.trust())));
+  public <T> CompletableFuture<Answer<T>> ask(Question.AboutImage<T> question) {
+    Answer<Image> image = images.apply(question.image());
+    Answer<?> answer =
+        switch (question.query().kind()) {
+          case DIGEST -> image.map(found -> found.commands().digest());
+          case COMMANDS -> image.map(Image::commands);
+          case AVAILABLE -> image.map(found -> true);
+          case END_OF_LIFE ->
+              image
+                  .found()
+                  .map(found -> Answer.of(found.endOfLife()))
+                  .orElseGet(image::withoutValue);
+          case SIGNATURES -> {
+            ImageQuery.Signed signed = question.query().signed().orElseThrow();
+            yield image instanceof Answer.Missing && !signed.image().equals(question.image())
+                ? new Answer.Found<>(Verification.UNSIGNED)
+                : image.map(found -> verify(found.signedBy(), signed.trust()));
+          }
+        };
+    return completedFuture(answer.map(question.query().type()::cast));
   }
 
   private static Verification verify(List<String> signers, Trust trust) {
@@ -59,19 +58,5 @@ public record CannedImages(Function<ImageReference, Answer<Image>> images) imple
     return signers.stream().anyMatch(trust::accepts)
         ? Verification.verified(Instant.MAX)
         : Verification.wrongSigner("the policy trusts none of those who signed it");
-  }
-
-  @Override
-  public CompletableFuture<Answer<Instant>> endOfLife(Question.EndOfLife question) {
-    Answer<Image> image = images.apply(question.image());
-    return completedFuture(
-        image instanceof Answer.Found<Image> found
-            ? Answer.of(found.value().endOfLife())
-            : image.withoutValue());
-  }
-
-  @Override
-  public boolean awaitsPullSecrets(PullAccess access) {
-    return false;
   }
 }

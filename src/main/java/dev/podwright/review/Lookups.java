@@ -2,9 +2,8 @@ package dev.podwright.review;
 
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Facts;
-import dev.podwright.engine.PullAccess;
+import dev.podwright.engine.ImageQuery;
 import dev.podwright.engine.Question;
-import dev.podwright.image.ImageReference;
 import dev.podwright.registry.lookup.RegistryClient;
 import java.time.Duration;
 import java.util.Optional;
@@ -41,76 +40,33 @@ public final class Lookups {
 
   /** Completes when {@code facts} has an answer, which after {@code limit} is a failure. */
   CompletableFuture<Void> answer(Question<?> question, Facts facts, Duration limit) {
-    return question.accept(
-        new Question.Visitor<CompletableFuture<Void>>() {
-          @Override
-          public CompletableFuture<Void> namespaceLabels(Question.NamespaceLabels asked) {
-            return record(asked, cluster.labels(asked.namespace()), () -> API_SERVER, facts, limit);
-          }
-
-          @Override
-          public CompletableFuture<Void> object(Question.StoredObject asked) {
-            return record(asked, cluster.object(asked), () -> API_SERVER, facts, limit);
-          }
-
-          @Override
-          public CompletableFuture<Void> objects(Question.StoredObjects asked) {
-            return record(asked, cluster.objects(asked), () -> API_SERVER, facts, limit);
-          }
-
-          @Override
-          public CompletableFuture<Void> digest(Question.Digest asked) {
-            return record(
-                asked, images.digest(asked), sourceOf(asked.image(), asked.access()), facts, limit);
-          }
-
-          @Override
-          public CompletableFuture<Void> entrypoint(Question.Entrypoint asked) {
-            return record(
-                asked,
-                images.entrypoint(asked),
-                sourceOf(asked.image(), asked.access()),
-                facts,
-                limit);
-          }
-
-          @Override
-          public CompletableFuture<Void> available(Question.Available asked) {
-            return record(
-                asked,
-                images.available(asked),
-                sourceOf(asked.image(), asked.access()),
-                facts,
-                limit.dividedBy(PROBES_IN_LIMIT));
-          }
-
-          @Override
-          public CompletableFuture<Void> signatures(Question.Signatures asked) {
-            return record(
-                asked,
-                images.signatures(asked),
-                sourceOf(asked.at(), asked.access()),
-                facts,
-                limit);
-          }
-
-          @Override
-          public CompletableFuture<Void> endOfLife(Question.EndOfLife asked) {
-            return record(
-                asked,
-                images.endOfLife(asked),
-                sourceOf(asked.image(), asked.access()),
-                facts,
-                limit);
-          }
-        });
+    if (question instanceof Question.NamespaceLabels asked) {
+      return record(asked, cluster.labels(asked.namespace()), () -> API_SERVER, facts, limit);
+    } else if (question instanceof Question.StoredObject asked) {
+      return record(asked, cluster.object(asked), () -> API_SERVER, facts, limit);
+    } else if (question instanceof Question.StoredObjects asked) {
+      return record(asked, cluster.objects(asked), () -> API_SERVER, facts, limit);
+    }
+    return askRegistry((Question.AboutImage<?>) question, facts, limit);
   }
 
-  private Supplier<String> sourceOf(ImageReference image, PullAccess access) {
-    return () ->
-        images.awaitsPullSecrets(access)
-            ? API_SERVER + ", when asked for the pull secrets,"
-            : image.registry();
+  /** Whether the question only asks if a registry is up and has the image. */
+  static boolean isProbe(Question<?> question) {
+    return question instanceof Question.AboutImage<?> asked
+        && asked.query().equals(ImageQuery.AVAILABLE);
+  }
+
+  private <T> CompletableFuture<Void> askRegistry(
+      Question.AboutImage<T> question, Facts facts, Duration limit) {
+    return record(
+        question,
+        images.ask(question),
+        () ->
+            images.awaitsPullSecrets(question.access())
+                ? API_SERVER + ", when asked for the pull secrets,"
+                : question.image().registry(),
+        facts,
+        isProbe(question) ? limit.dividedBy(PROBES_IN_LIMIT) : limit);
   }
 
   /** {@code source} names what the answer is waiting for when the time is up. */

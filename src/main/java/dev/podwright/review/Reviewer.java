@@ -70,10 +70,12 @@ public final class Reviewer {
    */
   public CompletableFuture<Decision> review(
       Stage stage, Submission submission, Policies policies, Duration limit, Executor resume) {
-    return new Run(stage, submission, policies, System.nanoTime() + limit.toNanos(), resume).next();
+    return new ReviewInProgress(
+            stage, submission, policies, System.nanoTime() + limit.toNanos(), resume)
+        .next();
   }
 
-  private final class Run {
+  private final class ReviewInProgress {
     private final Stage stage;
     private final Submission submission;
     private final Policies policies;
@@ -87,7 +89,7 @@ public final class Reviewer {
             });
     private final Map<Question<?>, CompletableFuture<Void>> asked = new HashMap<>();
 
-    Run(
+    ReviewInProgress(
         Stage stage,
         Submission submission,
         Policies policies,
@@ -127,8 +129,7 @@ public final class Reviewer {
      * known to be down, the engine may have no more use for the others.
      */
     private static Collection<Question<?>> toWaitFor(Set<Question<?>> open) {
-      List<Question<?>> probes =
-          open.stream().filter(Question.Available.class::isInstance).toList();
+      List<Question<?>> probes = open.stream().filter(Lookups::isProbe).toList();
       return probes.isEmpty() ? open : probes;
     }
 

@@ -22,6 +22,7 @@ import dev.podwright.workload.operators.TrainJobPods;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Gives the trainer's image to each container named {@code node}, and leaves its command alone. */
@@ -35,10 +36,20 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
 
   @Override
   public void mutate() {
+    checkAnnotation();
+    override(policy -> true);
+  }
+
+  /** The submitter's own choice of image was applied when the pod was created. */
+  @Override
+  public void mutateUpdate(PodTemplate stored) {
+    override(TrainerFeature::imposesImage);
+  }
+
+  private void override(Predicate<Applied<CompiledTrainerOverride>> mayReplace) {
     List<Applied<CompiledTrainerOverride>> policies =
         review.policies(CompiledTrainerOverride.class);
     Optional<Container> node = policies.isEmpty() ? Optional.empty() : node();
-    checkAnnotation();
     if (node.isEmpty()) {
       policies.forEach(
           policy ->
@@ -56,9 +67,9 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
       }
     }
     ImageField image = node.get().image();
-    // The submitter's own choice was made when the pod was created.
+
     choose(policies)
-        .filter(choice -> review.stored().isEmpty() || imposesImage(choice.policy()))
+        .filter(choice -> mayReplace.test(choice.policy()))
         .filter(choice -> !has(image, choice))
         .ifPresent(choice -> replace(image, choice));
   }
@@ -186,9 +197,7 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
 
   private void checkAnnotation() {
     String image = annotated(review.pod());
-    if (image.isEmpty()
-        || review.stored().isPresent()
-        || review.submission().isMadeByController()) {
+    if (image.isEmpty() || review.submission().isMadeByController()) {
       return;
     }
     String field = review.annotationPath(Annotations.TRAINER_IMAGE);

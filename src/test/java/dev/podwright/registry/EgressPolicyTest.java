@@ -4,6 +4,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.any;
 import static com.github.tomakehurst.wiremock.client.WireMock.anyUrl;
 import static com.github.tomakehurst.wiremock.client.WireMock.temporaryRedirect;
 import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
+import static dev.podwright.engine.ImageQuery.DIGEST;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -41,7 +42,7 @@ class EgressPolicyTest {
                         Optional::empty)
                     .with(reach),
             new SimpleMeterRegistry())
-        .digest(ImageReference.parse(image), List.of())
+        .ask(DIGEST, ImageReference.parse(image), any -> List.of())
         .join();
   }
 

@@ -4,6 +4,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.any;
 import static com.github.tomakehurst.wiremock.client.WireMock.not;
 import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathMatching;
+import static dev.podwright.engine.ImageQuery.DIGEST;
 
 import com.github.tomakehurst.wiremock.matching.StringValuePattern;
 import dev.podwright.engine.Answer;
@@ -62,7 +63,7 @@ public abstract class OnRegistrySettings {
   }
 
   protected Answer<String> digestOf(String image) {
-    return client.digest(ImageReference.parse(image), List.of()).join();
+    return client.ask(DIGEST, ImageReference.parse(image), any -> List.of()).join();
   }
 
   /** Looks up a tag that is not cached. */

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.engine.ImageQuery;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.RegistryRoute;
 import dev.podwright.registry.lookup.RegistryClient;
@@ -144,11 +145,10 @@ class NotaryVectorsTest {
       ImageReference at = ImageReference.parse("a.test/x@" + image);
       Verification result =
           client
-              .signatures(
+              .ask(
+                  ImageQuery.signaturesOf(at, trust(certificate("e2e.crt"), List.of())),
                   at,
-                  List.of(),
-                  trust(certificate("e2e.crt"), List.of()),
-                  () -> client.describe(at, List.of()))
+                  any -> List.of())
               .join()
               .found()
               .orElseThrow();

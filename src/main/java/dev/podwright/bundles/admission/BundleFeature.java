@@ -26,7 +26,9 @@ import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Gives a pod the volumes for its source bundle, and holds it back until the bundle is staged. */
+/**
+ * Gives a pod the volumes for its source bundle, and a scheduling gate until the bundle is staged.
+ */
 public record BundleFeature(PodReview review, StartupPlan startup) implements Feature {
   private static final String VOLUMES = "volumes";
   private static final String MOUNTS = "volumeMounts";
@@ -41,13 +43,13 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
   }
 
   @Override
+  public void mutateUpdate(PodTemplate stored) {
+    Meta.setLabel(review.pod().node(), BundleRef.LABEL, Meta.label(stored.node(), BundleRef.LABEL));
+  }
+
+  @Override
   public void mutate() {
     PodTemplate pod = review.pod();
-    if (review.stored().isPresent()) {
-      Meta.setLabel(
-          pod.node(), BundleRef.LABEL, Meta.label(review.stored().get().node(), BundleRef.LABEL));
-      return;
-    }
     Optional<ResolvedBundle> resolution = ResolvedBundle.of(review);
     Optional<BundleMount> mount = resolution.map(found -> addVolumes(found));
     if (mount.isEmpty()) {
@@ -193,7 +195,10 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
     return List.of();
   }
 
-  /** An owner that an earlier release admitted may pass down a record that holds one. */
+  /**
+   * Records that 0.1.0 wrote may hold a signed URL, and a pod inherits them from its owner. So
+   * remove it.
+   */
   private void removeSecretAddresses() {
     Map<String, BundleRef> records =
         BundleRef.records(review.pod().annotation(Annotations.SOURCE_RECORDS));

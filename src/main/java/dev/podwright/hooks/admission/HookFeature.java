@@ -26,12 +26,10 @@ import java.util.stream.Collectors;
  */
 public record HookFeature(PodReview review, StartupPlan startup, ImageResolver images)
     implements Feature {
-  /** A Pod or Job that exists keeps the hooks that it was admitted with. */
+
   @Override
   public void mutate() {
-    if (review.stored().isPresent()) {
-      return;
-    }
+
     List<Applied<CompiledStartupHook>> hooks = review.policies(CompiledStartupHook.class);
     if (!hooks.isEmpty()) {
       addSaved(hooks);

@@ -7,13 +7,12 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.github.benmanes.caffeine.cache.Ticker;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.ImageCommands;
+import dev.podwright.engine.ImageQuery;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Credential;
 import dev.podwright.registry.RegistryRoute;
 import dev.podwright.registry.lookup.Manifests.Manifest;
 import dev.podwright.signature.SignedImage;
-import dev.podwright.signature.Trust;
-import dev.podwright.signature.Verification;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
 import java.time.Duration;
@@ -24,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -85,29 +85,48 @@ public final class RegistryClient {
     this.longCommands = new LongCommands(ticker);
   }
 
-  /** The digest of the image; of its index, when it has one. */
-  public CompletableFuture<Answer<String>> digest(
-      ImageReference image, List<Credential> credentials) {
-    return fetcher.withEachCredential(
-        image, credentials, key -> then(manifest(key), manifest -> found(manifest.digest())));
+  /** {@code credentials} gives the caller's own for an image. They are tried first, in order. */
+  public <T> CompletableFuture<Answer<T>> ask(
+      ImageQuery<T> query,
+      ImageReference image,
+      Function<ImageReference, List<Credential>> credentials) {
+    List<Credential> own = credentials.apply(image);
+    CompletableFuture<? extends Answer<?>> answer =
+        switch (query.kind()) {
+          case DIGEST -> fromManifest(image, own, (key, top) -> found(top.digest()));
+          case COMMANDS -> fromManifest(image, own, this::commands);
+          case AVAILABLE -> fetcher.withEachCredential(image, own, this::available);
+          case END_OF_LIFE ->
+              then(
+                  fromManifest(image, own, this::endOfLife),
+                  date -> completedFuture(Answer.of(date)));
+          case SIGNATURES -> {
+            ImageQuery.Signed signed = query.signed().orElseThrow();
+            Supplier<CompletableFuture<Answer<SignedImage>>> describe =
+                () ->
+                    fromManifest(
+                        signed.image(),
+                        credentials.apply(signed.image()),
+                        (key, top) -> found(top.signed()));
+            yield fetcher.withEachCredential(
+                image, own, key -> signatures.verify(key, signed.trust(), describe));
+          }
+        };
+    return answer.thenApply(result -> result.map(query.type()::cast));
   }
 
-  public CompletableFuture<Answer<ImageCommands>> commands(
-      ImageReference image, List<Credential> credentials) {
+  private <T> CompletableFuture<Answer<T>> fromManifest(
+      ImageReference image,
+      List<Credential> credentials,
+      BiFunction<Key, Manifest, CompletableFuture<Answer<T>>> read) {
     return fetcher.withEachCredential(
-        image, credentials, key -> then(manifest(key), manifest -> commands(key, manifest)));
+        image, credentials, key -> then(manifest(key), top -> read.apply(key, top)));
   }
 
-  /** Whether the registry has the image now. No answer from before an outage is given. */
-  public CompletableFuture<Answer<Boolean>> available(
-      ImageReference image, List<Credential> credentials) {
-    return fetcher.withEachCredential(
-        image,
-        credentials,
-        key ->
-            then(
-                probes.get(key, () -> probe(key).thenCompose(Answers::found)),
-                CompletableFuture::completedFuture));
+  private CompletableFuture<Answer<Boolean>> available(Key key) {
+    return then(
+        probes.get(key, () -> probe(key).thenCompose(Answers::found)),
+        CompletableFuture::completedFuture);
   }
 
   private CompletableFuture<Answer<Boolean>> probe(Key key) {
@@ -120,38 +139,9 @@ public final class RegistryClient {
             TimeUnit.MILLISECONDS);
   }
 
-  /** What a signature of the image must name. */
-  public CompletableFuture<Answer<SignedImage>> describe(
-      ImageReference image, List<Credential> credentials) {
-    return fetcher.withEachCredential(
-        image, credentials, key -> then(manifest(key), manifest -> found(manifest.signed())));
-  }
-
-  /**
-   * Verifies the signatures that one repository has for a digest.
-   *
-   * @param image describes that digest. It is called only when the result is not cached
-   */
-  public CompletableFuture<Answer<Verification>> signatures(
-      ImageReference at,
-      List<Credential> credentials,
-      Trust trust,
-      Supplier<CompletableFuture<Answer<SignedImage>>> image) {
-    return fetcher.withEachCredential(at, credentials, key -> signatures.verify(key, trust, image));
-  }
-
-  /** The date in the image's lifecycle annotation. It is missing when there is none. */
-  public CompletableFuture<Answer<Instant>> endOfLife(
-      ImageReference image, List<Credential> credentials) {
-    return then(
-        fetcher.withEachCredential(
-            image,
-            credentials,
-            key -> then(manifest(key), top -> endOfLife(key.sibling(top.digest())))),
-        date -> completedFuture(Answer.of(date)));
-  }
-
-  private CompletableFuture<Answer<Optional<Instant>>> endOfLife(Key digest) {
+  /** The date in the lifecycle annotation among the image's referrers. */
+  private CompletableFuture<Answer<Optional<Instant>>> endOfLife(Key image, Manifest top) {
+    Key digest = image.sibling(top.digest());
     return endsOfLife.get(
         digest,
         () -> attachments.of(digest).thenApply(listed -> listed.map(Attachment::endOfLifeIn)));

@@ -8,6 +8,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.okJson;
 import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.status;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
+import static dev.podwright.engine.ImageQuery.COMMANDS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMinutes;
@@ -93,7 +94,10 @@ class AzureTokensTest extends OnRegistrySettings {
     IntStream.range(0, 20).forEach(i -> registry.serveImage("r" + i, "1", "/run"));
     var answers =
         IntStream.range(0, 20)
-            .mapToObj(i -> client.commands(ImageReference.parse(ACR + "/r" + i + ":1"), List.of()))
+            .mapToObj(
+                i ->
+                    client.ask(
+                        COMMANDS, ImageReference.parse(ACR + "/r" + i + ":1"), any -> List.of()))
             .toList();
     assertThat(answers).allMatch(answer -> answer.join().found().isPresent());
     assertThat(entra.requests()).isOne();

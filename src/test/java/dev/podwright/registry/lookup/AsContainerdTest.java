@@ -14,6 +14,8 @@ import static com.github.tomakehurst.wiremock.client.WireMock.temporaryRedirect;
 import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathMatching;
+import static dev.podwright.engine.ImageQuery.COMMANDS;
+import static dev.podwright.engine.ImageQuery.DIGEST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.engine.Answer;
@@ -39,7 +41,7 @@ class AsContainerdTest extends OnRegistrySettings {
   }
 
   private Answer<ImageCommands> commands() {
-    return client.commands(IMAGE, List.of()).join();
+    return client.ask(COMMANDS, IMAGE, any -> List.of()).join();
   }
 
   private List<String> requests() {
@@ -98,7 +100,11 @@ class AsContainerdTest extends OnRegistrySettings {
               .withHeader("Authorization", absent())
               .withQueryParam("scope", including("repository:project/x:pull"))
               .willReturn(okJson("{\"token\":\"t\"}")));
-      assertThat(client.digest(IMAGE, List.of(new Credential("team", "u", "p", ""))).join().found())
+      assertThat(
+              client
+                  .ask(DIGEST, IMAGE, any -> List.of(new Credential("team", "u", "p", "")))
+                  .join()
+                  .found())
           .contains(digest);
       assertThat(store.getAllServeEvents().toString()).doesNotContain("Basic");
     }
@@ -127,7 +133,13 @@ class AsContainerdTest extends OnRegistrySettings {
             List.of("{\"Auths\":{\"a.test\":{\"Username\":\"u\",\"Password\":\"p\"}}}"),
             "team",
             IMAGE);
-    assertThat(client.commands(IMAGE, secret).join().found().orElseThrow().byArchitecture())
+    assertThat(
+            client
+                .ask(COMMANDS, IMAGE, any -> secret)
+                .join()
+                .found()
+                .orElseThrow()
+                .byArchitecture())
         .isEqualTo(
             Map.of(ImageCommands.ANY, new ImageCommands.Command(List.of("/run"), List.of("a"))));
   }

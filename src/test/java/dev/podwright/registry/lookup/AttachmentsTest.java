@@ -10,6 +10,8 @@ import static com.github.tomakehurst.wiremock.client.WireMock.status;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathMatching;
+import static dev.podwright.engine.ImageQuery.AVAILABLE;
+import static dev.podwright.engine.ImageQuery.END_OF_LIFE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -17,6 +19,7 @@ import com.github.tomakehurst.wiremock.client.ResponseDefinitionBuilder;
 import com.github.tomakehurst.wiremock.stubbing.StubMapping;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
+import dev.podwright.engine.ImageQuery;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.OnRegistrySettings;
 import dev.podwright.signature.CosignTrust;
@@ -70,7 +73,7 @@ class AttachmentsTest extends OnRegistrySettings {
   }
 
   private CompletableFuture<Answer<Verification>> ask(Trust trust) {
-    return client.signatures(image, List.of(), trust, () -> client.describe(image, List.of()));
+    return client.ask(ImageQuery.signaturesOf(image, trust), image, any -> List.of());
   }
 
   /** The result's name, or why there is none. */
@@ -210,12 +213,13 @@ class AttachmentsTest extends OnRegistrySettings {
 
   @Test
   void availabilityIsNeverAnsweredFromBeforeAnOutage() {
-    assertThat(client.available(image, List.of()).join()).isEqualTo(new Answer.Found<>(true));
+    assertThat(client.ask(AVAILABLE, image, any -> List.of()).join())
+        .isEqualTo(new Answer.Found<>(true));
     registry.stubFor(any(anyUrl()).willReturn(ok().withFixedDelay(15_000)));
     pass(Duration.ofSeconds(11));
-    assertThat(client.available(image, List.of()).join().whyNot())
+    assertThat(client.ask(AVAILABLE, image, any -> List.of()).join().whyNot())
         .isEqualTo("a.test did not answer in time");
-    assertThat(client.available(image, List.of())).isDone();
+    assertThat(client.ask(AVAILABLE, image, any -> List.of())).isDone();
   }
 
   private static ObjectNode lifecycle(String created, String end) {
@@ -234,7 +238,8 @@ class AttachmentsTest extends OnRegistrySettings {
   @CsvSource({"2024-11-12,2024-11-12T00:00:00Z", "2027-11-22T17:42:17Z,2027-11-22T17:42:17Z"})
   void theNewestLifecycleAnnotationGivesTheEndOfLife(String written, Instant expected) {
     ImageReference tag = ImageReference.parse("a.test/x:1");
-    assertThat(client.endOfLife(tag, List.of()).join()).isEqualTo(new Answer.Missing<>());
+    assertThat(client.ask(END_OF_LIFE, tag, any -> List.of()).join())
+        .isEqualTo(new Answer.Missing<>());
     list(
         List.of(
             lifecycle("2024-01-01T00:00:00Z", "2030-01-01"),
@@ -243,6 +248,11 @@ class AttachmentsTest extends OnRegistrySettings {
             lifecycle("2025-01-01T00:00:00Z", "soon")));
     pass(Duration.ofMinutes(2));
     await()
-        .until(() -> client.endOfLife(tag, List.of()).join().equals(new Answer.Found<>(expected)));
+        .until(
+            () ->
+                client
+                    .ask(END_OF_LIFE, tag, any -> List.of())
+                    .join()
+                    .equals(new Answer.Found<>(expected)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.podwright.registry.lookup;
 
+import static dev.podwright.engine.ImageQuery.COMMANDS;
+import static dev.podwright.engine.ImageQuery.DIGEST;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -202,11 +204,16 @@ class RealRegistryIT {
         address + "/team/x:1");
     RegistryClient client = client(Pem.of(authority.chain()));
 
-    assertThat(client.digest(ImageReference.parse("a.test/public/x:1"), List.of()).join())
+    assertThat(
+            client.ask(DIGEST, ImageReference.parse("a.test/public/x:1"), any -> List.of()).join())
         .isEqualTo(new Answer.Found<>(crane("digest", address + "/public/x:1")));
-    assertThat(client.digest(ImageReference.parse("a.test/public/x:2"), List.of()).join())
+    assertThat(
+            client.ask(DIGEST, ImageReference.parse("a.test/public/x:2"), any -> List.of()).join())
         .isEqualTo(new Answer.Missing<>());
-    assertThat(client.commands(ImageReference.parse("a.test/team/x:1"), List.of(ALICE)).join())
+    assertThat(
+            client
+                .ask(COMMANDS, ImageReference.parse("a.test/team/x:1"), any -> List.of(ALICE))
+                .join())
         .isEqualTo(
             new Answer.Found<>(
                 new ImageCommands(
@@ -216,7 +223,8 @@ class RealRegistryIT {
                         new ImageCommands.Command(List.of("/x86"), List.of("default")),
                         "arm64",
                         new ImageCommands.Command(List.of("/arm"), List.of("default"))))));
-    assertThat(client.commands(ImageReference.parse("a.test/team/x:1"), List.of()).join())
+    assertThat(
+            client.ask(COMMANDS, ImageReference.parse("a.test/team/x:1"), any -> List.of()).join())
         .extracting(Answer::whyNot, Answer::isTransientFailure)
         .containsExactly("a.test refused access (HTTP 401)", false);
   }
@@ -224,7 +232,10 @@ class RealRegistryIT {
   @Test
   void anUnknownAuthorityIsRefusedWithItsRemedy() {
     assertThat(
-            client("").digest(ImageReference.parse("a.test/public/x:1"), List.of()).join().whyNot())
+            client("")
+                .ask(DIGEST, ImageReference.parse("a.test/public/x:1"), any -> List.of())
+                .join()
+                .whyNot())
         .contains("failed the TLS handshake", "caFile");
   }
 }

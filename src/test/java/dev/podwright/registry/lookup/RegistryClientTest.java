@@ -14,6 +14,8 @@ import static com.github.tomakehurst.wiremock.client.WireMock.temporaryRedirect;
 import static com.github.tomakehurst.wiremock.client.WireMock.unauthorized;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
+import static dev.podwright.engine.ImageQuery.COMMANDS;
+import static dev.podwright.engine.ImageQuery.DIGEST;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -87,11 +89,11 @@ class RegistryClientTest {
   }
 
   private Answer<String> digest(Credential... credentials) {
-    return client.digest(IMAGE, List.of(credentials)).join();
+    return client.ask(DIGEST, IMAGE, any -> List.of(credentials)).join();
   }
 
   private Answer<String> digestOf(String image) {
-    return client.digest(ImageReference.parse(image), List.of()).join();
+    return client.ask(DIGEST, ImageReference.parse(image), any -> List.of()).join();
   }
 
   private void pass(int seconds) {
@@ -126,12 +128,15 @@ class RegistryClientTest {
     var answers =
         IntStream.range(0, 1000)
             .parallel()
-            .mapToObj(i -> client.commands(IMAGE, List.of()))
+            .mapToObj(i -> client.ask(COMMANDS, IMAGE, any -> List.of()))
             .toList();
     assertThat(answers.stream().map(CompletableFuture::join).distinct())
         .singleElement()
         .isInstanceOf(Answer.Found.class);
-    assertThat(client.commands(IMAGE.pinnedTo(FakeRegistry.digest(MANIFEST)), List.of()).join())
+    assertThat(
+            client
+                .ask(COMMANDS, IMAGE.pinnedTo(FakeRegistry.digest(MANIFEST)), any -> List.of())
+                .join())
         .isInstanceOf(Answer.Found.class);
     assertThat(REGISTRY.requests()).as("the tag, its manifest and its configuration").isEqualTo(3);
   }
@@ -166,7 +171,7 @@ class RegistryClientTest {
                     child.apply("/arm", "'os':'linux','architecture':'arm64','variant':'v8'"),
                     child.apply("/attestation", "'os':'unknown','architecture':'unknown'"))
                 .collect(joining(",", "{\"manifests\":[", "]}")));
-    assertThat(client.commands(IMAGE, List.of()).join())
+    assertThat(client.ask(COMMANDS, IMAGE, any -> List.of()).join())
         .isEqualTo(
             new Answer.Found<>(
                 new ImageCommands(
@@ -187,7 +192,7 @@ class RegistryClientTest {
     assertThat(digest(new Credential("team-b", "alice", "guess", ""))).isEqualTo(refused);
     assertThat(
             client
-                .digest(IMAGE.pinnedTo(FakeRegistry.digest(MANIFEST)), List.of())
+                .ask(DIGEST, IMAGE.pinnedTo(FakeRegistry.digest(MANIFEST)), any -> List.of())
                 .thenApply(answer -> REGISTRY.getAllServeEvents().get(0).getRequest().getUrl())
                 .join())
         .contains("sha256:");
@@ -354,7 +359,8 @@ class RegistryClientTest {
     List<Answer<ImageCommands>> answers = new ArrayList<>();
     for (int i = 0; i < 34; i++) {
       REGISTRY.serveImage("long", "t" + i, words + i);
-      answers.add(client.commands(ImageReference.parse("a.test/long:t" + i), List.of()).join());
+      answers.add(
+          client.ask(COMMANDS, ImageReference.parse("a.test/long:t" + i), any -> List.of()).join());
     }
     assertThat(answers.subList(0, 33)).allMatch(answer -> answer.found().isPresent());
     assertThat(answers.get(33))
@@ -362,9 +368,13 @@ class RegistryClientTest {
             new Answer.Failed<>(
                 "a.test gives the image a long start command, and Podwright reads at most 16 MiB of those in 10 s",
                 true));
-    assertThat(client.commands(IMAGE, List.of()).join().found()).isPresent();
+    assertThat(client.ask(COMMANDS, IMAGE, any -> List.of()).join().found()).isPresent();
     pass(10);
-    assertThat(client.commands(ImageReference.parse("a.test/long:t33"), List.of()).join().found())
+    assertThat(
+            client
+                .ask(COMMANDS, ImageReference.parse("a.test/long:t33"), any -> List.of())
+                .join()
+                .found())
         .isPresent();
   }
 
