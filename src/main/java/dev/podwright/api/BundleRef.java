@@ -83,8 +83,10 @@ public record BundleRef(String digest, String claimName, JsonNode source) {
     return hex().substring(0, 40);
   }
 
-  /** Whether any cluster can fetch it. */
-  public boolean travels() {
+  /**
+   * Whether any cluster can fetch it, from a registry or a URL. An upload is on one claim alone.
+   */
+  public boolean isFetchable() {
     return claimName.isEmpty() || !(Json.text(source, "oci") + Json.text(source, "url")).isEmpty();
   }
 
@@ -99,7 +101,7 @@ public record BundleRef(String digest, String claimName, JsonNode source) {
    * may hold a credential.
    */
   public BundleRef forRecord() {
-    return travels() && !hasSecretAddress() ? this : new BundleRef(digest, claimName);
+    return isFetchable() && !hasSecretAddress() ? this : new BundleRef(digest, claimName);
   }
 
   public boolean isSameFile(BundleRef other) {

@@ -32,10 +32,10 @@ public record CodeImage(ImageReference repository, String layerDigest, long laye
    * The second layer, which holds only the folder {@code /podwright}. The first could make that a
    * link, and so have a program of its own run in place of the one that is mounted there.
    */
-  public static final String COVER_DIGEST =
+  public static final String MOUNT_POINT_LAYER_DIGEST =
       "sha256:f81f2ac7ba433e52a550a73bfb74f0e6810b9c628eb610976ea5ab648b209d66";
 
-  private static final int COVER_SIZE = 1536;
+  private static final int MOUNT_POINT_LAYER_SIZE = 1536;
   private static final String LAYER_TYPE = "application/vnd.oci.image.layer.v1.tar";
 
   /** On the index, so that the layer can be found from any other tag. */
@@ -101,7 +101,7 @@ public record CodeImage(ImageReference repository, String layerDigest, long laye
         .put("type", "layers")
         .putArray("diff_ids")
         .add(layerDigest)
-        .add(COVER_DIGEST);
+        .add(MOUNT_POINT_LAYER_DIGEST);
     return new Part("application/vnd.oci.image.config.v1+json", config.toString());
   }
 
@@ -112,7 +112,7 @@ public record CodeImage(ImageReference repository, String layerDigest, long laye
     manifest
         .putArray("layers")
         .add(descriptor(LAYER_TYPE, layerDigest, layerSize))
-        .add(descriptor(LAYER_TYPE, COVER_DIGEST, COVER_SIZE));
+        .add(descriptor(LAYER_TYPE, MOUNT_POINT_LAYER_DIGEST, MOUNT_POINT_LAYER_SIZE));
     return new Part(type, manifest.toString());
   }
 

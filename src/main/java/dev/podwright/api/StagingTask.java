@@ -34,30 +34,30 @@ public record StagingTask(
    * @param reason empty when it did its task
    * @param lasting whether the failure is permanent, so that another attempt would end the same
    */
-  public record Outcome(String reason, String message, boolean lasting, String size, int files) {
-    public static Outcome done(String message, String size, int files) {
-      return new Outcome("", message, false, size, files);
+  public record Report(String reason, String message, boolean lasting, String size, int files) {
+    public static Report done(String message, String size, int files) {
+      return new Report("", message, false, size, files);
     }
 
-    public static Outcome failed(String reason, String message) {
-      return new Outcome(reason, message, false, "", 0);
+    public static Report failed(String reason, String message) {
+      return new Report(reason, message, false, "", 0);
     }
 
-    public static Outcome failedPermanently(String reason, String message) {
-      return new Outcome(reason, message, true, "", 0);
+    public static Report failedPermanently(String reason, String message) {
+      return new Report(reason, message, true, "", 0);
     }
 
     /** Empty for anything else that a pod may have left as its message. */
-    public static Optional<Outcome> parse(String text) {
+    public static Optional<Report> parse(String text) {
       JsonNode json = Json.objectOrEmpty(text);
       return Optional.of(
-              new Outcome(
+              new Report(
                   Json.text(json, "reason"),
                   Json.text(json, "message"),
                   json.path("lasting").booleanValue(false),
                   Json.text(json, "size"),
                   json.path("files").intValue(0)))
-          .filter(outcome -> !outcome.message.isEmpty());
+          .filter(report -> !report.message.isEmpty());
     }
   }
 }

@@ -1,6 +1,6 @@
 package dev.podwright.check;
 
-import dev.podwright.check.policytest.Outcome;
+import dev.podwright.check.policytest.CaseResult;
 import java.io.StringWriter;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -27,7 +27,7 @@ public final class JunitXml {
         xml.writeAttribute("tests", Integer.toString(report.outcomes().size()));
         xml.writeAttribute("failures", Long.toString(report.failed()));
       }
-      for (Outcome outcome : report.outcomes()) {
+      for (CaseResult outcome : report.outcomes()) {
         writeCase(xml, outcome);
       }
       xml.writeCharacters("\n");
@@ -39,7 +39,7 @@ public final class JunitXml {
     return text + "\n";
   }
 
-  private static void writeCase(XMLStreamWriter xml, Outcome outcome) throws XMLStreamException {
+  private static void writeCase(XMLStreamWriter xml, CaseResult outcome) throws XMLStreamException {
     startOnNewLine(xml, "testcase");
     xml.writeAttribute("classname", legal(outcome.suite()));
     xml.writeAttribute("name", legal(outcome.name()));

@@ -1,20 +1,20 @@
 package dev.podwright.check;
 
 import dev.podwright.base.text.Text;
-import dev.podwright.check.policytest.Outcome;
+import dev.podwright.check.policytest.CaseResult;
 import dev.podwright.console.Terminal;
 import java.util.List;
 import picocli.CommandLine.Help.Ansi.Style;
 
 /** The outcomes of {@code podwright test}. */
-public record PolicyTestReport(List<Outcome> outcomes) {
+public record PolicyTestReport(List<CaseResult> outcomes) {
   public long failed() {
     return outcomes.stream().filter(outcome -> !outcome.passed()).count();
   }
 
   /** Prints a line for each case, with a diff for each failure, and then the totals. */
   public void print(Terminal terminal) {
-    for (Outcome outcome : outcomes) {
+    for (CaseResult outcome : outcomes) {
       String name = Text.printable(outcome.suite() + ": " + outcome.name());
       if (outcome.passed()) {
         terminal.out().println(terminal.paint(Style.fg_green, "PASS") + " " + name);
@@ -37,7 +37,7 @@ public record PolicyTestReport(List<Outcome> outcomes) {
                 + " failed.");
   }
 
-  static List<String> diff(Outcome outcome) {
+  static List<String> diff(CaseResult outcome) {
     return DiffPrinter.diff("expected", outcome.expected(), "actual", outcome.actual());
   }
 }

@@ -49,7 +49,7 @@ public record ServerCheck(Cluster cluster, WorkloadKinds kinds, String namespace
     ObjectNode admitted = submitted;
     try {
       admitted = dryRun(resource, where, submitted, findings);
-      if (!kind.immutable() && !kind.isBlueprint()) {
+      if (!kind.immutable() && !kind.isTrainingRuntime()) {
         addWhatPodsGet(kind, admitted, where, findings);
       }
     } catch (ApiException e) {

@@ -32,7 +32,7 @@ record AccountPullSecrets(PodReview review) {
     JsonNode defaults = added.partialPod().path("spec").path(FIELD);
     if (defaults.isEmpty()
         || defaults.size() != pod.spec().path(FIELD).size()
-        || review.submission().kind().isBlueprint()) {
+        || review.submission().kind().isTrainingRuntime()) {
       return;
     }
     Answer<JsonNode> answer = review.lookUp(ACCOUNTS, pod.serviceAccount());

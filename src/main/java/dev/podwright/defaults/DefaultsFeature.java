@@ -9,7 +9,6 @@ import dev.podwright.engine.PodReview;
 import dev.podwright.k8s.PodField;
 import dev.podwright.workload.PodTemplate;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Applies PodDefaults. They choose pods as those were submitted; every other policy sees the
@@ -71,13 +70,12 @@ public record DefaultsFeature(PodReview review, ImageResolver images) implements
     review.changedBy(next.policy().id());
     review.describeChange(
         next.policy(),
-        () ->
-            Optional.of(
-                Finding.change(next.policy().id())
-                    .at(
-                        review.pod().prefix() + next.field().pathIn(review.pod().node()),
-                        FieldPaths.shown(next.value()))
-                    .saying("would be set")));
+        change ->
+            change
+                .at(
+                    review.pod().prefix() + next.field().pathIn(review.pod().node()),
+                    FieldPaths.shown(next.value()))
+                .saying("would be set"));
   }
 
   private void warn(DefaultsFiller.Result outcome, PodTemplate result, DefaultsRecord added) {

@@ -2,7 +2,7 @@ package dev.podwright.doctor;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
-import dev.podwright.base.json.Json;
+import dev.podwright.base.json.Edits;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.catalog.Catalog;
@@ -84,7 +84,9 @@ public record Dependents(List<Dependent> workloads) {
     }
     boolean isNeverReplaced =
         kind.isPod() && (owner.isEmpty() || ManagedObjects.isStagingPod(object));
-    if (isNeverReplaced || kind.isBlueprint() || owner.filter(o -> isKnown(kinds, o)).isPresent()) {
+    if (isNeverReplaced
+        || kind.isTrainingRuntime()
+        || owner.filter(o -> isKnown(kinds, o)).isPresent()) {
       // The next pod of a known owner comes from that owner's template, which is reviewed too.
       return needs;
     }
@@ -112,13 +114,13 @@ public record Dependents(List<Dependent> workloads) {
 
   private static boolean isKnown(WorkloadKinds kinds, Owner owner) {
     return kinds
-        .of(Json.object().put("apiVersion", owner.apiVersion()).put("kind", owner.kind()))
+        .find(Resource.groupOf(owner.apiVersion()), owner.kind())
         .filter(kind -> !kind.isPod())
         .isPresent();
   }
 
   private static boolean hasNamed(JsonNode list, String name) {
-    return list.valueStream().anyMatch(item -> Json.text(item, "name").equals(name));
+    return Edits.indexOfNamed(list, name) >= 0;
   }
 
   private static List<String> mutatedBy(JsonNode pod) {

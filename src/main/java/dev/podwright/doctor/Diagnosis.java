@@ -4,7 +4,10 @@ import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import picocli.CommandLine.Help.Ansi.Style;
 
-/** One thing that was checked. {@code remedy} is empty when all is well. */
+/**
+ * One thing that was checked. {@link Doctor} fills in {@code check}, and {@code remedy} is empty
+ * when all is well.
+ */
 public record Diagnosis(String check, Status status, String message, String remedy) {
   /** A warning is for what could not be checked, or does no harm yet. */
   public enum Status {
@@ -13,16 +16,20 @@ public record Diagnosis(String check, Status status, String message, String reme
     FAILED
   }
 
-  static Diagnosis ok(String check, String message) {
-    return new Diagnosis(check, Status.OK, message, "");
+  static Diagnosis ok(String message) {
+    return new Diagnosis("", Status.OK, message, "");
   }
 
-  static Diagnosis warning(String check, String message, String remedy) {
-    return new Diagnosis(check, Status.WARNING, message, remedy);
+  static Diagnosis warning(String message, String remedy) {
+    return new Diagnosis("", Status.WARNING, message, remedy);
   }
 
-  static Diagnosis failed(String check, String message, String remedy) {
-    return new Diagnosis(check, Status.FAILED, message, remedy);
+  static Diagnosis failed(String message, String remedy) {
+    return new Diagnosis("", Status.FAILED, message, remedy);
+  }
+
+  Diagnosis of(String name) {
+    return new Diagnosis(name, status, message, remedy);
   }
 
   public void print(Terminal terminal) {

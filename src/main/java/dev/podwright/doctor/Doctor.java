@@ -5,7 +5,7 @@ import dev.podwright.k8s.client.Cluster;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Runs the checks in order, so that the first failure is the likeliest cause. */
 public final class Doctor {
@@ -24,7 +24,7 @@ public final class Doctor {
     var probes = new Probes(cluster, installation, namespace);
     var platform = new Platform(cluster, installation);
     var nodes = new NodeChecks(cluster, installation);
-    Map<String, Function<String, Diagnosis>> checks = new LinkedHashMap<>();
+    Map<String, Supplier<Diagnosis>> checks = new LinkedHashMap<>();
     checks.put("CRDs", installation::crds);
     checks.put("registration", installation::registration);
     checks.put("selectors", platform::selectors);
@@ -39,28 +39,20 @@ public final class Doctor {
     checks.put("GPU DaemonSets", nodes::gpuDaemonSets);
     checks.put("probe", probes::dryRun);
     if (pull) {
-      checks.put(
-          "helper image",
-          name ->
-              installation.webhookDeployment().isPresent()
-                  ? probes.pull(name)
-                  : Diagnosis.warning(
-                      name,
-                      "Not checked, as its name is not known.",
-                      "Fix the installation first."));
+      checks.put("helper image", probes::pull);
       checks.put("callers", probes::callers);
     }
     checks.forEach(
         (name, check) -> {
           try {
-            each.accept(check.apply(name));
+            each.accept(check.get().of(name));
           } catch (ApiException e) {
             if (ApiException.statusOf(e) != 403) {
               throw e;
             }
             each.accept(
-                Diagnosis.warning(
-                    name, "Not checked: " + e.words(), "Run it as a cluster administrator."));
+                Diagnosis.warning("Not checked: " + e.words(), "Run it as a cluster administrator.")
+                    .of(name));
           }
         });
   }

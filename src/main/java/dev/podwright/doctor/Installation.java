@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
@@ -34,6 +35,8 @@ record Installation(Cluster cluster, String namespace) {
   private static final Duration EXPIRY_WARNING = Duration.ofDays(7);
   private static final Resource DEPLOYMENTS = new Resource("apps/v1", "Deployment", "deployments");
   private static final Resource LEASES = new Resource("coordination.k8s.io/v1", "Lease", "leases");
+  private static final List<Resource> WEBHOOK_CONFIGURATIONS =
+      List.of(Resource.MUTATING_WEBHOOKS, Resource.VALIDATING_WEBHOOKS);
   private static final String WEBHOOK = "podwright-webhook";
   private static final String CONTROLLER = "podwright-controller";
 
@@ -42,6 +45,10 @@ record Installation(Cluster cluster, String namespace) {
 
   Optional<JsonNode> get(Resource resource, String in, String name) {
     return Cluster.await(cluster.get(Cluster.path(resource, in, name)));
+  }
+
+  List<JsonNode> list(Resource resource, String in, Predicate<JsonNode> wanted) {
+    return Cluster.await(cluster.list(Cluster.path(resource, in), wanted));
   }
 
   Optional<JsonNode> webhookDeployment() {
@@ -56,45 +63,49 @@ record Installation(Cluster cluster, String namespace) {
     return Catalog.STANDARD.policyTypes().stream().map(PolicyType::plural).toList();
   }
 
-  Diagnosis crds(String check) {
+  Diagnosis crds() {
     return InstalledCrds.whatIsOutdated(cluster, Catalog.STANDARD.policyTypes())
-        .map(problem -> failed(check, problem, InstalledCrds.REMEDY))
-        .orElseGet(() -> ok(check, "All kinds are installed, and are current."));
+        .map(problem -> failed(problem, InstalledCrds.REMEDY))
+        .orElseGet(() -> ok("All kinds are installed, and are current."));
   }
 
-  List<JsonNode> webhooks(Resource resource) {
+  /** Both the mutating and the validating ones. */
+  List<JsonNode> webhooks() {
+    return WEBHOOK_CONFIGURATIONS.stream()
+        .flatMap(resource -> webhooks(resource).stream())
+        .toList();
+  }
+
+  private List<JsonNode> webhooks(Resource resource) {
     return get(resource, "", "podwright").stream()
         .flatMap(configuration -> configuration.path("webhooks").valueStream())
         .toList();
   }
 
-  Diagnosis registration(String check) {
-    for (Resource resource : List.of(Resource.MUTATING_WEBHOOKS, Resource.VALIDATING_WEBHOOKS)) {
+  Diagnosis registration() {
+    for (Resource resource : WEBHOOK_CONFIGURATIONS) {
       List<JsonNode> webhooks = webhooks(resource);
       if (webhooks.isEmpty()) {
         return failed(
-            check,
             "There is no " + resource.kind() + " named podwright, so workloads are not reviewed.",
             UPGRADE);
       }
       String target = Json.text(webhooks.get(0), "clientConfig", "service", "namespace");
       if (!target.equals(namespace)) {
         return failed(
-            check,
             "The " + resource.kind() + " points to namespace " + Text.quote(target) + ".",
             "Give that to --system-namespace. If Podwright is not there: " + UPGRADE);
       }
       if (Json.text(webhooks.get(0), "failurePolicy").equals("Ignore")) {
         return warning(
-            check,
             "While no replica answers, workloads are admitted unreviewed.",
             "Set webhook.failurePolicy=Fail, unless you mean that.");
       }
     }
-    return ok(check, "Both webhook configurations point to this installation.");
+    return ok("Both webhook configurations point to this installation.");
   }
 
-  Diagnosis replicas(String check) {
+  Diagnosis replicas() {
     int ready =
         webhookDeployment()
             .map(found -> found.path("status").path("readyReplicas").intValue(0))
@@ -105,20 +116,18 @@ record Installation(Cluster cluster, String namespace) {
             + " describe pods` and their logs. If there are none, raise the chart's replicas.";
     return ready < 0
         ? failed(
-            check,
             "There is no Deployment " + namespace + "/podwright.",
             "Give its namespace to --system-namespace. If it is not installed: " + UPGRADE)
         : ready == 0
-            ? failed(check, "No replica is ready.", look)
+            ? failed("No replica is ready.", look)
             : ready == 1
                 ? warning(
-                    check,
                     "One replica is ready, so a restart stops new workloads.",
                     "Run two or more. " + look)
-                : ok(check, ready + " replicas are ready.");
+                : ok(ready + " replicas are ready.");
   }
 
-  Diagnosis certificate(String check) {
+  Diagnosis certificate() {
     boolean selfManaged = webhookDeployment().filter(Installation::hasCertificateFile).isEmpty();
     String name = selfManaged ? "podwright-tls" : "podwright-serving";
     String remedy =
@@ -133,14 +142,9 @@ record Installation(Cluster cluster, String namespace) {
                       .orElse(Map.of())
                       .getOrDefault("tls.crt", ""))
               .get(0);
-      for (JsonNode webhook :
-          Stream.concat(
-                  webhooks(Resource.MUTATING_WEBHOOKS).stream(),
-                  webhooks(Resource.VALIDATING_WEBHOOKS).stream())
-              .toList()) {
+      for (JsonNode webhook : webhooks()) {
         if (!trusts(Secrets.decode(Json.text(webhook, "clientConfig", "caBundle")), serving)) {
           return failed(
-              check,
               "The caBundle of "
                   + Json.text(webhook, "name")
                   + " lacks the CA of the serving certificate.",
@@ -149,13 +153,12 @@ record Installation(Cluster cluster, String namespace) {
       }
       Instant end = serving.getNotAfter().toInstant();
       return end.isBefore(Instant.now())
-          ? failed(check, "It expired at " + end + ".", remedy)
+          ? failed("It expired at " + end + ".", remedy)
           : end.isBefore(Instant.now().plus(EXPIRY_WARNING))
-              ? warning(check, "It expires at " + end + ".", remedy)
-              : ok(check, "It is trusted, and valid until " + end + ".");
+              ? warning("It expires at " + end + ".", remedy)
+              : ok("It is trusted, and valid until " + end + ".");
     } catch (GeneralSecurityException e) {
-      return failed(
-          check, "The Secret " + namespace + "/" + name + " has no usable certificate.", remedy);
+      return failed("The Secret " + namespace + "/" + name + " has no usable certificate.", remedy);
     }
   }
 
@@ -165,11 +168,14 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   static boolean hasOption(JsonNode deployment, String option) {
+    return arguments(deployment).anyMatch(argument -> argument.split("=", 2)[0].equals(option));
+  }
+
+  static Stream<String> arguments(JsonNode deployment) {
     return deployment
         .at("/spec/template/spec/containers")
         .valueStream()
-        .flatMap(container -> Json.strings(container.path("args")).stream())
-        .anyMatch(argument -> argument.split("=", 2)[0].equals(option));
+        .flatMap(container -> Json.strings(container.path("args")).stream());
   }
 
   private static boolean trusts(String bundle, X509Certificate serving) {
@@ -181,7 +187,7 @@ record Installation(Cluster cluster, String namespace) {
     }
   }
 
-  Diagnosis permissions(String check) {
+  Diagnosis permissions() {
     List<Need> needed =
         new ArrayList<>(
             List.of(
@@ -201,14 +207,13 @@ record Installation(Cluster cluster, String namespace) {
       }
     }
     return lacking.isEmpty()
-        ? ok(check, "Both service accounts have their essential permissions.")
+        ? ok("Both service accounts have their essential permissions.")
         : failed(
-            check,
             String.join("; ", lacking) + ".",
             UPGRADE + " That restores the roles and their bindings.");
   }
 
-  Diagnosis policies(String check) {
+  Diagnosis policies() {
     List<String> unusable = new ArrayList<>();
     List<String> notable = new ArrayList<>();
     int count = 0;
@@ -216,9 +221,7 @@ record Installation(Cluster cluster, String namespace) {
       if (kind.has(PolicyType.Trait.NAMESPACED)) {
         continue; // A team's mistake is no fault of the installation.
       }
-      for (JsonNode policy :
-          Cluster.await(
-              cluster.list("apis/" + Api.API_VERSION + "/" + kind.plural(), any -> true))) {
+      for (JsonNode policy : list(kind.resource(), "", any -> true)) {
         String id = kind.kind() + "/" + Meta.name(policy) + ": ";
         count++;
         if (policy.path("status").path("observedGeneration").longValue(0)
@@ -237,26 +240,24 @@ record Installation(Cluster cluster, String namespace) {
       }
     }
     return !unusable.isEmpty()
-        ? failed(check, String.join(" ", unusable), "Fix the policy, or see the replicas' logs.")
+        ? failed(String.join(" ", unusable), "Fix the policy, or see the replicas' logs.")
         : !notable.isEmpty()
-            ? warning(check, String.join(" ", notable), "See `kubectl get podwright`.")
+            ? warning(String.join(" ", notable), "See `kubectl get podwright`.")
             : count == 0
                 ? warning(
-                    check,
                     "There are none, so every workload is admitted as it is.",
                     "Start with policies/starter.")
-                : ok(check, Text.count(count, "policy is", "policies are") + " loaded.");
+                : ok(Text.count(count, "policy is", "policies are") + " loaded.");
   }
 
-  Diagnosis controller(String check) {
+  Diagnosis controller() {
     return get(LEASES, namespace, "podwright-controller")
             .filter(lease -> !Json.text(lease, "spec", "holderIdentity").isEmpty())
             .flatMap(lease -> Json.instant(lease.path("spec").path("renewTime")))
             .filter(time -> time.isAfter(Instant.now().minusSeconds(60)))
             .isPresent()
-        ? ok(check, "It has a leader.")
+        ? ok("It has a leader.")
         : failed(
-            check,
             "It has no leader, so nothing is staged, pre-pulled or scanned.",
             "See `kubectl -n "
                 + namespace

@@ -37,14 +37,13 @@ record NodeChecks(Cluster cluster, Installation installation) {
 
   private static final int MAX_NAMED = 20;
 
-  Diagnosis agent(String check) {
+  Diagnosis agent() {
     List<JsonNode> agents = list(DAEMON_SETS, set -> Meta.name(set).equals("podwright-node-agent"));
     for (JsonNode agent : agents) {
       int wanted = agent.at("/status/desiredNumberScheduled").intValue(0);
       int ready = agent.at("/status/numberReady").intValue(0);
       if (ready < wanted) {
         return failed(
-            check,
             "The agent is ready on "
                 + ready
                 + " of "
@@ -55,11 +54,11 @@ record NodeChecks(Cluster cluster, Installation installation) {
                 + " logs daemonset/podwright-node-agent`.");
       }
     }
-    return ok(check, agents.isEmpty() ? "It is turned off." : "It is ready on each of its nodes.");
+    return ok(agents.isEmpty() ? "It is turned off." : "It is ready on each of its nodes.");
   }
 
   /** Finds nodes that have a start-up taint which nothing is going to lift. */
-  Diagnosis startupTaints(String check) {
+  Diagnosis startupTaints() {
     List<String> allowed = option("--startup-taint=");
     List<CompiledNodeWarmup> warmups = warmups();
     Set<String> health = new HashSet<>(option("--unhealthy-taint="));
@@ -85,9 +84,8 @@ record NodeChecks(Cluster cluster, Installation installation) {
                                         warmup.startupTaint().equals(key) && warmup.covers(node)))
                 .forEach(key -> stuck.add(Meta.name(node) + " (" + key + ")")));
     return stuck.isEmpty()
-        ? ok(check, "No node has one that nothing will lift.")
+        ? ok("No node has one that nothing will lift.")
         : failed(
-            check,
             "These nodes have a start-up taint, and no NodeWarmup will lift it: "
                 + some(stuck)
                 + ".",
@@ -95,7 +93,7 @@ record NodeChecks(Cluster cluster, Installation installation) {
   }
 
   /** A node's check waits for GPUs, which only these DaemonSets bring. */
-  Diagnosis gpuDaemonSets(String check) {
+  Diagnosis gpuDaemonSets() {
     Set<String> keys = new TreeSet<>();
     warmups().stream()
         .map(CompiledNodeWarmup::startupTaint)
@@ -126,9 +124,8 @@ record NodeChecks(Cluster cluster, Installation installation) {
       }
     }
     return lacking.isEmpty()
-        ? ok(check, "None is kept off a node by a taint that Podwright is to lift.")
+        ? ok("None is kept off a node by a taint that Podwright is to lift.")
         : warning(
-            check,
             "These do not tolerate a taint that Podwright is to lift, so a check may wait for GPUs in vain: "
                 + some(lacking)
                 + ".",
@@ -153,16 +150,14 @@ record NodeChecks(Cluster cluster, Installation installation) {
   /** The values that the controller was started with. */
   private List<String> option(String prefix) {
     return installation.deployment("podwright-controller").stream()
-        .flatMap(
-            controller ->
-                Json.strings(controller.at("/spec/template/spec/containers/0/args")).stream())
+        .flatMap(Installation::arguments)
         .filter(argument -> argument.startsWith(prefix))
         .map(argument -> argument.substring(prefix.length()))
         .toList();
   }
 
   private List<JsonNode> list(Resource resource, Predicate<JsonNode> wanted) {
-    return Cluster.await(cluster.list(Cluster.path(resource, ""), wanted));
+    return installation.list(resource, "", wanted);
   }
 
   private static String some(List<String> names) {

@@ -20,22 +20,19 @@ record Platform(Cluster cluster, Installation installation) {
   private static final Resource CONFIG_MAPS = new Resource("v1", "ConfigMap", "configmaps");
 
   /** The chart selects namespaces by their names alone, which nobody can change. */
-  Diagnosis selectors(String check) {
+  Diagnosis selectors() {
     List<String> labels = new ArrayList<>();
-    for (Resource resource : List.of(Resource.MUTATING_WEBHOOKS, Resource.VALIDATING_WEBHOOKS)) {
-      for (JsonNode webhook : installation.webhooks(resource)) {
-        for (String selector : List.of("namespaceSelector", "objectSelector")) {
-          labels.addAll(webhook.path(selector).path("matchLabels").propertyNames());
-          labels.addAll(webhook.path(selector).path("matchExpressions").findValuesAsString("key"));
-        }
+    for (JsonNode webhook : installation.webhooks()) {
+      for (String selector : List.of("namespaceSelector", "objectSelector")) {
+        labels.addAll(webhook.path(selector).path("matchLabels").propertyNames());
+        labels.addAll(webhook.path(selector).path("matchExpressions").findValuesAsString("key"));
       }
     }
     List<String> foreign =
         labels.stream().filter(label -> !label.equals(NAME_LABEL)).distinct().toList();
     return foreign.isEmpty()
-        ? ok(check, "No label turns the webhook off.")
+        ? ok("No label turns the webhook off.")
         : failed(
-            check,
             "Someone has changed the webhook's selectors, so these labels can turn every policy off: "
                 + String.join(", ", foreign)
                 + ".",
@@ -43,25 +40,25 @@ record Platform(Cluster cluster, Installation installation) {
                 + " With Helm 4, add --force-conflicts. On AKS it was the admissions enforcer, which this chart turns off.");
   }
 
-  Diagnosis settings(String check) {
-    return aksNamespaces(check)
-        .or(() -> azureIdentity(check))
-        .or(() -> openShiftUsers(check))
-        .orElseGet(() -> ok(check, "No setting that a managed cluster needs is missing."));
+  Diagnosis settings() {
+    return aksNamespaces()
+        .or(this::azureIdentity)
+        .or(this::openShiftUsers)
+        .orElseGet(() -> ok("No setting that a managed cluster needs is missing."));
   }
 
-  private Optional<Diagnosis> aksNamespaces(String check) {
+  private Optional<Diagnosis> aksNamespaces() {
     ExemptNamespaces exempt =
         installation
             .get(Resource.VALIDATING_WEBHOOKS, "", "podwright")
             .map(ExemptNamespaces::of)
             .orElse(ExemptNamespaces.USUAL);
     List<String> reviewed =
-        Cluster.await(
-                cluster.list(
-                    Cluster.path(Resource.NAMESPACES, ""),
-                    namespace ->
-                        Meta.label(namespace, "kubernetes.azure.com/managedby").equals("aks")))
+        installation
+            .list(
+                Resource.NAMESPACES,
+                "",
+                namespace -> Meta.label(namespace, "kubernetes.azure.com/managedby").equals("aks"))
             .stream()
             .map(Meta::name)
             .filter(name -> !exempt.contains(name))
@@ -70,7 +67,6 @@ record Platform(Cluster cluster, Installation installation) {
         ? Optional.empty()
         : Optional.of(
             warning(
-                check,
                 "These namespaces are labelled as AKS's own, and your policies apply to them: "
                     + String.join(", ", reviewed)
                     + ".",
@@ -78,7 +74,7 @@ record Platform(Cluster cluster, Installation installation) {
   }
 
   /** Azure's webhook adds the variables to pods, and not to the Deployment. */
-  private Optional<Diagnosis> azureIdentity(String check) {
+  private Optional<Diagnosis> azureIdentity() {
     boolean isAskedFor =
         installation
             .get(CONFIG_MAPS, installation.namespace(), "podwright-config")
@@ -88,26 +84,26 @@ record Platform(Cluster cluster, Installation installation) {
                         .contains("identity: azure-workload"))
             .isPresent();
     if (!isAskedFor
-        || Cluster.await(
-                cluster.list(
-                    Cluster.path(Resource.PODS, installation.namespace()),
-                    pod ->
-                        Meta.label(pod, "app.kubernetes.io/component").equals("webhook")
-                            && !Meta.isBeingDeleted(pod)
-                            && !pod.at("/spec/containers/0/env")
-                                .findValuesAsString("name")
-                                .contains("AZURE_FEDERATED_TOKEN_FILE")))
+        || installation
+            .list(
+                Resource.PODS,
+                installation.namespace(),
+                pod ->
+                    Meta.label(pod, "app.kubernetes.io/component").equals("webhook")
+                        && !Meta.isBeingDeleted(pod)
+                        && !pod.at("/spec/containers/0/env")
+                            .findValuesAsString("name")
+                            .contains("AZURE_FEDERATED_TOKEN_FILE"))
             .isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
         failed(
-            check,
             "A registry has identity: azure-workload, but the webhook's pods were given no Azure token.",
             "Enable workload identity on the cluster, set azureWorkloadIdentity.clientId, and restart the pods."));
   }
 
-  private Optional<Diagnosis> openShiftUsers(String check) {
+  private Optional<Diagnosis> openShiftUsers() {
     boolean setsUser =
         installation
             .deployment("podwright-controller")
@@ -116,7 +112,6 @@ record Platform(Cluster cluster, Installation installation) {
     return setsUser && cluster.servesGroup("security.openshift.io")
         ? Optional.of(
             failed(
-                check,
                 "OpenShift assigns each namespace its user IDs, and refuses the one that staging and pre-pull pods name.",
                 "Set leaveUserUnset=true, as values-openshift.yaml does."))
         : Optional.empty();

@@ -64,23 +64,21 @@ final class Probes {
   }
 
   /** Every installation refuses a malformed digest, whatever its policies are. */
-  Diagnosis dryRun(String check) {
+  Diagnosis dryRun() {
     ObjectNode pod = pod(namespace, "");
     Meta.setAnnotation(pod, Annotations.SOURCE_BUNDLE, BAD_DIGEST);
     try {
       Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace) + "?dryRun=All", pod));
       return failed(
-          check,
           "A pod that must be refused was admitted in namespace " + Text.quote(namespace) + ".",
           "If that namespace is exempt, give another with -n. Otherwise fix the registration.");
     } catch (ApiException e) {
       if (WebhookErrors.isDenialOf(BAD_DIGEST, e)) {
-        return ok(check, "The API server reaches the webhook, which refuses a bad pod.");
+        return ok("The API server reaches the webhook, which refuses a bad pod.");
       }
       return WebhookErrors.namesPodwright(e)
-          ? failed(check, e.words(), WebhookErrors.UNREACHABLE_REMEDY)
+          ? failed(e.words(), WebhookErrors.UNREACHABLE_REMEDY)
           : warning(
-              check,
               "The probe did not get as far as Podwright: " + e.words(),
               "Give -n a namespace where you may create pods.");
     }
@@ -90,7 +88,10 @@ final class Probes {
    * Runs a pod with the helper image. Like a pod that gets a hook, it has no pull secret of
    * Podwright's.
    */
-  Diagnosis pull(String check) {
+  Diagnosis pull() {
+    if (installation.webhookDeployment().isEmpty()) {
+      return warning("Not checked, as its name is not known.", "Fix the installation first.");
+    }
     String address =
         installation
             .get(SERVICES, installation.namespace(), "podwright")
@@ -101,7 +102,6 @@ final class Probes {
       created = create(address);
     } catch (ApiException e) {
       return warning(
-          check,
           "The pod to pull it was refused: " + e.words(),
           "Give -n a namespace where you may create pods.");
     }
@@ -117,12 +117,10 @@ final class Probes {
         JsonNode status = Edits.named(pod.at("/status/containerStatuses"), "probe");
         exitCode = address.isEmpty() ? -1 : status.at("/state/terminated/exitCode").intValue(-1);
         if (!Json.text(status, "imageID").isEmpty() && status.path("state").has("terminated")) {
-          return ok(
-              check, "A node pulled " + image + " for namespace " + Text.quote(podNamespace) + ".");
+          return ok("A node pulled " + image + " for namespace " + Text.quote(podNamespace) + ".");
         }
         if (obstacle.filter(why -> PULL_FAILURES.contains(why.reason())).isPresent()) {
           return failed(
-              check,
               obstacle.get().message(),
               "Put "
                   + image
@@ -130,14 +128,12 @@ final class Probes {
         }
         if (obstacle.isPresent() || PodStatuses.hasEnded(pod)) {
           return warning(
-              check,
               "The pod to pull it did not start: "
                   + obstacle.map(Cause::toString).orElse("an init container failed"),
               "Give another namespace with -n.");
         }
       }
       return warning(
-          check,
           "It was not pulled within " + PULL_TIMEOUT.toSeconds() + " s.",
           "See the namespace's Events.");
     } finally {
@@ -146,27 +142,23 @@ final class Probes {
   }
 
   /** Whether the pod that {@link #pull} ran could connect to the webhook, as a tenant's could. */
-  Diagnosis callers(String check) {
+  Diagnosis callers() {
     if (installation
         .webhookDeployment()
         .filter(found -> Installation.hasOption(found, "--client-ca"))
         .isPresent()) {
-      return ok(check, "The webhook answers only callers with a client certificate.");
+      return ok("The webhook answers only callers with a client certificate.");
     }
     String pod = "A pod in namespace " + Text.quote(podNamespace);
     return switch (exitCode) {
-      case NOT_CONNECTED -> ok(check, pod + " cannot connect to the webhook.");
+      case NOT_CONNECTED -> ok(pod + " cannot connect to the webhook.");
       case CONNECTED ->
           warning(
-              check,
               pod + " can call the webhook, and so read what the policies give any namespace.",
               "Set networkPolicy.enabled and networkPolicy.apiServer, as the chart's values files for managed clusters do."
                   + " If they are set, your network plugin does not enforce NetworkPolicies.");
       default ->
-          warning(
-              check,
-              "Not checked, as the probe pod did not run.",
-              "See the check before this one.");
+          warning("Not checked, as the probe pod did not run.", "See the check before this one.");
     };
   }
 

@@ -231,17 +231,7 @@ public record Finding(
    */
   public Finding aboutStoredWorkload() {
     return reason == Reason.NOT_MUTATED
-        ? new Finding(
-            level,
-            whenEnforced,
-            Reason.OLDER_THAN_POLICY,
-            policy,
-            field,
-            value,
-            problem,
-            remedy,
-            exception,
-            policyMessage)
+        ? with(level, Reason.OLDER_THAN_POLICY, policy, exception, policyMessage)
         : this;
   }
 
@@ -251,49 +241,25 @@ public record Finding(
         (field.isEmpty() ? "the workload " : "")
             + "would be denied"
             + (cause.equals(policy) ? "" : " by " + policy);
-    return new Finding(
-        level,
-        whenEnforced,
-        reason,
-        cause,
-        field,
-        value,
-        denial + ", as it " + problem,
-        remedy,
-        exception,
-        policyMessage);
+    return with(level, reason, cause, exception, policyMessage)
+        .withTexts(field, value, denial + ", as it " + problem, remedy);
   }
 
   Finding withLevel(Level other) {
-    return new Finding(
-        other,
-        whenEnforced,
-        reason,
-        policy,
-        field,
-        value,
-        problem,
-        remedy,
-        exception,
-        policyMessage);
+    return with(other, reason, policy, exception, policyMessage);
   }
 
   Finding withPolicyMessage(String words) {
-    return new Finding(
-        level, whenEnforced, reason, policy, field, value, problem, remedy, exception, words);
+    return with(level, reason, policy, exception, words);
   }
 
   Finding withException(CompiledPolicyException by) {
-    return new Finding(
-        level,
-        whenEnforced,
-        reason,
-        policy,
-        field,
-        value,
-        problem,
-        remedy,
-        Optional.of(new ExceptionNote(by.id(), by.reason(), by.expiresAt())),
-        policyMessage);
+    var note = new ExceptionNote(by.id(), by.reason(), by.expiresAt());
+    return with(level, reason, policy, Optional.of(note), policyMessage);
+  }
+
+  private Finding with(
+      Level now, Reason why, String id, Optional<ExceptionNote> note, String words) {
+    return new Finding(now, whenEnforced, why, id, field, value, problem, remedy, note, words);
   }
 }

@@ -185,9 +185,13 @@ public final class OwnerChain {
           Finding.denial(Finding.Reason.LOOKUP_FAILED, Finding.BUILT_IN)
               .at(field, kind.kind() + "/" + name)
               .saying(
-                  "has a say in what runs, and could not be read: " + answer.whyNot(),
+                  (kind.isTrainingRuntime()
+                          ? "is the TrainJob's runtime"
+                          : "is an owner of this workload")
+                      + ", and could not be fetched: "
+                      + answer.whyNot(),
                   "Submit it again shortly."));
-    } else if (answer instanceof Answer.NotChecked && kind.isBlueprint()) {
+    } else if (answer instanceof Answer.NotChecked && kind.isTrainingRuntime()) {
       findings.add(
           Finding.notChecked(Finding.BUILT_IN)
               .at(field, name)

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -203,8 +204,8 @@ public final class PodReview {
    * for it.
    */
   public Optional<PullAccess> pullAccess() {
-    // A blueprint has no pull secrets yet, and may not keep its image.
-    return !knowsItsPolicies() || submission().kind().isBlueprint()
+    // A TrainingRuntime has no pull secrets yet, and may not keep its image.
+    return !knowsItsPolicies() || submission().kind().isTrainingRuntime()
         ? Optional.empty()
         : Optional.of(PullAccess.of(submission().namespace(), pod));
   }
@@ -225,12 +226,14 @@ public final class PodReview {
   }
 
   /**
-   * Describes a change for when the policy is not enforced, with {@link Finding#change} and words
-   * such as "would be set".
+   * Describes a change for when the policy is not enforced, in words such as "would be set". {@code
+   * describe} is called only then, and returns null if the policy changes nothing.
    */
-  public void describeChange(Applied<?> policy, Supplier<Optional<Finding>> change) {
+  public void describeChange(
+      Applied<?> policy, Function<Finding.Draft, @Nullable Finding> describe) {
     if (simulation != null && simulation.isAbout(policy)) {
-      change.get().ifPresent(simulation.own()::add);
+      Optional.ofNullable(describe.apply(Finding.change(policy.id())))
+          .ifPresent(simulation.own()::add);
     }
   }
 

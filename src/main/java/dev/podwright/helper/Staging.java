@@ -23,7 +23,7 @@ public final class Staging {
   public static void main(String[] arguments) throws IOException {
     StagingTask task =
         Json.MAPPER.readValue(System.getenv(StagingTask.VARIABLE), StagingTask.class);
-    StagingTask.Outcome outcome =
+    StagingTask.Report outcome =
         new Stager(
                 task,
                 new ClaimDirectory(Path.of(Injected.CLAIM_PATH)),

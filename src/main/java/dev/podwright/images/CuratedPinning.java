@@ -20,8 +20,8 @@ record CuratedPinning(
 
   /** {@code image} is as it is after rewriting. */
   ImageReference pin(ImageReference image) {
-    // A blueprint outlives many digests, and the pods that are made from it are pinned.
-    if (image.hasDigest() || review.submission().kind().isBlueprint()) {
+    // A TrainingRuntime outlives many digests, and the pods that are made from it are pinned.
+    if (image.hasDigest() || review.submission().kind().isTrainingRuntime()) {
       return image;
     }
     Optional<CompiledCuratedImage> curated =

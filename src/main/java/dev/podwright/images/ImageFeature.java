@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies ImagePolicies and CuratedImages to every image that a pod names.
@@ -67,7 +68,7 @@ public record ImageFeature(
   private void mutate(ImageField field, ImageReference submitted, CuratedPinning curated) {
     RewriteResult rewritten = images.rewrite(submitted);
     for (Applied<CompiledImagePolicy> policy : images.policies()) {
-      review.describeChange(policy, () -> describeChange(policy, field, rewritten));
+      review.describeChange(policy, change -> describeChange(change, policy, field, rewritten));
     }
     rewritten.halt().ifPresent(halt -> reportHalt(field, rewritten.image(), halt));
     ImageReference image =
@@ -79,8 +80,11 @@ public record ImageFeature(
     rewritten.by().forEach(policy -> review.changedBy(policy.id()));
   }
 
-  private static Optional<Finding> describeChange(
-      Applied<CompiledImagePolicy> policy, ImageField field, RewriteResult rewritten) {
+  private static @Nullable Finding describeChange(
+      Finding.Draft change,
+      Applied<CompiledImagePolicy> policy,
+      ImageField field,
+      RewriteResult rewritten) {
     List<String> changes = new ArrayList<>();
     if (rewritten.isLikelyChangedBy(policy)) {
       changes.add("rewritten to " + rewritten.likelyImage());
@@ -89,25 +93,22 @@ public record ImageFeature(
       changes.add("pinned to its digest");
     }
     return changes.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            Finding.change(policy.id())
-                .at(field)
-                .saying("would be " + String.join(" and ", changes)));
+        ? null
+        : change.at(field).saying("would be " + String.join(" and ", changes));
   }
 
   private void reportHalt(ImageField field, ImageReference image, RewriteResult.Halt halt) {
     String policy = halt.policy().id();
-    if (halt.cause() == RewriteResult.Cause.NOT_CHECKED) {
+    if (halt.reason() == RewriteResult.HaltReason.NOT_CHECKED) {
       images.markUndecided(field);
       review.report(
           Finding.notChecked(policy)
               .at(field.path(), image.toString())
               .saying("becomes " + halt.target() + " if the registry has that"));
-    } else if (halt.cause() != RewriteResult.Cause.ABSENT && !images.isForbidden(image)) {
+    } else if (halt.reason() != RewriteResult.HaltReason.ABSENT && !images.isForbidden(image)) {
       review.report(
           Finding.warning(
-                  halt.cause() == RewriteResult.Cause.FAULT
+                  halt.reason() == RewriteResult.HaltReason.BAD_RULES
                       ? Finding.Reason.NO_EFFECT
                       : Finding.Reason.UNDECIDED,
                   policy)

@@ -27,11 +27,10 @@ record Pinning(PodReview review, ImagePolicyResolver images, ImageField field) {
         review.changedBy(policy.id());
         review.describeChange(
             policy,
-            () ->
-                Optional.of(
-                    Finding.change(policy.id())
-                        .at(field)
-                        .saying("would be pulled from the fallback " + found.value().spelling())));
+            change ->
+                change
+                    .at(field)
+                    .saying("would be pulled from the fallback " + found.value().spelling()));
       }
       return pinBy(policy, found.value(), List.of());
     }

@@ -26,7 +26,25 @@ record RewriteResult(
   private static final int MAX_RULES = 16;
 
   /** A rule, with the policy that holds it. */
-  record Rule(Applied<CompiledImagePolicy> policy, RewriteRule rewrite) {}
+  record Rule(Applied<CompiledImagePolicy> policy, RewriteRule rewrite) {
+    RewriteResult failAt(ImageReference image, List<Applied<CompiledImagePolicy>> by, String why) {
+      return new RewriteResult(
+          image, Optional.of(new Halt(HaltReason.BAD_RULES, policy, image, why)), by);
+    }
+
+    Halt notFound(ImageReference target, Answer<?> answer) {
+      if (answer instanceof Answer.Missing) {
+        return new Halt(HaltReason.ABSENT, policy, target, "the mirror does not have " + target);
+      } else if (answer instanceof Answer.NotChecked) {
+        return new Halt(HaltReason.NOT_CHECKED, policy, target, target + " was not looked up");
+      }
+      return new Halt(
+          HaltReason.NO_ANSWER,
+          policy,
+          target,
+          target + " could not be looked up: " + answer.whyNot());
+    }
+  }
 
   /**
    * A rule that was not applied.
@@ -34,12 +52,12 @@ record RewriteResult(
    * @param target where it would have taken the image
    */
   record Halt(
-      Cause cause,
+      HaltReason reason,
       Applied<CompiledImagePolicy> policy,
       ImageReference target,
       String explanation) {}
 
-  enum Cause {
+  enum HaltReason {
     /** The target is not there, and the rule asks that it be. */
     ABSENT,
     /** It is not yet known whether the target is there. */
@@ -47,7 +65,7 @@ record RewriteResult(
     /** The registry did not say whether the target is there. */
     NO_ANSWER,
     /** The rules are at fault. */
-    FAULT
+    BAD_RULES
   }
 
   static RewriteResult of(
@@ -59,57 +77,30 @@ record RewriteResult(
     List<Applied<CompiledImagePolicy>> by = new ArrayList<>();
     while (true) {
       Rule rule = longestMatch(image, policies);
-      if (rule == null || hasArrived(image, rule)) {
+      if (rule == null || isAlreadyRewritten(image, rule)) {
         return new RewriteResult(image, Optional.empty(), by);
       }
       ImageReference target;
       try {
         target = rule.rewrite().from().move(image, rule.rewrite().to());
       } catch (InvalidReferenceException e) {
-        return halted(
-            by,
-            image,
-            Cause.FAULT,
-            rule,
-            image,
-            "its new name would not be valid, as " + e.reason());
+        return rule.failAt(image, by, "its new name would not be valid, as " + e.reason());
       }
       if (applied.size() >= MAX_RULES) {
-        return halted(
-            List.of(),
-            submitted,
-            Cause.FAULT,
-            rule,
-            submitted,
-            "more than " + MAX_RULES + " rewrite rules apply to it, one after another");
+        String why = "more than " + MAX_RULES + " rewrite rules apply to it, one after another";
+        return rule.failAt(submitted, List.of(), why);
       }
       if (target.canonical().equals(image.canonical()) && target.tag().equals(image.tag())) {
         return new RewriteResult(image, Optional.empty(), by);
       }
       if (!applied.add(rule.rewrite())) {
-        return halted(
-            List.of(),
-            submitted,
-            Cause.FAULT,
-            rule,
-            submitted,
-            "the rewrite rules lead in a circle through " + rule.rewrite().from());
+        String why = "the rewrite rules lead in a circle through " + rule.rewrite().from();
+        return rule.failAt(submitted, List.of(), why);
       }
       if (rule.rewrite().ifExists()) {
         Answer<?> answer = exists.apply(target);
-        if (answer instanceof Answer.Missing) {
-          return halted(
-              by, image, Cause.ABSENT, rule, target, "the mirror does not have " + target);
-        } else if (answer instanceof Answer.NotChecked) {
-          return halted(by, image, Cause.NOT_CHECKED, rule, target, target + " was not looked up");
-        } else if (answer instanceof Answer.Failed) {
-          return halted(
-              by,
-              image,
-              Cause.NO_ANSWER,
-              rule,
-              target,
-              target + " could not be looked up: " + answer.whyNot());
+        if (!(answer instanceof Answer.Found)) {
+          return new RewriteResult(image, Optional.of(rule.notFound(target, answer)), by);
         }
       }
       image = target;
@@ -117,13 +108,13 @@ record RewriteResult(
     }
   }
 
-  Optional<Halt> haltedBy(Cause cause) {
-    return halt.filter(found -> found.cause() == cause);
+  Optional<Halt> haltedBy(HaltReason reason) {
+    return halt.filter(found -> found.reason() == reason);
   }
 
   /** The image to judge. One that was not looked up is given the benefit of the doubt. */
   ImageReference likelyImage() {
-    return haltedBy(Cause.NOT_CHECKED).map(Halt::target).orElse(image);
+    return haltedBy(HaltReason.NOT_CHECKED).map(Halt::target).orElse(image);
   }
 
   /** Where the rules lead, whether or not the image is there. */
@@ -134,20 +125,9 @@ record RewriteResult(
   /** Whether one of the policy's rules leads to {@link #likelyImage}. */
   boolean isLikelyChangedBy(Applied<?> policy) {
     return by.stream().anyMatch(policy::isSamePartAs)
-        || haltedBy(Cause.NOT_CHECKED)
+        || haltedBy(HaltReason.NOT_CHECKED)
             .filter(found -> found.policy().isSamePartAs(policy))
             .isPresent();
-  }
-
-  private static RewriteResult halted(
-      List<Applied<CompiledImagePolicy>> by,
-      ImageReference image,
-      Cause cause,
-      Rule rule,
-      ImageReference target,
-      String explanation) {
-    return new RewriteResult(
-        image, Optional.of(new Halt(cause, rule.policy(), target, explanation)), by);
   }
 
   /** Of rules that are equally long, the one in the earlier policy. */
@@ -168,10 +148,11 @@ record RewriteResult(
   }
 
   /**
-   * A rule's {@code to} may lie within its {@code from}; what is already there stays. A wildcard
-   * also leaves alone what the other rules of its policy lead to.
+   * An image that is already under the rule's {@code to} is not rewritten again, even if {@code
+   * from} matches it. A rule with a wildcard also skips images under the {@code to} of the other
+   * rules in its policy.
    */
-  private static boolean hasArrived(ImageReference image, Rule rule) {
+  private static boolean isAlreadyRewritten(ImageReference image, Rule rule) {
     int matched = rule.rewrite().from().specificity(image);
     return (rule.rewrite().from().hasWildcard()
             ? rule.policy().policy().rewrites()

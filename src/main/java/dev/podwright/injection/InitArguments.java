@@ -44,11 +44,11 @@ public final class InitArguments {
    */
   record Target(
       Container container,
-      List<StartupPlan.Run> runs,
+      List<StartupPlan.Step> runs,
       int ownWords,
       Optional<ImageCommands> imageCommands) {
     List<StartupScript> scripts() {
-      return runs.stream().map(StartupPlan.Run::script).toList();
+      return runs.stream().map(StartupPlan.Step::script).toList();
     }
   }
 
@@ -104,7 +104,7 @@ public final class InitArguments {
       add.accept(CONTAINER, target.container().name());
       add.accept(
           "--message-path", messagePath.isEmpty() ? InitContainer.TERMINATION_LOG : messagePath);
-      for (StartupPlan.Run run : target.runs()) {
+      for (StartupPlan.Step run : target.runs()) {
         add.accept(RUN, run.script().name().key());
         run.unless().forEach(other -> add.accept("--unless", other.key()));
       }

@@ -97,8 +97,8 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
 
   /** Empty for a container that has nothing to run first, or that cannot be wrapped. */
   private Optional<InitArguments.Target> target(Container container, InitArguments earlier) {
-    List<StartupPlan.Run> runs = plan.runsIn(container);
-    List<StartupScript> hooks = runs.stream().map(StartupPlan.Run::script).toList();
+    List<StartupPlan.Step> runs = plan.runsIn(container);
+    List<StartupScript> hooks = runs.stream().map(StartupPlan.Step::script).toList();
     Optional<BundleMount> bundle =
         plan.bundle().filter(found -> found.containers().contains(container.name()));
     boolean isNested = Wrapper.isNested(container);
@@ -106,7 +106,7 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
       return Optional.empty();
     }
 
-    if (review.submission().kind().isBlueprint()
+    if (review.submission().kind().isTrainingRuntime()
         || !OperatorCommand.spellOut(review.pod(), container)) {
       hooks.forEach(
           hook ->

@@ -16,9 +16,9 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The choice of hooks by a pod's node. The pod's plan says which labels each such hook asks for.
- * Once the node is known, an annotation says which of them it has, and the init container reads
- * that through the downward API. So the pod learns nothing else about its node.
+ * Chooses hooks by the labels of a pod's node. The pod's plan says which labels each such hook asks
+ * for. Once the node is known, an annotation says which of them it has, and the init container
+ * reads that through the downward API. So the pod learns nothing else about its node.
  */
 public final class NodeHooks {
   static final String VARIABLE = "PODWRIGHT_NODE_HOOKS";

@@ -12,7 +12,7 @@ import java.util.Optional;
  * {@link Injector} writes it into the pod.
  */
 public final class StartupPlan {
-  private final Map<String, List<Run>> runsByContainer = new HashMap<>();
+  private final Map<String, List<Step>> runsByContainer = new HashMap<>();
   private Optional<BundleMount> bundle = Optional.empty();
 
   /**
@@ -20,20 +20,20 @@ public final class StartupPlan {
    *
    * @param unless the scripts that replace it there, if the pod lands on one of their nodes
    */
-  record Run(StartupScript script, List<ScriptName> unless) {}
+  record Step(StartupScript script, List<ScriptName> unless) {}
 
   /** A container's scripts run in the order in which they are added. */
   public void addScript(Container container, StartupScript script, List<ScriptName> unless) {
     runsByContainer
         .computeIfAbsent(container.path(), key -> new ArrayList<>())
-        .add(new Run(script, unless));
+        .add(new Step(script, unless));
   }
 
   public void mountBundle(BundleMount mount) {
     bundle = Optional.of(mount);
   }
 
-  List<Run> runsIn(Container container) {
+  List<Step> runsIn(Container container) {
     return runsByContainer.getOrDefault(container.path(), List.of());
   }
 

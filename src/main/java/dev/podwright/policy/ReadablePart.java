@@ -50,8 +50,8 @@ record ReadablePart(PolicyCompiler compiler, PolicyType<?> type, JsonNode object
   }
 
   /**
-   * A condition of {@code match} that cannot be read is dropped, and so is the whole of such an
-   * {@code exclude}.
+   * If part of {@code match} is unreadable, the policy applies to more pods, never to fewer. So an
+   * unreadable condition is left out, and an unreadable {@code exclude} excludes nothing.
    */
   private Policy.Header header(JsonNode spec) {
     ObjectNode match = Json.object();

@@ -21,6 +21,8 @@ import java.util.function.Function;
  * @param images is asked by canonical name
  */
 public record CannedImages(Function<ImageReference, Answer<Image>> images) implements ImageFacts {
+  public static final CannedImages NONE = new CannedImages(image -> new Answer.NotChecked<>());
+
   /**
    * All that is known of one image.
    *

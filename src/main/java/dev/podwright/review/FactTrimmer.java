@@ -61,7 +61,7 @@ final class FactTrimmer {
       Edits.objectAt(Edits.objectAt(object, "spec").retain("runtimeRef", "trainer"), "trainer")
           .retain("image");
     } else if (!Resource.CLAIMS.describes(object)
-        && WorkloadKinds.STANDARD.of(object).filter(WorkloadKind::isBlueprint).isEmpty()) {
+        && WorkloadKinds.STANDARD.of(object).filter(WorkloadKind::isTrainingRuntime).isEmpty()) {
       object.remove("spec");
     }
     return object.without(List.of("status", "secrets"));

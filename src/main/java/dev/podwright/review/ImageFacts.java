@@ -7,7 +7,6 @@ import java.util.concurrent.CompletableFuture;
 
 /** Answers the engine's questions about images. Its futures never fail. */
 public interface ImageFacts {
-  ImageFacts NONE = new CannedImages(image -> new Answer.NotChecked<>());
 
   <T> CompletableFuture<Answer<T>> ask(Question.AboutImage<T> question);
 

@@ -14,7 +14,7 @@ import java.util.function.Supplier;
 /** Answers the engine's questions from whichever sources there are. */
 public final class Lookups {
   /** Contacts nothing. */
-  public static final Lookups OFFLINE = new Lookups(ClusterFacts.NONE, ImageFacts.NONE);
+  public static final Lookups OFFLINE = new Lookups(ClusterFacts.NONE, CannedImages.NONE);
 
   private static final String API_SERVER = "the API server";
 

@@ -28,7 +28,7 @@ public record ReviewerFactory(Pipeline pipeline, WorkloadKinds kinds) {
 
   /** A reviewer that asks no registry, and reports what depends on one as not checked. */
   public Reviewer offline(ClusterFacts cluster) {
-    return offline(cluster, ImageFacts.NONE);
+    return offline(cluster, CannedImages.NONE);
   }
 
   /** A reviewer that asks {@code images} in place of a registry. */

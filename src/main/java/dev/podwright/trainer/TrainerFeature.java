@@ -75,17 +75,15 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
   }
 
   private void replace(ImageField image, Choice choice) {
-    String policy = choice.policy().id();
+
     review.describeChange(
         choice.policy(),
-        () ->
-            Optional.of(
-                Finding.change(policy)
-                    .at(image)
-                    .saying(
-                        "would be replaced by the trainer's image " + Text.quote(choice.image()))));
+        change ->
+            change
+                .at(image)
+                .saying("would be replaced by the trainer's image " + Text.quote(choice.image())));
     review.images().replace(image, choice.image());
-    review.changedBy(policy);
+    review.changedBy(choice.policy().id());
     if (!imposesImage(choice.policy())
         && review.submission().kind().equals(WorkloadKinds.TRAIN_JOB)
         && !KubeflowTrainer.image(review.submission().object()).isEmpty()) {
@@ -181,7 +179,8 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
   /** mpi-operator's pods have keys for ssh too, and no JobSet. */
   private boolean isMpi() {
     Submission submission = review.submission();
-    if (submission.kind().isBlueprint() || submission.kind().equals(WorkloadKinds.TRAIN_JOB)) {
+    if (submission.kind().isTrainingRuntime()
+        || submission.kind().equals(WorkloadKinds.TRAIN_JOB)) {
       return KubeflowTrainer.isMpiRuntime(
           review.workload().owners().runtime().orElse(submission.object()));
     }

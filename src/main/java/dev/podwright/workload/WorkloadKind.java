@@ -23,9 +23,9 @@ public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> 
     BUILT_IN,
     /** An operator makes its pods, and has its own say in them. */
     OPERATED,
-    /** It runs nothing itself. Other workloads fill it in. */
-    BLUEPRINT,
-    CLUSTER_BLUEPRINT
+    /** Kubeflow Trainer's template for TrainJobs. It runs nothing itself. */
+    TRAINING_RUNTIME,
+    CLUSTER_TRAINING_RUNTIME
   }
 
   static WorkloadKind row(String apiVersion, String kind, Nature nature, TemplatePath... paths) {
@@ -55,12 +55,12 @@ public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> 
     return nature == Nature.IMMUTABLE || nature == Nature.BUILT_IN;
   }
 
-  public boolean isBlueprint() {
-    return nature == Nature.BLUEPRINT || nature == Nature.CLUSTER_BLUEPRINT;
+  public boolean isTrainingRuntime() {
+    return nature == Nature.TRAINING_RUNTIME || nature == Nature.CLUSTER_TRAINING_RUNTIME;
   }
 
   public boolean isNamespaced() {
-    return nature != Nature.CLUSTER_BLUEPRINT;
+    return nature != Nature.CLUSTER_TRAINING_RUNTIME;
   }
 
   /**

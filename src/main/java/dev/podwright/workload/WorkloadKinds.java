@@ -1,10 +1,10 @@
 package dev.podwright.workload;
 
-import static dev.podwright.workload.WorkloadKind.Nature.BLUEPRINT;
 import static dev.podwright.workload.WorkloadKind.Nature.BUILT_IN;
-import static dev.podwright.workload.WorkloadKind.Nature.CLUSTER_BLUEPRINT;
+import static dev.podwright.workload.WorkloadKind.Nature.CLUSTER_TRAINING_RUNTIME;
 import static dev.podwright.workload.WorkloadKind.Nature.IMMUTABLE;
 import static dev.podwright.workload.WorkloadKind.Nature.OPERATED;
+import static dev.podwright.workload.WorkloadKind.Nature.TRAINING_RUNTIME;
 import static dev.podwright.workload.WorkloadKind.row;
 
 import dev.podwright.base.json.Json;
@@ -28,12 +28,16 @@ public record WorkloadKinds(List<WorkloadKind> all) {
   public static final WorkloadKind TRAIN_JOB = row(TRAINER, "TrainJob", OPERATED);
 
   public static final WorkloadKind RUNTIME =
-      row(TRAINER, "TrainingRuntime", BLUEPRINT, TemplatePath.of("spec.template." + REPLICATED));
+      row(
+          TRAINER,
+          "TrainingRuntime",
+          TRAINING_RUNTIME,
+          TemplatePath.of("spec.template." + REPLICATED));
   public static final WorkloadKind CLUSTER_RUNTIME =
       row(
           TRAINER,
           "ClusterTrainingRuntime",
-          CLUSTER_BLUEPRINT,
+          CLUSTER_TRAINING_RUNTIME,
           TemplatePath.of("spec.template." + REPLICATED));
   public static final WorkloadKind RAY_CLUSTER =
       row(

@@ -70,12 +70,7 @@ class CatalogTest {
       for (Applied<CompiledRuntimePolicy> policy : review.policies(CompiledRuntimePolicy.class)) {
         String wanted = policy.policy().runtimeClass();
         review.describeChange(
-            policy,
-            () ->
-                Optional.of(
-                    Finding.change(policy.id())
-                        .at("spec.runtimeClassName", wanted)
-                        .saying("would be set")));
+            policy, change -> change.at("spec.runtimeClassName", wanted).saying("would be set"));
         review.pod().spec().put("runtimeClassName", wanted);
         review.changedBy(policy.id());
       }

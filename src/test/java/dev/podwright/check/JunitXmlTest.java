@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.check.policytest.Outcome;
+import dev.podwright.check.policytest.CaseResult;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import javax.xml.parsers.DocumentBuilderFactory;
@@ -20,8 +20,8 @@ class JunitXmlTest {
     var report =
         new PolicyTestReport(
             List.of(
-                new Outcome("s", "passes", "t.yaml:1", expected, expected),
-                new Outcome(
+                new CaseResult("s", "passes", "t.yaml:1", expected, expected),
+                new CaseResult(
                     "s", "\"<&\u001b\ud800 \ud83d\ude80", "t.yaml:2", expected, Json.object())));
     Element root =
         DocumentBuilderFactory.newInstance()

@@ -282,7 +282,7 @@ class CodeFromRegistryIT extends InNamespace {
     try {
       new Artifacts(
               vertx, RegistriesFile.load(researcher.home().resolve("registries.yaml"))::ownRoute)
-          .push(image, "own", layer, CodeLayer.cover(), Credential.ANONYMOUS);
+          .push(image, "own", layer, CodeLayer.mountPointLayer(), Credential.ANONYMOUS);
     } finally {
       vertx.close().await();
     }

@@ -54,13 +54,13 @@ record BundleCheck(BundleAnnotations request) {
                     "");
               }
               checkRayNodes();
-              checkTravels(found);
+              checkOtherClustersCanFetch(found);
               checkClaim(found.bundle().claimName());
               found.object().ifPresent(this::checkPhase);
             });
   }
 
-  private void checkTravels(ResolvedBundle found) {
+  private void checkOtherClustersCanFetch(ResolvedBundle found) {
     Submission submission = request.review().submission();
     boolean arrivedWithout = submission.isFromAnotherCluster() && found.object().isEmpty();
     if (found.bundle().hasSecretAddress() && submission.isForAnotherCluster()) {
@@ -68,11 +68,12 @@ record BundleCheck(BundleAnnotations request) {
           Annotations.SOURCE_BUNDLE,
           "has a url with a query, which may be a credential and so is not copied into workloads, and MultiKueue runs this workload on another cluster",
           "Stage it with `podwright bundle push --oci`, or give its SourceBundle a url with no query.");
-    } else if (!found.bundle().travels() && (submission.isForAnotherCluster() || arrivedWithout)) {
+    } else if (!found.bundle().isFetchable()
+        && (submission.isForAnotherCluster() || arrivedWithout)) {
       request.deny(
           Annotations.SOURCE_BUNDLE,
           "exists only on the cluster that it was uploaded to, and MultiKueue runs this workload on another",
-          "Stage it with `podwright bundle push --oci`, or give its SourceBundle a url. It then travels with the workload.");
+          "Stage it with `podwright bundle push --oci`, or give its SourceBundle a url. The other cluster then fetches it from there.");
     }
   }
 

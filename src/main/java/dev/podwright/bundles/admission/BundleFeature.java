@@ -108,7 +108,7 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
               resolution.get().asked(),
               new BundleAnnotations(review)
                   .recorded()
-                  .filter(known -> known.travels() && known.equals(bundle))
+                  .filter(known -> known.isFetchable() && known.equals(bundle))
                   .orElseGet(bundle::forRecord));
       review.pod().setAnnotation(Annotations.SOURCE_RECORDS, BundleRef.annotation(own));
       if (!kind.isBuiltIn() && Owner.of(review.submission().object()).isEmpty()) {

@@ -33,7 +33,7 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
     var request = new BundleAnnotations(review);
     return request.asked().isEmpty()
             || !request.isWellFormed()
-            || review.submission().kind().isBlueprint()
+            || review.submission().kind().isTrainingRuntime()
         ? Optional.empty()
         : resolve(request);
   }
@@ -44,7 +44,7 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
             .map(found -> SourceBundleStatus.Phase.of(found) == SourceBundleStatus.Phase.Ready)
             // With no SourceBundle and no source, nobody will stage it: the file is there or it is
             // not.
-            .orElse(!bundle.travels());
+            .orElse(!bundle.isFetchable());
   }
 
   static boolean isMeantAsDigest(String value) {
@@ -126,7 +126,8 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
     // An upload of the same file takes nothing from a workload that knows where to fetch it.
     BundleRef best =
         recorded
-            .filter(known -> !bundle.travels() && known.travels() && known.isSameFile(bundle))
+            .filter(
+                known -> !bundle.isFetchable() && known.isFetchable() && known.isSameFile(bundle))
             .orElse(bundle);
     return Optional.of(new ResolvedBundle(request.asked(), best, Optional.of(object)));
   }
@@ -166,7 +167,7 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
                 Comparator.<JsonNode, Boolean>comparing(
                         object ->
                             SourceBundleStatus.Phase.of(object) != SourceBundleStatus.Phase.Ready)
-                    .thenComparing(object -> !BundleRef.of(object.path("spec")).travels())
+                    .thenComparing(object -> !BundleRef.of(object.path("spec")).isFetchable())
                     .thenComparing(Meta::name)));
   }
 }

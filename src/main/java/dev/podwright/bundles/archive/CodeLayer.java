@@ -41,8 +41,8 @@ public final class CodeLayer {
     return "sha256:" + HexFormat.of().formatHex(hash.digest());
   }
 
-  /** The bytes of {@link CodeImage#COVER_DIGEST}. */
-  public static byte[] cover() {
+  /** The bytes of {@link CodeImage#MOUNT_POINT_LAYER_DIGEST}. */
+  public static byte[] mountPointLayer() {
     return Arrays.copyOf(header("podwright/", '5', 0b111_101_101, 0), 3 * BLOCK);
   }
 

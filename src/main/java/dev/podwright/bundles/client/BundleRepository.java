@@ -70,7 +70,7 @@ public record BundleRepository(
               image,
               target.tag().isEmpty() ? imageTag(digest) : target.tag(),
               layer,
-              CodeLayer.cover(),
+              CodeLayer.mountPointLayer(),
               credential());
     } catch (IOException e) {
       throw failure("push", e);

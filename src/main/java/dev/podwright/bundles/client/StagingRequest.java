@@ -88,7 +88,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     ObjectNode spec = Edits.objectAt(wanted, "spec").deepCopy();
     // Keep a registry or URL source while it works: unlike an upload, any cluster can fetch it.
     if (has.source().equals(asked.source())
-        || (!asked.travels() && Phase.of(existing) != Phase.Failed)) {
+        || (!asked.isFetchable() && Phase.of(existing) != Phase.Failed)) {
       spec.remove("source");
     } else {
       has.source().propertyNames().stream()

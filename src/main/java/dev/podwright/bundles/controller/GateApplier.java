@@ -51,7 +51,7 @@ final class GateApplier {
     for (JsonNode bundle : bundles) {
       BundleRef file = BundleRef.of(bundle.path("spec"));
       // One with the generated name came from a workload's record, and may be made from it again.
-      if (file.travels() && !Meta.name(bundle).equals(Meta.name(file.toSourceBundle()))) {
+      if (file.isFetchable() && !Meta.name(bundle).equals(Meta.name(file.toSourceBundle()))) {
         files.add(new BundleRef(file.digest(), file.claimName()));
       }
     }

@@ -98,7 +98,9 @@ final class GatePlanner {
                 + DIGEST_IS_FIXED);
       }
       // When nothing will ever stage it, the pod's init container explains that. A gate would not.
-      return wanted.travels() ? Stream.of(new CreateBundle(wanted, waiting)) : removeGates(waiting);
+      return wanted.isFetchable()
+          ? Stream.of(new CreateBundle(wanted, waiting))
+          : removeGates(waiting);
     }
     if (bundles.stream().anyMatch(bundle -> Phase.of(bundle) == Phase.Ready)) {
       return removeGates(waiting);

@@ -278,14 +278,14 @@ final class StagingPlanner {
       return;
     }
     status.forgetPod();
-    Optional<StagingTask.Outcome> reported =
+    Optional<StagingTask.Report> reported =
         pod.flatMap(
             found ->
-                StagingTask.Outcome.parse(
+                StagingTask.Report.parse(
                     Json.text(PodStatuses.state(found).path("terminated"), "message")));
     if (reported.isEmpty()) {
       fail(
-          StagingTask.Outcome.failed(
+          StagingTask.Report.failed(
               "Interrupted",
               "The staging pod " + PodStatuses.howItEnded(pod) + ". It is tried again."),
           3);
@@ -301,7 +301,7 @@ final class StagingPlanner {
   /**
    * For the first {@code tolerated} failures in a row the phase is Pending, and after them Failed.
    */
-  private void fail(StagingTask.Outcome outcome, int tolerated) {
+  private void fail(StagingTask.Report outcome, int tolerated) {
     int failures = status.countFailure();
     Phase ofStaging = failures <= tolerated ? Phase.Pending : Phase.Failed;
     status.setPhase(
@@ -398,7 +398,7 @@ final class StagingPlanner {
   }
 
   private boolean isUpload() {
-    return !BundleRef.of(bundle.path("spec")).travels();
+    return !BundleRef.of(bundle.path("spec")).isFetchable();
   }
 
   /** Whether the pod's init container failed on the archive, since that was last verified. */

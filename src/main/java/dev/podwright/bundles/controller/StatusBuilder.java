@@ -172,7 +172,7 @@ final class StatusBuilder {
     return failures;
   }
 
-  void markVerified(StagingTask.Outcome outcome) {
+  void markVerified(StagingTask.Report outcome) {
     setPhase(Phase.Ready, "", outcome.message());
     size = Text.cut(outcome.size(), MAX_SIZE_BYTES);
     files = outcome.files();

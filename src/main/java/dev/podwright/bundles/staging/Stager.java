@@ -51,7 +51,7 @@ public final class Stager {
   }
 
   /** A bundle that has no source is awaited as an upload, on this loopback port. */
-  public StagingTask.Outcome run(int port, Duration waitForUpload) {
+  public StagingTask.Report run(int port, Duration waitForUpload) {
     Optional<Bundle.Contents> copy =
         task.remove() ? Optional.empty() : claim.verified(task.digest(), limits);
     if (copy.isPresent()) {
@@ -60,11 +60,11 @@ public final class Stager {
     try {
       if (task.remove()) {
         claim.remove(task.digest());
-        return StagingTask.Outcome.done("Removed from the claim.", "", 0);
+        return StagingTask.Report.done("Removed from the claim.", "", 0);
       }
       claim.prepare(task.digest());
     } catch (IOException e) {
-      return StagingTask.Outcome.failed(
+      return StagingTask.Report.failed(
           claim.isEmpty() ? StagingTask.NEW_CLAIM : "ClaimNotWritable",
           "The claim cannot be written ("
               + BundleException.reason(e).replace(claim.root() + "/", "")
@@ -82,25 +82,25 @@ public final class Stager {
               .map(contents -> done(success, contents))
               .orElseGet(
                   () ->
-                      StagingTask.Outcome.failedPermanently(
+                      StagingTask.Report.failedPermanently(
                           "NotUploaded",
                           "The claim has no good copy, and no upload came. Run `podwright bundle push` on the source."))
           : done(success, claim.put(task.digest(), limits, this::fetch));
     } catch (ClaimDirectory.OtherBytesException e) {
-      return StagingTask.Outcome.failedPermanently(
+      return StagingTask.Report.failedPermanently(
           "DigestMismatch",
           "The source's bytes " + e.getMessage() + ". Check spec.source and spec.digest.");
     } catch (BundleException e) {
-      return StagingTask.Outcome.failedPermanently(
+      return StagingTask.Report.failedPermanently(
           "InvalidArchive", "The archive is refused: " + e.getMessage());
     } catch (InvalidReferenceException e) {
-      return StagingTask.Outcome.failedPermanently(
+      return StagingTask.Report.failedPermanently(
           "InvalidSource",
           "spec.source.oci is not a reference: "
               + e.reason()
               + ". Write registry/repository@sha256:...");
     } catch (IOException e) {
-      return StagingTask.Outcome.failed(
+      return StagingTask.Report.failed(
           "TransferFailed",
           "It could not be put on the claim: "
               + UrlSecrets.remove(BundleException.reason(e), task.url())
@@ -108,8 +108,8 @@ public final class Stager {
     }
   }
 
-  private static StagingTask.Outcome done(String message, Bundle.Contents contents) {
-    return StagingTask.Outcome.done(
+  private static StagingTask.Report done(String message, Bundle.Contents contents) {
+    return StagingTask.Report.done(
         message, BundleLimits.format(contents.bytes()), contents.files());
   }
 

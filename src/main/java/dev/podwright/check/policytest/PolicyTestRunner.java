@@ -25,10 +25,10 @@ public record PolicyTestRunner(
    *
    * @throws BadInputException when there is no test, or a test has a mistake
    */
-  public List<Outcome> run(List<Path> paths) {
+  public List<CaseResult> run(List<Path> paths) {
     // Many tests name the same policies.
     Set<String> warnings = new LinkedHashSet<>();
-    List<Outcome> outcomes =
+    List<CaseResult> outcomes =
         paths.stream()
             .flatMap(path -> filesUnder(path).stream())
             .distinct()

@@ -59,7 +59,7 @@ record Suite(
    *
    * @throws BadInputException for a mistake in the document, or in a file that it names
    */
-  List<Outcome> run() {
+  List<CaseResult> run() {
     List<Problem> problems = new ArrayList<>(document.repetitions());
     Optional<TestFile> file =
         RecordValidator.read(document.root().path("spec"), TestFile.class, "spec", problems);
@@ -67,7 +67,7 @@ record Suite(
       throw new BadInputException(problems.stream().map(document::describe).collect(joining("\n")));
     }
     Policies policies = load(file.get().policies());
-    List<Outcome> outcomes = new ArrayList<>();
+    List<CaseResult> outcomes = new ArrayList<>();
     for (TestFile.Case each : file.get().cases()) {
       String at = "spec.cases[" + outcomes.size() + "]";
       ObjectNode expected =
@@ -80,7 +80,7 @@ record Suite(
           at + ".expect",
           "is empty, or has an empty field, so the case could not fail. Say what you expect, such as allowed: true.");
       outcomes.add(
-          new Outcome(
+          new CaseResult(
               Meta.name(document.root()),
               each.name(),
               document.locate(at),
@@ -193,7 +193,7 @@ record Suite(
   /** Answers from the case's {@code registry} field. An image that it does not list is missing. */
   private ImageFacts registry(@Nullable Map<String, TestFile.Image> images, String at) {
     if (images == null) {
-      return ImageFacts.NONE;
+      return CannedImages.NONE;
     }
     Map<ImageReference, Answer<CannedImages.Image>> answers = new HashMap<>();
     images.forEach(

@@ -39,7 +39,7 @@ public final class CompiledStartupHook implements Policy {
   private static final int MAX_NAMESPACE_HOOK_NAME = 63;
 
   private static final String ON_NODES_IS_OFF =
-      "has no effect while the choice by node is off, so the hook runs nowhere. Turn it on with the chart's value hooks.onNodes=true, or use match.nodeSelector.";
+      "has no effect while the chart value hooks.onNodes is false, so the hook runs nowhere. Set hooks.onNodes=true, or use match.nodeSelector.";
 
   private final Header header;
   private final StartupScript script;

@@ -18,9 +18,9 @@ final class HookExplanations {
   static List<Explanation> of(
       PodReview review, List<Applied<CompiledStartupHook>> hooks, Container container) {
     var order = new HookOrder(hooks, container);
-    List<HookOrder.Run> runs = order.runs();
+    List<HookOrder.Entry> runs = order.runs();
     Map<String, Explanation> byHook = new LinkedHashMap<>();
-    for (HookOrder.Run run : runs) {
+    for (HookOrder.Entry run : runs) {
       String place = "it is hook " + (byHook.size() + 1) + " of " + runs.size();
       byHook.put(
           run.hook().id(),
@@ -35,7 +35,7 @@ final class HookExplanations {
     return List.copyOf(byHook.values());
   }
 
-  private static String conditions(HookOrder.Run run) {
+  private static String conditions(HookOrder.Entry run) {
     CompiledStartupHook hook = run.hook().policy();
     return (hook.script().onNodes().isEmpty() ? "" : ", if " + nodeOf(hook))
         + run.unless().stream()

@@ -16,7 +16,6 @@ import dev.podwright.workload.PodTemplate;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -48,7 +47,7 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
     boolean windows = review.pod().isWindows();
     Set<String> running = new HashSet<>();
     for (Container container : containers) {
-      for (HookOrder.Run run : new HookOrder(hooks, container).runs()) {
+      for (HookOrder.Entry run : new HookOrder(hooks, container).runs()) {
         running.add(run.hook().id());
         add(run, container, windows);
       }
@@ -67,7 +66,7 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
     }
   }
 
-  private void add(HookOrder.Run run, Container container, boolean windows) {
+  private void add(HookOrder.Entry run, Container container, boolean windows) {
     Applied<CompiledStartupHook> hook = run.hook();
     if (windows) {
       review.report(
@@ -82,12 +81,7 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
           hook.policy().script(),
           run.unless().stream().map(other -> other.script().name()).toList());
       review.describeChange(
-          hook,
-          () ->
-              Optional.of(
-                  Finding.change(hook.id())
-                      .at(container)
-                      .saying("would run this hook before its command")));
+          hook, change -> change.at(container).saying("would run this hook before its command"));
     }
   }
 
@@ -114,7 +108,7 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
 
   private static List<Applied<CompiledStartupHook>> due(
       List<Applied<CompiledStartupHook>> hooks, Container container) {
-    return new HookOrder(hooks, container).runs().stream().map(HookOrder.Run::hook).toList();
+    return new HookOrder(hooks, container).runs().stream().map(HookOrder.Entry::hook).toList();
   }
 
   /**

@@ -22,7 +22,7 @@ final class HookOrder {
    *
    * @param unless those that replace it, if the pod lands on one of their nodes
    */
-  record Run(Applied<CompiledStartupHook> hook, List<CompiledStartupHook> unless) {}
+  record Entry(Applied<CompiledStartupHook> hook, List<CompiledStartupHook> unless) {}
 
   private final Container container;
 
@@ -51,12 +51,12 @@ final class HookOrder {
         && hook.covers(container.image().value());
   }
 
-  List<Run> runs() {
-    List<Run> runs = new ArrayList<>();
+  List<Entry> runs() {
+    List<Entry> runs = new ArrayList<>();
     for (Applied<CompiledStartupHook> hook : covering) {
       List<CompiledStartupHook> replacers = replacersOf(hook.policy());
       if (replacers.stream().noneMatch(HookOrder::runsOnEveryNode)) {
-        runs.add(new Run(hook, replacers));
+        runs.add(new Entry(hook, replacers));
       }
     }
     return runs;
@@ -65,7 +65,7 @@ final class HookOrder {
   /** A clause, for a hook that is not among {@link #runs}. */
   String whyNot(Applied<CompiledStartupHook> hook) {
     if (hook.policy().isOff()) {
-      return "the choice by node is off";
+      return "the chart value hooks.onNodes is false";
     }
     return hook.policy()
         .containers()

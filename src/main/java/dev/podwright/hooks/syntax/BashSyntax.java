@@ -23,7 +23,7 @@ public final class BashSyntax implements ScriptSyntax {
   private static final int TIMEOUT_SECONDS = 3;
   private static final int SYNTAX_ERROR = 2;
 
-  private record Run(int status, String output) {}
+  private record Exit(int status, String output) {}
 
   private final Cache<String, Optional<String>> errors =
       Caffeine.newBuilder().maximumSize(256).executor(Runnable::run).build();
@@ -63,7 +63,7 @@ public final class BashSyntax implements ScriptSyntax {
                             Text.cut(line.replaceFirst("^[^:]*: line ", "its line "), 200))));
   }
 
-  private static Optional<Run> run(List<String> command, String input) {
+  private static Optional<Exit> run(List<String> command, String input) {
     var builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().put("SHELL", command.get(0));
@@ -73,7 +73,7 @@ public final class BashSyntax implements ScriptSyntax {
           .execute(process::destroyForcibly);
       feed(process, input);
       String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      return Optional.of(new Run(process.waitFor(), output));
+      return Optional.of(new Exit(process.waitFor(), output));
     } catch (IOException e) {
       return Optional.empty();
     } catch (InterruptedException e) {

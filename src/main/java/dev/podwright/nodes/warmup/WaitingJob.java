@@ -35,7 +35,7 @@ record WaitingJob(
   /** A CronJob that is suspended is paused, and waits for no queue. */
   static boolean canWait(WorkloadKind kind) {
     return kind.isNamespaced()
-        && !kind.isBlueprint()
+        && !kind.isTrainingRuntime()
         && !kind.isPod()
         && (kind.immutable() || !kind.isBuiltIn());
   }

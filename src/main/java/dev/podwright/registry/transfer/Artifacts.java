@@ -37,6 +37,8 @@ import tools.jackson.databind.JsonNode;
  * Transfers files to and from registries and web servers. Each call blocks, and streams the bytes.
  */
 public final class Artifacts {
+  private static final String PULL = "pull";
+  private static final String PUSH = "pull,push";
   private static final String BYTES_TYPE = "application/octet-stream";
   private static final Duration TRANSFER_TIMEOUT = Duration.ofHours(1);
 
@@ -67,29 +69,20 @@ public final class Artifacts {
   public void pull(
       ImageReference artifact, String digest, List<Credential> credentials, OutputStream out)
       throws IOException {
-    RegistryRoute route = routes.apply(artifact.registry());
-    var authenticator = new Authenticator(transport, "pull");
+
     IOException first = null;
     for (Credential credential :
         Stream.concat(credentials.stream(), Stream.of(Credential.ANONYMOUS)).toList()) {
-      var repository = new Repository(artifact.registry(), artifact.repository(), credential);
+
       JsonNode manifest;
       try {
         manifest =
             await(
                 artifact.registry(),
                 () ->
-                    authenticator
-                        .read(
-                            route,
-                            repository,
-                            HttpMethod.GET,
-                            "manifests/"
-                                + (artifact.hasDigest()
-                                    ? artifact.digest()
-                                    : artifact.effectiveTag()),
-                            Responses.MANIFEST_TYPES)
-                        .map(response -> Responses.json(response.body())));
+                    new Session(artifact, credential, PULL)
+                        .readManifest(
+                            artifact.hasDigest() ? artifact.digest() : artifact.effectiveTag()));
       } catch (IOException e) {
         first = requireNonNullElse(first, e);
         continue;
@@ -109,9 +102,9 @@ public final class Artifacts {
   /** Uploads {@code file}, which {@code artifact} describes, under the target's tag. */
   public void push(ImageReference target, FileArtifact artifact, Path file, Credential credential)
       throws IOException {
-    Push push = pushTo(target, credential);
+    var push = new Session(target, credential, PUSH);
     Buffer config = Buffer.buffer(FileArtifact.EMPTY_CONFIG);
-    URI manifest = push.route.uri(push.repository, "manifests/" + target.effectiveTag());
+
     await(
         target.registry(),
         () ->
@@ -119,12 +112,10 @@ public final class Artifacts {
                 .compose(done -> push.blob(artifact.digest(), streamOf(file, artifact.size())))
                 .compose(
                     done ->
-                        push.send(
-                            HttpMethod.PUT,
-                            manifest,
+                        push.manifest(
+                            target.effectiveTag(),
                             FileArtifact.MANIFEST_TYPE,
-                            request -> request.send(artifact.manifest())))
-                .map(Authenticator::requireSuccess));
+                            request -> request.send(artifact.manifest()))));
   }
 
   /**
@@ -133,9 +124,9 @@ public final class Artifacts {
    * @return false when the registry had the layer already
    */
   public boolean push(
-      CodeImage image, String otherTag, Path layer, byte[] cover, Credential credential)
+      CodeImage image, String otherTag, Path layer, byte[] mountPointLayer, Credential credential)
       throws IOException {
-    Push push = pushTo(image.repository(), credential);
+    var push = new Session(image.repository(), credential, PUSH);
     return await(
         image.repository().registry(),
         () ->
@@ -143,8 +134,8 @@ public final class Artifacts {
                 .compose(
                     stored ->
                         push.blob(
-                                CodeImage.COVER_DIGEST,
-                                request -> request.send(Buffer.buffer(cover)))
+                                CodeImage.MOUNT_POINT_LAYER_DIGEST,
+                                request -> request.send(Buffer.buffer(mountPointLayer)))
                             .compose(
                                 done ->
                                     Future.all(
@@ -156,27 +147,15 @@ public final class Artifacts {
                             .map(stored.status() != 200)));
   }
 
-  private Push pushTo(ImageReference target, Credential credential) {
-    return new Push(
-        routes.apply(target.registry()),
-        new Repository(target.registry(), target.repository(), credential),
-        new Authenticator(transport, "pull,push"));
-  }
-
   /** Empty when the repository has no such tag. */
   public Optional<JsonNode> manifest(ImageReference tagged, Credential credential)
       throws IOException {
     return await(
         tagged.registry(),
         () ->
-            new Authenticator(transport, "pull")
-                .read(
-                    routes.apply(tagged.registry()),
-                    new Repository(tagged.registry(), tagged.repository(), credential),
-                    HttpMethod.GET,
-                    "manifests/" + tagged.effectiveTag(),
-                    Responses.MANIFEST_TYPES)
-                .map(response -> Optional.of(Responses.json(response.body())))
+            new Session(tagged, credential, PULL)
+                .readManifest(tagged.effectiveTag())
+                .map(Optional::of)
                 .recover(
                     error ->
                         LookupException.of(error).kind() == LookupException.Kind.MISSING
@@ -188,16 +167,9 @@ public final class Artifacts {
   public void blob(
       ImageReference repository, String digest, Credential credential, OutputStream out)
       throws IOException {
-    RegistryRoute route = routes.apply(repository.registry());
     await(
         repository.registry(),
-        () ->
-            new Authenticator(transport, "pull")
-                .read(
-                    route,
-                    new Repository(repository.registry(), repository.repository(), credential),
-                    "blobs/" + digest,
-                    (blob, authorization) -> transport.download(route, blob, authorization, out)));
+        () -> new Session(repository, credential, PULL).download(digest, out));
   }
 
   private Transport.Body streamOf(Path path, long size) {
@@ -213,15 +185,31 @@ public final class Artifacts {
                         .onComplete(sent -> file.close()));
   }
 
-  private final class Push {
+  /** The requests to one repository, with one credential. */
+  private final class Session {
     private final RegistryRoute route;
     private final Repository repository;
     private final Authenticator authenticator;
 
-    Push(RegistryRoute route, Repository repository, Authenticator authenticator) {
-      this.route = route;
-      this.repository = repository;
-      this.authenticator = authenticator;
+    Session(ImageReference image, Credential credential, String actions) {
+      this.route = routes.apply(image.registry());
+      this.repository = new Repository(image.registry(), image.repository(), credential);
+      this.authenticator = new Authenticator(transport, actions);
+    }
+
+    Future<JsonNode> readManifest(String reference) {
+      return authenticator
+          .read(
+              route, repository, HttpMethod.GET, "manifests/" + reference, Responses.MANIFEST_TYPES)
+          .map(response -> Responses.json(response.body()));
+    }
+
+    Future<Transport.Response> download(String digest, OutputStream out) {
+      return authenticator.read(
+          route,
+          repository,
+          "blobs/" + digest,
+          (blob, authorization) -> transport.download(route, blob, authorization, out));
     }
 
     /** The answer has the status 200 if the registry had it already. */
@@ -266,11 +254,11 @@ public final class Artifacts {
     }
 
     Future<Transport.Response> manifest(String reference, CodeImage.Part part) {
-      return send(
-              HttpMethod.PUT,
-              route.uri(repository, "manifests/" + reference),
-              part.mediaType(),
-              request -> request.send(part.json()))
+      return manifest(reference, part.mediaType(), request -> request.send(part.json()));
+    }
+
+    Future<Transport.Response> manifest(String reference, String type, Transport.Body body) {
+      return send(HttpMethod.PUT, route.uri(repository, "manifests/" + reference), type, body)
           .map(Authenticator::requireSuccess);
     }
 

@@ -13,24 +13,15 @@ import dev.podwright.k8s.client.Cluster;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.WorkloadStatus;
+import dev.podwright.workload.operators.WorkloadStatus.State;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A workload as the API server has it. */
 public record Run(WorkloadKind kind, ObjectNode object) {
-  private static final Set<String> FAILURES = Set.of("Failed", "FAILED", "Aborted", "Terminated");
-
-  /** How far it has come. */
-  public enum State {
-    Queued,
-    Running,
-    Succeeded,
-    Failed
-  }
 
   /**
    * Finds a workload by a name such as {@code job/train}, as kubectl takes and prints them.
@@ -83,32 +74,11 @@ public record Run(WorkloadKind kind, ObjectNode object) {
   }
 
   public State state() {
-    JsonNode status = object.path("status");
-    if (Stream.of("/phase", "/state/phase", "/jobStatus", "/jobDeploymentStatus")
-            .anyMatch(field -> FAILURES.contains(Json.text(status.at(field))))
-        || failure().isPresent()) {
-      return State.Failed;
-    }
-    if (Meta.hasEnded(object) || Json.text(status, "state", "phase").equals("Completed")) {
-      return State.Succeeded;
-    }
-    return Meta.isSuspended(object) ? State.Queued : State.Running;
+    return new WorkloadStatus(object).state();
   }
 
   public boolean hasEnded() {
     return state() == State.Succeeded || state() == State.Failed;
-  }
-
-  /** The condition that says why it failed. */
-  Optional<JsonNode> failure() {
-    return object
-        .at("/status/conditions")
-        .valueStream()
-        .filter(
-            condition ->
-                Json.text(condition, "type").equals("Failed")
-                    && Json.text(condition, "status").equals("True"))
-        .findFirst();
   }
 
   /** As its pods get it: from the first template that has a bundle, or else from the workload. */

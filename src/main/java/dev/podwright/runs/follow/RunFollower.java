@@ -8,6 +8,8 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.WorkloadStatus;
+import dev.podwright.workload.operators.WorkloadStatus.State;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -60,7 +62,7 @@ final class RunFollower {
     if (stored.isEmpty()) {
       return logs.values().stream().allMatch(LogStream::isIdle)
           ? end(
-              run.state() == Run.State.Succeeded,
+              run.state() == State.Succeeded,
               run.hasEnded() ? result() : "was deleted before its result was seen.")
           : Optional.empty();
     }
@@ -69,7 +71,7 @@ final class RunFollower {
     boolean logsAreDone = printLogs(current);
     explain(current);
     if (run.hasEnded()) {
-      return logsAreDone ? end(run.state() == Run.State.Succeeded, result()) : Optional.empty();
+      return logsAreDone ? end(run.state() == State.Succeeded, result()) : Optional.empty();
     }
     return current.stream().anyMatch(PodProgress::lacksItsCode)
         ? end(false, "cannot get its code. It goes on trying until you delete it.")
@@ -121,7 +123,7 @@ final class RunFollower {
   }
 
   private void explain(List<JsonNode> current) {
-    if (run.state() == Run.State.Queued) {
+    if (run.state() == State.Queued) {
       String queue = Meta.label(run.object(), "kueue.x-k8s.io/queue-name");
       say(run.name(), queue.isEmpty() ? "is queued: it is suspended" : "is queued in " + queue);
     }
@@ -175,10 +177,10 @@ final class RunFollower {
   }
 
   private String result() {
-    return run.state() == Run.State.Succeeded
+    return run.state() == State.Succeeded
         ? "succeeded."
         : "failed"
-            + run.failure().map(condition -> ": " + Json.text(condition, "message")).orElse("")
+            + new WorkloadStatus(run.object()).failure().map(why -> ": " + why).orElse("")
             + ".";
   }
 

@@ -24,7 +24,8 @@ public record RunList(List<Run> runs, List<String> forbiddenKinds) {
   public static RunList of(Cluster cluster, WorkloadKinds kinds, String namespace) {
     List<Run> runs = new ArrayList<>();
     List<String> forbidden = new ArrayList<>();
-    for (WorkloadKind kind : kinds.all().stream().filter(known -> !known.isBlueprint()).toList()) {
+    for (WorkloadKind kind :
+        kinds.all().stream().filter(known -> !known.isTrainingRuntime()).toList()) {
       try {
         cluster.forEach(
             kind.resource(),

@@ -81,7 +81,7 @@ public record SubmittedManifests(
   }
 
   private boolean runsPods(Document document) {
-    return kinds.of(document.root()).filter(kind -> !kind.isBlueprint()).isPresent();
+    return kinds.of(document.root()).filter(kind -> !kind.isTrainingRuntime()).isPresent();
   }
 
   /** The workload itself, and each of its pod templates. */
@@ -126,7 +126,7 @@ public record SubmittedManifests(
     annotations.putAll(packed.annotations());
     annotations.put(
         Annotations.SOURCE_RECORDS,
-        bundle.travels() && bundle.image().isEmpty()
+        bundle.isFetchable() && bundle.image().isEmpty()
             ? BundleRef.annotation(Map.of(bundle.digest(), bundle))
             : "");
     if (!entrypoint.isEmpty()) {

@@ -34,9 +34,11 @@ class CodeLayerTest {
 
   @Test
   void theCoverIsOneFolderWithTheDigestThatImagesName() throws IOException {
-    String cover = Files.write(folder.resolve("cover.tar"), CodeLayer.cover()).toString();
-    assertThat(Shell.run("tar", "-tvf", cover).ok()).matches("drwxr-xr-x 0/0 .* podwright/\n");
-    assertThat(Shell.run("sha256sum", cover).ok()).startsWith(CodeImage.COVER_DIGEST.substring(7));
+    String mountPoint =
+        Files.write(folder.resolve("mountPoint.tar"), CodeLayer.mountPointLayer()).toString();
+    assertThat(Shell.run("tar", "-tvf", mountPoint).ok()).matches("drwxr-xr-x 0/0 .* podwright/\n");
+    assertThat(Shell.run("sha256sum", mountPoint).ok())
+        .startsWith(CodeImage.MOUNT_POINT_LAYER_DIGEST.substring(7));
   }
 
   /** Admitted workloads store this digest. */

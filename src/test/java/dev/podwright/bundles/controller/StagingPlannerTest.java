@@ -117,7 +117,7 @@ class StagingPlannerTest {
     return step(null, false);
   }
 
-  private void end(StagingTask.Outcome outcome) {
+  private void end(StagingTask.Report outcome) {
     ObjectNode pod =
         Yaml.object("status: {phase: Succeeded, containerStatuses: [{state: {terminated: {}}}]}");
     pod.withObject("/status/containerStatuses/0/state/terminated")
@@ -127,7 +127,7 @@ class StagingPlannerTest {
 
   private void stage() {
     assertThat(step()).isEqualTo(Did.STAGE);
-    end(StagingTask.Outcome.done("Staged.", "1 B", 1));
+    end(StagingTask.Report.done("Staged.", "1 B", 1));
     assertThat(phase()).isEqualTo("Ready");
   }
 
@@ -155,14 +155,14 @@ class StagingPlannerTest {
     List<Long> pauses = new ArrayList<>();
     for (int i = 0; i < 10; i++) {
       assertThat(step()).isEqualTo(Did.STAGE);
-      end(StagingTask.Outcome.failed("TransferFailed", "No."));
+      end(StagingTask.Report.failed("TransferFailed", "No."));
       assertThat(step()).isEqualTo(Did.NONE);
       pauses.add(Duration.between(now, plan.wakeAt().orElseThrow()).toSeconds());
       sleep();
     }
     assertThat(pauses).containsExactly(2L, 4L, 8L, 16L, 32L, 64L, 128L, 256L, 300L, 300L);
     step();
-    end(StagingTask.Outcome.failedPermanently("DigestMismatch", "No."));
+    end(StagingTask.Report.failedPermanently("DigestMismatch", "No."));
     assertThat(plan.wakeAt()).isEmpty();
     bundle.withObject("/metadata").put("generation", 2);
     stage();
@@ -224,7 +224,7 @@ class StagingPlannerTest {
   void aNewClaimGetsAnFsGroupOnTheSecondAttempt() {
     step();
     assertThat(((StagingPlan.CreatePod) plan.action().orElseThrow()).claimIsNew()).isFalse();
-    end(StagingTask.Outcome.failed(StagingTask.NEW_CLAIM, "No."));
+    end(StagingTask.Report.failed(StagingTask.NEW_CLAIM, "No."));
     assertThat(phase()).isEqualTo("Pending");
     sleep();
     step();
@@ -251,7 +251,7 @@ class StagingPlannerTest {
     step();
     step(Yaml.object("status: {containerStatuses: [{state: {running: {}}}]}"), false);
     assertThat(phase()).isEqualTo("AwaitingUpload");
-    end(StagingTask.Outcome.done("Staged.", "1 B", 1));
+    end(StagingTask.Report.done("Staged.", "1 B", 1));
     sameFile.add(Yaml.object("status: {phase: Ready}"));
     now = now.plus(Duration.ofDays(2));
     step();
@@ -272,7 +272,7 @@ class StagingPlannerTest {
   void statusesAreWrittenAsTheReleaseWroteThem() {
     step();
     assertThat(bundle).isEqualTo(ReleasedStatus.object("bundle-staging"));
-    end(StagingTask.Outcome.failed("TransferFailed", "The source is down."));
+    end(StagingTask.Report.failed("TransferFailed", "The source is down."));
     assertThat(bundle).isEqualTo(ReleasedStatus.object("bundle-failed"));
   }
 
@@ -295,7 +295,7 @@ class StagingPlannerTest {
     sleep();
     assertThat(step()).isEqualTo(Did.REMOVE);
     addConsumer("status: {phase: Pending}");
-    end(StagingTask.Outcome.done("Removed.", "", 0));
+    end(StagingTask.Report.done("Removed.", "", 0));
     assertThat(phase()).isEqualTo("Collected");
     stage();
     for (int i = 0; i < 50; i++) {
@@ -371,7 +371,7 @@ class StagingPlannerTest {
     bundle.withObject("/spec/source").put("url", url);
     step();
     end(
-        StagingTask.Outcome.failed(
+        StagingTask.Report.failed(
             "TransferFailed",
             url + " me:hunter2@a.test /b?sig=hunter2 https://cdn.test/c?token=hunter2 failed"));
     assertThat(plan.event().orElseThrow().note())

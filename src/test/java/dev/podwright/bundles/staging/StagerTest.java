@@ -43,13 +43,13 @@ class StagerTest {
     digest = Packer.pack(SourceTree.scan(source, List.of(), zip, LIMITS), zip, Progress.NONE);
   }
 
-  private StagingTask.Outcome run(long maxBytes, int port, Duration patience) {
+  private StagingTask.Report run(long maxBytes, int port, Duration patience) {
     return new Stager(new StagingTask(false, digest, "", "", "", "", maxBytes, 10), claim, folder)
         .run(port, patience);
   }
 
   /** Stages from these uploads, in turn. Each declares the archive's real length. */
-  private StagingTask.Outcome upload(long maxBytes, byte[]... uploads) throws IOException {
+  private StagingTask.Report upload(long maxBytes, byte[]... uploads) throws IOException {
     int port;
     try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = free.getLocalPort();
@@ -76,7 +76,7 @@ class StagerTest {
   void anUploadThatBreaksOffOrIsOtherBytesSpoilsNothingForTheNext() throws IOException {
     byte[] good = Files.readAllBytes(zip);
     assertThat(upload(1000, Arrays.copyOf(good, 100), new byte[good.length], good))
-        .isEqualTo(StagingTask.Outcome.done("Staged and verified.", "500 B", 1));
+        .isEqualTo(StagingTask.Report.done("Staged and verified.", "500 B", 1));
     assertThat(claim.file(digest).getParent().toFile().list())
         .containsExactly(digest.substring(7) + ".zip");
     assertThat(
@@ -88,7 +88,7 @@ class StagerTest {
 
   @Test
   void anArchivePastTheLimitsIsNotStagedThoughItHasItsDigest() throws IOException {
-    StagingTask.Outcome outcome = upload(499, Files.readAllBytes(zip));
+    StagingTask.Report outcome = upload(499, Files.readAllBytes(zip));
     assertThat(outcome.reason()).isEqualTo("InvalidArchive");
     assertThat(outcome.message()).doesNotContain(folder.toString());
     assertThat(claim.file(digest).getParent()).isEmptyDirectory();

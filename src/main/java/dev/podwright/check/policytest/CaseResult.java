@@ -8,7 +8,7 @@ import tools.jackson.databind.node.ObjectNode;
  * @param place its file and line
  * @param actual the outcome, cut down to the fields that {@code expected} has
  */
-public record Outcome(
+public record CaseResult(
     String suite, String name, String place, ObjectNode expected, ObjectNode actual) {
   public boolean passed() {
     return expected.equals(actual);

@@ -1,0 +1,54 @@
+package dev.podwright.workload.operators;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import tools.jackson.databind.JsonNode;
+
+/** Reads how far a workload has come, from the status fields of Kubernetes and of the operators. */
+public record WorkloadStatus(JsonNode workload) {
+  /** A pod's, Volcano's, and a RayJob's two. */
+  private static final List<String> PHASE_FIELDS =
+      List.of(
+          "/status/phase",
+          "/status/state/phase",
+          "/status/jobStatus",
+          "/status/jobDeploymentStatus");
+
+  private static final Set<String> FAILURES = Set.of("Failed", "FAILED", "Aborted", "Terminated");
+
+  /** As {@code podwright runs} prints it. */
+  public enum State {
+    Queued,
+    Running,
+    Succeeded,
+    Failed
+  }
+
+  public State state() {
+    if (PHASE_FIELDS.stream().anyMatch(field -> FAILURES.contains(Json.text(workload.at(field))))
+        || failure().isPresent()) {
+      return State.Failed;
+    }
+    if (Meta.hasEnded(workload)
+        || Json.text(workload, "status", "state", "phase").equals("Completed")) {
+      return State.Succeeded;
+    }
+    return Meta.isSuspended(workload) ? State.Queued : State.Running;
+  }
+
+  /** The message of the condition that says that it has failed. */
+  public Optional<String> failure() {
+    return workload
+        .at("/status/conditions")
+        .valueStream()
+        .filter(
+            condition ->
+                Json.text(condition, "type").equals("Failed")
+                    && Json.text(condition, "status").equals("True"))
+        .findFirst()
+        .map(condition -> Json.text(condition, "message"));
+  }
+}
