@@ -6,11 +6,15 @@ import dev.podwright.base.text.FailureException;
 import dev.podwright.bundles.controller.StagingController;
 import dev.podwright.bundles.controller.StagingSettings;
 import dev.podwright.hooks.controller.HookFailureController;
+import dev.podwright.image.ImageReference;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ClusterWatches;
 import dev.podwright.k8s.client.Leadership;
 import dev.podwright.k8s.reconcile.Controller;
-import dev.podwright.k8s.reconcile.EventRecorder;
+import dev.podwright.k8s.reconcile.ControllerContext;
+import dev.podwright.k8s.reconcile.ControllerStarter;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.nodes.health.NodeHealthController;
 import dev.podwright.nodes.health.NodeSettings;
 import dev.podwright.nodes.policy.NodeImages;
@@ -25,24 +29,22 @@ import dev.podwright.policy.Policies;
 import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.LiveFacts;
 import dev.podwright.review.PullSecrets;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import dev.podwright.scan.ScanController;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.Vertx;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,9 +54,6 @@ public final class ControllerApp {
 
   /** Of the Lease, and of the service account. */
   private static final String NAME = "podwright-controller";
-
-  /** So many namespaces can be slow at once before another has to wait. */
-  private static final int WORKERS = 4;
 
   /**
    * The options of {@code podwright controller}.
@@ -114,10 +113,12 @@ public final class ControllerApp {
         "Podwright {} is starting its controller, with health checks on port {}",
         Bundled.version(),
         port);
-    while (!synced.getAsBoolean()) {
+    var starter = new ControllerStarter(controllers, Scheduler.SYSTEM);
+    // A replica that can do nothing yet must not take the Lease from one that can.
+    while (controllers.stream().noneMatch(Controller::isSynced)) {
       TimeUnit.MILLISECONDS.sleep(50);
     }
-    String cause = lead(cluster, controllers);
+    String cause = lead(cluster, starter);
     throw new FailureException(
         "The Lease "
             + settings.namespace()
@@ -131,13 +132,12 @@ public final class ControllerApp {
 
   private List<Controller> controllers(Vertx vertx, Cluster cluster) {
     ReviewSettings review = settings.review();
-    var events = new EventRecorder(cluster, identity);
-    var policies =
-        ClusterPolicies.ofAllKinds(
-            cluster, settings.review().compiler(), Runtimes.thread("policies"));
+    var watches = new ClusterWatches(cluster);
+    var context = ControllerContext.of(cluster, watches, identity, metrics, Scheduler.SYSTEM);
+    var policies = PolicyStore.forControllers(watches, review.compiler(), Scheduler.SYSTEM);
     RegistryClient registry = review.startRegistryClient(vertx, metrics);
     var secrets = new PullSecrets(cluster, List.of(PrepullSettings.NAMESPACE));
-    var facts = new LiveFacts(cluster);
+    var facts = new LiveFacts(cluster, watches);
     HelperImage helper =
         settings.leavesUserUnset() ? review.helper().withUserUnset() : review.helper();
     var staging =
@@ -155,95 +155,57 @@ public final class ControllerApp {
             review.reviewers().online(facts, registry, Optional.of(secrets)),
             registry,
             secrets::read);
-
     List<Controller> controllers = new ArrayList<>();
-    controllers.add(new StagingController(cluster, staging, events, metrics, workers("staging")));
-    controllers.add(
-        new PrepullController(
-            cluster, prepull, policies, resolver, events, metrics, Runtimes.thread("prepull")));
-    controllers.add(
-        new HookFailureController(cluster, policies, metrics, Runtimes.thread("hook-failures")));
+    controllers.add(new StagingController(context, staging));
+    controllers.add(new PrepullController(context, policies, prepull, resolver));
+    controllers.add(new HookFailureController(context, policies));
     controllers.addAll(
         nodeControllers(
-            cluster,
+            context,
             policies,
-            events,
             prepull,
             new JobImages(review.reviewers().online(facts, registry, Optional.empty()), registry)));
     if (settings.scan()) {
+      Predicate<ImageReference> needsRegistry =
+          image ->
+              policies.policies().orElse(Policies.NONE).all().stream()
+                  .anyMatch(policy -> policy.judgesByRegistry(image));
       controllers.add(
           new ScanController(
-              cluster,
-              review
-                  .reviewers()
-                  .scanning(
-                      facts,
-                      registry,
-                      image ->
-                          policies.policies().orElse(Policies.NONE).all().stream()
-                              .anyMatch(policy -> policy.judgesByRegistry(image))),
-              policies::policies,
-              metrics,
-              Runtimes.thread("scan")));
+              context, policies, review.reviewers().scanning(facts, registry, needsRegistry)));
     }
-    // Last, so that the controllers' listeners hear of every policy.
+    // Last, so that the controllers' listeners hear of every object.
     policies.start();
+    watches.connect();
     return controllers;
   }
 
   private List<Controller> nodeControllers(
-      Cluster cluster,
-      ClusterPolicies policies,
-      EventRecorder events,
-      PrepullSettings prepull,
-      JobImages images) {
+      ControllerContext context, PolicyStore policies, PrepullSettings prepull, JobImages images) {
     List<String> startupTaints = settings.nodes().startupTaints();
     Optional<NodeHealthController> health =
         settings.nodeHealth()
             ? Optional.of(
                 new NodeHealthController(
-                    cluster,
+                    context,
                     policies,
                     settings.nodes(),
-                    startupTaints.isEmpty() ? NodeImages.NONE : new CuratedImagesOnNodes(cluster),
-                    settings.review().kinds(),
-                    events,
-                    metrics,
-                    Runtimes::thread))
+                    startupTaints.isEmpty() ? NodeImages.NONE : new CuratedImagesOnNodes(context),
+                    settings.review().kinds()))
             : Optional.empty();
     Optional<WaitingJobsController> waitingJobs =
         settings.waitingJobs()
-            ? Optional.of(
-                new WaitingJobsController(
-                    cluster,
-                    prepull,
-                    policies,
-                    images,
-                    Runtimes.thread("waiting-jobs"),
-                    workers("waiting-job-reviews")))
+            ? Optional.of(new WaitingJobsController(context, policies, prepull, images))
             : Optional.empty();
     List<Controller> controllers = new ArrayList<>();
     health.ifPresent(controllers::add);
     waitingJobs.ifPresent(controllers::add);
-    controllers.add(
-        new WarmupStatuses(
-            cluster,
-            policies,
-            startupTaints,
-            health,
-            waitingJobs,
-            metrics,
-            Runtimes.thread("warmup-statuses")));
+    controllers.add(new WarmupStatuses(context, policies, startupTaints, health, waitingJobs));
     return controllers;
   }
 
-  private static ScheduledExecutorService workers(String name) {
-    return Executors.newScheduledThreadPool(
-        WORKERS, new DefaultThreadFactory(name, /* daemon= */ true));
-  }
-
   /** Competes for the Lease, starts the controllers on winning it, and returns why it was lost. */
-  private String lead(Cluster cluster, List<Controller> controllers) {
+  private String lead(Cluster cluster, ControllerStarter starter) {
     var leading = new AtomicBoolean();
     Gauge.builder("podwright.controller.leader", () -> leading.get() ? 1 : 0)
         .description("Whether this replica is the leader")
@@ -257,7 +219,7 @@ public final class ControllerApp {
             () -> {
               LOG.info("This replica is the leader");
               leading.set(true);
-              controllers.forEach(Controller::start);
+              starter.startEachWhenSynced();
             });
     Thread stop = Runtimes.onStop(leadership::resign);
     String cause = leadership.awaitLoss();

@@ -3,21 +3,16 @@ package dev.podwright.app;
 import dev.podwright.files.PolicyFolder;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.review.store.ClusterPolicies;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Keeps a server's policies up to date, from files or from the cluster. A supplier is empty until
- * the first load.
+ * Keeps a server's policies up to date from files, where it does not take them from the cluster.
  */
 public final class PolicySources {
   private static final Logger LOG = LoggerFactory.getLogger(PolicySources.class);
@@ -31,14 +26,5 @@ public final class PolicySources {
     }
     Runtimes.repeat(Runtimes.thread("policies"), Duration.ofMillis(500), folder::poll);
     return () -> Optional.of(folder.policies());
-  }
-
-  /** {@code create} takes the thread to work on. */
-  public static Supplier<Optional<Policies>> cluster(Function<Executor, ClusterPolicies> create) {
-    ScheduledExecutorService thread = Runtimes.thread("policies");
-    ClusterPolicies source = create.apply(thread);
-    source.start();
-    Runtimes.repeat(thread, Duration.ofSeconds(10), source::refreshStatuses);
-    return source::policies;
   }
 }

@@ -5,13 +5,15 @@ import dev.podwright.base.text.Text;
 import dev.podwright.k8s.auth.ClusterSelection;
 import dev.podwright.k8s.auth.CredentialSource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ClusterWatches;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.policy.Policies;
 import dev.podwright.proxy.CallerAuthenticator;
 import dev.podwright.proxy.PrivateKubeconfig;
 import dev.podwright.proxy.ProxyServer;
 import dev.podwright.proxy.ReviewContext;
 import dev.podwright.review.VerdictRecorder;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import dev.podwright.tls.CertificateFiles;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -98,10 +100,12 @@ public final class ProxyApp {
   private Supplier<Optional<Policies>> followPolicies() {
     var compiler = settings.review().compiler();
     return settings.policies().isEmpty()
-        ? PolicySources.cluster(
-            thread ->
-                ClusterPolicies.readOnly(
-                    Cluster.connectToWatch(vertx, settings.cluster()), compiler, thread))
+        ? PolicyStore.forReviews(
+                    new ClusterWatches(Cluster.connectToWatch(vertx, settings.cluster())).connect(),
+                    compiler,
+                    Scheduler.SYSTEM)
+                .start()
+            ::policies
         : PolicySources.files(settings.policies(), compiler);
   }
 

@@ -1,10 +1,11 @@
 package dev.podwright.app;
 
 import dev.podwright.catalog.Catalog;
-import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.auth.ClusterSelection;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ClusterWatches;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
@@ -13,8 +14,9 @@ import dev.podwright.review.LiveFacts;
 import dev.podwright.review.PullSecrets;
 import dev.podwright.review.Reviewer;
 import dev.podwright.review.VerdictRecorder;
-import dev.podwright.review.store.ClusterPolicies;
 import dev.podwright.review.store.InstalledCrds;
+import dev.podwright.review.store.PolicyStatuses;
+import dev.podwright.review.store.PolicyStore;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.webhook.Admission;
 import dev.podwright.webhook.AllowedCallers;
@@ -83,7 +85,8 @@ public final class WebhookApp {
             : Optional.empty();
     Supplier<Optional<Policies>> policies = followPolicies(cluster, compiler);
     settings.certificate().supply(keys, cluster);
-    Optional<LiveFacts> facts = cluster.map(LiveFacts::new);
+    Optional<LiveFacts> facts =
+        cluster.map(connected -> new LiveFacts(connected, new ClusterWatches(connected).connect()));
     Reviewer reviewer =
         settings
             .review()
@@ -137,13 +140,17 @@ public final class WebhookApp {
 
   private Supplier<Optional<Policies>> followPolicies(
       Optional<Cluster> cluster, PolicyCompiler compiler) {
-    HelperImage helper = settings.review().helper();
-    return settings.policyPaths().isEmpty()
-        ? PolicySources.cluster(
-            thread ->
-                new ClusterPolicies(cluster.orElseThrow(), compiler, helper, thread)
-                    .reportingTo(metrics))
-        : PolicySources.files(settings.policyPaths(), compiler);
+    if (!settings.policyPaths().isEmpty()) {
+      return PolicySources.files(settings.policyPaths(), compiler);
+    }
+    return PolicyStore.forReviews(
+                new ClusterWatches(cluster.orElseThrow()).connect(), compiler, Scheduler.SYSTEM)
+            .writing(
+                new PolicyStatuses(
+                    cluster.orElseThrow(), settings.review().helper(), Scheduler.SYSTEM))
+            .reportingTo(metrics)
+            .start()
+        ::policies;
   }
 
   private Optional<String> whyUnready(

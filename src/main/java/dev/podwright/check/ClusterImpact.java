@@ -16,7 +16,7 @@ import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import dev.podwright.scan.ClusterScan;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
@@ -79,7 +79,7 @@ public record ClusterImpact(
   /** Empty when the user may not list them. */
   private static Optional<List<Policy>> installed(ClusterScan scan, PolicyCompiler compiler) {
     try {
-      return Optional.of(ClusterPolicies.list(scan.cluster(), compiler));
+      return Optional.of(PolicyStore.list(scan.cluster(), compiler));
     } catch (ApiException e) {
       if (ApiException.statusOf(e) != 403) {
         throw e;

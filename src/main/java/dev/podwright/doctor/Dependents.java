@@ -18,7 +18,7 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import dev.podwright.scan.ClusterScan;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
@@ -45,8 +45,7 @@ public record Dependents(List<Dependent> workloads) {
   public static Dependents find(ClusterScan scan, String namespace) {
     Policies installed =
         Policies.of(
-            ClusterPolicies.list(
-                scan.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED)));
+            PolicyStore.list(scan.cluster(), Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED)));
     ClusterScan.Result result =
         scan.run(
             namespace,

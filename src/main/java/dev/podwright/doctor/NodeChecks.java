@@ -8,8 +8,9 @@ import static java.util.stream.Collectors.joining;
 import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.Scheduling;
+import dev.podwright.k8s.Taint;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
@@ -17,7 +18,7 @@ import dev.podwright.nodes.prepull.PrepullSettings;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -81,7 +82,8 @@ record NodeChecks(Cluster cluster, Installation installation) {
                             || warmups.stream()
                                 .noneMatch(
                                     warmup ->
-                                        warmup.startupTaint().equals(key) && warmup.covers(node)))
+                                        warmup.startupTaint().equals(key)
+                                            && warmup.selects(Node.of(node))))
                 .forEach(key -> stuck.add(Meta.name(node) + " (" + key + ")")));
     return stuck.isEmpty()
         ? ok("No node has one that nothing will lift.")
@@ -109,9 +111,8 @@ record NodeChecks(Cluster cluster, Installation installation) {
           keys.stream()
               .filter(
                   key ->
-                      !Scheduling.tolerates(
-                          set.at("/spec/template/spec/tolerations"),
-                          Json.object().put("key", key).put("effect", "NoSchedule")))
+                      !new Taint(key, "", "NoSchedule")
+                          .isToleratedBy(set.at("/spec/template/spec/tolerations")))
               .toList();
       if (!untolerated.isEmpty()) {
         lacking.add(
@@ -141,7 +142,7 @@ record NodeChecks(Cluster cluster, Installation installation) {
 
   private List<CompiledNodeWarmup> warmups() {
     return Policies.of(
-            ClusterPolicies.list(
+            PolicyStore.list(
                 cluster,
                 new PolicyCompiler(List.of(CompiledNodeWarmup.TYPE), ScriptSyntax.UNCHECKED)))
         .ofType(CompiledNodeWarmup.class);

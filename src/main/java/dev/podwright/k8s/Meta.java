@@ -2,12 +2,17 @@ package dev.podwright.k8s;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import java.time.Instant;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the metadata of any object. What is absent reads as "". */
 public final class Meta {
+
+  /** Above what a kubelet keeps of a container's termination message. */
+  private static final int MAX_MESSAGE_BYTES = 8192;
 
   private Meta() {}
 
@@ -25,6 +30,16 @@ public final class Meta {
 
   public static long generation(JsonNode object) {
     return object.path("metadata").path("generation").longValue(0);
+  }
+
+  /** The start of 1970 for an object that has not been stored. */
+  public static Instant created(JsonNode object) {
+    return Json.instant(object.path("metadata").path("creationTimestamp")).orElse(Instant.EPOCH);
+  }
+
+  /** The message in a part of a status, cut to a length that a controller can afford to keep. */
+  static String message(JsonNode part) {
+    return Text.cut(Json.text(part, "message"), MAX_MESSAGE_BYTES);
   }
 
   public static String label(JsonNode object, String key) {
@@ -74,12 +89,7 @@ public final class Meta {
     JsonNode status = workload.path("status");
     return ends.contains(Json.text(status, "phase"))
         || ends.contains(Json.text(status, "jobDeploymentStatus"))
-        || status
-            .path("conditions")
-            .valueStream()
-            .anyMatch(
-                condition ->
-                    Json.text(condition, "status").equals("True")
-                        && ends.contains(Json.text(condition, "type")));
+        || Condition.allOf(workload).stream()
+            .anyMatch(condition -> condition.isTrue() && ends.contains(condition.type()));
   }
 }

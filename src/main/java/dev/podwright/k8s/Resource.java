@@ -9,6 +9,8 @@ public record Resource(String apiVersion, String kind, String plural) {
   public static final Resource NAMESPACES = new Resource("v1", "Namespace", "namespaces");
   public static final Resource PODS = new Resource("v1", "Pod", "pods");
   public static final Resource NODES = new Resource("v1", "Node", "nodes");
+  public static final Resource JOBS = new Resource("batch/v1", "Job", "jobs");
+  public static final Resource DAEMON_SETS = new Resource("apps/v1", "DaemonSet", "daemonsets");
   public static final Resource CLAIMS =
       new Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims");
   public static final Resource LIMIT_RANGES = new Resource("v1", "LimitRange", "limitranges");
@@ -41,6 +43,10 @@ public record Resource(String apiVersion, String kind, String plural) {
   /** An object of this kind, with nothing else in it. */
   public ObjectNode newObject() {
     return Json.object().put("apiVersion", apiVersion).put("kind", kind);
+  }
+
+  public ObjectNode newObject(String name) {
+    return newObject().set("metadata", Json.object().put("name", name));
   }
 
   public String group() {

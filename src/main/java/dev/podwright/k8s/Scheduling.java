@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -18,31 +19,12 @@ public final class Scheduling {
 
   private Scheduling() {}
 
-  /** The node's taints that keep pods away. */
-  public static Stream<JsonNode> hardTaints(JsonNode node) {
-    return node.at("/spec/taints")
-        .valueStream()
-        .filter(taint -> !Json.text(taint, "effect").equals("PreferNoSchedule"));
-  }
-
-  public static boolean tolerates(JsonNode tolerations, JsonNode taint) {
-    return tolerations
-        .valueStream()
-        .anyMatch(
-            toleration ->
-                List.of("", Json.text(taint, "effect")).contains(Json.text(toleration, "effect"))
-                    && List.of("", Json.text(taint, "key")).contains(Json.text(toleration, "key"))
-                    && (Json.text(toleration, "operator").equals("Exists")
-                        || (Json.text(toleration, "key").equals(Json.text(taint, "key"))
-                            && Json.text(toleration, "value").equals(Json.text(taint, "value")))));
-  }
-
   /** Of any value and effect. */
   public static ObjectNode tolerationOf(String key) {
     return Json.object().put("key", key).put("operator", "Exists");
   }
 
-  /** The fields of a pod's spec that {@link #selects} and {@link #tolerates} read. */
+  /** The fields of a pod's spec that {@link #selects} and {@link Taint#isToleratedBy} read. */
   public static ObjectNode placementOf(JsonNode podSpec) {
     ObjectNode placement = Json.object();
     Stream.of("nodeName", "nodeSelector", "tolerations")
@@ -54,45 +36,41 @@ public final class Scheduling {
   }
 
   /** By the pod's nodeName, nodeSelector and required node affinity. */
-  public static boolean selects(JsonNode podSpec, JsonNode node) {
-    JsonNode labels = node.at("/metadata/labels");
+  public static boolean selects(JsonNode podSpec, Node node) {
     JsonNode terms = podSpec.at(TERMS);
-    return List.of("", Meta.name(node)).contains(Json.text(podSpec, "nodeName"))
-        && podSpec
-            .path("nodeSelector")
-            .propertyStream()
-            .allMatch(label -> label.getValue().equals(labels.get(label.getKey())))
+    return List.of("", node.name()).contains(Json.text(podSpec, "nodeName"))
+        && node.matches(Json.stringMap(podSpec.path("nodeSelector")))
         && (terms.isEmpty() || terms.valueStream().anyMatch(term -> holds(term, node)));
   }
 
-  private static boolean holds(JsonNode term, JsonNode node) {
+  private static boolean holds(JsonNode term, Node node) {
     JsonNode expressions = term.path("matchExpressions");
     JsonNode fields = term.path("matchFields");
     return !(expressions.isEmpty() && fields.isEmpty())
         && expressions
             .valueStream()
-            .allMatch(
-                wanted -> meets(wanted, node.at("/metadata/labels").path(Json.text(wanted, "key"))))
-        && fields.valueStream().allMatch(wanted -> meets(wanted, node.at("/metadata/name")));
+            .allMatch(wanted -> meets(wanted, node.labels().get(Json.text(wanted, "key"))))
+        && fields.valueStream().allMatch(wanted -> meets(wanted, node.name()));
   }
 
-  private static boolean meets(JsonNode requirement, JsonNode actual) {
-    boolean listed = requirement.path("values").valueStream().anyMatch(actual::equals);
+  private static boolean meets(JsonNode requirement, @Nullable String actual) {
+    boolean listed = actual != null && Json.strings(requirement.path("values")).contains(actual);
+    String bound = Json.text(requirement.at("/values/0"));
     return switch (Json.text(requirement, "operator")) {
       case "In" -> listed;
       case "NotIn" -> !listed;
-      case "Exists" -> actual.isString();
-      case "DoesNotExist" -> !actual.isString();
-      case "Gt" -> compare(actual, requirement.at("/values/0")) > 0;
-      case "Lt" -> compare(actual, requirement.at("/values/0")) < 0;
+      case "Exists" -> actual != null;
+      case "DoesNotExist" -> actual == null;
+      case "Gt" -> actual != null && compare(actual, bound) > 0;
+      case "Lt" -> actual != null && compare(actual, bound) < 0;
       default -> false;
     };
   }
 
   /** 0 unless both are whole numbers. */
-  private static int compare(JsonNode one, JsonNode other) {
-    return Stream.of(one, other).allMatch(value -> Json.text(value).matches("-?[0-9]{1,18}"))
-        ? Long.compare(Long.parseLong(Json.text(one)), Long.parseLong(Json.text(other)))
+  private static int compare(String one, String other) {
+    return Stream.of(one, other).allMatch(value -> value.matches("-?[0-9]{1,18}"))
+        ? Long.compare(Long.parseLong(one), Long.parseLong(other))
         : 0;
   }
 

@@ -8,46 +8,48 @@ import dev.podwright.engine.Question;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.Watches;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** Answers from watches. What they lack is fetched, as it may be a moment old. */
 public final class LiveFacts implements ClusterFacts {
   private final FetchedFacts fetched;
-  private final Watch namespaces;
-  private final Watch bundles;
+  private final Watch<Answer<Map<String, String>>> namespaceLabels;
+  private final Watch<JsonNode> bundles;
+  private final Watch<JsonNode>.Index<String> bundlesByDigest;
 
-  public LiveFacts(Cluster cluster) {
+  public LiveFacts(Cluster cluster, Watches watches) {
     this.fetched = new FetchedFacts(cluster);
-    this.namespaces =
-        new Watch(cluster, Resource.NAMESPACES, Meta::name)
-            .keeping(FactTrimmer::trim)
-            .start(key -> {});
+    this.namespaceLabels =
+        watches.of(
+            Scope.all(Resource.NAMESPACES),
+            namespace -> new Answer.Found<>(Json.stringMap(namespace.at("/metadata/labels"))));
     this.bundles =
-        new Watch(
-                cluster,
-                Resource.SOURCE_BUNDLES,
-                bundle -> key(Meta.namespace(bundle), Json.text(bundle, "spec", "digest")))
-            .keeping(FactTrimmer::trimBundle)
-            .start(key -> {});
+        watches.of(
+            Scope.all(Resource.SOURCE_BUNDLES),
+            bundle -> FactTrimmer.trimBundle((ObjectNode) bundle.deepCopy()));
+    this.bundlesByDigest =
+        bundles.indexBy(bundle -> key(Meta.namespace(bundle), Json.text(bundle, "spec", "digest")));
+    namespaceLabels.start();
+    bundles.start();
   }
 
   public boolean isSynced() {
-    return namespaces.isSynced();
+    return namespaceLabels.isSynced();
   }
 
   @Override
   public CompletableFuture<Answer<Map<String, String>>> labels(String name) {
-    return namespaces
+    return namespaceLabels
         .get("", name)
-        .map(
-            namespace ->
-                CompletableFuture.<Answer<Map<String, String>>>completedFuture(
-                    new Answer.Found<>(Json.stringMap(namespace.path("metadata").path("labels")))))
+        .map(CompletableFuture::completedFuture)
         .orElseGet(() -> fetched.labels(name));
   }
 
@@ -67,7 +69,7 @@ public final class LiveFacts implements ClusterFacts {
       return fetched.objects(question);
     }
     List<JsonNode> watched =
-        bundles.withKey(key(question.namespace(), digest)).stream()
+        bundlesByDigest.get(key(question.namespace(), digest)).stream()
             .filter(question::matches)
             .toList();
     return !watched.isEmpty()

@@ -9,12 +9,14 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.reconcile.ApiRefusal;
 import dev.podwright.k8s.reconcile.Controller;
+import dev.podwright.k8s.reconcile.ControllerContext;
+import dev.podwright.k8s.reconcile.RefusalMessage;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.review.Reviewer;
+import dev.podwright.review.store.PolicyStore;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
@@ -26,7 +28,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -56,16 +57,13 @@ public final class ScanController implements Controller {
   private @Nullable Policies scanned;
   private Instant due = Instant.EPOCH;
 
-  public ScanController(
-      Cluster cluster,
-      Reviewer reviewer,
-      Supplier<Optional<Policies>> policies,
-      MeterRegistry metrics,
-      ScheduledExecutorService thread) {
+  public ScanController(ControllerContext context, PolicyStore store, Reviewer reviewer) {
+    Cluster cluster = context.api().cluster();
+    MeterRegistry metrics = context.metrics();
     this.cluster = cluster;
     this.scan = new ClusterScan(cluster, reviewer);
-    this.policies = policies;
-    this.queue = new WorkQueue<>(thread, key -> poll());
+    this.policies = store::policies;
+    this.queue = new WorkQueue<>(context.scheduler(), "scan", key -> poll());
     this.violations =
         MultiGauge.builder("podwright.violations")
             .description("Top-level workloads that break a policy, at the last scan")
@@ -174,7 +172,9 @@ public final class ScanController implements Controller {
       if (status == 0 || status == 401) {
         throw e;
       }
-      if (!Set.of(404, 409, 422).contains(status) && ApiRefusal.of(e) == ApiRefusal.OTHER) {
+      if (!Set.of(404, 409, 422).contains(status)
+          && !e.hasReason("NamespaceTerminating")
+          && !RefusalMessage.isByQuota(e.words())) {
         LOG.warn(
             "Cannot write a result of the scan, and will try again after the next: {}",
             Text.reason(e));

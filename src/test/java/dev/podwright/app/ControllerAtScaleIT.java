@@ -131,15 +131,11 @@ class ControllerAtScaleIT {
   private void answer(HttpServerRequest request) {
     String path = request.path();
     HttpServerResponse response = request.response();
-    if (request.headers().contains("Upgrade")) {
-      request
-          .toWebSocket()
-          .onSuccess(
-              socket -> {
-                if (path.equals("/api/v1/pods")) {
-                  podAdded.future().onSuccess(socket::writeTextMessage);
-                }
-              });
+    if (request.getParam("watch") != null) {
+      response.setChunked(true).writeHead();
+      if (path.equals("/api/v1/pods")) {
+        podAdded.future().onSuccess(event -> response.write(event + "\n"));
+      }
     } else if (!request.method().equals(HttpMethod.GET)) {
       request.body().onSuccess(body -> write(path, body.toString(), response));
     } else if (path.contains("/leases/")) {

@@ -30,7 +30,7 @@ class SchedulingTest {
             "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: ["
                 + terms
                 + "]}}}");
-    assertThat(Scheduling.selects(Scheduling.placementOf(spec), NODE)).isEqualTo(selects);
+    assertThat(Scheduling.selects(Scheduling.placementOf(spec), Node.of(NODE))).isEqualTo(selects);
   }
 
   @ParameterizedTest
@@ -46,9 +46,8 @@ class SchedulingTest {
       })
   void tolerations(String toleration, boolean tolerates) {
     assertThat(
-            Scheduling.tolerates(
-                Yaml.object("list: [" + toleration + "]").get("list"),
-                Yaml.object("{key: sku, value: gpu, effect: NoSchedule}")))
+            new Taint("sku", "gpu", "NoSchedule")
+                .isToleratedBy(Yaml.object("list: [" + toleration + "]").get("list")))
         .isEqualTo(tolerates);
   }
 }

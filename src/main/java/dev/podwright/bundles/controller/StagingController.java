@@ -8,10 +8,11 @@ import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.client.Watch;
 import dev.podwright.k8s.reconcile.Attempts;
 import dev.podwright.k8s.reconcile.Controller;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.k8s.reconcile.WorkQueue;
@@ -21,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -52,20 +52,18 @@ public final class StagingController implements Controller {
   private final StagingPodCreator podCreator;
   private final GateApplier gates;
   private final BundleConsumers consumers;
-  private final Watch bundles;
-  private final Watch pods;
+  private final JsonWatch bundles;
+  private final JsonWatch pods;
   private final WorkQueue<Key> queue;
 
   /** When this replica became the leader. */
   private volatile Instant watchedSince = Instant.EPOCH;
 
   /** Each of the {@code workers} serves one namespace at a time. */
-  public StagingController(
-      Cluster cluster,
-      StagingSettings settings,
-      EventRecorder events,
-      MeterRegistry metrics,
-      ScheduledExecutorService workers) {
+  public StagingController(ControllerContext context, StagingSettings settings) {
+    Cluster cluster = context.api().cluster();
+    EventRecorder events = context.events();
+    MeterRegistry metrics = context.metrics();
     this.cluster = cluster;
     this.settings = settings;
     this.events = events;
@@ -76,7 +74,7 @@ public final class StagingController implements Controller {
     this.gates = new GateApplier(cluster, settings.kinds(), events);
     this.consumers = new BundleConsumers(cluster, settings.kinds());
     this.bundles =
-        new Watch(
+        new JsonWatch(
                 cluster,
                 Resource.SOURCE_BUNDLES,
                 bundle ->
@@ -84,13 +82,13 @@ public final class StagingController implements Controller {
                         .watchKey())
             .keeping(StagingController::trimBundle);
     this.pods =
-        new Watch(
+        new JsonWatch(
                 cluster,
                 Resource.PODS,
                 pod -> new Key(Meta.namespace(pod), Meta.label(pod, BundleRef.LABEL)).watchKey())
             .selecting(BundleRef.LABEL)
             .keeping(WatchedPods::trim);
-    this.queue = new WorkQueue<>(workers, Key::namespace, this::reconcile);
+    this.queue = new WorkQueue<>(context.scheduler(), "staging", Key::namespace, this::reconcile);
     bundles.start(key -> queue.add(Key.ofWatchKey(key)));
     pods.start(key -> queue.add(Key.ofWatchKey(key)));
   }

@@ -9,13 +9,14 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.bundles.controller.StagingPlan.CreatePod;
 import dev.podwright.bundles.controller.StagingPlan.Task;
+import dev.podwright.helper.Staging;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.reconcile.ApiRefusal;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.k8s.reconcile.PodStatuses;
+import dev.podwright.k8s.reconcile.RefusalMessage;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
@@ -117,7 +118,7 @@ final class StagingPlanner {
   static StagingPlan planAfterRefusal(
       Observed observed, StagingSettings settings, CreatePod refused, String message) {
     var planner = new StagingPlanner(observed, settings, refused.statusWithoutPod());
-    boolean quota = ApiRefusal.ofMessage(message) == ApiRefusal.QUOTA_EXCEEDED;
+    boolean quota = RefusalMessage.isByQuota(message);
     planner.block(
         refused.task(),
         Phase.Failed,

@@ -8,7 +8,6 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Permission;
-import dev.podwright.k8s.reconcile.ApiRefusal;
 import dev.podwright.k8s.reconcile.PodStatuses;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -52,7 +51,7 @@ final class StagingPodCreator {
       if (Set.of(400, 403, 422).contains(ApiException.statusOf(e))) {
         return Optional.of(e.words());
       }
-      if (ApiRefusal.of(e) != ApiRefusal.ALREADY_EXISTS) {
+      if (!e.hasReason("AlreadyExists")) {
         throw e;
       }
     }

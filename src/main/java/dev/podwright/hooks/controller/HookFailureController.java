@@ -8,11 +8,12 @@ import dev.podwright.hooks.admission.CompiledStartupHook;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.client.Watch;
 import dev.podwright.k8s.reconcile.Controller;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.WorkQueue;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -21,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 import tools.jackson.databind.node.POJONode;
@@ -37,9 +37,9 @@ public final class HookFailureController implements Controller {
   private static final String FAILURES = "failures";
 
   private final Cluster cluster;
-  private final ClusterPolicies policies;
+  private final PolicyStore policies;
   private final MeterRegistry metrics;
-  private final Watch pods;
+  private final JsonWatch pods;
   private final WorkQueue<ReportedFailure.Hook> queue;
 
   /** By namespace and name, what each pod that reports a failure showed last. */
@@ -49,17 +49,17 @@ public final class HookFailureController implements Controller {
   private final Map<ReportedFailure.Hook, Tally> unwritten = new HashMap<>();
   private boolean leading;
 
-  public HookFailureController(
-      Cluster cluster,
-      ClusterPolicies policies,
-      MeterRegistry metrics,
-      ScheduledExecutorService thread) {
+  public HookFailureController(ControllerContext context, PolicyStore policies) {
+    Cluster cluster = context.api().cluster();
+    MeterRegistry metrics = context.metrics();
     this.cluster = cluster;
     this.policies = policies;
     this.metrics = metrics;
-    this.queue = new WorkQueue<>(thread, ReportedFailure.Hook::namespace, this::write);
+    this.queue =
+        new WorkQueue<>(
+            context.scheduler(), "hook-failures", ReportedFailure.Hook::namespace, this::write);
     this.pods =
-        new Watch(cluster, Resource.PODS, pod -> Meta.namespace(pod) + "/" + Meta.name(pod))
+        new JsonWatch(cluster, Resource.PODS, pod -> Meta.namespace(pod) + "/" + Meta.name(pod))
             .only(pod -> !ReportedFailure.in(pod).isEmpty())
             .keeping(HookFailureController::trim);
     counter(CompiledStartupHook.NAMESPACE_TYPE.kind());
@@ -98,7 +98,7 @@ public final class HookFailureController implements Controller {
   private void followHook(String name) {
     Counter counter = counter(new ReportedFailure.Hook("", name).label());
     if (policies.stored(CompiledStartupHook.TYPE).stream()
-        .noneMatch(hook -> Meta.name(hook.object()).equals(name))) {
+        .noneMatch(hook -> Meta.name(hook.json()).equals(name))) {
       metrics.remove(counter);
     }
   }

@@ -219,6 +219,13 @@ public final class Cluster implements AutoCloseable {
     return ended;
   }
 
+  /** Waits for a response to begin, and returns its status. */
+  int open(String path, StreamedBody body) {
+    var response = await(client().getHttpClient().consumeBytes(request(path).build(), body));
+    body.readFrom(response.body());
+    return response.code();
+  }
+
   /**
    * Deletes the object as it was read, and none that has since taken its name. One that is gone is
    * fine.
@@ -231,17 +238,17 @@ public final class Cluster implements AutoCloseable {
   /** The same, with another propagation policy. */
   public CompletableFuture<Optional<JsonNode>> delete(
       Resource resource, JsonNode object, String precondition, String propagation) {
-    ObjectNode options = Json.object().put("propagationPolicy", propagation);
-    options
-        .putObject("preconditions")
-        .put(precondition, Json.text(object, "metadata", precondition));
-    return orAbsent(
-        send(
-            "DELETE",
-            path(resource, Meta.namespace(object), Meta.name(object)),
-            JSON,
-            options.toString(),
-            warning -> {}));
+    return delete(
+        path(resource, Meta.namespace(object), Meta.name(object)),
+        Json.object().put(precondition, Json.text(object, "metadata", precondition)),
+        propagation);
+  }
+
+  CompletableFuture<Optional<JsonNode>> delete(
+      String path, JsonNode preconditions, String propagation) {
+    ObjectNode options =
+        Json.object().put("propagationPolicy", propagation).set("preconditions", preconditions);
+    return orAbsent(send("DELETE", path, JSON, options.toString(), warning -> {}));
   }
 
   /** Empty when there is no such object. */
@@ -347,7 +354,7 @@ public final class Cluster implements AutoCloseable {
                 throw new ApiException(response.status(), "the API server's answer is not JSON");
               }
               if (response.status() / 100 != 2) {
-                throw new ApiException(response.status(), Json.text(body, "message"));
+                throw ApiException.of(response.status(), body);
               }
               return body;
             });

@@ -1,11 +1,8 @@
 package dev.podwright.k8s.client;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import java.net.URLEncoder;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -41,21 +38,21 @@ public record EventFeed(Cluster cluster, String namespace, String label) {
     read().stream()
         .sorted(Comparator.comparing(event -> Json.text(event, "eventTime")))
         .forEach(once);
-    var events = new Watch(cluster, Resource.CORE_EVENTS, Meta::uid).in(namespace).selecting(label);
-    events.start(
-        uid ->
-            events.withKey(uid).stream()
-                .findFirst()
-                .ifPresentOrElse(once, () -> versions.remove(uid)));
+    new ClusterWatches(cluster)
+        .connect()
+        .of(scope(), event -> event)
+        .onUpdate(
+            (before, after) ->
+                after.ifPresentOrElse(once, () -> versions.remove(Meta.uid(before.orElseThrow()))))
+        .start();
     return new CompletableFuture<Integer>().join();
   }
 
   private List<JsonNode> read() {
-    return Cluster.await(
-        cluster.list(
-            Cluster.path(Resource.CORE_EVENTS, namespace)
-                + "?labelSelector="
-                + URLEncoder.encode(label, UTF_8),
-            any -> true));
+    return new ObjectClient(cluster).list(scope(), event -> event);
+  }
+
+  private Scope scope() {
+    return Scope.all(Resource.CORE_EVENTS).in(namespace).labelled(label);
   }
 }

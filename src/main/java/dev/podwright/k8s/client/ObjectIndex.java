@@ -13,7 +13,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** The objects that a {@link Watch} has seen, by name and by a key of the caller's choice. */
+/** The objects that a {@link JsonWatch} has seen, by name and by a key of the caller's choice. */
 final class ObjectIndex {
   private record Entry(String key, JsonNode object) {}
 

@@ -77,10 +77,8 @@ final class Pages {
               }
               int status = reply.get().status();
               if (status / 100 != 2 && status != 404) {
-                throw new ApiException(
-                    status,
-                    Json.text(
-                        Json.objectOrEmpty(new String(reply.get().body(), UTF_8)), "message"));
+                throw ApiException.of(
+                    status, Json.objectOrEmpty(new String(reply.get().body(), UTF_8)));
               }
               return completedFuture(reply.filter(found -> status != 404).map(Cluster.Reply::body));
             });

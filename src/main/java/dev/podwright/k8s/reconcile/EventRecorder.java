@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.text.Text;
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
@@ -35,21 +35,30 @@ public final class EventRecorder {
     this.instance = instance;
   }
 
-  /** Does not wait, and does not fail: an Event is never worth holding up the work for. */
   public void record(Resource resource, JsonNode object, PlannedEvent planned) {
+    record(resource, ObjectRef.of(object), planned);
+  }
+
+  /** Does not wait, and does not fail: an Event is never worth holding up the work for. */
+  public void record(Resource resource, ObjectRef object, PlannedEvent planned) {
     String name =
         "podwright."
             + UUID.nameUUIDFromBytes(
-                (Meta.uid(object) + planned.reason() + planned.note()).getBytes(UTF_8));
+                (object.uid() + planned.reason() + planned.note()).getBytes(UTF_8));
     if (sent.asMap().putIfAbsent(name, true) != null) {
       return;
     }
-    String namespace = Meta.namespace(object).isEmpty() ? "default" : Meta.namespace(object);
+    String namespace = object.namespace().isEmpty() ? "default" : object.namespace();
     var event =
         new Event(
             namespace,
             name,
-            Event.Subject.of(resource, object),
+            new Event.Subject(
+                resource.apiVersion(),
+                resource.kind(),
+                object.namespace(),
+                object.name(),
+                object.uid()),
             planned.type(),
             planned.reason(),
             "Reconcile",

@@ -3,6 +3,7 @@ package dev.podwright.k8s.reconcile;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
 import java.util.List;
 import java.util.Optional;

@@ -36,6 +36,10 @@ public final class WorkQueue<K> {
   /** A stored time may be any distance away. A key that is woken early asks again. */
   private static final Duration LONGEST_SLEEP = Duration.ofDays(1);
 
+  /** So many groups can be slow at once before another has to wait. */
+  private static final int WORKERS = 4;
+
+  private final Scheduler scheduler;
   private final ScheduledExecutorService workers;
   private final Function<K, String> groupOf;
   private final Consumer<K> reconcile;
@@ -48,14 +52,25 @@ public final class WorkQueue<K> {
   private boolean started;
 
   /** All keys are in one group, so one is reconciled at a time. */
-  public WorkQueue(ScheduledExecutorService thread, Consumer<K> reconcile) {
-    this(thread, key -> "", reconcile);
+  public WorkQueue(Scheduler scheduler, String name, Consumer<K> reconcile) {
+    this(scheduler, name, 1, key -> "", reconcile);
   }
 
-  /** As many groups are reconciled at once as {@code workers} has threads. */
+  /** Several groups are reconciled at once. */
   public WorkQueue(
-      ScheduledExecutorService workers, Function<K, String> groupOf, Consumer<K> reconcile) {
-    this.workers = workers;
+      Scheduler scheduler, String name, Function<K, String> groupOf, Consumer<K> reconcile) {
+    this(scheduler, name, WORKERS, groupOf, reconcile);
+  }
+
+  /** As many groups are reconciled at once as there are {@code threads}. */
+  public WorkQueue(
+      Scheduler scheduler,
+      String name,
+      int threads,
+      Function<K, String> groupOf,
+      Consumer<K> reconcile) {
+    this.scheduler = scheduler;
+    this.workers = scheduler.threads(name, threads);
     this.groupOf = groupOf;
     this.reconcile = reconcile;
   }
@@ -81,7 +96,7 @@ public final class WorkQueue<K> {
 
   /** Reconciles the key just after this time, so that a planner finds the time reached. */
   public void addAt(K key, Instant time) {
-    Instant now = Instant.now();
+    Instant now = scheduler.now();
     addAfter(
         key,
         time.isAfter(now.plus(LONGEST_SLEEP))

@@ -7,15 +7,17 @@ import dev.podwright.base.runtime.PodRuntime;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ClusterWatches;
 import dev.podwright.k8s.client.Event;
 import dev.podwright.k8s.client.EventSink;
 import dev.podwright.k8s.client.EventWriter;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.nodes.policy.KernelFault;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -58,11 +60,11 @@ public final class FaultReporter {
     }
     Cluster cluster = Cluster.connect(PodRuntime.vertx(), Optional.empty());
     var policies =
-        ClusterPolicies.ofAllKinds(
-            cluster,
-            new PolicyCompiler(List.of(CompiledNodeHealthPolicy.TYPE), ScriptSyntax.UNCHECKED),
-            Executors.newSingleThreadExecutor());
-    policies.start();
+        PolicyStore.forControllers(
+                new ClusterWatches(cluster).connect(),
+                new PolicyCompiler(List.of(CompiledNodeHealthPolicy.TYPE), ScriptSyntax.UNCHECKED),
+                Scheduler.SYSTEM)
+            .start();
     while (!policies.isSynced()) {
       TimeUnit.MILLISECONDS.sleep(50);
     }
@@ -88,7 +90,7 @@ public final class FaultReporter {
     }
   }
 
-  private void examineAll(KernelLog log, ClusterPolicies policies) {
+  private void examineAll(KernelLog log, PolicyStore policies) {
     try {
       while (true) {
         for (String line : log.read()) {

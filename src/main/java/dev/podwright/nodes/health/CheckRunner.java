@@ -6,7 +6,7 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.k8s.reconcile.PodStatuses;
@@ -25,8 +25,8 @@ final class CheckRunner {
   private final Cluster cluster;
   private final EventRecorder events;
   private final List<String> startupTaints;
-  private final Watch jobs;
-  private final Watch pods;
+  private final JsonWatch jobs;
+  private final JsonWatch pods;
 
   CheckRunner(Cluster cluster, EventRecorder events, List<String> startupTaints) {
     this.startupTaints = startupTaints;
@@ -34,12 +34,12 @@ final class CheckRunner {
     this.events = events;
     Function<JsonNode, String> nodeOf = object -> Meta.annotation(object, CheckJob.NODE);
     this.jobs =
-        new Watch(cluster, CheckJob.JOBS, nodeOf)
+        new JsonWatch(cluster, CheckJob.JOBS, nodeOf)
             .in(NAMESPACE)
             .selecting(CheckJob.LABEL)
             .keeping(CheckRunner::trim);
     this.pods =
-        new Watch(cluster, Resource.PODS, nodeOf)
+        new JsonWatch(cluster, Resource.PODS, nodeOf)
             .in(NAMESPACE)
             .selecting(CheckJob.LABEL)
             .keeping(CheckRunner::trim);
@@ -64,7 +64,7 @@ final class CheckRunner {
   }
 
   /** Their keys are nodes' names. */
-  Stream<Watch> watches() {
+  Stream<JsonWatch> watches() {
     return Stream.of(jobs, pods);
   }
 

@@ -9,17 +9,17 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.client.PodLogs;
-import dev.podwright.k8s.client.Watch;
 import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
@@ -39,7 +39,7 @@ final class FailedPodLogs {
   private final EventRecorder events;
   private final Function<String, Optional<HealthPolicy>> policyOfNode;
   private final Consumer<String> suspected;
-  private final Watch pods;
+  private final JsonWatch pods;
   private final WorkQueue<PodKey> queue;
   private final Cache<String, Evidence> byNode =
       Caffeine.newBuilder().expireAfterWrite(RECENT).build();
@@ -50,18 +50,19 @@ final class FailedPodLogs {
       EventRecorder events,
       Function<String, Optional<HealthPolicy>> policyOfNode,
       Consumer<String> suspected,
-      ScheduledExecutorService thread) {
+      Scheduler scheduler) {
     this.cluster = cluster;
     this.events = events;
     this.policyOfNode = policyOfNode;
     this.suspected = suspected;
     this.pods =
-        new Watch(cluster, Resource.PODS, pod -> Meta.namespace(pod) + "/" + Meta.name(pod))
+        new JsonWatch(cluster, Resource.PODS, pod -> Meta.namespace(pod) + "/" + Meta.name(pod))
             .where("status.phase=Failed")
             .keeping(FailedPodLogs::trim);
     this.queue =
         new WorkQueue<>(
-            thread,
+            scheduler,
+            "pod-logs",
             PodKey::namespace,
             key -> pods.withKey(key.namespaceAndName()).forEach(this::read));
   }

@@ -7,8 +7,8 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Event;
-import dev.podwright.k8s.client.Watch;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.k8s.client.JsonWatch;
+import dev.podwright.review.store.PolicyStore;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
@@ -18,20 +18,20 @@ import tools.jackson.databind.JsonNode;
 
 /** Watches the Events in which the node agent and node-problem-detector report faults. */
 final class FaultEvents {
-  private final Watch agent;
-  private final Watch detector;
+  private final JsonWatch agent;
+  private final JsonWatch detector;
 
   /** Those that any policy names. No other Event of the detector is kept. */
   private volatile Set<String> reasons = Set.of();
 
   FaultEvents(Cluster cluster, String detectorNamespace) {
     this.agent =
-        new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
+        new JsonWatch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(NodeHealthPolicy.NAMESPACE)
             .where("reason=" + NodeHealthPolicy.KERNEL_FAULT)
             .keeping(Event::trim);
     this.detector =
-        new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
+        new JsonWatch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(detectorNamespace)
             .where(
                 "involvedObject.kind=Node,type=Warning,reportingComponent!="
@@ -42,12 +42,12 @@ final class FaultEvents {
   }
 
   /** Their keys are the names of nodes. */
-  Stream<Watch> watches() {
+  Stream<JsonWatch> watches() {
     return Stream.of(agent, detector);
   }
 
   /** Keeps the Events whose reasons the policies now name. */
-  synchronized void follow(ClusterPolicies policies) {
+  synchronized void follow(PolicyStore policies) {
     Set<String> named =
         HealthPolicy.usableIn(policies).stream()
             .flatMap(policy -> policy.rules().eventReasons().stream())

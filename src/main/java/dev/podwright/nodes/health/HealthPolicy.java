@@ -5,7 +5,8 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyObject;
+import dev.podwright.review.store.PolicyStore;
 import java.time.Instant;
 import java.util.List;
 import tools.jackson.databind.JsonNode;
@@ -15,18 +16,18 @@ public record HealthPolicy(JsonNode object, CompiledNodeHealthPolicy rules) {
   static final Resource RESOURCE = CompiledNodeHealthPolicy.TYPE.resource();
 
   /** In order of name. */
-  public static List<HealthPolicy> usableIn(ClusterPolicies policies) {
+  public static List<HealthPolicy> usableIn(PolicyStore policies) {
     return usableIn(policies.stored(CompiledNodeHealthPolicy.TYPE));
   }
 
-  static List<HealthPolicy> usableIn(List<ClusterPolicies.Stored> objects) {
+  static List<HealthPolicy> usableIn(List<PolicyObject> objects) {
     return objects.stream()
         .flatMap(
             stored ->
                 stored
-                    .policy()
+                    .inForce()
                     .map(CompiledNodeHealthPolicy.class::cast)
-                    .map(rules -> new HealthPolicy(stored.object(), rules))
+                    .map(rules -> new HealthPolicy(stored.json(), rules))
                     .stream())
         .toList();
   }

@@ -7,7 +7,7 @@ import dev.podwright.k8s.reconcile.Attempts;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import java.time.Instant;
 import java.util.List;
 
@@ -16,12 +16,12 @@ final class HealthStatuses {
   private final PolicyCompiler compiler =
       new PolicyCompiler(List.of(CompiledNodeHealthPolicy.TYPE), ScriptSyntax.UNCHECKED);
   private final Cluster cluster;
-  private final ClusterPolicies policies;
+  private final PolicyStore policies;
   private final UnhealthyNodes unhealthy;
   private final boolean mayEvict;
 
   HealthStatuses(
-      Cluster cluster, ClusterPolicies policies, UnhealthyNodes unhealthy, boolean mayEvict) {
+      Cluster cluster, PolicyStore policies, UnhealthyNodes unhealthy, boolean mayEvict) {
     this.cluster = cluster;
     this.policies = policies;
     this.unhealthy = unhealthy;
@@ -33,7 +33,7 @@ final class HealthStatuses {
     var attempts = new Attempts();
     policies
         .stored(CompiledNodeHealthPolicy.TYPE)
-        .forEach(stored -> attempts.run(() -> write(Meta.name(stored.object()))));
+        .forEach(stored -> attempts.run(() -> write(Meta.name(stored.json()))));
     attempts.finish();
   }
 

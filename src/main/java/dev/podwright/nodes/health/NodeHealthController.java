@@ -6,9 +6,10 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.reconcile.Attempts;
 import dev.podwright.k8s.reconcile.Controller;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.k8s.reconcile.WorkQueue;
@@ -16,7 +17,7 @@ import dev.podwright.nodes.health.NodeState.Phase;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.nodes.policy.NodeImages;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import dev.podwright.workload.WorkloadKinds;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -28,8 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,13 +60,13 @@ public final class NodeHealthController implements Controller {
   private final Nodes taints;
   private final NodeImages images;
   private final Evictor evictor;
-  private final ClusterPolicies policies;
+  private final PolicyStore policies;
   private final EventRecorder events;
   private final MeterRegistry metrics;
   private final UnhealthyNodes unhealthy = new UnhealthyNodes();
   private final WorkQueue<Key> queue;
   private final FailedPodLogs failedPods;
-  private final Watch nodes;
+  private final JsonWatch nodes;
   private final FaultEvents faultEvents;
   private final HealthStatuses statuses;
   private final CheckRunner checks;
@@ -86,17 +85,16 @@ public final class NodeHealthController implements Controller {
    * Starts its watches.
    *
    * @param policies must watch NodeHealthPolicies and NodeWarmups
-   * @param threads gives a new thread of this name
    */
   public NodeHealthController(
-      Cluster cluster,
-      ClusterPolicies policies,
+      ControllerContext context,
+      PolicyStore policies,
       NodeSettings settings,
       NodeImages images,
-      WorkloadKinds kinds,
-      EventRecorder events,
-      MeterRegistry metrics,
-      Function<String, ScheduledExecutorService> threads) {
+      WorkloadKinds kinds) {
+    Cluster cluster = context.api().cluster();
+    EventRecorder events = context.events();
+    MeterRegistry metrics = context.metrics();
     this.cluster = cluster;
     this.settings = settings;
     this.taints = new Nodes(settings.taint());
@@ -105,18 +103,18 @@ public final class NodeHealthController implements Controller {
     this.policies = policies;
     this.events = events;
     this.metrics = metrics;
-    this.nodes = new Watch(cluster, Resource.NODES, Meta::name).keeping(Nodes::trim);
+    this.nodes = new JsonWatch(cluster, Resource.NODES, Meta::name).keeping(Nodes::trim);
     this.faultEvents = new FaultEvents(cluster, settings.detectorNamespace());
     this.statuses = new HealthStatuses(cluster, policies, unhealthy, settings.mayEvict());
     this.checks = new CheckRunner(cluster, events, settings.startupTaints());
-    this.queue = new WorkQueue<>(threads.apply("node-health"), this::reconcile);
+    this.queue = new WorkQueue<>(context.scheduler(), "node-health", this::reconcile);
     this.failedPods =
         new FailedPodLogs(
             cluster,
             events,
             name -> nodes.get("", name).flatMap(node -> loaded.covering(node)),
             this::enqueueNode,
-            threads.apply("pod-logs"));
+            context.scheduler());
     policies.onChange(
         CompiledNodeHealthPolicy.TYPE,
         name -> {
@@ -143,13 +141,13 @@ public final class NodeHealthController implements Controller {
     holdsChanged = listener;
   }
 
-  private Stream<Watch> watches() {
+  private Stream<JsonWatch> watches() {
     return Stream.concat(Stream.concat(Stream.of(nodes), faultEvents.watches()), checks.watches());
   }
 
   @Override
   public boolean isSynced() {
-    return policies.isSynced() && images.isSynced() && watches().allMatch(Watch::isSynced);
+    return policies.isSynced() && images.isSynced() && watches().allMatch(JsonWatch::isSynced);
   }
 
   @Override

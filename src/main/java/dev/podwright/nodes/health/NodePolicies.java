@@ -2,9 +2,11 @@ package dev.podwright.nodes.health;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Node;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyObject;
+import dev.podwright.review.store.PolicyStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,13 +26,13 @@ record NodePolicies(
     List<HealthPolicy> usable, Set<String> unusable, List<CompiledNodeWarmup> warmups) {
   static final NodePolicies NONE = new NodePolicies(List.of(), Set.of(), List.of());
 
-  static NodePolicies in(ClusterPolicies policies, NodeSettings settings) {
-    List<ClusterPolicies.Stored> objects = policies.stored(CompiledNodeHealthPolicy.TYPE);
+  static NodePolicies in(PolicyStore policies, NodeSettings settings) {
+    List<PolicyObject> objects = policies.stored(CompiledNodeHealthPolicy.TYPE);
     return new NodePolicies(
         HealthPolicy.usableIn(objects),
         objects.stream()
-            .filter(stored -> stored.policy().isEmpty())
-            .map(stored -> Meta.name(stored.object()))
+            .filter(stored -> stored.inForce().isEmpty())
+            .map(stored -> Meta.name(stored.json()))
             .collect(Collectors.toSet()),
         policies.inForce(CompiledNodeWarmup.TYPE, CompiledNodeWarmup.class).stream()
             .filter(warmup -> settings.startupTaints().contains(warmup.startupTaint()))
@@ -43,7 +45,7 @@ record NodePolicies(
   }
 
   Optional<CompiledNodeWarmup> holding(JsonNode node) {
-    return warmups.stream().filter(warmup -> warmup.holds(node)).findFirst();
+    return warmups.stream().filter(warmup -> warmup.isWarmingUp(Node.of(node))).findFirst();
   }
 
   boolean anyReadsPodLogs() {

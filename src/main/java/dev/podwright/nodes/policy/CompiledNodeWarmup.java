@@ -4,10 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.NodeWarmup;
 import dev.podwright.api.NodeWarmupSpec;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Quantities;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.policy.PodSelector;
@@ -49,21 +48,15 @@ public record CompiledNodeWarmup(
   public record WaitingJobs(
       PodSelector pods, int maxImages, int maxNodes, Optional<Long> maxImageBytes) {}
 
-  public boolean covers(JsonNode node) {
-    return nodeSelector.entrySet().stream()
-        .allMatch(
-            label ->
-                node.at("/metadata/labels").has(label.getKey())
-                    && Meta.label(node, label.getKey()).equals(label.getValue()));
+  public boolean selects(Node node) {
+    return node.matches(nodeSelector);
   }
 
-  /** Whether the node is one of its own, and still has the start-up taint. */
-  public boolean holds(JsonNode node) {
+  /** Whether it selects the node, and the node still has its start-up taint. */
+  public boolean isWarmingUp(Node node) {
     return !startupTaint.isEmpty()
-        && covers(node)
-        && node.at("/spec/taints")
-            .valueStream()
-            .anyMatch(taint -> Json.text(taint, "key").equals(startupTaint));
+        && selects(node)
+        && node.taints().stream().anyMatch(taint -> taint.key().equals(startupTaint));
   }
 
   private static CompiledNodeWarmup compile(PolicyDraft<NodeWarmupSpec> draft) {

@@ -2,10 +2,12 @@ package dev.podwright.nodes.prepull;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Scheduling;
 import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.JsonWatch;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.nodes.policy.NodeImages;
 import java.util.List;
 import java.util.function.Consumer;
@@ -23,12 +25,13 @@ public final class CuratedImagesOnNodes implements NodeImages {
           "node\\.(cloudprovider\\.)?kubernetes\\.io/.*|.*cluster-autoscaler\\.kubernetes\\.io/.*|.*(not-?ready|uninitialized|unregistered|startup).*",
           Pattern.CASE_INSENSITIVE);
 
-  private final Watch daemonSets;
-  private final Watch pods;
+  private final JsonWatch daemonSets;
+  private final JsonWatch pods;
 
-  public CuratedImagesOnNodes(Cluster cluster) {
+  public CuratedImagesOnNodes(ControllerContext context) {
+    Cluster cluster = context.api().cluster();
     this.daemonSets =
-        new Watch(cluster, PrepullDaemonSet.DAEMON_SETS, any -> "")
+        new JsonWatch(cluster, PrepullDaemonSet.DAEMON_SETS, any -> "")
             .in(PrepullSettings.NAMESPACE)
             .selecting(PrepullDaemonSet.LABEL)
             .keeping(
@@ -38,7 +41,7 @@ public final class CuratedImagesOnNodes implements NodeImages {
                         .put("curatedImage", Meta.annotation(set, PrepullDaemonSet.OWNER))
                         .set("placement", Scheduling.placementOf(set.at("/spec/template/spec"))));
     this.pods =
-        new Watch(cluster, Resource.PODS, pod -> Json.text(pod, "node"))
+        new JsonWatch(cluster, Resource.PODS, pod -> Json.text(pod, "node"))
             .in(PrepullSettings.NAMESPACE)
             .selecting(PrepullDaemonSet.LABEL)
             .where("status.phase=Running")
@@ -74,11 +77,12 @@ public final class CuratedImagesOnNodes implements NodeImages {
   }
 
   static boolean isMeantFor(JsonNode podSpec, JsonNode node) {
-    return Scheduling.selects(podSpec, node)
-        && Scheduling.hardTaints(node)
+    return Scheduling.selects(podSpec, Node.of(node))
+        && Node.of(node)
+            .hardTaints()
             .allMatch(
                 taint ->
-                    PASSING.matcher(Json.text(taint, "key")).matches()
-                        || Scheduling.tolerates(podSpec.path("tolerations"), taint));
+                    PASSING.matcher(taint.key()).matches()
+                        || taint.isToleratedBy(podSpec.path("tolerations")));
   }
 }

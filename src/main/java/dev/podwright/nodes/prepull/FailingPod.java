@@ -2,8 +2,8 @@ package dev.podwright.nodes.prepull;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.reconcile.Cause;
 import dev.podwright.k8s.reconcile.PodStatuses;
 import java.util.Optional;
 import java.util.Set;

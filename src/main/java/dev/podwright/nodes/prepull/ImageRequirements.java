@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.podwright.api.CuratedImageSpec;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.ImageCommands;
-import dev.podwright.k8s.reconcile.Cause;
+import dev.podwright.k8s.Cause;
 import dev.podwright.registry.lookup.Inspection;
 import java.util.Optional;
 import java.util.regex.Pattern;

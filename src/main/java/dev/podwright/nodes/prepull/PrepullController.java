@@ -8,16 +8,18 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Event;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.client.Watch;
 import dev.podwright.k8s.reconcile.Controller;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyObject;
+import dev.podwright.review.store.PolicyStore;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
@@ -27,7 +29,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,16 +63,16 @@ public final class PrepullController implements Controller {
 
   private final Cluster cluster;
   private final PrepullSettings settings;
-  private final ClusterPolicies policies;
+  private final PolicyStore policies;
   private final PolicyCompiler compiler =
       new PolicyCompiler(List.of(CompiledCuratedImage.TYPE), ScriptSyntax.UNCHECKED);
   private final EventRecorder events;
   private final WorkQueue<Key> queue;
   private final DigestRefresher refresher;
-  private final Watch daemonSets;
-  private final Watch pods;
-  private final Watch refusals;
-  private final Watch limitRanges;
+  private final JsonWatch daemonSets;
+  private final JsonWatch pods;
+  private final JsonWatch refusals;
+  private final JsonWatch limitRanges;
 
   /** DaemonSets that may exist, though the watch has yet to show them. Each holds a slot. */
   private final Set<String> justCreated = new LinkedHashSet<>();
@@ -83,34 +84,34 @@ public final class PrepullController implements Controller {
    * CuratedImage.
    */
   public PrepullController(
-      Cluster cluster,
+      ControllerContext context,
+      PolicyStore policies,
       PrepullSettings settings,
-      ClusterPolicies policies,
-      DigestResolver resolver,
-      EventRecorder events,
-      MeterRegistry metrics,
-      ScheduledExecutorService thread) {
+      DigestResolver resolver) {
+    Cluster cluster = context.api().cluster();
+    EventRecorder events = context.events();
+    MeterRegistry metrics = context.metrics();
     this.cluster = cluster;
     this.settings = settings;
     this.policies = policies;
     this.events = events;
     this.daemonSets =
-        new Watch(cluster, PrepullDaemonSet.DAEMON_SETS, Meta::name)
+        new JsonWatch(cluster, PrepullDaemonSet.DAEMON_SETS, Meta::name)
             .in(NAMESPACE)
             .selecting(PrepullDaemonSet.LABEL);
     this.pods =
-        new Watch(cluster, Resource.PODS, pod -> Meta.label(pod, PrepullDaemonSet.LABEL))
+        new JsonWatch(cluster, Resource.PODS, pod -> Meta.label(pod, PrepullDaemonSet.LABEL))
             .in(NAMESPACE)
             .selecting(PrepullDaemonSet.LABEL)
             .where("status.phase!=Running")
             .keeping(FailingPod::trim);
     this.refusals =
-        new Watch(cluster, Resource.CORE_EVENTS, Event::subjectName)
+        new JsonWatch(cluster, Resource.CORE_EVENTS, Event::subjectName)
             .in(NAMESPACE)
             .where("reason=FailedCreate")
             .keeping(Event::trim);
-    this.limitRanges = new Watch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
-    this.queue = new WorkQueue<>(thread, this::reconcile);
+    this.limitRanges = new JsonWatch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
+    this.queue = new WorkQueue<>(context.scheduler(), "prepull", this::reconcile);
     this.refresher = new DigestRefresher(resolver, this::enqueueImage, metrics);
     daemonSets.start(this::daemonSetChanged);
     Stream.of(pods, refusals)
@@ -124,7 +125,7 @@ public final class PrepullController implements Controller {
   @Override
   public boolean isSynced() {
     return policies.isSynced()
-        && Stream.of(daemonSets, pods, refusals, limitRanges).allMatch(Watch::isSynced);
+        && Stream.of(daemonSets, pods, refusals, limitRanges).allMatch(JsonWatch::isSynced);
   }
 
   @Override
@@ -134,7 +135,7 @@ public final class PrepullController implements Controller {
   }
 
   private Stream<JsonNode> images() {
-    return policies.stored(CompiledCuratedImage.TYPE).stream().map(ClusterPolicies.Stored::object);
+    return policies.stored(CompiledCuratedImage.TYPE).stream().map(PolicyObject::json);
   }
 
   /**

@@ -6,7 +6,7 @@ import dev.podwright.api.CuratedImageStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.reconcile.ApiRefusal;
+import dev.podwright.k8s.reconcile.RefusalMessage;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -81,13 +81,13 @@ record Rollout(
                     scheduled < wanted
                         && Json.text(event, "involvedObject", "uid").equals(Meta.uid(set)))
             .max(Comparator.comparing(event -> Json.text(event, "lastTimestamp")))
-            .map(event -> Text.cut(ApiRefusal.withoutPodName(Json.text(event, "message")), 600));
+            .map(
+                event ->
+                    Text.cut(RefusalMessage.withoutObjectName(Json.text(event, "message")), 600));
     if (refusal.isPresent()) {
       return new Rollout(
           name,
-          ApiRefusal.ofMessage(refusal.get()) == ApiRefusal.QUOTA_EXCEEDED
-              ? "QuotaExceeded"
-              : "PodsRefused",
+          RefusalMessage.isByQuota(refusal.get()) ? "QuotaExceeded" : "PodsRefused",
           "The namespace "
               + PrepullSettings.NAMESPACE
               + " refuses the pods for "

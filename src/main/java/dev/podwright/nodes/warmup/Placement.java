@@ -1,7 +1,7 @@
 package dev.podwright.nodes.warmup;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Quantities;
 import dev.podwright.k8s.Scheduling;
 import dev.podwright.workload.PodTemplate;
@@ -32,7 +32,7 @@ record Placement(JsonNode spec, Map<String, BigDecimal> requests, boolean isQueu
 
   /** A cluster may let a pod tolerate the taint that is named after a device which it asks for. */
   boolean fits(JsonNode node, List<String> startupTaints) {
-    return Scheduling.selects(spec, node)
+    return Scheduling.selects(spec, Node.of(node))
         && requests.entrySet().stream()
             .allMatch(
                 request ->
@@ -40,11 +40,12 @@ record Placement(JsonNode spec, Map<String, BigDecimal> requests, boolean isQueu
                         .filter(amount -> amount.compareTo(request.getValue()) >= 0)
                         .isPresent())
         && (isQueued
-            || Scheduling.hardTaints(node)
+            || Node.of(node)
+                .hardTaints()
                 .allMatch(
                     taint ->
-                        requests.containsKey(Json.text(taint, "key"))
-                            || startupTaints.contains(Json.text(taint, "key"))
-                            || Scheduling.tolerates(spec.path("tolerations"), taint)));
+                        requests.containsKey(taint.key())
+                            || startupTaints.contains(taint.key())
+                            || taint.isToleratedBy(spec.path("tolerations"))));
   }
 }

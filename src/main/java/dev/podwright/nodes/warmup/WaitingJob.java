@@ -1,10 +1,10 @@
 package dev.podwright.nodes.warmup;
 
 import dev.podwright.engine.Answer;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.reconcile.Cause;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.Comparator;

@@ -6,11 +6,12 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.reconcile.ManagedObjects;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.time.Duration;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledExecutorService;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -40,10 +40,10 @@ final class WaitingJobs {
   }
 
   private final Cluster cluster;
-  private final ClusterPolicies policies;
+  private final PolicyStore policies;
   private final JobImages images;
   private final Runnable changed;
-  private final Map<WorkloadKind, Watch> watches = new LinkedHashMap<>();
+  private final Map<WorkloadKind, JsonWatch> watches = new LinkedHashMap<>();
   private final WorkQueue<Key> queue;
   private final Map<Key, WaitingJob> jobs = new ConcurrentHashMap<>();
 
@@ -54,20 +54,20 @@ final class WaitingJobs {
 
   WaitingJobs(
       Cluster cluster,
-      ClusterPolicies policies,
+      PolicyStore policies,
       JobImages images,
-      ScheduledExecutorService workers,
+      Scheduler scheduler,
       Runnable changed) {
     this.cluster = cluster;
     this.policies = policies;
     this.images = images;
     this.changed = changed;
-    this.queue = new WorkQueue<>(workers, Key::namespace, this::read);
+    this.queue = new WorkQueue<>(scheduler, "waiting-job-reviews", Key::namespace, this::read);
     WorkloadKinds kinds = images.kinds();
     for (WorkloadKind kind : kinds.all().stream().filter(WaitingJob::canWait).toList()) {
       watches.put(
           kind,
-          new Watch(
+          new JsonWatch(
                   cluster,
                   kind.resource(),
                   object -> Meta.namespace(object) + "/" + Meta.name(object))
@@ -99,7 +99,7 @@ final class WaitingJobs {
   }
 
   boolean isSynced() {
-    return watches.values().stream().allMatch(Watch::isSynced);
+    return watches.values().stream().allMatch(JsonWatch::isSynced);
   }
 
   void start() {

@@ -6,18 +6,20 @@ import dev.podwright.api.NodeWarmupStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.images.CompiledCuratedImage;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.reconcile.Attempts;
-import dev.podwright.k8s.reconcile.Cause;
 import dev.podwright.k8s.reconcile.Controller;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.nodes.prepull.PrepullSettings;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyObject;
+import dev.podwright.review.store.PolicyStore;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -25,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,12 +56,12 @@ public final class WaitingJobsController implements Controller {
 
   private final Cluster cluster;
   private final PrepullSettings settings;
-  private final ClusterPolicies policies;
+  private final PolicyStore policies;
   private final WorkQueue<Key> queue;
   private final WaitingJobs jobs;
-  private final Watch nodes;
-  private final Watch pods;
-  private final Watch limitRanges;
+  private final JsonWatch nodes;
+  private final JsonWatch pods;
+  private final JsonWatch limitRanges;
   private final Cache<String, Cause> failedImages =
       Caffeine.newBuilder().expireAfterWrite(PAUSE_AFTER_FAILURE).build();
   private final Cache<String, Boolean> failedNodes =
@@ -78,30 +79,23 @@ public final class WaitingJobsController implements Controller {
   private volatile Runnable statusesChanged = () -> {};
   private volatile Instant started = Instant.EPOCH;
 
-  /**
-   * Starts its watches.
-   *
-   * @param readers read and review the workloads
-   */
+  /** Starts its watches. */
   public WaitingJobsController(
-      Cluster cluster,
-      PrepullSettings settings,
-      ClusterPolicies policies,
-      JobImages images,
-      ScheduledExecutorService thread,
-      ScheduledExecutorService readers) {
+      ControllerContext context, PolicyStore policies, PrepullSettings settings, JobImages images) {
+    Cluster cluster = context.api().cluster();
     this.cluster = cluster;
     this.settings = settings;
     this.policies = policies;
-    this.queue = new WorkQueue<>(thread, key -> reconcile());
-    this.jobs = new WaitingJobs(cluster, policies, images, readers, this::planSoon);
-    this.nodes = new Watch(cluster, Resource.NODES, Meta::name).keeping(WaitingJobsPlanner::trim);
+    this.queue = new WorkQueue<>(context.scheduler(), "waiting-jobs", key -> reconcile());
+    this.jobs = new WaitingJobs(cluster, policies, images, context.scheduler(), this::planSoon);
+    this.nodes =
+        new JsonWatch(cluster, Resource.NODES, Meta::name).keeping(WaitingJobsPlanner::trim);
     this.pods =
-        new Watch(cluster, Resource.PODS, Meta::name)
+        new JsonWatch(cluster, Resource.PODS, Meta::name)
             .in(NAMESPACE)
             .selecting(PullPod.LABEL)
             .keeping(PullPod::trim);
-    this.limitRanges = new Watch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
+    this.limitRanges = new JsonWatch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
     Stream.of(nodes, pods, limitRanges).forEach(watch -> watch.start(key -> planSoon()));
     Stream.of(CompiledNodeWarmup.TYPE, CompiledCuratedImage.TYPE)
         .forEach(type -> policies.onChange(type, name -> planSoon()));
@@ -111,7 +105,7 @@ public final class WaitingJobsController implements Controller {
   public boolean isSynced() {
     return policies.isSynced()
         && jobs.isSynced()
-        && Stream.of(nodes, pods, limitRanges).allMatch(Watch::isSynced);
+        && Stream.of(nodes, pods, limitRanges).allMatch(JsonWatch::isSynced);
   }
 
   @Override
@@ -141,12 +135,12 @@ public final class WaitingJobsController implements Controller {
       return;
     }
     List<PullPod> present = observePods();
-    List<ClusterPolicies.Stored> warmups = policies.stored(CompiledNodeWarmup.TYPE);
+    List<PolicyObject> warmups = policies.stored(CompiledNodeWarmup.TYPE);
     WaitingJobsPlanner.Plan plan =
         WaitingJobsPlanner.plan(
             new WaitingJobsPlanner.Observed(
                 warmups.stream()
-                    .flatMap(stored -> stored.policy().stream())
+                    .flatMap(stored -> stored.inForce().stream())
                     .map(CompiledNodeWarmup.class::cast)
                     .filter(warmup -> warmup.waitingJobs().isPresent())
                     .toList(),
@@ -174,7 +168,7 @@ public final class WaitingJobsController implements Controller {
   private int curatedPrepulls() {
     return (int)
         policies.stored(CompiledCuratedImage.TYPE).stream()
-            .filter(stored -> !Json.text(stored.object(), "status", "daemonSet").isEmpty())
+            .filter(stored -> !Json.text(stored.json(), "status", "daemonSet").isEmpty())
             .count();
   }
 
@@ -215,10 +209,10 @@ public final class WaitingJobsController implements Controller {
     }
   }
 
-  private void create(WaitingJobsPlanner.Pull pull, List<ClusterPolicies.Stored> warmups) {
+  private void create(WaitingJobsPlanner.Pull pull, List<PolicyObject> warmups) {
     JsonNode owner =
         warmups.stream()
-            .map(ClusterPolicies.Stored::object)
+            .map(PolicyObject::json)
             .filter(object -> Meta.name(object).equals(pull.warmup()))
             .findFirst()
             .orElseThrow();

@@ -5,9 +5,9 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.engine.Answer;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.Scheduling;
-import dev.podwright.k8s.reconcile.Cause;
+import dev.podwright.k8s.Node;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -84,9 +84,9 @@ final class WaitingJobsPlanner {
           planner.planFor(
               warmup,
               unclaimed.stream()
-                  .filter(node -> warmup.covers(node) && planner.takesPulls(warmup, node))
+                  .filter(node -> warmup.selects(Node.of(node)) && planner.takesPulls(warmup, node))
                   .toList()));
-      unclaimed.removeIf(warmup::covers);
+      unclaimed.removeIf(node -> warmup.selects(Node.of(node)));
     }
     return new Plan(
         planner.create,
@@ -102,11 +102,12 @@ final class WaitingJobsPlanner {
     return !observed.failedNodes().contains(Meta.name(node))
         && !Meta.label(node, "kubernetes.io/os").equals("windows")
         && !node.path("diskPressure").booleanValue(false)
-        && Scheduling.hardTaints(node)
+        && Node.of(node)
+            .hardTaints()
             .allMatch(
                 taint ->
-                    observed.startupTaints().contains(Json.text(taint, "key"))
-                        || Scheduling.tolerates(warmup.tolerations(), taint));
+                    observed.startupTaints().contains(taint.key())
+                        || taint.isToleratedBy(warmup.tolerations()));
   }
 
   /** What a watch keeps of a node. A heartbeat changes none of it. */

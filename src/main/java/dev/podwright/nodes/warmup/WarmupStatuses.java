@@ -2,18 +2,19 @@ package dev.podwright.nodes.warmup;
 
 import dev.podwright.api.NodeWarmupStatus;
 import dev.podwright.api.PolicyStatus;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.reconcile.Cause;
 import dev.podwright.k8s.reconcile.Controller;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.health.NodeHealthController;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.ClusterPolicies;
+import dev.podwright.review.store.PolicyStore;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
@@ -22,7 +23,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.ToIntFunction;
 import tools.jackson.databind.JsonNode;
 
@@ -36,7 +36,7 @@ public final class WarmupStatuses implements Controller {
   private static final int MAX_LISTED = 50;
 
   private final Cluster cluster;
-  private final ClusterPolicies policies;
+  private final PolicyStore policies;
   private final List<String> startupTaints;
   private final Optional<NodeHealthController> nodes;
   private final Optional<WaitingJobsController> waitingJobs;
@@ -46,19 +46,19 @@ public final class WarmupStatuses implements Controller {
 
   /** Start it after the two controllers whose work it reports. */
   public WarmupStatuses(
-      Cluster cluster,
-      ClusterPolicies policies,
+      ControllerContext context,
+      PolicyStore policies,
       List<String> startupTaints,
       Optional<NodeHealthController> nodes,
-      Optional<WaitingJobsController> waitingJobs,
-      MeterRegistry metrics,
-      ScheduledExecutorService thread) {
+      Optional<WaitingJobsController> waitingJobs) {
+    Cluster cluster = context.api().cluster();
+    MeterRegistry metrics = context.metrics();
     this.cluster = cluster;
     this.policies = policies;
     this.startupTaints = nodes.isPresent() ? startupTaints : List.of();
     this.nodes = nodes;
     this.waitingJobs = waitingJobs;
-    this.queue = new WorkQueue<>(thread, this::write);
+    this.queue = new WorkQueue<>(context.scheduler(), "warmup-statuses", this::write);
     policies.onChange(CompiledNodeWarmup.TYPE, queue::add);
     nodes.ifPresent(controller -> controller.onHoldsChange(this::writeAllSoon));
     waitingJobs.ifPresent(controller -> controller.onStatusChange(this::writeAllSoon));
@@ -94,7 +94,7 @@ public final class WarmupStatuses implements Controller {
   private void writeAllSoon() {
     policies
         .stored(CompiledNodeWarmup.TYPE)
-        .forEach(stored -> queue.addAfter(Meta.name(stored.object()), BATCH_DELAY));
+        .forEach(stored -> queue.addAfter(Meta.name(stored.json()), BATCH_DELAY));
   }
 
   private void write(String name) {

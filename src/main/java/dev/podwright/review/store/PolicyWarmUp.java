@@ -1,7 +1,6 @@
 package dev.podwright.review.store;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.StoredObjects;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
@@ -16,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 final class PolicyWarmUp {
   private PolicyWarmUp() {}
 
-  static void run(Cluster cluster, PolicyCompiler compiler, PolicyType<?> type) {
+  static void run(PolicyCompiler compiler, PolicyType<?> type) {
     ObjectNode object = type.resource().newObject();
     ObjectNode metadata = object.putObject("metadata").put("name", "warm-up").put("generation", 1);
     metadata.putArray("managedFields").addObject().putObject("fieldsV1").putObject("f:spec");

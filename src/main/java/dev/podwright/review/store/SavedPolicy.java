@@ -28,7 +28,7 @@ import tools.jackson.databind.node.ObjectNode;
  *     force
  * @param problems what is wrong with the present spec
  */
-record SavedPolicy(
+public record SavedPolicy(
     long generation, Optional<Policy> inForce, String usableSpec, List<Problem> problems) {
 
   static SavedPolicy of(ObjectNode object, @Nullable SavedPolicy earlier, PolicyCompiler compiler) {

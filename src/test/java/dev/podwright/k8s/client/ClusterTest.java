@@ -76,8 +76,8 @@ class ClusterTest {
       return;
     }
     seen.add(request);
-    if (request.headers().contains("Upgrade")) {
-      request.toWebSocket();
+    if (request.params().contains("watch")) {
+      request.response().setChunked(true).writeHead();
       return;
     }
     boolean last = "a+b".equals(request.getParam("continue"));
@@ -115,10 +115,10 @@ class ClusterTest {
   }
 
   private void watch(Cluster cluster) {
-    new Watch(cluster, Resource.PODS, Meta::name).start(key -> {});
+    new ClusterWatches(cluster).connect().of(Scope.all(Resource.PODS), Meta::name).start();
     await()
         .atMost(Duration.ofMinutes(1))
-        .until(() -> seen.stream().anyMatch(request -> request.headers().contains("Upgrade")));
+        .until(() -> seen.stream().anyMatch(request -> request.params().contains("watch")));
   }
 
   private void acceptToken(String token) throws IOException {
@@ -154,7 +154,7 @@ class ClusterTest {
       Files.writeString(folder.resolve("token"), "third");
       accepts =
           request ->
-              !request.headers().contains("Upgrade")
+              !request.params().contains("watch")
                   || "Bearer third".equals(request.getHeader("Authorization"));
       watch(cluster);
 
@@ -243,6 +243,7 @@ class ClusterTest {
     try (Cluster cluster =
         connect(TRUSTING + ", proxy-url: 'http://a:b@127.0.0.1:" + proxy + "'", "token: t")) {
       watch(cluster);
+      get(cluster); // The watch has the first tunnel, so this needs another.
     }
     assertThat(tunnels)
         .hasSizeGreaterThan(1)

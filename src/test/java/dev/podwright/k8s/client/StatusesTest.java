@@ -1,12 +1,15 @@
 package dev.podwright.k8s.client;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.podwright.api.CuratedImageStatus;
 import dev.podwright.api.NodeHealthPolicyStatus;
 import dev.podwright.api.SourceBundleStatus;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
-import dev.podwright.support.RecordingApiServer;
+import dev.podwright.k8s.reconcile.StatusWriter;
+import dev.podwright.support.ControllerHarness;
 import dev.podwright.support.ReleasedStatus;
 import dev.podwright.support.Yaml;
 import java.util.stream.Stream;
@@ -17,7 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.node.ObjectNode;
 
 class StatusesTest {
-  private final RecordingApiServer server = new RecordingApiServer();
+  private final ControllerHarness harness = new ControllerHarness();
+  private final StatusWriter writer = new StatusWriter(harness.cluster);
 
   static Stream<Arguments> released() {
     return Stream.of(
@@ -34,22 +38,42 @@ class StatusesTest {
     ObjectNode object = ReleasedStatus.object(name);
     Record status = Statuses.read(object, type);
     assertThat(Statuses.json(status)).isEqualTo(object.get("status"));
-    assertThat(Statuses.write(server.cluster(), Resource.SOURCE_BUNDLES, object, status)).isFalse();
-    assertThat(server.requests).isEmpty();
+    assertThat(writer.writeIfUnchanged(Resource.SOURCE_BUNDLES, object, status).join()).isFalse();
+    assertThat(harness.takeRequests()).isEmpty();
   }
 
   @Test
-  void aChangedStatusIsWritten() {
+  void aChangedStatusReplacesItsOwnFieldsAndNoOthers() {
+    ObjectNode failed = ReleasedStatus.object("bundle-failed");
+    failed.withObject("/status").put("anotherWriters", 1);
+    ObjectRef bundle = ObjectRef.of(harness.put(Resource.SOURCE_BUNDLES, failed));
+    ObjectNode ready = ReleasedStatus.object("bundle-ready");
+
+    writer.update(
+        Resource.SOURCE_BUNDLES,
+        bundle,
+        SourceBundleStatus.class,
+        stored -> Statuses.read(ready, SourceBundleStatus.class));
+
+    assertThat(harness.get(Resource.SOURCE_BUNDLES, "code").get("status"))
+        .isEqualTo(ready.withObject("/status").put("anotherWriters", 1));
+  }
+
+  @Test
+  void anObjectThatWasReplacedOrChangedIsNotWrittenTo() {
+    ObjectNode read = harness.put(Resource.SOURCE_BUNDLES, ReleasedStatus.object("bundle-failed"));
+    var failed = Statuses.read(read, SourceBundleStatus.class);
     var ready = Statuses.read(ReleasedStatus.object("bundle-ready"), SourceBundleStatus.class);
-    assertThat(
-            Statuses.write(
-                server.cluster(),
-                Resource.SOURCE_BUNDLES,
-                ReleasedStatus.object("bundle-failed"),
-                ready))
-        .isTrue();
-    assertThat(server.calls())
-        .containsExactly("PATCH apis/podwright.dev/v1/sourcebundles/code/status");
+
+    harness.edit(Resource.SOURCE_BUNDLES, "code", "metadata: {uid: another}");
+
+    assertThat(writer.writeIfUnchanged(Resource.SOURCE_BUNDLES, read, ready))
+        .isCompletedExceptionally();
+    assertThatThrownBy(
+            () -> writer.write(Resource.SOURCE_BUNDLES, ObjectRef.of(read), failed, ready))
+        .hasMessageEndingWith("(HTTP 409)");
+    assertThat(harness.get(Resource.SOURCE_BUNDLES, "code").get("status"))
+        .isEqualTo(read.get("status"));
   }
 
   @Test

@@ -6,9 +6,10 @@ import static org.awaitility.Awaitility.await;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.support.ControllerHarness;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.ServerWebSocket;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,8 +17,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -27,11 +31,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** Against an API server on loopback, which pages {@link #stored}. */
 class WatchTest {
+  private static final Scope PODS = Scope.all(Resource.PODS);
+
   private final Vertx vertx = Vertx.vertx();
-  private final BlockingQueue<ServerWebSocket> sockets = new LinkedBlockingQueue<>();
+  private final BlockingQueue<HttpServerRequest> watchRequests = new LinkedBlockingQueue<>();
   private final List<Integer> limits = new CopyOnWriteArrayList<>();
   private volatile List<String> stored = List.of();
   private Cluster cluster;
@@ -61,8 +68,8 @@ class WatchTest {
   }
 
   private void answer(HttpServerRequest request) {
-    if (request.headers().contains("Upgrade")) {
-      request.toWebSocket().onSuccess(sockets::add);
+    if (request.getParam("watch") != null) {
+      request.response().setChunked(true).writeHead().onSuccess(sent -> watchRequests.add(request));
       return;
     }
     int limit = Integer.parseInt(request.getParam("limit"));
@@ -89,25 +96,28 @@ class WatchTest {
         .formatted(name, data);
   }
 
-  private ServerWebSocket nextSocket() throws InterruptedException {
-    ServerWebSocket socket = sockets.poll(1, TimeUnit.MINUTES);
-    assertThat(socket).isNotNull();
-    return socket;
+  private HttpServerRequest nextWatch() throws InterruptedException {
+    HttpServerRequest request = watchRequests.poll(1, TimeUnit.MINUTES);
+    assertThat(request).isNotNull();
+    return request;
   }
 
-  private static void send(ServerWebSocket socket, String type, String object) {
-    socket.writeTextMessage("{\"type\": \"%s\", \"object\": %s}".formatted(type, object)).await();
+  private static String event(String type, String object) {
+    return "{\"type\": \"%s\", \"object\": %s}\n".formatted(type, object);
   }
 
-  private static void awaitNames(Watch watch, String... names) {
+  private static void send(HttpServerRequest watch, String type, String object) {
+    watch.response().write(event(type, object)).await();
+  }
+
+  private static void awaitNames(Watch<String> watch, String... names) {
     await()
         .atMost(Duration.ofMinutes(1))
-        .untilAsserted(
-            () -> assertThat(watch.all()).map(Meta::name).containsExactlyInAnyOrder(names));
+        .untilAsserted(() -> assertThat(watch.all()).containsExactlyInAnyOrder(names));
   }
 
-  private Watch watch() {
-    return new Watch(cluster, Resource.PODS, Meta::name);
+  private Watches watches() {
+    return new ClusterWatches(cluster).connect();
   }
 
   @Test
@@ -130,49 +140,140 @@ class WatchTest {
             object("long-key", "{\"" + "k".repeat(100_000) + "\": [1.5, true, null]}"),
             object("fails", "1"),
             object("plain", "[1, 1.5, true, null]"));
-    Watch watch =
-        watch()
-            .keeping(
+    Map<String, JsonNode> seen = new ConcurrentHashMap<>();
+    Watch<String> watch =
+        watches()
+            .of(
+                PODS,
                 pod -> {
-                  assertThat(pod.path("metadata").has("managedFields")).isFalse();
                   if (Meta.name(pod).equals("fails")) {
                     throw new IllegalStateException();
                   }
-                  return pod;
+                  seen.put(Meta.name(pod), pod);
+                  return Meta.name(pod);
                 })
-            .start(key -> {});
+            .start();
+
     awaitNames(watch, "deep", "long-key", "plain");
-    assertThat(watch.withKey("plain").get(0).get("data"))
+    assertThat(seen.get("plain").get("data"))
         .isEqualTo(Json.MAPPER.readTree("[1, 1.5, true, null]"));
+    assertThat(seen.get("plain").get("metadata").has("managedFields")).isFalse();
   }
 
   @Test
   void itGoesOnWhereItWasAndListsAgainWhenThatIsTooOld() throws InterruptedException {
     stored = List.of(object("a", "1"), object("b", "1"));
-    Watch watch = watch().start(key -> {});
-    ServerWebSocket first = nextSocket();
+    Watch<String> watch = watches().of(PODS, Meta::name).start();
+
+    HttpServerRequest first = nextWatch();
     assertThat(first.query()).endsWith("resourceVersion=1");
     send(first, "DELETED", object("a", "1"));
     send(first, "ADDED", object("c", "1"));
-    send(first, "BOOKMARK", "{\"metadata\": {\"resourceVersion\": \"9\"}}");
-    first.close();
-    ServerWebSocket second = nextSocket();
-    assertThat(second.query()).endsWith("resourceVersion=9");
-    awaitNames(watch, "b", "c");
+    first.response().end();
 
+    HttpServerRequest second = nextWatch();
+    assertThat(second.query()).endsWith("resourceVersion=7");
+    awaitNames(watch, "b", "c");
     stored = List.of(object("c", "1"), object("d", "1"));
     send(second, "ERROR", "{\"code\": 410}");
     awaitNames(watch, "c", "d");
+  }
+
+  /** One that went on from its old version would in time get 410, and list every pod again. */
+  @Test
+  void aQuietWatchGoesOnFromItsBookmark() throws InterruptedException {
+    Watch<String> watch = watches().of(PODS, Meta::name).start();
+
+    HttpServerRequest first = nextWatch();
+    assertThat(first.getParam("allowWatchBookmarks")).isEqualTo("true");
+    send(first, "BOOKMARK", "{\"metadata\": {\"resourceVersion\": \"9\"}}");
+    first.response().end();
+
+    assertThat(nextWatch().query()).endsWith("resourceVersion=9");
+    assertThat(limits).as("lists").hasSize(1);
+    assertThat(watch.all()).isEmpty();
+  }
+
+  @Test
+  void anEventMayArriveInPiecesAndOneThatIsCutShortIsAskedForAgain() throws InterruptedException {
+    Watch<String> watch = watches().of(PODS, Meta::name).start();
+
+    HttpServerRequest first = nextWatch();
+    Buffer whole = Buffer.buffer(event("ADDED", object("é", '"' + "x".repeat(1 << 20) + '"')));
+    int withinTheName = whole.toString().indexOf('é') + 1;
+    first.response().write(whole.slice(0, withinTheName)).await();
+    first.response().write(whole.slice(withinTheName, whole.length())).await();
+    awaitNames(watch, "é");
+    first.response().write("{\"type\": \"DELETED\", \"obj").await();
+    first.connection().close();
+
+    assertThat(nextWatch().query()).endsWith("resourceVersion=7");
+    assertThat(watch.all()).containsExactly("é");
+  }
+
+  @Test
+  void aSilentConnectionIsHungUp() throws InterruptedException {
+    var body = new StreamedBody(Duration.ofMillis(50));
+    assertThat(cluster.open("pods?watch=true", body)).isEqualTo(200);
+    var closed = new CompletableFuture<Void>();
+    nextWatch().connection().closeHandler(closed::complete);
+
+    assertThat(body.readLine()).isNull();
+    body.close();
+    assertThat(closed).succeedsWithin(Duration.ofMinutes(1));
+  }
+
+  @Test
+  void watchesOfOneScopeShareAListAndAConnection() throws InterruptedException {
+    stored = List.of(object("a", "1"));
+    var watches = new ClusterWatches(cluster);
+    Watch<String> names = watches.of(PODS, Meta::name).start();
+    Watch<String> data = watches.of(PODS, pod -> pod.get("data").toString()).start();
+    watches.connect();
+
+    send(nextWatch(), "ADDED", object("b", "2"));
+    awaitNames(names, "a", "b");
+    awaitNames(data, "1", "2");
+    assertThat(limits).as("lists").hasSize(1);
+    assertThat(watchRequests).isEmpty();
+
+    stored = List.of(object("a", "1"), object("b", "2"));
+    awaitNames(watches.of(PODS, Meta::name).start(), "a", "b");
+    assertThat(names.isSynced()).isTrue();
   }
 
   @Test
   void itKeepsOnlyWhatIsWantedNow() {
     stored = List.of(object("a", "1"), object("b", "1"));
     var wanted = new AtomicReference<>("a");
-    Watch watch = watch().only(pod -> Meta.name(pod).equals(wanted.get())).start(key -> {});
+    Watch<String> watch =
+        watches()
+            .ofSome(PODS, pod -> Optional.of(Meta.name(pod)).filter(wanted.get()::equals))
+            .start();
     awaitNames(watch, "a");
+
     wanted.set("b");
     watch.reload();
     awaitNames(watch, "b");
+  }
+
+  @Test
+  void anIndexFollowsItsKeyAndOnlyARealChangeIsReported() {
+    var harness = new ControllerHarness();
+    List<String> changes = new ArrayList<>();
+    Watch<String> nodes = harness.server.of(PODS, pod -> Json.text(pod, "spec", "nodeName"));
+    Watch<String>.Index<Character> byLetter = nodes.indexBy(node -> node.charAt(0));
+    nodes.onChange(changes::add).start();
+
+    harness.put(Resource.PODS, "{metadata: {name: p}, spec: {nodeName: a1}}");
+    harness.put(Resource.PODS, "{metadata: {name: q}, spec: {nodeName: a2}}");
+    harness.edit(Resource.PODS, "p", "status: {phase: Running}");
+    assertThat(byLetter.get('a')).containsExactly("a1", "a2");
+    harness.edit(Resource.PODS, "p", "spec: {nodeName: b1}");
+    harness.delete(Resource.PODS, "q");
+
+    assertThat(byLetter.get('a')).isEmpty();
+    assertThat(byLetter.get('b')).containsExactly("b1");
+    assertThat(changes).containsExactly("a1", "a2", "a1", "b1", "a2");
   }
 }

@@ -7,29 +7,24 @@ import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Consumer;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 /** A key's group is its first letter. */
 class WorkQueueTest {
   private final List<String> done = new CopyOnWriteArrayList<>();
-  private ScheduledExecutorService workers;
 
   private WorkQueue<String> queue(int threads, Consumer<String> reconcile, String... keys) {
-    workers = Executors.newScheduledThreadPool(threads);
     var queue =
-        new WorkQueue<String>(workers, key -> key.substring(0, 1), reconcile.andThen(done::add));
+        new WorkQueue<String>(
+            Scheduler.SYSTEM,
+            "test",
+            threads,
+            key -> key.substring(0, 1),
+            reconcile.andThen(done::add));
     List.of(keys).forEach(queue::add);
     queue.start();
     return queue;
-  }
-
-  @AfterEach
-  void stop() {
-    workers.shutdownNow();
   }
 
   @Test

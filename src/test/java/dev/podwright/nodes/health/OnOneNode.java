@@ -67,7 +67,7 @@ abstract class OnOneNode {
   NodePlan planWith(NodeHealthPlanner.CheckJobs checks) {
     Optional<HoldPlanner> start =
         warmup
-            .filter(found -> found.holds(node))
+            .filter(found -> found.isWarmingUp(dev.podwright.k8s.Node.of(node)))
             .map(
                 found ->
                     new HoldPlanner(

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.api.NodeWarmupStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
-import dev.podwright.k8s.reconcile.Cause;
+import dev.podwright.k8s.Cause;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.PodTemplate;

@@ -8,15 +8,12 @@ import dev.podwright.catalog.Catalog;
 import dev.podwright.images.CompiledImagePolicy;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.policy.CompiledPolicyException;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.support.RecordingApiServer;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
 import java.time.Instant;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -67,24 +64,6 @@ class SavedPolicyTest {
   }
 
   @Test
-  void aStatusIsWrittenOnceForEachGenerationAndAgainAfterAFailure() {
-    var server = new RecordingApiServer();
-    var writer = new PolicyStatusWriter(server.cluster(), HELPER);
-    ObjectNode object = saved(1, "allow: [b.io]");
-    SavedPolicy policy = SavedPolicy.of(object, null, COMPILER);
-    for (int status : List.of(409, 200, 200)) {
-      server.answer(request -> status);
-      writer.update(CompiledImagePolicy.TYPE, object, policy, Set.of(), Instant.EPOCH);
-    }
-    assertThat(server.requests).hasSize(2);
-
-    object.set("status", server.requests.get(1).body().get("status"));
-    new PolicyStatusWriter(server.cluster(), HELPER)
-        .update(CompiledImagePolicy.TYPE, object, policy, Set.of(), Instant.now());
-    assertThat(server.requests).as("after a restart").hasSize(2);
-  }
-
-  @Test
   void everyWarmUpSampleIsAValidSpec() {
     assertThat(COMPILER.types().stream().filter(type -> !PolicyWarmUp.sampleSpec(type).isEmpty()))
         .isNotEmpty()
@@ -129,24 +108,5 @@ class SavedPolicyTest {
         .hasToString("[a.io]");
     assertThat(status(policy).at("/conditions/0/message").stringValue())
         .startsWith("Only what can be read of it is in force. spec.later");
-  }
-
-  @Test
-  void aConditionFollowsWhetherTheNamedPoliciesExist() {
-    var server = new RecordingApiServer();
-    server.answer(request -> 200);
-    var writer = new PolicyStatusWriter(server.cluster(), HELPER);
-    ObjectNode object = exception(1, "{namespaces: [a]}");
-    for (Set<String> ids : List.of(Set.<String>of(), Set.of("ImagePolicy/p"))) {
-      writer.update(
-          CompiledPolicyException.TYPE,
-          object,
-          SavedPolicy.of(object, null, COMPILER),
-          ids,
-          Instant.EPOCH);
-    }
-    assertThat(server.requests)
-        .extracting(request -> Json.text(request.body().at("/status/conditions/1/reason")))
-        .containsExactly("NotFound", "Found");
   }
 }

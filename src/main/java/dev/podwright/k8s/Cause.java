@@ -1,4 +1,4 @@
-package dev.podwright.k8s.reconcile;
+package dev.podwright.k8s;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
@@ -7,7 +7,7 @@ import tools.jackson.databind.JsonNode;
 /** Why something failed or waits, as a status gives it: a reason in one word, and a message. */
 public record Cause(String reason, String message) {
   public static Cause of(JsonNode state) {
-    return new Cause(Json.text(state, "reason"), Json.text(state, "message"));
+    return new Cause(Json.text(state, "reason"), Meta.message(state));
   }
 
   @Override

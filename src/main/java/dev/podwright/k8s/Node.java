@@ -1,0 +1,55 @@
+package dev.podwright.k8s;
+
+import dev.podwright.base.json.Json;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * What the controllers read of a Node. A heartbeat changes none of it.
+ *
+ * @param problems the conditions that are True, except Ready
+ * @param allocatable quantities, by the name of the resource
+ */
+public record Node(
+    ObjectRef ref,
+    Map<String, String> labels,
+    List<Taint> taints,
+    List<Condition> problems,
+    Map<String, String> allocatable) {
+
+  public static Node of(JsonNode node) {
+    return new Node(
+        ObjectRef.of(node),
+        compact(node.at("/metadata/labels")),
+        node.at("/spec/taints").valueStream().map(Taint::of).toList(),
+        Condition.allOf(node).stream()
+            .filter(condition -> condition.isTrue() && !condition.type().equals("Ready"))
+            .toList(),
+        compact(node.at("/status/allocatable")));
+  }
+
+  /** The nodes of a pool have nearly the same values, so each is held once. */
+  private static Map<String, String> compact(JsonNode map) {
+    return map.propertyStream()
+        .collect(
+            Collectors.toUnmodifiableMap(
+                entry -> entry.getKey().intern(), entry -> Json.text(entry.getValue()).intern()));
+  }
+
+  public String name() {
+    return ref.name();
+  }
+
+  /** Whether it has every one of these labels. */
+  public boolean matches(Map<String, String> nodeSelector) {
+    return labels.entrySet().containsAll(nodeSelector.entrySet());
+  }
+
+  /** The taints that keep pods away. */
+  public Stream<Taint> hardTaints() {
+    return taints.stream().filter(taint -> !taint.effect().equals("PreferNoSchedule"));
+  }
+}

@@ -1,0 +1,68 @@
+package dev.podwright.k8s.client;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.Resource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
+
+/**
+ * Reads and writes objects, and waits for each answer. A namespace is empty for an object that is
+ * in none. Every method throws {@link ApiException} when its request fails.
+ */
+public record ObjectClient(Cluster cluster) {
+  /** Empty when there is no such object. */
+  public Optional<JsonNode> get(Resource resource, String namespace, String name) {
+    return Cluster.await(cluster.get(Cluster.path(resource, namespace, name)));
+  }
+
+  /** Empty when the owner is gone, even if another object has taken its name. */
+  public Optional<JsonNode> get(Resource resource, String namespace, Owner owner) {
+    return get(resource, namespace, owner.name())
+        .filter(found -> Meta.uid(found).equals(owner.uid()));
+  }
+
+  /** Keeps of each object what {@code projection} makes of it. */
+  public <T> List<T> list(Scope scope, Function<JsonNode, T> projection) {
+    return listSome(scope, object -> Optional.of(projection.apply(object)));
+  }
+
+  /** The same, and keeps nothing of an object for which {@code projection} is empty. */
+  public <T> List<T> listSome(Scope scope, Function<JsonNode, Optional<T>> projection) {
+    List<T> found = new ArrayList<>();
+    cluster.forEach(scope.path(), object -> projection.apply(object).ifPresent(found::add));
+    return found;
+  }
+
+  public JsonNode create(Resource resource, String namespace, JsonNode object) {
+    return Cluster.await(cluster.create(Cluster.path(resource, namespace), object));
+  }
+
+  /** An array is a JSON Patch; an object is a merge patch. */
+  public JsonNode patch(Resource resource, String namespace, String name, JsonNode patch) {
+    return Cluster.await(cluster.patch(Cluster.path(resource, namespace, name), patch));
+  }
+
+  /** Deletes that object, and none that has since taken its name. One that is gone is fine. */
+  public void delete(Resource resource, ObjectRef object) {
+    delete(resource, object, Json.object().put("uid", object.uid()));
+  }
+
+  /** Fails with a conflict if the object has changed since it was read. */
+  public void deleteIfUnchanged(Resource resource, ObjectRef object, String resourceVersion) {
+    delete(resource, object, Json.object().put("resourceVersion", resourceVersion));
+  }
+
+  private void delete(Resource resource, ObjectRef object, JsonNode preconditions) {
+    Cluster.await(
+        cluster.delete(
+            Cluster.path(resource, object.namespace(), object.name()),
+            preconditions,
+            "Background"));
+  }
+}

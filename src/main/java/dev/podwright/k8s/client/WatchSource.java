@@ -1,0 +1,175 @@
+package dev.podwright.k8s.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Lists and then watches one scope, on a thread of its own, for all of its subscribers.
+ *
+ * <p>fabric8's informer is not used, since its memory has no bound: it holds a whole page of a list
+ * several times over, and queues events without limit. This hands on each object before it reads
+ * the next.
+ */
+final class WatchSource {
+  private static final Logger LOG = LoggerFactory.getLogger(WatchSource.class);
+
+  /** From one attempt to the next, at least. A replica hears of no new policy meanwhile. */
+  private static final int REOPEN_MILLIS = 100;
+
+  private static final int MAX_DOUBLINGS = 5;
+
+  /** The API server ends a watch after this time. It sends a bookmark just before. */
+  private static final Duration LIFETIME = Duration.ofSeconds(15);
+
+  /** A dead connection looks like a quiet one, until it outlasts its lifetime. */
+  private static final Duration LONGEST_SILENCE = LIFETIME.plusSeconds(5);
+
+  /** The status for a resourceVersion that is too old to go on from. */
+  private static final int GONE = 410;
+
+  private final Cluster cluster;
+  private final Scope scope;
+  private final Set<Watches.Subscriber> subscribed = new LinkedHashSet<>();
+  private boolean started;
+  private boolean listIsWanted;
+  private StreamedBody events = new StreamedBody(LONGEST_SILENCE);
+
+  /** Those that got the last list. A change means nothing to one that did not. */
+  private List<Watches.Subscriber> served = List.of();
+
+  /** Empty when the next step is a list. */
+  private String resourceVersion = "";
+
+  WatchSource(Cluster cluster, Scope scope) {
+    this.cluster = cluster;
+    this.scope = scope;
+  }
+
+  synchronized void subscribe(Watches.Subscriber subscriber) {
+    subscribed.add(subscriber);
+    listIsWanted = true;
+    events.close();
+  }
+
+  synchronized void start() {
+    if (!started) {
+      started = true;
+      var thread = new Thread(this::run, "watch-" + scope.resource().plural());
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  /** It never gives up while the cluster is open. Subscribers keep what they last saw meanwhile. */
+  private void run() {
+    try {
+      for (int failures = 0; !cluster.isClosed(); ) {
+        long start = System.nanoTime();
+        try {
+          listAndFollow();
+          failures = 0;
+        } catch (RuntimeException e) {
+          failures++;
+          if (!scope.needsCrd()) {
+            resourceVersion = ""; // Its CRD may be gone, which only a list tells.
+          }
+          if (!cluster.isClosed()) {
+            LOG.warn(
+                "Cannot watch {}, and will try again: {}",
+                scope.resource().plural(),
+                Text.reason(e));
+          }
+        }
+        long spent = failures == 0 ? TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) : 0;
+        TimeUnit.MILLISECONDS.sleep(
+            ((long) REOPEN_MILLIS << Math.min(failures, MAX_DOUBLINGS)) - spent);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void listAndFollow() throws InterruptedException {
+    try (StreamedBody body = beginAttempt()) {
+      if (resourceVersion.isEmpty()) {
+        list();
+      }
+      if (resourceVersion.isEmpty() && !scope.needsCrd()) {
+        TimeUnit.SECONDS.sleep(LIFETIME.toSeconds());
+        return;
+      }
+      int status =
+          cluster.open(
+              scope.path(
+                  "watch=true",
+                  "allowWatchBookmarks=true",
+                  "timeoutSeconds=" + LIFETIME.toSeconds(),
+                  Scope.parameter("resourceVersion", resourceVersion)),
+              body);
+      if (status != 200) {
+        throw ApiException.of(status, Json.objectOrEmpty(requireNonNullElse(body.readLine(), "")));
+      }
+      String line = body.readLine();
+      while (line != null && apply(StoredObjects.read(line))) {
+        line = body.readLine();
+      }
+    }
+  }
+
+  private synchronized StreamedBody beginAttempt() {
+    if (listIsWanted) {
+      listIsWanted = false;
+      resourceVersion = "";
+      served = List.copyOf(subscribed);
+    }
+    events = new StreamedBody(LONGEST_SILENCE);
+    return events;
+  }
+
+  private void list() {
+    served.forEach(Watches.Subscriber::beginList);
+    var pages = new Pages(cluster, scope.path());
+    boolean exists = pages.forEach(this::put);
+    if (!exists && scope.needsCrd()) {
+      throw new ApiException(0, "its CRD is not installed. Apply charts/podwright/crds");
+    }
+    served.forEach(Watches.Subscriber::endList);
+    resourceVersion = exists ? pages.resourceVersion() : "";
+  }
+
+  /** Returns whether the watch goes on. */
+  private boolean apply(JsonNode event) {
+    String type = Json.text(event, "type");
+    if (type.equals("ERROR") || !(event.get("object") instanceof ObjectNode object)) {
+      resourceVersion = "";
+      int code = event.at("/object/code").intValue(0);
+      if (code == GONE) {
+        return false;
+      }
+      throw ApiException.of(code, event.path("object"));
+    }
+    if (type.equals("DELETED")) {
+      served.forEach(subscriber -> subscriber.remove(object));
+    } else if (!type.equals("BOOKMARK")) {
+      put(object);
+    }
+    resourceVersion = Json.text(object, "metadata", "resourceVersion");
+    return true;
+  }
+
+  private void put(ObjectNode object) {
+    object.setAll(scope.resource().newObject());
+    served.forEach(subscriber -> subscriber.put(object));
+  }
+}

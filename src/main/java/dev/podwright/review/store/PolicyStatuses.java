@@ -1,0 +1,93 @@
+package dev.podwright.review.store;
+
+import dev.podwright.api.PolicyStatus;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
+import dev.podwright.injection.HelperImage;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.client.ApiException;
+import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.reconcile.Scheduler;
+import dev.podwright.k8s.reconcile.StatusWriter;
+import dev.podwright.policy.PolicyType;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps the status of the kinds of policy that have no controller. Every webhook replica does. */
+public final class PolicyStatuses {
+  private static final Logger LOG = LoggerFactory.getLogger(PolicyStatuses.class);
+
+  /** What a status depends on. */
+  private record Revision(
+      long generation, boolean expired, List<Problem> problems, List<Problem> missingReferences) {}
+
+  private final StatusWriter writer;
+  private final HelperImage helper;
+  private final Scheduler scheduler;
+
+  /**
+   * By UID. A replica writes once for each revision, so replicas that disagree do not overwrite
+   * each other for ever.
+   */
+  private final Map<String, Revision> written = new ConcurrentHashMap<>();
+
+  public PolicyStatuses(Cluster cluster, HelperImage helper, Scheduler scheduler) {
+    this.writer = new StatusWriter(cluster);
+    this.helper = helper;
+    this.scheduler = scheduler;
+  }
+
+  /**
+   * Takes one namespace's policies, or the platform's, by UID. It does not wait. A write that fails
+   * runs {@code onFailure}, and is made again by the next call.
+   */
+  void update(
+      Map<String, PolicyObject> before, Map<String, PolicyObject> after, Runnable onFailure) {
+    before.keySet().stream().filter(uid -> !after.containsKey(uid)).forEach(written::remove);
+    Set<String> ids = after.values().stream().map(PolicyStatuses::idOf).collect(Collectors.toSet());
+    after.values().stream()
+        .filter(policy -> !policy.type().has(PolicyType.Trait.HAS_CONTROLLER))
+        .forEach(policy -> update(policy, ids, onFailure));
+  }
+
+  private void update(PolicyObject policy, Set<String> ids, Runnable onFailure) {
+    Instant now = scheduler.now();
+    String uid = Meta.uid(policy.json());
+    List<Problem> missing =
+        policy.inForce().map(inForce -> inForce.missingReferences(ids)).orElse(List.of());
+    var revision =
+        new Revision(
+            policy.generation(), policy.saved().hasExpired(now), policy.problems(), missing);
+    if (revision.equals(written.put(uid, revision))) {
+      return;
+    }
+    PolicyStatus wanted =
+        policy
+            .saved()
+            .status(Statuses.read(policy.json(), PolicyStatus.class), helper, missing, now);
+    var unused =
+        writer
+            .writeIfUnchanged(policy.type().resource(), policy.json(), wanted)
+            .exceptionally(
+                error -> {
+                  written.remove(uid);
+                  onFailure.run();
+                  // A conflict is usually another replica that wrote the same.
+                  if (!Set.of(404, 409).contains(ApiException.statusOf(error))) {
+                    LOG.warn("Cannot write the status of {}: {}", idOf(policy), Text.reason(error));
+                  }
+                  return false;
+                });
+  }
+
+  private static String idOf(PolicyObject policy) {
+    return policy.type().kind() + "/" + policy.name();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.podwright.review.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.podwright.base.json.Json;
+import dev.podwright.catalog.Catalog;
+import dev.podwright.hooks.admission.CompiledStartupHook;
+import dev.podwright.images.CompiledImagePolicy;
+import dev.podwright.k8s.Resource;
+import dev.podwright.policy.CompiledPolicyException;
+import dev.podwright.policy.NamespacedPolicies;
+import dev.podwright.policy.Policy;
+import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.support.ControllerHarness;
+import dev.podwright.support.InMemoryApiServer;
+import dev.podwright.support.ManualScheduler;
+import dev.podwright.support.Reviews;
+import dev.podwright.support.Yaml;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class PolicyStoreTest {
+  private static final Resource POLICIES = CompiledImagePolicy.TYPE.resource();
+  private static final Resource TEAM_HOOKS = CompiledStartupHook.NAMESPACE_TYPE.resource();
+  private static final Resource EXCEPTIONS = CompiledPolicyException.TYPE.resource();
+  private static final String WRITE = "PATCH imagepolicies/p/status";
+
+  private final ControllerHarness harness = new ControllerHarness();
+
+  private PolicyStore startReplica() {
+    PolicyStore store =
+        PolicyStore.forReviews(
+                harness.server, Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED), harness.clock)
+            .writing(
+                new PolicyStatuses(
+                    harness.cluster, Reviews.helper("a.io/podwright:1"), harness.clock))
+            .reportingTo(harness.metrics)
+            .start();
+    harness.settle();
+    return store;
+  }
+
+  private void putTeamHook(String name, String script) {
+    harness.put(
+        TEAM_HOOKS,
+        "{metadata: {namespace: team, name: %s}, spec: {script: '%s'}}".formatted(name, script));
+    harness.advance(Duration.ofSeconds(1));
+  }
+
+  private static List<String> teamHooks(PolicyStore store) {
+    return store.policies().orElseThrow().namespaced().in("team", resource -> List.of()).stream()
+        .map(Policy::name)
+        .toList();
+  }
+
+  private String readyMessage(Resource resource, String name) {
+    return Json.text(harness.get(resource, name).at("/status/conditions/0/message"));
+  }
+
+  @Test
+  void thereAreNoPoliciesUntilEveryKindIsListed() {
+    harness.put(POLICIES, Yaml.imagePolicy("p", "allow: [b.io]"));
+    harness.server.letWatchesLag(true);
+    PolicyStore store = startReplica();
+    assertThat(store.policies()).isEmpty();
+
+    harness.server.letWatchesLag(false);
+    harness.settle();
+    assertThat(store.policies().orElseThrow().ids()).containsExactly("ImagePolicy/p");
+  }
+
+  @Test
+  void aStatusIsWrittenOnceForEachGenerationAndAgainAfterAFailure() {
+    harness.put(POLICIES, Yaml.imagePolicy("p", "allow: [b.io]"));
+    harness.server.answer(WRITE, request -> InMemoryApiServer.failure(500, "", "etcd is away"));
+    startReplica();
+    assertThat(harness.takeWrites()).containsExactly(WRITE);
+
+    harness.server.answer(WRITE, null);
+    harness.advance(Duration.ofMinutes(5));
+    assertThat(harness.takeWrites()).containsExactly(WRITE);
+    assertThat(readyMessage(POLICIES, "p")).isEqualTo("The policy is in force.");
+
+    startReplica();
+    assertThat(harness.takeWrites()).as("by another replica").isEmpty();
+  }
+
+  @Test
+  void anInvalidEditKeepsItsProblemsBesideWhatStaysInForce() {
+    harness.put(POLICIES, Yaml.imagePolicy("p", "allow: [b.io]"));
+    PolicyStore store = startReplica();
+    harness.edit(POLICIES, "p", "spec: {allow: ['https://b.io']}");
+    harness.settle();
+
+    PolicyObject policy = store.get(CompiledImagePolicy.TYPE, "p").orElseThrow();
+    assertThat(policy.problems()).singleElement().asString().startsWith("spec.allow[0]");
+    assertThat(policy.inForce()).isPresent();
+    assertThat(policy.ifValid(CompiledImagePolicy.class)).isEmpty();
+    assertThat(harness.metrics.get("podwright.policy.generation").tag("name", "p").gauge().value())
+        .isEqualTo(2);
+
+    harness.delete(POLICIES, "p");
+    harness.settle();
+    assertThat(store.policies().orElseThrow().all()).isEmpty();
+    assertThat(harness.metrics.find("podwright.policy.generation").gauges()).isEmpty();
+  }
+
+  private void putException() {
+    harness.put(
+        EXCEPTIONS,
+        "{metadata: {name: e}, spec: {policies: [{kind: ImagePolicy, name: p}], match: {namespaces: [a]}, reason: r, expiresAt: '%s'}}"
+            .formatted(ManualScheduler.START.plusSeconds(60)));
+  }
+
+  @Test
+  void aConditionFollowsWhetherTheNamedPoliciesExist() {
+    putException();
+    startReplica();
+    assertThat(Json.text(harness.get(EXCEPTIONS, "e").at("/status/conditions/1/reason")))
+        .isEqualTo("NotFound");
+
+    harness.put(POLICIES, Yaml.imagePolicy("p", "allow: [b.io]"));
+    harness.settle();
+    assertThat(Json.text(harness.get(EXCEPTIONS, "e").at("/status/conditions/1/reason")))
+        .isEqualTo("Found");
+  }
+
+  @Test
+  void anExceptionSaysThatItHasExpiredThoughNothingChanged() {
+    putException();
+    startReplica();
+    assertThat(readyMessage(EXCEPTIONS, "e")).isEqualTo("The policy is in force.");
+
+    harness.advance(Duration.ofSeconds(71));
+    assertThat(readyMessage(EXCEPTIONS, "e")).startsWith("The exception has expired.");
+  }
+
+  @Test
+  void aTeamsOldestHooksAreInForceAndTheNextMovesUp() {
+    PolicyStore store = startReplica();
+    IntStream.rangeClosed(0, NamespacedPolicies.MAX_IN_NAMESPACE)
+        .forEach(i -> putTeamHook("h" + i, "true"));
+    assertThat(teamHooks(store)).hasSize(10).doesNotContain("h10");
+    assertThat(readyMessage(TEAM_HOOKS, "team/h10")).contains("already has 10 NamespaceHooks");
+
+    harness.delete(TEAM_HOOKS, "team/h0");
+    harness.settle();
+    assertThat(teamHooks(store)).hasSize(10).contains("h10");
+    assertThat(readyMessage(TEAM_HOOKS, "team/h10")).isEqualTo("The policy is in force.");
+  }
+
+  @Test
+  void aTeamsHookThatIsTooLargeSaysSoEvenIfTheFirstWriteFails() {
+    PolicyStore store = startReplica();
+    String write = "PATCH team/namespacehooks/big/status";
+    harness.server.answer(write, request -> InMemoryApiServer.failure(500, "", "etcd is away"));
+    putTeamHook("big", "#".repeat(NamespacedPolicies.MAX_SPEC_BYTES));
+    harness.server.answer(write, null);
+    harness.advance(Duration.ofSeconds(10));
+
+    assertThat(teamHooks(store)).isEmpty();
+    assertThat(readyMessage(TEAM_HOOKS, "team/big")).contains("the limit is 16384");
+  }
+}
