@@ -53,7 +53,7 @@ public record ReviewSettings(
 
   /** A server's. */
   public PolicyCompiler compiler() {
-    return Catalog.STANDARD.compiler(new BashSyntax()).learningOfNodes(hooksOnNodes);
+    return Catalog.STANDARD.compiler(new BashSyntax()).allowingOnNodes(hooksOnNodes);
   }
 
   public ReviewerFactory reviewers() {

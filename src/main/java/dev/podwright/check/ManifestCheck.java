@@ -16,11 +16,9 @@ import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.io.PrintStream;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
@@ -33,7 +31,6 @@ import tools.jackson.databind.JsonNode;
  */
 public record ManifestCheck(
     Stage stage, Policies policies, String namespace, PrintStream warnings) {
-  private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
 
   /** {@code reviewerFor} is given the manifests' own objects, which stand in for a cluster's. */
   public CheckedManifests run(
@@ -106,14 +103,9 @@ public record ManifestCheck(
         Submission.create(kind, own.isEmpty() ? namespace : own, document.requireObject());
     try {
       return new CheckResult(
-          document,
-          submission.namespace(),
-          reviewer.review(stage, submission, policies, LOOKUP_LIMIT, Runnable::run).join());
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof MalformedWorkloadException malformed) {
-        throw new BadInputException(document.describe(malformed.problem()), e);
-      }
-      throw e;
+          document, submission.namespace(), reviewer.reviewAndWait(stage, submission, policies));
+    } catch (MalformedWorkloadException e) {
+      throw new BadInputException(document.describe(e.problem()), e);
     }
   }
 }

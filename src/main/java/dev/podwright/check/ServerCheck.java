@@ -43,8 +43,7 @@ public record ServerCheck(Cluster cluster, WorkloadKinds kinds, String namespace
     ObjectNode submitted = document.requireObject();
     String own = Meta.namespace(submitted);
     String where = !kind.isNamespaced() ? "" : own.isEmpty() ? namespace : own;
-    var resource =
-        new Resource(Json.text(submitted, "apiVersion"), kind.kind(), kind.resource().plural());
+    Resource resource = kind.resource(Json.text(submitted, "apiVersion"));
     Set<Finding> findings = new LinkedHashSet<>();
     ObjectNode admitted = submitted;
     try {

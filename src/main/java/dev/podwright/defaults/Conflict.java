@@ -10,6 +10,16 @@ import java.util.Optional;
  *     only override the submitter's choice, which a lock may
  */
 record Conflict(String why, boolean breaksPod) {
+  @SafeVarargs
+  static Optional<Conflict> first(Optional<Conflict>... candidates) {
+    for (Optional<Conflict> candidate : candidates) {
+      if (candidate.isPresent()) {
+        return candidate;
+      }
+    }
+    return Optional.empty();
+  }
+
   static Optional<Conflict> breaksIf(boolean condition, String why) {
     return condition ? Optional.of(new Conflict(why, true)) : Optional.empty();
   }

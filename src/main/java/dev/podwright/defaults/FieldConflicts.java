@@ -2,10 +2,12 @@ package dev.podwright.defaults;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.PodField;
+import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -113,117 +115,85 @@ final class FieldConflicts {
             && !Json.text(container, "restartPolicy").equals("Always");
     boolean isSecurity = path.get(0).equals("securityContext") && path.size() > 1;
     boolean meetsOwnPod = isSecurity && !container.path("securityContext").has(path.get(1));
-    return Conflict.breaksIf(
+    return Conflict.first(
+        Conflict.breaksIf(
             isPlainInit && ONLY_IN_SIDECARS.contains(path.get(0)),
-            "an init container can have it only when it is a sidecar")
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    path.get(0).equals("volumeDevices") && has(spec, "hostUsers=false"),
-                    "it does not go with hostUsers: false"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    (setting.equals("securityContext.allowPrivilegeEscalation=false")
-                            && Json.strings(container.at("/securityContext/capabilities/add"))
-                                .contains("CAP_SYS_ADMIN"))
-                        || (path.get(path.size() - 1).equals("add")
-                            && Json.strings(value).contains("CAP_SYS_ADMIN")
-                            && has(container, "securityContext.allowPrivilegeEscalation=false")),
-                    "CAP_SYS_ADMIN does not go with allowPrivilegeEscalation: false"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    Json.text(value, "mountPropagation").equals("Bidirectional")
-                        && has(container, "securityContext.privileged=false"),
-                    "the container is not privileged"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    path.get(0).equals("resizePolicy")
-                        && Json.text(value, "restartPolicy").equals("RestartContainer")
-                        && Json.text(spec, "restartPolicy").equals("Never"),
-                    "the pod's restartPolicy is Never"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    setting.equals("securityContext.runAsNonRoot=true")
-                        && !container.path("securityContext").has("runAsUser")
-                        && has(spec, "securityContext.runAsUser=0"),
-                    "the pod runs as root"))
-        .or(
-            () ->
-                Conflict.overridesIf(
-                    meetsOwnPod
-                        && ownSecurityContext.hasNonNull(path.get(1))
-                        && !ownSecurityContext.get(path.get(1)).equals(value),
-                    "the pod's own securityContext sets it"));
+            "an init container can have it only when it is a sidecar"),
+        Conflict.breaksIf(
+            path.get(0).equals("volumeDevices") && has(spec, "hostUsers=false"),
+            "it does not go with hostUsers: false"),
+        Conflict.breaksIf(
+            (setting.equals("securityContext.allowPrivilegeEscalation=false")
+                    && Json.strings(container.at("/securityContext/capabilities/add"))
+                        .contains("CAP_SYS_ADMIN"))
+                || (path.get(path.size() - 1).equals("add")
+                    && Json.strings(value).contains("CAP_SYS_ADMIN")
+                    && has(container, "securityContext.allowPrivilegeEscalation=false")),
+            "CAP_SYS_ADMIN does not go with allowPrivilegeEscalation: false"),
+        Conflict.breaksIf(
+            Json.text(value, "mountPropagation").equals("Bidirectional")
+                && has(container, "securityContext.privileged=false"),
+            "the container is not privileged"),
+        Conflict.breaksIf(
+            path.get(0).equals("resizePolicy")
+                && Json.text(value, "restartPolicy").equals("RestartContainer")
+                && Json.text(spec, "restartPolicy").equals("Never"),
+            "the pod's restartPolicy is Never"),
+        Conflict.breaksIf(
+            setting.equals("securityContext.runAsNonRoot=true")
+                && !container.path("securityContext").has("runAsUser")
+                && has(spec, "securityContext.runAsUser=0"),
+            "the pod runs as root"),
+        Conflict.overridesIf(
+            meetsOwnPod
+                && ownSecurityContext.hasNonNull(path.get(1))
+                && !ownSecurityContext.get(path.get(1)).equals(value),
+            "the pod's own securityContext sets it"));
   }
 
   private Optional<Conflict> inSpec(List<String> path, String setting, JsonNode value) {
     boolean restarts = !Set.of("Never", "OnFailure").contains(Json.text(spec, "restartPolicy"));
-    return Conflict.breaksIf(
-            setting.equals("hostNetwork=true") && hasSysctl("net"), "the pod sets network sysctls")
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    path.get(0).equals("os")
-                        && (hasFieldRuledOut(Json.text(value), spec, false)
-                            || template.allContainers().stream()
-                                .anyMatch(
-                                    container ->
-                                        hasFieldRuledOut(
-                                            Json.text(value), container.node(), true))),
-                    "the pod has fields for another os"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    setting.equals("hostUsers=false")
-                        && template.allContainers().stream()
-                            .anyMatch(
-                                container -> !container.node().path("volumeDevices").isEmpty()),
-                    "the pod has a block device"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    path.get(path.size() - 1).equals("sysctls")
-                        && Json.text(value, "name").startsWith("net")
-                        && has(spec, "hostNetwork=true"),
-                    "the pod uses the host's network"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    path.get(0).equals("activeDeadlineSeconds")
-                        && restarts
-                        && !template.prefix().isEmpty(),
-                    "a workload whose pods restart cannot have it"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    setting.equals("securityContext.runAsNonRoot=true")
-                        && template.allContainers().stream()
-                            .anyMatch(
-                                container ->
-                                    has(container.node(), "securityContext.runAsUser=0")
-                                        && !container
-                                            .node()
-                                            .path("securityContext")
-                                            .has("runAsNonRoot")),
-                    "one of its containers runs as root"))
-        .or(
-            () ->
-                Conflict.overridesIf(
-                    path.size() == 2
-                        && path.get(0).equals("nodeSelector")
-                        && ownAffinityKeys.contains(path.get(1)),
-                    "the pod's own node affinity goes by that label"))
-        .or(
-            () ->
-                Conflict.overridesIf(
-                    path.contains("nodeSelectorTerms")
-                        && value.findValuesAsString("key").stream()
-                            .anyMatch(ownSelectorKeys::contains),
-                    "the pod's own nodeSelector goes by one of its labels"));
+    return Conflict.first(
+        Conflict.breaksIf(
+            setting.equals("hostNetwork=true") && hasSysctl("net"), "the pod sets network sysctls"),
+        Conflict.breaksIf(
+            path.get(0).equals("os")
+                && (hasFieldRuledOut(Json.text(value), spec, false)
+                    || anyContainer(
+                        container -> hasFieldRuledOut(Json.text(value), container, true))),
+            "the pod has fields for another os"),
+        Conflict.breaksIf(
+            setting.equals("hostUsers=false")
+                && anyContainer(container -> !container.path("volumeDevices").isEmpty()),
+            "the pod has a block device"),
+        Conflict.breaksIf(
+            path.get(path.size() - 1).equals("sysctls")
+                && Json.text(value, "name").startsWith("net")
+                && has(spec, "hostNetwork=true"),
+            "the pod uses the host's network"),
+        Conflict.breaksIf(
+            path.get(0).equals("activeDeadlineSeconds") && restarts && !template.prefix().isEmpty(),
+            "a workload whose pods restart cannot have it"),
+        Conflict.breaksIf(
+            setting.equals("securityContext.runAsNonRoot=true")
+                && anyContainer(
+                    container ->
+                        has(container, "securityContext.runAsUser=0")
+                            && !container.path("securityContext").has("runAsNonRoot")),
+            "one of its containers runs as root"),
+        Conflict.overridesIf(
+            path.size() == 2
+                && path.get(0).equals("nodeSelector")
+                && ownAffinityKeys.contains(path.get(1)),
+            "the pod's own node affinity goes by that label"),
+        Conflict.overridesIf(
+            path.contains("nodeSelectorTerms")
+                && value.findValuesAsString("key").stream().anyMatch(ownSelectorKeys::contains),
+            "the pod's own nodeSelector goes by one of its labels"));
+  }
+
+  private boolean anyContainer(Predicate<JsonNode> test) {
+    return template.allContainers().stream().map(Container::node).anyMatch(test);
   }
 
   private boolean hasSysctl(String prefix) {

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
@@ -35,6 +36,12 @@ final class PodFieldIndex {
 
   ObjectNode pod() {
     return pod;
+  }
+
+  /** The regular ones, and then the init containers. */
+  Stream<JsonNode> containers() {
+    return Stream.of("containers", "initContainers")
+        .flatMap(list -> pod().path("spec").path(list).valueStream());
   }
 
   /** Its value, or a missing node. Of several items with one key, the last. */

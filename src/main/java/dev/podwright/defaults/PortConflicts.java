@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -22,8 +21,7 @@ final class PortConflicts {
 
   PortConflicts(PodFieldIndex pod) {
     this.pod = pod;
-    Stream.of("containers", "initContainers")
-        .flatMap(list -> pod.pod().path("spec").path(list).valueStream())
+    pod.containers()
         .forEach(
             container ->
                 container.path("ports").forEach(port -> add(Json.text(container, "name"), port)));
@@ -42,18 +40,16 @@ final class PortConflicts {
   Optional<Conflict> of(String container, JsonNode port) {
     String name = Json.text(port, "name");
     boolean onHost = pod.pod().path("spec").path("hostNetwork").booleanValue(false);
-    return Conflict.breaksIf(
+    return Conflict.first(
+        Conflict.breaksIf(
             !name.isEmpty() && names.contains(List.of(container, name)),
-            "the container has another port named " + Text.quote(name))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    onHost
-                        ? !isSameOnHost(port)
-                            || containerPorts.contains(number(port, "containerPort"))
-                        : port.path("hostPort").intValue(0) != 0
-                            && hostPorts.contains(number(port, "hostPort")),
-                    "it does not go with the ports that the pod has on the host"));
+            "the container has another port named " + Text.quote(name)),
+        Conflict.breaksIf(
+            onHost
+                ? !isSameOnHost(port) || containerPorts.contains(number(port, "containerPort"))
+                : port.path("hostPort").intValue(0) != 0
+                    && hostPorts.contains(number(port, "hostPort")),
+            "it does not go with the ports that the pod has on the host"));
   }
 
   private static boolean isSameOnHost(JsonNode port) {

@@ -12,8 +12,8 @@ import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Holds default requests and limits to Kubernetes' rules: within a container, and against the pod's
- * own resources.
+ * Checks default requests and limits against Kubernetes' rules: within a container, and against the
+ * pod's own resources.
  */
 final class ResourceConflicts {
   private final PodFieldIndex pod;
@@ -95,9 +95,7 @@ final class ResourceConflicts {
   }
 
   private Stream<JsonNode> containers() {
-    return Stream.of("containers", "initContainers")
-        .flatMap(list -> pod.pod().path("spec").path(list).valueStream())
-        .map(container -> container.path("resources"));
+    return pod.containers().map(container -> container.path("resources"));
   }
 
   /** A limit stands in for a request that is not set. */

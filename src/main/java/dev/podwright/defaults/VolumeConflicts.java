@@ -32,8 +32,7 @@ final class VolumeConflicts {
         .valueStream()
         .filter(volume -> !Injected.isVolume(Json.text(volume, "name")))
         .forEach(volume -> volumesByClaim.putIfAbsent(claimOf(volume), Json.text(volume, "name")));
-    Stream.of("containers", "initContainers")
-        .flatMap(list -> spec.path(list).valueStream())
+    pod.containers()
         .forEach(
             container -> {
               container.path("volumeMounts").forEach(mount -> notePath(ownPaths, mount));
@@ -86,33 +85,27 @@ final class VolumeConflicts {
     if (!isMount && !isItemOf("volumeDevices", field)) {
       return Optional.empty();
     }
-    return Conflict.breaksIf(
+    return Conflict.first(
+        Conflict.breaksIf(
             unrelated.contains(name),
-            "the pod has a volume of its own that is named " + Text.quote(name))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    !isMount
-                        && Stream.of("persistentVolumeClaim", "ephemeral")
-                            .noneMatch(pod.named("volumes", name)::has),
-                    "only a claim can be a device"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    isMount ? devices.contains(name) : ownPaths.containsKey(name),
-                    "the pod would use the volume "
-                        + Text.quote(name)
-                        + " both as a device and as a mount"))
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    !pod.valueOf(
-                            field
-                                .parent()
-                                .then(
-                                    isMount ? "volumeDevices" : "volumeMounts", field.last().key()))
-                        .isMissingNode(),
-                    "the container uses that path already"));
+            "the pod has a volume of its own that is named " + Text.quote(name)),
+        Conflict.breaksIf(
+            !isMount
+                && Stream.of("persistentVolumeClaim", "ephemeral")
+                    .noneMatch(pod.named("volumes", name)::has),
+            "only a claim can be a device"),
+        Conflict.breaksIf(
+            isMount ? devices.contains(name) : ownPaths.containsKey(name),
+            "the pod would use the volume "
+                + Text.quote(name)
+                + " both as a device and as a mount"),
+        Conflict.breaksIf(
+            !pod.valueOf(
+                    field
+                        .parent()
+                        .then(isMount ? "volumeDevices" : "volumeMounts", field.last().key()))
+                .isMissingNode(),
+            "the container uses that path already"));
   }
 
   static boolean isItemOf(String list, PodField field) {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * One thing that a policy has to say about one field. Code goes by its level and its reason; the
+ * One thing that a policy has to say about one field. Code reads its level and its reason; the
  * texts are for people.
  *
  * @param whenEnforced the level that it has, or would have, when its policy is enforced

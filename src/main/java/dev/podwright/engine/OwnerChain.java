@@ -143,9 +143,7 @@ public final class OwnerChain {
     Optional<WorkloadKind> kind =
         owner.flatMap(found -> kinds.find(Resource.groupOf(found.apiVersion()), found.kind()));
     if (kind.isPresent() && !kind.get().isBuiltIn()) {
-      // In the version that the cluster serves, which the table may not know.
-      var resource =
-          new Resource(owner.get().apiVersion(), kind.get().kind(), kind.get().resource().plural());
+      Resource resource = kind.get().resource(owner.get().apiVersion());
       return fetch(kind.get(), resource, owner.get().name(), owner.get().uid(), field);
     }
     if (!Meta.label(object, KubeflowTrainer.JOB_SET_LABEL).isEmpty()

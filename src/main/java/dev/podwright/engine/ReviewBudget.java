@@ -26,7 +26,7 @@ public final class ReviewBudget {
 
   static final int MAX_ADDED_BYTES = 16 << 20;
 
-  /** A step is one policy held against one image. */
+  /** A step is the check of one image against one policy. */
   static final int MAX_STEPS = 1_000_000;
 
   private static final String SMALLER = "Use fewer containers, or split the workload.";

@@ -11,8 +11,9 @@ import java.util.stream.Stream;
 /**
  * The places that one rewritten image may be pulled from, and the first of them that has it.
  *
- * <p>It goes by the rewritten name, and not by the submitted one. So a Job that was admitted while
- * its registry was up can start later pods from a fallback, with the digest that the Job has.
+ * <p>The rule is found from the rewritten name, and not from the submitted one. So a Job that was
+ * admitted while its registry was up can start later pods from a fallback, with the digest that the
+ * Job has.
  */
 record Failover(
     ImagePolicyResolver images,

@@ -23,6 +23,10 @@ record ImageReport(
         "Check its name and its tag. If they are right, ask your platform team to mirror it.");
   }
 
+  void signaturesNotChecked() {
+    notChecked("must be signed, and its signatures were not looked up");
+  }
+
   void warn(Finding.Reason reason, String problem, String remedy) {
     review.report(Finding.warning(reason, policy.id()).at(field).saying(problem, remedy));
   }

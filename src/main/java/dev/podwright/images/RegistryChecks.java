@@ -10,7 +10,9 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.Optional;
 
-/** The rules of one policy that go by what the registry says of an image whose name is allowed. */
+/**
+ * The rules of one policy that depend on what the registry says of an image whose name is allowed.
+ */
 record RegistryChecks(PodReview review, ImagePolicyResolver images, ImageReport report) {
   void run(CompiledImagePolicy policy, ImageReference image) {
     if (images.isUndecided(report.field())) {
@@ -50,7 +52,7 @@ record RegistryChecks(PodReview review, ImagePolicyResolver images, ImageReport 
     Answer<String> digest =
         review.workload().plan().scansStored() ? images.digestOf(image) : new Answer.NotChecked<>();
     if (digest.found().isEmpty() && !images.wasRefused(report.field())) {
-      report.notChecked("must be signed, and its signatures were not looked up");
+      report.signaturesNotChecked();
     }
     return digest.found().map(image::pinnedTo);
   }

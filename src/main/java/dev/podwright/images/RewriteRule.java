@@ -21,7 +21,7 @@ record RewriteRule(
         && fallbacks.stream().allMatch(other -> other.specificity(image) <= to.specificity(image));
   }
 
-  /** Whether it goes by that image's being there. */
+  /** Whether the rule's result depends on whether the registry has that image. */
   boolean looksFor(ImageReference image) {
     return ((ifExists || !fallbacks.isEmpty()) && to.matches(image))
         || fallbacks.stream().anyMatch(fallback -> fallback.matches(image));

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Holds one image, by its digest, against the {@code verify} entries of one policy. */
+/** Checks one image, by its digest, against the {@code verify} entries of one policy. */
 record SignatureCheck(ImagePolicyResolver images, ImageReport report, ImageReference image) {
   void run(List<SignatureRule> rules) {
     for (SignatureRule rule : rules) {
@@ -37,7 +37,7 @@ record SignatureCheck(ImagePolicyResolver images, ImageReport report, ImageRefer
         refuse(found.value(), rule, places(asked));
       }
     } else if (answer instanceof Answer.NotChecked) {
-      report.notChecked("must be signed, and its signatures were not looked up");
+      report.signaturesNotChecked();
     } else if (answer instanceof Answer.Missing) {
       report.missing();
     } else {

@@ -73,7 +73,7 @@ public final class AppliedPolicies {
   }
 
   /**
-   * How many comparisons it takes to hold one image against the enforced policies and their
+   * How many comparisons it takes to check one image against the enforced policies and their
    * exceptions.
    */
   public long stepsForEachImage() {

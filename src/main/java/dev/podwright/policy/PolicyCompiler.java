@@ -47,15 +47,15 @@ public final class PolicyCompiler {
   private final List<PolicyType<?>> types;
   private final ScriptSyntax syntax;
   private final boolean enforcesAll;
-  private final boolean learnsOfNodes;
+  private final boolean allowsOnNodes;
 
   public PolicyCompiler(List<PolicyType<?>> types, ScriptSyntax syntax) {
     this(types, syntax, false, true);
   }
 
   private PolicyCompiler(
-      List<PolicyType<?>> types, ScriptSyntax syntax, boolean enforcesAll, boolean learnsOfNodes) {
-    this.learnsOfNodes = learnsOfNodes;
+      List<PolicyType<?>> types, ScriptSyntax syntax, boolean enforcesAll, boolean allowsOnNodes) {
+    this.allowsOnNodes = allowsOnNodes;
     this.types = types;
     this.syntax = syntax;
     this.enforcesAll = enforcesAll;
@@ -63,21 +63,21 @@ public final class PolicyCompiler {
 
   /** One that reads every policy's mode as Enforce. */
   public PolicyCompiler enforcingAll() {
-    return new PolicyCompiler(types, syntax, true, learnsOfNodes);
+    return new PolicyCompiler(types, syntax, true, allowsOnNodes);
   }
 
-  /** One for an installation that is, or is not, told which node each pod is given. */
-  public PolicyCompiler learningOfNodes(boolean learns) {
-    return new PolicyCompiler(types, syntax, enforcesAll, learns);
+  /** One for an installation whose chart value {@code hooks.onNodes} is this. */
+  public PolicyCompiler allowingOnNodes(boolean allows) {
+    return new PolicyCompiler(types, syntax, enforcesAll, allows);
   }
 
   /** One for specs whose scripts have been checked before. It never waits for a shell. */
   public PolicyCompiler trustingScripts() {
-    return new PolicyCompiler(types, ScriptSyntax.UNCHECKED, enforcesAll, learnsOfNodes);
+    return new PolicyCompiler(types, ScriptSyntax.UNCHECKED, enforcesAll, allowsOnNodes);
   }
 
-  public boolean learnsOfNodes() {
-    return learnsOfNodes;
+  public boolean allowsOnNodes() {
+    return allowsOnNodes;
   }
 
   /** The kinds that it knows. */

@@ -15,11 +15,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Narrows many policies down to those that could match a pod. Each is filed under one thing that
- * its {@code match} demands.
+ * Narrows many policies down to those that could match a pod. Each is indexed by one thing that its
+ * {@code match} requires.
  */
 final class PolicyIndex {
-  private enum Demand {
+  private enum By {
     NAMESPACE,
     NAMESPACE_PREFIX,
     POD_LABEL,
@@ -27,10 +27,10 @@ final class PolicyIndex {
     NAMESPACE_LABEL
   }
 
-  private record Key(Demand demand, String name, String value) {}
+  private record Key(By by, String name, String value) {}
 
-  private final Map<Key, BitSet> filed = new HashMap<>();
-  private final BitSet unfiled = new BitSet();
+  private final Map<Key, BitSet> indexed = new HashMap<>();
+  private final BitSet unindexed = new BitSet();
   private final Set<Integer> prefixLengths = new HashSet<>();
   private final Set<String> nodeLabels = new HashSet<>();
   private boolean asksForNamespaceLabels;
@@ -42,10 +42,10 @@ final class PolicyIndex {
       }
       Match match = policies.get(i).header().selector().match();
       List<Key> keys = match == null ? List.of() : keysOf(match);
-      unfiled.set(i, keys.isEmpty());
+      unindexed.set(i, keys.isEmpty());
       for (Key key : keys) {
-        filed.computeIfAbsent(key, unused -> new BitSet()).set(i);
-        switch (key.demand) {
+        indexed.computeIfAbsent(key, unused -> new BitSet()).set(i);
+        switch (key.by) {
           case NAMESPACE_PREFIX -> prefixLengths.add(key.name.length());
           case NODE_LABEL -> nodeLabels.add(key.name);
           case NAMESPACE_LABEL -> asksForNamespaceLabels = true;
@@ -63,33 +63,33 @@ final class PolicyIndex {
           .map(
               glob ->
                   glob.contains("*")
-                      ? new Key(Demand.NAMESPACE_PREFIX, glob.substring(0, glob.indexOf('*')), "")
-                      : new Key(Demand.NAMESPACE, glob, ""))
+                      ? new Key(By.NAMESPACE_PREFIX, glob.substring(0, glob.indexOf('*')), "")
+                      : new Key(By.NAMESPACE, glob, ""))
           .toList();
     }
     return Stream.of(
-            keysOf(Demand.POD_LABEL, match.podSelector()),
-            keysOf(Demand.NODE_LABEL, new LabelSelector(match.nodeSelector(), null)),
-            keysOf(Demand.NAMESPACE_LABEL, match.namespaceSelector()))
+            keysOf(By.POD_LABEL, match.podSelector()),
+            keysOf(By.NODE_LABEL, new LabelSelector(match.nodeSelector(), null)),
+            keysOf(By.NAMESPACE_LABEL, match.namespaceSelector()))
         .filter(keys -> !keys.isEmpty())
         .findFirst()
         .orElse(List.of());
   }
 
-  private static List<Key> keysOf(Demand demand, @Nullable LabelSelector selector) {
+  private static List<Key> keysOf(By by, @Nullable LabelSelector selector) {
     if (selector == null) {
       return List.of();
     }
     return Stream.concat(
             requireNonNullElse(selector.matchLabels(), Map.<String, String>of()).entrySet().stream()
-                .map(label -> List.of(new Key(demand, label.getKey(), label.getValue()))),
+                .map(label -> List.of(new Key(by, label.getKey(), label.getValue()))),
             requireNonNullElse(selector.matchExpressions(), List.<LabelSelector.Requirement>of())
                 .stream()
                 .filter(requirement -> requirement.operator() == LabelSelector.Operator.In)
                 .map(
                     requirement ->
                         requireNonNull(requirement.values()).stream()
-                            .map(value -> new Key(demand, requirement.key(), value))
+                            .map(value -> new Key(by, requirement.key(), value))
                             .toList()))
         .findFirst()
         .orElse(List.of());
@@ -98,31 +98,30 @@ final class PolicyIndex {
   /** Their positions. */
   BitSet candidates(SelectionTarget pod) {
     String namespace = pod.namespace();
-    var found = (BitSet) unfiled.clone();
-    if (filed.isEmpty()) {
+    var found = (BitSet) unindexed.clone();
+    if (indexed.isEmpty()) {
       return found;
     }
-    add(found, Demand.NAMESPACE, namespace, "");
+    add(found, By.NAMESPACE, namespace, "");
     prefixLengths.forEach(
         length ->
             add(
                 found,
-                Demand.NAMESPACE_PREFIX,
+                By.NAMESPACE_PREFIX,
                 namespace.substring(0, Math.min(length, namespace.length())),
                 ""));
-    pod.labels().forEach((key, value) -> add(found, Demand.POD_LABEL, key, value));
+    pod.labels().forEach((key, value) -> add(found, By.POD_LABEL, key, value));
     nodeLabels.forEach(
         key ->
-            pod.requiredNodeLabel(key)
-                .ifPresent(value -> add(found, Demand.NODE_LABEL, key, value)));
+            pod.requiredNodeLabel(key).ifPresent(value -> add(found, By.NODE_LABEL, key, value)));
     if (asksForNamespaceLabels) {
-      pod.namespaceLabels().forEach((key, value) -> add(found, Demand.NAMESPACE_LABEL, key, value));
+      pod.namespaceLabels().forEach((key, value) -> add(found, By.NAMESPACE_LABEL, key, value));
     }
     return found;
   }
 
-  private void add(BitSet found, Demand demand, String name, String value) {
-    BitSet positions = filed.get(new Key(demand, name, value));
+  private void add(BitSet found, By by, String name, String value) {
+    BitSet positions = indexed.get(new Key(by, name, value));
     if (positions != null) {
       found.or(positions);
     }

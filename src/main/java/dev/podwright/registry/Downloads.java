@@ -13,7 +13,7 @@ final class Downloads {
   private final long maxBytes;
 
   /** The bytes of each response, by the action that gives it up. The oldest comes first. */
-  private final Map<Runnable, Long> held = new LinkedHashMap<>();
+  private final Map<Runnable, Long> bytesByResponse = new LinkedHashMap<>();
 
   private long total;
 
@@ -25,19 +25,19 @@ final class Downloads {
   void add(Runnable giveUp, long bytes) {
     Runnable largest;
     synchronized (this) {
-      held.merge(giveUp, bytes, Long::sum);
+      bytesByResponse.merge(giveUp, bytes, Long::sum);
       total += bytes;
       if (total <= maxBytes) {
         return;
       }
-      largest = Collections.max(held.entrySet(), Map.Entry.comparingByValue()).getKey();
+      largest = Collections.max(bytesByResponse.entrySet(), Map.Entry.comparingByValue()).getKey();
       remove(largest);
     }
     largest.run();
   }
 
   synchronized void remove(Runnable giveUp) {
-    Long bytes = held.remove(giveUp);
+    Long bytes = bytesByResponse.remove(giveUp);
     if (bytes != null) {
       total -= bytes;
     }

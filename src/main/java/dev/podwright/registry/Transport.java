@@ -262,7 +262,7 @@ public final class Transport {
                               "sent the largest answer while more than "
                                   + (MAX_BYTES_UNDER_WAY >> 20)
                                   + " MiB of answers were under way"));
-              IntConsumer hold =
+              IntConsumer count =
                   bytes -> {
                     downloads.add(giveUp, bytes);
                     // Another thread may have given it up meanwhile.
@@ -270,7 +270,7 @@ public final class Transport {
                       downloads.remove(giveUp);
                     }
                   };
-              hold.accept(MAX_HEADER_BYTES);
+              count.accept(MAX_HEADER_BYTES);
               request.exceptionHandler(result::tryFail);
               body.send(request)
                   .onFailure(result::tryFail)
@@ -280,7 +280,7 @@ public final class Transport {
                               uri,
                               response,
                               response.statusCode() == 200 ? sink : null,
-                              hold,
+                              count,
                               result));
               return result
                   .future()
@@ -296,7 +296,7 @@ public final class Transport {
       URI uri,
       HttpClientResponse response,
       @Nullable OutputStream sink,
-      IntConsumer hold,
+      IntConsumer count,
       Promise<Response> result) {
     Buffer body = Buffer.buffer();
     response.exceptionHandler(result::tryFail);
@@ -320,7 +320,7 @@ public final class Transport {
                 result,
                 LookupException.permanent("sent more than " + (MAX_BODY_BYTES >> 20) + " MiB"));
           } else {
-            hold.accept(chunk.length());
+            count.accept(chunk.length());
             body.appendBuffer(chunk);
           }
         });

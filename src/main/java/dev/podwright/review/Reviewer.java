@@ -24,10 +24,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 
 /** Runs the engine, looks up what it asks, and runs it again, until it has nothing left to ask. */
 public final class Reviewer {
+
+  private static final Duration COMMAND_LIMIT = Duration.ofSeconds(30);
 
   private final Engine engine;
   private final Lookups lookups;
@@ -73,6 +76,19 @@ public final class Reviewer {
     return new ReviewInProgress(
             stage, submission, policies, System.nanoTime() + limit.toNanos(), resume)
         .next();
+  }
+
+  /**
+   * The same for a command, which waits for the decision.
+   *
+   * @throws MalformedWorkloadException for a workload that cannot be read
+   */
+  public Decision reviewAndWait(Stage stage, Submission submission, Policies policies) {
+    try {
+      return review(stage, submission, policies, COMMAND_LIMIT, Runnable::run).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof MalformedWorkloadException malformed ? malformed : e;
+    }
   }
 
   private final class ReviewInProgress {

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
 
 /**
  * What the background scan may learn of images. It has no pod's pull secrets, so whatever it fails
- * to find out is not checked, and is never held against a workload.
+ * to find out is not checked, and is never reported as a violation.
  *
  * @param wanted the images that a registry may be asked about
  */

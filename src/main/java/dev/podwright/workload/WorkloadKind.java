@@ -43,6 +43,11 @@ public record WorkloadKind(Resource resource, Nature nature, List<TemplatePath> 
     return resource.kind();
   }
 
+  /** In a version that the table of kinds may not know. */
+  public Resource resource(String apiVersion) {
+    return new Resource(apiVersion, kind(), resource.plural());
+  }
+
   public boolean isPod() {
     return resource.equals(Resource.PODS);
   }

@@ -159,7 +159,7 @@ record BundleAnnotations(PodReview review) {
             "Rename your own.");
   }
 
-  /** Returns false, which is what a check that denies comes to. */
+  /** Always returns false, so that a check can deny and fail in one statement. */
   boolean deny(String annotation, String problem, String remedy) {
     report(Finding.denial(Finding.Reason.INVALID, Finding.BUILT_IN), annotation, problem, remedy);
     return false;

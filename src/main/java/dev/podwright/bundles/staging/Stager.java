@@ -1,6 +1,7 @@
 package dev.podwright.bundles.staging;
 
 import dev.podwright.api.StagingTask;
+import dev.podwright.api.StagingTask.Report;
 import dev.podwright.base.runtime.PodRuntime;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.UrlSecrets;
@@ -51,7 +52,7 @@ public final class Stager {
   }
 
   /** A bundle that has no source is awaited as an upload, on this loopback port. */
-  public StagingTask.Report run(int port, Duration waitForUpload) {
+  public Report run(int port, Duration waitForUpload) {
     Optional<Bundle.Contents> copy =
         task.remove() ? Optional.empty() : claim.verified(task.digest(), limits);
     if (copy.isPresent()) {
@@ -60,11 +61,11 @@ public final class Stager {
     try {
       if (task.remove()) {
         claim.remove(task.digest());
-        return StagingTask.Report.done("Removed from the claim.", "", 0);
+        return Report.done("Removed from the claim.", "", 0);
       }
       claim.prepare(task.digest());
     } catch (IOException e) {
-      return StagingTask.Report.failed(
+      return Report.failed(
           claim.isEmpty() ? StagingTask.NEW_CLAIM : "ClaimNotWritable",
           "The claim cannot be written ("
               + BundleException.reason(e).replace(claim.root() + "/", "")
@@ -82,25 +83,25 @@ public final class Stager {
               .map(contents -> done(success, contents))
               .orElseGet(
                   () ->
-                      StagingTask.Report.failedPermanently(
+                      Report.failedPermanently(
                           "NotUploaded",
                           "The claim has no good copy, and no upload came. Run `podwright bundle push` on the source."))
           : done(success, claim.put(task.digest(), limits, this::fetch));
     } catch (ClaimDirectory.OtherBytesException e) {
-      return StagingTask.Report.failedPermanently(
+      return Report.failedPermanently(
           "DigestMismatch",
           "The source's bytes " + e.getMessage() + ". Check spec.source and spec.digest.");
     } catch (BundleException e) {
-      return StagingTask.Report.failedPermanently(
+      return Report.failedPermanently(
           "InvalidArchive", "The archive is refused: " + e.getMessage());
     } catch (InvalidReferenceException e) {
-      return StagingTask.Report.failedPermanently(
+      return Report.failedPermanently(
           "InvalidSource",
           "spec.source.oci is not a reference: "
               + e.reason()
               + ". Write registry/repository@sha256:...");
     } catch (IOException e) {
-      return StagingTask.Report.failed(
+      return Report.failed(
           "TransferFailed",
           "It could not be put on the claim: "
               + UrlSecrets.remove(BundleException.reason(e), task.url())
@@ -108,9 +109,8 @@ public final class Stager {
     }
   }
 
-  private static StagingTask.Report done(String message, Bundle.Contents contents) {
-    return StagingTask.Report.done(
-        message, BundleLimits.format(contents.bytes()), contents.files());
+  private static Report done(String message, Bundle.Contents contents) {
+    return Report.done(message, BundleLimits.format(contents.bytes()), contents.files());
   }
 
   /**

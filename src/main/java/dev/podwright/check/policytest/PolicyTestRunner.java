@@ -21,14 +21,14 @@ import java.util.function.Consumer;
 public record PolicyTestRunner(
     ReviewerFactory reviewers, PolicyCompiler compiler, Consumer<String> warn) {
   /**
-   * Returns the outcome of every case.
+   * Returns the result of every case.
    *
    * @throws BadInputException when there is no test, or a test has a mistake
    */
   public List<CaseResult> run(List<Path> paths) {
     // Many tests name the same policies.
     Set<String> warnings = new LinkedHashSet<>();
-    List<CaseResult> outcomes =
+    List<CaseResult> results =
         paths.stream()
             .flatMap(path -> filesUnder(path).stream())
             .distinct()
@@ -39,14 +39,14 @@ public record PolicyTestRunner(
                 document -> new Suite(document, reviewers, compiler, warnings::add).run().stream())
             .toList();
     warnings.forEach(warn);
-    if (outcomes.isEmpty()) {
+    if (results.isEmpty()) {
       throw new BadInputException(
           Text.printable(paths.stream().map(Path::toString).collect(joining(", ")))
               + ": holds no test. Write documents of kind "
               + PolicyFiles.TEST_KIND
               + ", as in policies/tests.");
     }
-    return outcomes;
+    return results;
   }
 
   private List<SourceFile> filesUnder(Path path) {

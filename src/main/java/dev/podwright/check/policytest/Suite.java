@@ -21,6 +21,7 @@ import dev.podwright.engine.Submission;
 import dev.podwright.files.PolicyFiles;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
@@ -33,14 +34,12 @@ import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +51,6 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record Suite(
     Document document, ReviewerFactory reviewers, PolicyCompiler compiler, Consumer<String> warn) {
-  private static final Duration LIMIT = Duration.ofSeconds(30);
 
   /**
    * Runs its cases.
@@ -67,11 +65,11 @@ record Suite(
       throw new BadInputException(problems.stream().map(document::describe).collect(joining("\n")));
     }
     Policies policies = load(file.get().policies());
-    List<CaseResult> outcomes = new ArrayList<>();
+    List<CaseResult> results = new ArrayList<>();
     for (TestFile.Case each : file.get().cases()) {
-      String at = "spec.cases[" + outcomes.size() + "]";
+      String at = "spec.cases[" + results.size() + "]";
       ObjectNode expected =
-          (ObjectNode) document.root().at("/spec/cases/" + outcomes.size() + "/expect");
+          (ObjectNode) document.root().at("/spec/cases/" + results.size() + "/expect");
       require(
           !expected.isEmpty()
               && expected
@@ -79,7 +77,7 @@ record Suite(
                   .noneMatch(value -> value.isNull() || (value.isObject() && value.isEmpty())),
           at + ".expect",
           "is empty, or has an empty field, so the case could not fail. Say what you expect, such as allowed: true.");
-      outcomes.add(
+      results.add(
           new CaseResult(
               Meta.name(document.root()),
               each.name(),
@@ -87,7 +85,7 @@ record Suite(
               expected,
               review(each, at, expected, policies)));
     }
-    return outcomes;
+    return results;
   }
 
   private Policies load(List<String> paths) {
@@ -149,7 +147,7 @@ record Suite(
             each.namespace(),
             Meta.namespace(workload).isEmpty() ? "default" : Meta.namespace(workload));
     objects.addAll(requireNonNullElse(each.objects(), List.of()));
-    ObjectNode namespaceObject = Json.object().put("apiVersion", "v1").put("kind", "Namespace");
+    ObjectNode namespaceObject = Resource.NAMESPACES.newObject();
     requireNonNullElse(each.namespaceLabels(), Map.<String, String>of())
         .forEach(
             namespaceObject.putObject("metadata").put("name", namespace).putObject("labels")::put);
@@ -164,29 +162,16 @@ record Suite(
             .at(now.orElseThrow());
     try {
       Decision decision =
-          reviewer
-              .review(
-                  Stage.OFFLINE,
-                  Submission.create(kind, namespace, workload),
-                  policies,
-                  LIMIT,
-                  Runnable::run)
-              .join();
+          reviewer.reviewAndWait(
+              Stage.OFFLINE, Submission.create(kind, namespace, workload), policies);
       return Comparison.actual(
           expected,
           workload,
           decision,
           decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes());
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof MalformedWorkloadException malformed) {
-        throw new BadInputException(
-            document.describe(
-                new Problem(
-                    at + ".manifest." + malformed.problem().field(),
-                    malformed.problem().message())),
-            e);
-      }
-      throw e;
+    } catch (MalformedWorkloadException e) {
+      var problem = new Problem(at + ".manifest." + e.problem().field(), e.problem().message());
+      throw new BadInputException(document.describe(problem), e);
     }
   }
 

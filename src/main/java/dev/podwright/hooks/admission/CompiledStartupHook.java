@@ -55,7 +55,7 @@ public final class CompiledStartupHook implements Policy {
             .script(header.id(), new ScriptName(origin, header.name()));
     this.containers = ContainerSelector.compile(draft.spec(), draft.problems());
     this.replaces = replaces;
-    this.isOff = !script.onNodes().isEmpty() && !draft.compiler().learnsOfNodes();
+    this.isOff = !script.onNodes().isEmpty() && !draft.compiler().allowsOnNodes();
   }
 
   private static Optional<CompiledStartupHook> ofCluster(PolicyDraft<StartupHookSpec> draft) {
@@ -108,7 +108,7 @@ public final class CompiledStartupHook implements Policy {
     return script.name().origin() == ScriptName.Origin.CLUSTER;
   }
 
-  /** Whether it goes by the pod's node, on an installation that does not learn of that. */
+  /** Whether it has {@code onNodes}, while the chart value {@code hooks.onNodes} is false. */
   boolean isOff() {
     return isOff;
   }

@@ -86,9 +86,9 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
   }
 
   /**
-   * Goes by the hooks' names and not their text, which the mutating webhook has just written. So an
-   * edit to a hook between the two webhooks fails no request. A team's own hooks are no rule of the
-   * platform's, and are not checked.
+   * Compares the hooks' names and not their text, which the mutating webhook has just written. So
+   * an edit to a hook between the two webhooks fails no request. A team's own hooks are no rule of
+   * the platform's, and are not checked.
    */
   @Override
   public void check() {

@@ -18,7 +18,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Lists what is attached to an image: by the referrers API, or else by the tag that stands in. */
+/**
+ * Lists an image's OCI referrers, such as signatures: from the referrers API, or else from the
+ * fallback tag.
+ */
 record Attachments(Fetcher fetcher) {
   static final int MAX_PAGES = 20;
   static final int MAX_LISTED = 1000;

@@ -66,7 +66,7 @@ public record Run(WorkloadKind kind, ObjectNode object) {
 
   /** In the version that the object was read in. */
   public Resource resource() {
-    return new Resource(Json.text(object, "apiVersion"), kind.kind(), kind.resource().plural());
+    return kind.resource(Json.text(object, "apiVersion"));
   }
 
   public String path() {

@@ -190,7 +190,7 @@ class HookTargetsTest {
 
   @Test
   void withTheChoiceByNodeOffSuchAHookNeitherRunsNorReplaces() {
-    var compiler = Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED).learningOfNodes(false);
+    var compiler = Catalog.STANDARD.compiler(ScriptSyntax.UNCHECKED).allowingOnNodes(false);
     List<Policy> policies =
         Stream.of(POOL, ALL)
             .map(text -> compiler.compile(Yaml.object(text)).policy().orElseThrow())
