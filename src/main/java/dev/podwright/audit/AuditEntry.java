@@ -99,12 +99,12 @@ public record AuditEntry(
         denial.count(),
         AuditDecision.DENIED.word(),
         namespace,
-        denial.what().kind(),
-        denial.what().name(),
-        denial.what().user(),
-        denial.what().policies(),
-        allDenied(denial.what().policies()),
-        denial.what().message(),
+        denial.key().kind(),
+        denial.key().name(),
+        denial.key().user(),
+        denial.key().policies(),
+        allDenied(denial.key().policies()),
+        denial.key().message(),
         false);
   }
 

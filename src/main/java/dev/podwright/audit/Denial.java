@@ -16,13 +16,13 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** One entry of a namespace's history: a denial, and its repeats on the same day. */
-record Denial(What what, Instant first, Instant last, int count) {
+record Denial(Key key, Instant first, Instant last, int count) {
   private static final int MAX_NAME_BYTES = 253;
   private static final int MAX_MESSAGE_BYTES = 1024;
   private static final int MAX_POLICIES = 10;
 
   /** Denials that have all this in common are repeats. */
-  record What(
+  record Key(
       LocalDate day,
       String user,
       String kind,
@@ -34,7 +34,7 @@ record Denial(What what, Instant first, Instant last, int count) {
     List<Finding> findings = verdict.findingsAt(Finding.Level.DENY);
     Instant time = verdict.time().truncatedTo(ChronoUnit.MILLIS);
     return new Denial(
-        new What(
+        new Key(
             dayOf(time),
             Text.cut(verdict.user(), MAX_NAME_BYTES),
             Text.cut(verdict.subject().kind(), MAX_NAME_BYTES),
@@ -56,7 +56,7 @@ record Denial(What what, Instant first, Instant last, int count) {
                     .map(
                         last ->
                             new Denial(
-                                new What(
+                                new Key(
                                     dayOf(first),
                                     Json.text(entry, "user"),
                                     Json.text(entry, "kind"),
@@ -77,16 +77,16 @@ record Denial(What what, Instant first, Instant last, int count) {
         first.toString(),
         last.toString(),
         count,
-        what.user(),
-        what.kind(),
-        what.name(),
-        what.policies(),
-        what.message());
+        key.user(),
+        key.kind(),
+        key.name(),
+        key.policies(),
+        key.message());
   }
 
   Denial plus(Denial repeat) {
     return new Denial(
-        what,
+        key,
         Collections.min(List.of(first, repeat.first)),
         Collections.max(List.of(last, repeat.last)),
         (int) Math.min(Integer.MAX_VALUE, (long) count + repeat.count));

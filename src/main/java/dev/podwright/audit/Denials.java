@@ -22,7 +22,7 @@ final class Denials {
   /** Of the entries, as JSON. It holds some 500 ordinary ones. */
   static final int MAX_BYTES = 256 << 10;
 
-  private final Map<Denial.What, Denial> entries = new HashMap<>();
+  private final Map<Denial.Key, Denial> entries = new HashMap<>();
   private long dropped;
   private Instant lastDropped = Instant.EPOCH;
 
@@ -38,7 +38,7 @@ final class Denials {
   }
 
   void add(Denial denial) {
-    entries.merge(denial.what(), denial, Denial::plus);
+    entries.merge(denial.key(), denial, Denial::plus);
   }
 
   void addAll(Denials other) {
@@ -53,7 +53,7 @@ final class Denials {
   }
 
   boolean hasRepeatOf(Denial denial) {
-    return entries.containsKey(denial.what());
+    return entries.containsKey(denial.key());
   }
 
   int size() {
@@ -61,7 +61,7 @@ final class Denials {
   }
 
   long sizeFor(String user) {
-    return entries.keySet().stream().filter(what -> what.user().equals(user)).count();
+    return entries.keySet().stream().filter(key -> key.user().equals(user)).count();
   }
 
   long requests() {
@@ -95,7 +95,7 @@ final class Denials {
     for (Denial denial : all()) {
       shares
           .computeIfAbsent(
-              List.of(denial.what().user(), denial.what().day()), key -> new ArrayDeque<>())
+              List.of(denial.key().user(), denial.key().day()), key -> new ArrayDeque<>())
           .add(denial);
       total += bytesOf(denial);
     }
@@ -103,7 +103,7 @@ final class Denials {
       // Of equal shares, the first is the oldest.
       Denial oldest =
           Collections.max(shares.values(), Comparator.comparingInt(Deque::size)).removeFirst();
-      entries.remove(oldest.what());
+      entries.remove(oldest.key());
       drop(oldest.count(), oldest.last());
       total -= bytesOf(oldest);
     }

@@ -1,6 +1,5 @@
 package dev.podwright.audit;
 
-import static java.util.Objects.requireNonNull;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
@@ -12,9 +11,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,11 +44,10 @@ public final class EventQueue {
   private final String reporter;
   private final Counter dropped;
 
-  /** By namespace. The namespaces are served in turn. Guarded by {@code this}. */
-  private final Map<String, Map<VerdictEvent, Pending>> pending = new LinkedHashMap<>();
+  /** Guarded by {@code this}. */
+  private final NamespaceQueues<Map<VerdictEvent, Pending>> pending = new NamespaceQueues<>(LinkedHashMap::new, Map::size);
 
-  private int size;
-  private final Cache<VerdictEvent, Written> written =
+private final Cache<VerdictEvent, Written> written =
       Caffeine.newBuilder().maximumSize(CAPACITY).expireAfterWrite(Duration.ofMinutes(10)).build();
 
   /** {@code reporter} names this replica. */
@@ -70,32 +66,28 @@ public final class EventQueue {
   }
 
   private synchronized void enqueue(VerdictEvent event, Pending addition) {
-    Map<VerdictEvent, Pending> queue =
-        pending.getOrDefault(event.namespace(), new LinkedHashMap<>());
-    if (!queue.containsKey(event)) {
-      // A policy in Warn or Audit mode in a busy cluster must leave room for denials.
-      int share = event.level() == Finding.Level.DENY ? 1 : 4;
-      if (size >= CAPACITY / share || queue.size() >= CAPACITY_PER_NAMESPACE / share) {
-        dropped.increment(addition.count());
-        return;
-      }
-      size++;
-    }
-    queue.merge(event, addition, Pending::plus);
-    pending.putIfAbsent(event.namespace(), queue);
+    // A policy in Warn or Audit mode in a busy cluster must leave room for denials.
+    int divisor = event.level() == Finding.Level.DENY ? 1 : 4;
+    pending.addTo(
+        event.namespace(),
+        queue -> {
+          if (queue.containsKey(event)
+              || (pending.size() < CAPACITY / divisor && queue.size() < CAPACITY_PER_NAMESPACE / divisor)) {
+            queue.merge(event, addition, Pending::plus);
+          } else {
+            dropped.increment(addition.count());
+          }
+        });
   }
 
-  private synchronized List<Map.Entry<VerdictEvent, Pending>> takeBatch() {
-    List<Map.Entry<VerdictEvent, Pending>> batch = new ArrayList<>();
-    while (size > 0 && batch.size() < WRITES_PER_FLUSH) {
-      String namespace = pending.keySet().iterator().next();
-      Map<VerdictEvent, Pending> queue = requireNonNull(pending.remove(namespace));
-      VerdictEvent event = queue.keySet().iterator().next();
-      batch.add(Map.entry(event, requireNonNull(queue.remove(event))));
-      size--;
-      if (!queue.isEmpty()) {
-        pending.put(namespace, queue);
-      }
+  /** One Event of each namespace in turn. */
+  private synchronized Map<VerdictEvent, Pending> takeBatch() {
+    Map<VerdictEvent, Pending> batch = new LinkedHashMap<>();
+    while (pending.size() > 0 && batch.size() < WRITES_PER_FLUSH) {
+      var next = pending.takeNext(namespace -> true).orElseThrow();
+      VerdictEvent oldest = next.getValue().keySet().iterator().next();
+      batch.put(oldest, next.getValue().remove(oldest));
+      pending.put(next.getKey(), next.getValue());
     }
     return batch;
   }
@@ -103,7 +95,7 @@ public final class EventQueue {
   /** Writes some of what is waiting. Blocks; call it from one thread, away from any request. */
   public void flush() {
     String failure = "";
-    for (var entry : takeBatch()) {
+    for (var entry : takeBatch().entrySet()) {
       Pending waiting = entry.getValue();
       try {
         write(entry.getKey(), waiting);

@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes denials to their namespaces' histories. Adding one never waits: repeats merge, and what
- * does not fit is dropped and counted. The namespaces are served in turn.
+ * does not fit is dropped and counted. 
  */
 public final class HistoryQueue {
   /** With a flush each second, the most that the API server gets from one replica. */
@@ -53,11 +53,9 @@ public final class HistoryQueue {
   private final Counter dropped;
 
   /** Guarded by {@code this}. */
-  private final Map<String, Denials> waiting = new LinkedHashMap<>();
+  private final NamespaceQueues<Denials> waiting = new NamespaceQueues<>(Denials::new, Denials::size);
 
-  private int size;
-
-  /** For the flushing thread alone. */
+/** For the flushing thread alone. */
   private final Map<String, Instant> recentlyWritten = new HashMap<>();
 
   /** Denials of objects that have no namespace are kept in Podwright's own. */
@@ -80,27 +78,24 @@ public final class HistoryQueue {
   }
 
   private synchronized void add(String namespace, Denial denial) {
-    if (waiting.size() >= MAX_NAMESPACES && !waiting.containsKey(namespace)) {
-      dropped.increment(denial.count());
-      return;
-    }
-    Denials queue = waiting.computeIfAbsent(namespace, key -> new Denials());
-    if (queue.hasRepeatOf(denial)) {
-      queue.add(denial);
-    } else if (hasRoom(queue, denial.what().user())) {
-      queue.add(denial);
-      size++;
-    } else {
-      queue.drop(denial.count(), denial.last());
-      dropped.increment(denial.count());
-    }
+    waiting.addTo(
+        namespace,
+        queue -> {
+          if (queue.hasRepeatOf(denial) || hasRoom(queue, denial.key().user())) {
+            queue.add(denial);
+          } else {
+            queue.drop(denial.count(), denial.last());
+            dropped.increment(denial.count());
+          }
+        });
   }
 
   private boolean hasRoom(Denials queue, String user) {
     return queue.size() == 0
-        || (size < CAPACITY
+        ? waiting.namespaces() < MAX_NAMESPACES
+        : waiting.size() < CAPACITY
             && queue.size() < CAPACITY_PER_NAMESPACE
-            && queue.sizeFor(user) < CAPACITY_PER_USER);
+            && queue.sizeFor(user) < CAPACITY_PER_USER;
   }
 
   /** Writes some of what is waiting. Blocks; call it from one thread, away from any request. */
@@ -122,17 +117,10 @@ public final class HistoryQueue {
   }
 
   private synchronized Optional<Map.Entry<String, Denials>> takeNext() {
-    Optional<String> namespace =
-        waiting.keySet().stream().filter(key -> !recentlyWritten.containsKey(key)).findFirst();
-    return namespace.map(
-        key -> {
-          Denials queue = requireNonNull(waiting.remove(key));
-          size -= queue.size();
-          return Map.entry(key, queue);
-        });
-  }
+    return waiting.takeNext(namespace -> !recentlyWritten.containsKey(namespace));
+}
 
-  private void write(String namespace, Denials denials, Instant now) {
+private void write(String namespace, Denials denials, Instant now) {
     recentlyWritten.put(namespace, now);
     try {
       dropped.increment((double) writer.append(namespace, denials, now));
@@ -154,9 +142,8 @@ public final class HistoryQueue {
 
   /** What was to be written is older than what has arrived since, so it goes in first. */
   private synchronized void putBack(String namespace, Denials denials) {
-    Denials since = requireNonNullElse(waiting.remove(namespace), new Denials());
-    size += denials.size() - since.size();
-    waiting.put(namespace, denials);
+    Denials since = waiting.takeNext(namespace::equals).map(Map.Entry::getValue).orElseGet(Denials::new);
+waiting.put(namespace, denials);
     denials.drop(since.dropped(), since.lastDropped());
     since.all().forEach(denial -> add(namespace, denial));
   }

@@ -24,12 +24,17 @@ record BufferedResponse(int status, MultiMap headers, Buffer body) {
     return status / 100 == 2;
   }
 
+  /** Empty unless its body is a JSON object. */
+  ObjectNode json() {
+    return Json.objectOrEmpty(body.toString(UTF_8));
+  }
+
   /** The object in it. An unsuccessful reply is thrown, to reach the client as it is. */
   ObjectNode object() {
     if (!succeeded()) {
       throw new FailedException(this);
     }
-    ObjectNode object = Json.objectOrEmpty(body.toString(UTF_8));
+    ObjectNode object = json();
     if (object.isEmpty()) {
       throw new StatusException(
           502,
@@ -40,10 +45,8 @@ record BufferedResponse(int status, MultiMap headers, Buffer body) {
 
   /** Whether it says that the object has changed since the version that the request named. */
   boolean isStale() {
-    if (status != 409) {
-      return false;
-    }
-    // The Status is in whichever format the client asked for. All of them hold its text as it is.
-    return body.toString(UTF_8).contains("the object has been modified");
+    // The API server gives this conflict no cause of its own, so only its message tells it from
+    // others. JSON, YAML and protobuf all hold that text as it is.
+    return status == 409 && body.toString(UTF_8).contains("the object has been modified");
   }
 }

@@ -1,45 +1,27 @@
 package dev.podwright.proxy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
+import dev.podwright.k8s.Meta;
+import dev.podwright.webhook.DenialCauses;
 import dev.podwright.workload.PodTemplate;
+import dev.podwright.workload.WorkloadKind;
+import io.vertx.core.http.HttpHeaders;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads, from the API server's answers, what Podwright's webhook in that cluster did. */
 final class ClusterWebhook {
-  private static final Pattern DENIAL =
-      Pattern.compile(
-          "(?s)admission webhook \"[a-z.-]+\\.podwright\\.dev\" denied the request: (.*)");
-  private static final Pattern VIOLATION =
-      Pattern.compile("(?m)^(?:- )?([A-Za-z]+(?:/[a-z0-9.-]+)?): (.*?)\\.?$");
-
   private ClusterWebhook() {}
 
   /** Empty unless the answer is a denial by the webhook. */
   static List<Finding> denials(BufferedResponse reply) {
-    if (reply.status() != 403) {
-      return List.of();
-    }
-    Matcher denial =
-        DENIAL.matcher(Json.text(Json.objectOrEmpty(reply.body().toString(UTF_8)), "message"));
-    return !denial.find()
-        ? List.of()
-        : VIOLATION
-            .matcher(denial.group(1))
-            .results()
-            .map(
-                line ->
-                    Finding.denial(Finding.Reason.VIOLATION, line.group(1)).saying(line.group(2)))
-            .toList();
+    return reply.status() == 403 ? DenialCauses.read(reply.json()) : List.of();
   }
 
   /**
@@ -49,36 +31,49 @@ final class ClusterWebhook {
    * @param reply to the write, which succeeded
    */
   static List<Finding> removals(WorkloadWrite write, ObjectNode admitted, BufferedResponse reply) {
-    for (PodTemplate template : write.target.kind().templates(admitted)) {
-      List<String> applied =
-          Stream.of(template.annotation(Annotations.MUTATED_BY).split(",", -1))
-              .filter(id -> id.startsWith("StartupHook/") || id.startsWith("PodDefaults/"))
-              .toList();
+    WorkloadKind kind = write.target.kind();
+    for (PodTemplate template : kind.templates(admitted)) {
+      List<String> applied = hooksAndDefaults(template.annotation(Annotations.MUTATED_BY));
       if (!applied.isEmpty()) {
-        // The webhook leaves other kinds' templates alone, and changes their pods.
-        BufferedResponse result =
-            write.target.kind().immutable() ? reply : write.dryRunPod(podOf(template));
-        return result.succeeded() ? missing(applied, result) : List.of();
+        // The webhook changes a Pod or a Job itself. For any other kind it changes only the pods.
+        return (kind.immutable() ? mutatedBy(kind.kind(), reply) : Optional.<String>empty())
+            .or(() -> mutatedBy("Pod", write.dryRunPod(podOf(template))))
+            .map(kept -> warnOfMissing(applied, hooksAndDefaults(kept)))
+            .orElse(List.of());
       }
     }
     return List.of();
   }
 
-  /** The answer may be JSON, YAML or protobuf. All of them hold the annotation's text as it is. */
-  private static List<Finding> missing(List<String> applied, BufferedResponse result) {
-    String text = result.body().toString(UTF_8);
-    // A table or a bare metadata object has no template.
-    return text.contains("meta.k8s.io/")
-        ? List.of()
-        : applied.stream()
-            .filter(id -> !text.contains(id))
-            .map(
-                id ->
-                    Finding.warning(Finding.Reason.NO_EFFECT, id)
-                        .saying(
-                            "the proxy applied this policy, but the cluster's Podwright webhook removes it from the pods",
-                            "Ask your platform team to add the policy to the cluster."))
-            .toList();
+  private static List<String> hooksAndDefaults(String mutatedBy) {
+    return Stream.of(mutatedBy.split(",", -1))
+        .filter(id -> id.startsWith("StartupHook/") || id.startsWith("PodDefaults/"))
+        .toList();
+  }
+
+  /** Empty when the answer is not the Pod or Job in JSON or protobuf, but a Status or a Table. */
+  private static Optional<String> mutatedBy(String kind, BufferedResponse reply) {
+    if (ContentType.PROTOBUF.type.equals(reply.headers().get(HttpHeaders.CONTENT_TYPE))) {
+      return Optional.of(Protobuf.of(reply.body()))
+          .filter(object -> object.kind().equals(kind))
+          .map(object -> object.podAnnotation(Annotations.MUTATED_BY));
+    }
+    return Optional.<JsonNode>of(reply.json())
+        .filter(object -> Json.text(object, "kind").equals(kind))
+        .map(object -> kind.equals("Job") ? object.at("/spec/template") : object)
+        .map(pod -> Meta.annotation(pod, Annotations.MUTATED_BY));
+  }
+
+  private static List<Finding> warnOfMissing(List<String> applied, List<String> kept) {
+    return applied.stream()
+        .filter(id -> !kept.contains(id))
+        .map(
+            id ->
+                Finding.warning(Finding.Reason.NO_EFFECT, id)
+                    .saying(
+                        "the proxy applied this policy, but the cluster's Podwright webhook removes it from the pods",
+                        "Ask your platform team to add the policy to the cluster."))
+        .toList();
   }
 
   private static ObjectNode podOf(PodTemplate template) {

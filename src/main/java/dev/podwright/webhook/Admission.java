@@ -124,10 +124,10 @@ public final class Admission {
 
   private CompletableFuture<AdmissionResponse> decide(
       Stage stage, AdmissionRequest request, Duration lookupLimit, Executor resume) {
-    if (stage == Stage.VALIDATE && policySaves.isOne(request)) {
+    if (stage == Stage.VALIDATE && policySaves.handles(request)) {
       return policySaves.answer(request);
     }
-    if (stage == Stage.MUTATE && Bindings.isOne(request)) {
+    if (stage == Stage.MUTATE && Bindings.handles(request)) {
       return Bindings.answer(request, reviewer.cluster());
     }
     Optional<WorkloadKind> kind = reviewer.kinds().find(request.group(), request.kind());
@@ -155,8 +155,8 @@ public final class Admission {
                     .thenApply(
                         retry ->
                             retry
-                                ? AdmissionResponse.retry(
-                                    request, messages(decision, Finding.Level.DENY))
+                                ? AdmissionResponse.policiesChanged(
+                                    request, decision.findings(Finding.Level.DENY))
                                 : respond(stage, request, kind.get(), decision)));
   }
 
@@ -195,7 +195,7 @@ public final class Admission {
     AdmissionResponse response =
         decision.allowed()
             ? AdmissionResponse.allowed(request)
-            : AdmissionResponse.denied(request, messages(decision, Finding.Level.DENY));
+            : AdmissionResponse.denied(request, decision.findings(Finding.Level.DENY));
     JsonNode patch =
         decision.allowed() && stage != Stage.VALIDATE
             ? JsonDiff.between(request.object(), decision.object())
@@ -221,12 +221,6 @@ public final class Admission {
       recorder.accept(verdict);
     }
     return response.withWarnings(Warnings.ofFindings(decision.findings(Finding.Level.WARN)));
-  }
-
-  private static List<String> messages(Decision decision, Finding.Level level) {
-    List<String> messages = new ArrayList<>();
-    decision.findings(level).forEach(finding -> messages.add(finding.message()));
-    return messages;
   }
 
   private static AdmissionResponse failure(AdmissionRequest request, Throwable error) {

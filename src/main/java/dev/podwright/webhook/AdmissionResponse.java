@@ -3,6 +3,7 @@ package dev.podwright.webhook;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
+import dev.podwright.engine.Finding;
 import java.util.List;
 import java.util.Map;
 import tools.jackson.databind.JsonNode;
@@ -25,24 +26,30 @@ final class AdmissionResponse {
   }
 
   /** A policy said no. */
-  static AdmissionResponse denied(AdmissionRequest request, List<String> violations) {
-    return new AdmissionResponse(request, false, "denied")
-        .withStatus(403, "Forbidden", Text.problems(violations));
+  static AdmissionResponse denied(AdmissionRequest request, List<Finding> violations) {
+    var answer =
+        new AdmissionResponse(request, false, "denied")
+            .withStatus(403, "Forbidden", listOf(violations));
+    DenialCauses.write(answer.response.withObject("/status"), violations);
+    return answer;
   }
 
   /** A policy said no, as it was being edited. */
-  static AdmissionResponse retry(AdmissionRequest request, List<String> violations) {
-    return later(
+  static AdmissionResponse policiesChanged(AdmissionRequest request, List<Finding> violations) {
+    return retry(
         request,
-        "The policies changed while this was reviewed. Submit it again. "
-            + Text.problems(violations));
+        "The policies changed while this was reviewed. Submit it again. " + listOf(violations));
+  }
+
+  private static String listOf(List<Finding> violations) {
+    return Text.problems(violations.stream().map(Finding::message).toList());
   }
 
   /**
    * The API server turns this into a Retry-After header, on which kubectl and controllers send the
    * request again.
    */
-  static AdmissionResponse later(AdmissionRequest request, String message) {
+  static AdmissionResponse retry(AdmissionRequest request, String message) {
     var answer =
         new AdmissionResponse(request, false, "retry").withStatus(429, "TooManyRequests", message);
     answer.response.withObject("/status/details").put("retryAfterSeconds", 1);

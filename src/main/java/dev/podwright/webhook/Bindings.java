@@ -37,7 +37,7 @@ final class Bindings {
 
   private Bindings() {}
 
-  static boolean isOne(AdmissionRequest request) {
+  static boolean handles(AdmissionRequest request) {
     return request.writes() && request.group().isEmpty() && request.kind().equals("Binding");
   }
 

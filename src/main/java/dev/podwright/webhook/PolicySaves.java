@@ -46,7 +46,7 @@ final class PolicySaves {
     hasApiGroup = servesApiGroup;
   }
 
-  boolean isOne(AdmissionRequest request) {
+  boolean handles(AdmissionRequest request) {
     return request.writes()
         && request.group().equals(Api.GROUP)
         && compiler.type(request.kind()).isPresent();
@@ -64,7 +64,7 @@ final class PolicySaves {
     }
     if (busy.size() >= MAX_BUSY_NAMESPACES || !busy.add(namespace)) {
       return completedFuture(
-          AdmissionResponse.later(
+          AdmissionResponse.retry(
               request, "Another " + request.kind() + " is being checked. Submit it again."));
     }
     return CompletableFuture.supplyAsync(() -> validate(request), threads)

@@ -125,7 +125,7 @@ class HistoryQueueTest {
     }
     assertThat(writes).hasSize(3);
     assertThat(stored.get("a").all())
-        .filteredOn(denial -> denial.what().user().equals("ann"))
+        .filteredOn(denial -> denial.key().user().equals("ann"))
         .hasSize(5)
         .allMatch(denial -> denial.count() == 11);
   }
@@ -162,7 +162,7 @@ class HistoryQueueTest {
     Denials read = Denials.read(Json.object().set("spec", spec));
     assertThat(read.all()).isEqualTo(history.all());
     assertThat(read.all())
-        .map(denial -> denial.what().name())
+        .map(denial -> denial.key().name())
         .contains("mine", "p2999")
         .filteredOn("old"::equals)
         .hasSize(35);

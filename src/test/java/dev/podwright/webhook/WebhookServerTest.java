@@ -6,12 +6,14 @@ import static com.github.tomakehurst.wiremock.client.WireMock.ok;
 import static dev.podwright.support.WebhookClient.review;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.catalog.Catalog;
+import dev.podwright.engine.Finding;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.registry.RegistryRoute;
@@ -141,6 +143,9 @@ class WebhookServerTest {
         .containsEntry("decision", "denied")
         .containsEntry("policies", "ImagePolicy/mirror")
         .containsEntry("findings", Json.text(response, "status", "message"));
+    assertThat(DenialCauses.read(response.get("status")))
+        .extracting(Finding::policy, Finding::message)
+        .containsExactly(tuple("ImagePolicy/mirror", Json.text(response, "status", "message")));
     assertThat(recorded)
         .singleElement()
         .extracting(Verdict::user, Verdict::namespace, Verdict::name)
