@@ -2,13 +2,10 @@ package dev.podwright.app;
 
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.tls.CertificateFiles;
-import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.webhook.SelfManagedCertificate;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,9 +43,7 @@ public sealed interface CertificateSource {
 
     @Override
     public void supply(ServingKeys keys, Optional<Cluster> cluster) {
-      keys.serve(
-          Issuer.serving(
-              Issuer.authority(Instant.now()), List.of("localhost", "127.0.0.1"), Instant.now()));
+      keys.serveFromNewAuthority("localhost", "127.0.0.1");
       LOG.warn(
           "Serving a throwaway certificate that no client trusts. For real use, give --tls-cert and --tls-key.");
     }

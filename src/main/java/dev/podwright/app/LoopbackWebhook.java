@@ -7,8 +7,6 @@ import dev.podwright.catalog.Catalog;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.ClusterFacts;
-import dev.podwright.tls.Identity;
-import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;
 import dev.podwright.webhook.Admission;
 import dev.podwright.webhook.WebhookServer;
@@ -23,7 +21,7 @@ import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.net.PemTrustOptions;
-import java.time.Instant;
+import java.security.cert.X509Certificate;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -47,9 +45,8 @@ final class LoopbackWebhook implements AutoCloseable {
 
   LoopbackWebhook(
       Vertx vertx, Policies policies, Consumer<Verdict> recorder, MeterRegistry metrics) {
-    Identity authority = Issuer.authority(Instant.now());
     var keys = new ServingKeys();
-    keys.serve(Issuer.serving(authority, List.of(LOOPBACK), Instant.now()));
+    X509Certificate authority = keys.serveFromNewAuthority(LOOPBACK);
     server =
         new WebhookServer(
             vertx,
@@ -68,7 +65,7 @@ final class LoopbackWebhook implements AutoCloseable {
                 .setDefaultHost(LOOPBACK)
                 .setDefaultPort(port)
                 .setTrustOptions(
-                    new PemTrustOptions().addCertValue(Buffer.buffer(Pem.of(authority.chain())))));
+                    new PemTrustOptions().addCertValue(Buffer.buffer(Pem.of(List.of(authority))))));
   }
 
   String url() {

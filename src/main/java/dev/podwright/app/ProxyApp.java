@@ -14,9 +14,6 @@ import dev.podwright.proxy.ProxyServer;
 import dev.podwright.proxy.ReviewContext;
 import dev.podwright.review.VerdictRecorder;
 import dev.podwright.review.store.PolicyStore;
-import dev.podwright.tls.CertificateFiles;
-import dev.podwright.tls.Identity;
-import dev.podwright.tls.Issuer;
 import dev.podwright.tls.ServingKeys;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
@@ -24,8 +21,8 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -112,8 +109,7 @@ public final class ProxyApp {
   private Runtimes.Stop serve(ReviewContext reviews, Personal personal) {
     var credentials = CredentialSource.ofUser(vertx, settings.cluster());
     var authenticator = CallerAuthenticator.personal();
-    Identity authority = Issuer.authority(Instant.now());
-    keys.serve(Issuer.serving(authority, List.of(LOOPBACK), Instant.now()));
+    X509Certificate authority = keys.serveFromNewAuthority(LOOPBACK);
     var server = new ProxyServer(vertx, credentials, authenticator, keys, reviews);
     int port =
         Runtimes.awaitListening(
@@ -123,10 +119,7 @@ public final class ProxyApp {
     try {
       file =
           PrivateKubeconfig.write(
-              "https://" + address,
-              authority.certificate(),
-              authenticator,
-              credentials.namespace());
+              "https://" + address, authority, authenticator, credentials.namespace());
     } catch (IOException e) {
       throw new FailureException(
           "Cannot write a kubeconfig to the folder for temporary files: "
@@ -151,10 +144,8 @@ public final class ProxyApp {
 
   private Runtimes.Stop serve(ReviewContext reviews, Shared shared) {
     var credentials = CredentialSource.anonymous(vertx, settings.cluster());
-    Runtimes.repeat(
-        Runtimes.thread("certificate"),
-        Duration.ofSeconds(1),
-        new CertificateFiles(shared.certificate(), shared.key(), keys)::poll);
+    new CertificateSource.FromFiles(shared.certificate(), shared.key())
+        .supply(keys, Optional.empty());
     var server = new ProxyServer(vertx, credentials, CallerAuthenticator.shared(), keys, reviews);
     ServiceSettings service = shared.service();
     int port = service.awaitListening(server.listen(service.host(), service.port()));

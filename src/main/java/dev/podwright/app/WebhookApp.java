@@ -192,7 +192,7 @@ public final class WebhookApp {
   private void shutDown(WebhookServer server, VerdictRecorder recorder)
       throws InterruptedException {
     shuttingDown = true;
-    server.beginLeaving();
+    server.beginShutdown();
     LOG.info("Stopping in {} s", settings.service().shutdownDelay().toSeconds());
     settings.service().waitForCallersToLeave();
     server.awaitQuiet();

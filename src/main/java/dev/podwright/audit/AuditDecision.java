@@ -26,4 +26,9 @@ public enum AuditDecision {
   String word() {
     return word;
   }
+
+  /** As in an Event's reason and label. */
+  String capitalized() {
+    return name().charAt(0) + word.substring(1);
+  }
 }

@@ -145,11 +145,14 @@ public record AuditEntry(
             outcome -> outcomes.computeIfAbsent(policy, key -> new HashSet<>()).add(outcome));
   }
 
-  /** The log's format fixes where a message's detail starts: after the policy and ": ". */
+  /** In the log, a finding's message begins with its policy, which is shown in its own column. */
   private static String detail(JsonNode finding) {
-    return from(Json.text(finding, "message"), Json.text(finding, "policy").length() + 2);
+    String message = Json.text(finding, "message");
+    String prefix = Json.text(finding, "policy") + ": ";
+    return message.startsWith(prefix) ? message.substring(prefix.length()) : message;
   }
 
+  /** An Event's annotation says where its opening sentence ends. */
   private static String from(String text, int offset) {
     return text.substring(Math.max(0, Math.min(offset, text.length())));
   }

@@ -2,6 +2,7 @@ package dev.podwright.audit;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -33,7 +34,9 @@ public final class AuditLog implements AutoCloseable {
    */
   private static final Duration BATCH_DELAY = Duration.ofMillis(20);
 
-  private final ScheduledExecutorService writer;
+  private final ScheduledExecutorService writer =
+      Executors.newSingleThreadScheduledExecutor(
+          new DefaultThreadFactory("audit-log", /* daemon= */ true));
   private final Queue<byte[]> pending = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean writeIsDue = new AtomicBoolean();
   private final PrintStream out;
@@ -44,13 +47,6 @@ public final class AuditLog implements AutoCloseable {
   public AuditLog(PrintStream out, MeterRegistry metrics) {
     this.out = out;
     this.dropped = metrics.counter("podwright.audit.lines.dropped");
-    this.writer =
-        Executors.newSingleThreadScheduledExecutor(
-            task -> {
-              var thread = new Thread(task, "audit-log");
-              thread.setDaemon(true);
-              return thread;
-            });
   }
 
   public void add(Verdict verdict) {

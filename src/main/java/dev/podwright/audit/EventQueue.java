@@ -1,6 +1,5 @@
 package dev.podwright.audit;
 
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.text.Text;
@@ -45,9 +44,10 @@ public final class EventQueue {
   private final Counter dropped;
 
   /** Guarded by {@code this}. */
-  private final NamespaceQueues<Map<VerdictEvent, Pending>> pending = new NamespaceQueues<>(LinkedHashMap::new, Map::size);
+  private final NamespaceQueues<Map<VerdictEvent, Pending>> pending =
+      new NamespaceQueues<>(LinkedHashMap::new, Map::size);
 
-private final Cache<VerdictEvent, Written> written =
+  private final Cache<VerdictEvent, Written> written =
       Caffeine.newBuilder().maximumSize(CAPACITY).expireAfterWrite(Duration.ofMinutes(10)).build();
 
   /** {@code reporter} names this replica. */
@@ -72,7 +72,8 @@ private final Cache<VerdictEvent, Written> written =
         event.namespace(),
         queue -> {
           if (queue.containsKey(event)
-              || (pending.size() < CAPACITY / divisor && queue.size() < CAPACITY_PER_NAMESPACE / divisor)) {
+              || (pending.size() < CAPACITY / divisor
+                  && queue.size() < CAPACITY_PER_NAMESPACE / divisor)) {
             queue.merge(event, addition, Pending::plus);
           } else {
             dropped.increment(addition.count());

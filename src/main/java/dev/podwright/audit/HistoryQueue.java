@@ -1,8 +1,5 @@
 package dev.podwright.audit;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
 import dev.podwright.k8s.client.ApiException;
@@ -12,7 +9,6 @@ import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -21,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Takes denials to their namespaces' histories. Adding one never waits: repeats merge, and what
- * does not fit is dropped and counted. 
+ * does not fit is dropped and counted.
  */
 public final class HistoryQueue {
   /** With a flush each second, the most that the API server gets from one replica. */
@@ -53,9 +49,10 @@ public final class HistoryQueue {
   private final Counter dropped;
 
   /** Guarded by {@code this}. */
-  private final NamespaceQueues<Denials> waiting = new NamespaceQueues<>(Denials::new, Denials::size);
+  private final NamespaceQueues<Denials> waiting =
+      new NamespaceQueues<>(Denials::new, Denials::size);
 
-/** For the flushing thread alone. */
+  /** For the flushing thread alone. */
   private final Map<String, Instant> recentlyWritten = new HashMap<>();
 
   /** Denials of objects that have no namespace are kept in Podwright's own. */
@@ -118,9 +115,9 @@ public final class HistoryQueue {
 
   private synchronized Optional<Map.Entry<String, Denials>> takeNext() {
     return waiting.takeNext(namespace -> !recentlyWritten.containsKey(namespace));
-}
+  }
 
-private void write(String namespace, Denials denials, Instant now) {
+  private void write(String namespace, Denials denials, Instant now) {
     recentlyWritten.put(namespace, now);
     try {
       dropped.increment((double) writer.append(namespace, denials, now));
@@ -142,8 +139,9 @@ private void write(String namespace, Denials denials, Instant now) {
 
   /** What was to be written is older than what has arrived since, so it goes in first. */
   private synchronized void putBack(String namespace, Denials denials) {
-    Denials since = waiting.takeNext(namespace::equals).map(Map.Entry::getValue).orElseGet(Denials::new);
-waiting.put(namespace, denials);
+    Denials since =
+        waiting.takeNext(namespace::equals).map(Map.Entry::getValue).orElseGet(Denials::new);
+    waiting.put(namespace, denials);
     denials.drop(since.dropped(), since.lastDropped());
     since.all().forEach(denial -> add(namespace, denial));
   }

@@ -44,7 +44,7 @@ public record Verdict(
   private static final String SCHEMA = "podwright.dev/audit/v1";
 
   private static final int MAX_FINDINGS = 50;
-  private static final int MAX_TOLD = 20;
+  private static final int MAX_FINDINGS_IN_CLUSTER = 20;
   private static final int MAX_FIELD_BYTES = 2048;
 
   /** The most severe level among the findings. */
@@ -54,9 +54,12 @@ public record Verdict(
         : Collections.min(findings, Comparator.comparing(Finding::level)).level();
   }
 
-  /** Those that an Event, or the denial history, has room to tell of. */
+  /** As many as an Event, or an entry of the denial history, has room for. */
   List<Finding> findingsAt(Finding.Level wanted) {
-    return findings.stream().filter(finding -> finding.level() == wanted).limit(MAX_TOLD).toList();
+    return findings.stream()
+        .filter(finding -> finding.level() == wanted)
+        .limit(MAX_FINDINGS_IN_CLUSTER)
+        .toList();
   }
 
   /**

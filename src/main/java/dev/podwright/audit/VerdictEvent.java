@@ -51,23 +51,14 @@ public record VerdictEvent(
         .toList();
   }
 
-  private static String decision(Finding.Level level) {
-    return switch (level) {
-      case DENY -> "Denied";
-      case WARN -> "Warned";
-      case EXCEPTED -> "Excepted";
-      default -> "Audited";
-    };
-  }
-
   private static VerdictEvent of(Verdict verdict, Finding.Level level) {
     List<Finding> findings = verdict.findingsAt(level);
-    String decision = decision(level).toLowerCase(Locale.ROOT);
+    String decision = AuditDecision.of(level).word();
     String opening =
         Text.printable(
             verdict.kind()
                 + " "
-                + Text.cut(verdict.name(), 253)
+                + cut(verdict.name())
                 + " from "
                 + Text.cut(verdict.user(), 200)
                 + " was "
@@ -137,18 +128,19 @@ public record VerdictEvent(
   }
 
   Event toEvent(String reporter, Instant first, Event.Series series) {
+    String decision = AuditDecision.of(level).capitalized();
     return new Event(
         namespace,
         newName(),
         new Event.Subject(apiVersion, kind, namespace, name, uid),
         level.compareTo(Finding.Level.WARN) <= 0 ? Event.Type.Warning : Event.Type.Normal,
-        "Policy" + decision(level),
+        "Policy" + decision,
         action,
         note,
         reporter,
         first,
         series.count() > 1 ? Optional.of(series) : Optional.empty(),
-        Map.of(KEY, decision(level)),
+        Map.of(KEY, decision),
         Map.of(KEY, facts));
   }
 }

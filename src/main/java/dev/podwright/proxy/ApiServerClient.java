@@ -2,9 +2,9 @@ package dev.podwright.proxy;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.auth.ClientTls;
 import dev.podwright.k8s.auth.CredentialSource;
 import dev.podwright.k8s.auth.Credentials;
@@ -32,6 +32,7 @@ import io.vertx.core.net.SocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Requests to the API server. Each open one has a connection of its own, so none waits for another.
@@ -100,15 +101,10 @@ final class ApiServerClient {
             credentials -> {
               MultiMap outgoing = HttpHeaders.headers().addAll(headers);
               caller.impersonation().forEach(header -> outgoing.remove(header.getKey()));
-              caller
-                  .impersonation()
+              (caller.impersonation().isEmpty()
+                      ? credentials.impersonation().headers()
+                      : caller.impersonation())
                   .forEach(header -> outgoing.add(header.getKey(), header.getValue()));
-              if (caller.impersonation().isEmpty()) {
-                credentials
-                    .impersonation()
-                    .headers()
-                    .forEach(header -> outgoing.add(header.getKey(), header.getValue()));
-              }
               String authorization =
                   caller.authorization().isEmpty()
                       ? credentials.authorization()
@@ -192,16 +188,14 @@ final class ApiServerClient {
 
   /** Sends a SelfSubjectReview. */
   CompletableFuture<BufferedResponse> whoIs(Caller caller) {
-    return call(
-        caller,
-        HttpMethod.POST,
-        "/apis/authentication.k8s.io/v1/selfsubjectreviews",
-        HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, ContentType.JSON.type),
-        Buffer.buffer(
-            Json.object()
-                .put("apiVersion", "authentication.k8s.io/v1")
-                .put("kind", "SelfSubjectReview")
-                .toString()));
+    var review =
+        new Resource("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews");
+    return post(caller, Cluster.path(review, ""), review.newObject());
+  }
+
+  CompletableFuture<BufferedResponse> post(Caller caller, String path, JsonNode object) {
+    MultiMap headers = HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, ContentType.JSON.type);
+    return call(caller, HttpMethod.POST, "/" + path, headers, Buffer.buffer(object.toString()));
   }
 
   /** Requests with the rights of this caller and no others. */

@@ -22,9 +22,9 @@ record ApplyAdmission(WorkloadWrite write, WriteReviewer reviewer, ObjectNode st
     var apply =
         new ServerSideApply(
             stored,
-            write.target.parameter("fieldManager"),
-            write.target.subresource(),
-            write.target.kind().isBuiltIn());
+            write.target().parameter("fieldManager"),
+            write.target().subresource(),
+            write.target().kind().isBuiltIn());
     ObjectNode estimate = apply.estimate(submitted);
     Decision first = reviewer.review(estimate, stored);
     ObjectNode config = submitted;
@@ -54,7 +54,7 @@ record ApplyAdmission(WorkloadWrite write, WriteReviewer reviewer, ObjectNode st
   /** A Pod or Job cannot change, so its review copies values from the stored one. */
   private ObjectNode withChanges(
       ServerSideApply apply, ObjectNode config, ObjectNode before, ObjectNode after) {
-    return write.target.kind().immutable()
+    return write.target().kind().immutable()
         ? apply.withStoredValues(config, before, after)
         : apply.withChanges(config, before, after);
   }

@@ -68,7 +68,7 @@ final class CallerNames {
             apiServer.whoIs(new Caller(caller.authorization(), List.of())), Vertx.currentContext())
         .map(
             reply -> {
-              // These come after authentication: the token is good, but its user is not told.
+              // These come after authentication: the token is good, but its user's name is unknown.
               String user = reply.status() == 403 || reply.status() == 404 ? "" : userIn(reply);
               // A tenant can create any number of ServiceAccounts, so a namespace is one caller.
               return user.isEmpty()

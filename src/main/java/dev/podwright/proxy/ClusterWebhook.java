@@ -31,7 +31,7 @@ final class ClusterWebhook {
    * @param reply to the write, which succeeded
    */
   static List<Finding> removals(WorkloadWrite write, ObjectNode admitted, BufferedResponse reply) {
-    WorkloadKind kind = write.target.kind();
+    WorkloadKind kind = write.target().kind();
     for (PodTemplate template : kind.templates(admitted)) {
       List<String> applied = hooksAndDefaults(template.annotation(Annotations.MUTATED_BY));
       if (!applied.isEmpty()) {

@@ -1,6 +1,5 @@
 package dev.podwright.proxy;
 
-
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Finding;
@@ -25,9 +24,9 @@ final class ProtobufConverter {
   private ProtobufConverter() {}
 
   static ObjectNode toJson(WorkloadWrite write, WriteReviewer reviewer) {
-    BufferedResponse reply = write.dryRun(ContentType.PROTOBUF, write.body);
+    BufferedResponse reply = write.dryRun(ContentType.PROTOBUF, write.body());
     if (!ClusterWebhook.denials(reply).isEmpty()) {
-      Protobuf sent = Protobuf.of(write.body);
+      Protobuf sent = Protobuf.of(write.body());
       ObjectNode named = Json.object();
       named.putObject("metadata").put("name", sent.name()).put("generateName", sent.generateName());
       reviewer.noteDenials(reply, named, null);
@@ -41,11 +40,11 @@ final class ProtobufConverter {
                       + ": the cluster refused this protobuf object before any policy was applied. If a policy would fix it, send it as YAML or JSON."));
     }
     ObjectNode object = write.objectIn(reply);
-    Protobuf sent = Protobuf.of(write.body);
+    Protobuf sent = Protobuf.of(write.body());
     ObjectNode metadata = Edits.objectAt(object, "metadata");
     // Without managedFields, the API server keeps the stored ones.
     metadata.remove("managedFields");
-    if (write.method.equals(HttpMethod.PUT)) {
+    if (write.method().equals(HttpMethod.PUT)) {
       metadata.remove(sent.resourceVersion().isEmpty() ? List.of("resourceVersion") : List.of());
       return object;
     }
@@ -54,7 +53,7 @@ final class ProtobufConverter {
     if (sent.name().isEmpty()) {
       metadata.remove("name");
     }
-    if (write.target.kind().kind().equals("Job")
+    if (write.target().kind().kind().equals("Job")
         && !object.at("/spec/manualSelector").booleanValue(false)) {
       Edits.objectAt(object, "spec").remove("selector");
       for (String label : JOB_LABELS) {

@@ -60,7 +60,7 @@ public final class ProxyServer {
   private final Connections connections = new Connections(MAX_CONNECTIONS);
   private final RequestHeads heads = new RequestHeads(connections);
   private final BodyReader bodies;
-  private final Backlog backlog = new Backlog();
+  private final StalledConnections stalled = new StalledConnections();
   private final CallerNames names;
   private final Budget requests;
   private final Budget streams;
@@ -174,14 +174,14 @@ public final class ProxyServer {
       ClientExchange exchange, Caller caller, String name, Optional<WorkloadAddress> target) {
     HttpServerRequest request = exchange.request;
     connections.serveAuthenticated(request.connection());
-    backlog.assign(request.connection(), name);
+    stalled.assign(request.connection(), name);
     if (target.isPresent()) {
       return writes.submit(exchange, caller, name, target.get());
     }
     var relay =
-        new PassThrough(apiServer, exchange, caller, upstream -> backlog.assign(upstream, name));
+        new PassThrough(apiServer, exchange, caller, upstream -> stalled.assign(upstream, name));
     if (request.headers().contains(HttpHeaders.UPGRADE) || STREAMS.matcher(request.uri()).find()) {
-      backlog.refuseStreamIfBehind(name);
+      stalled.refuseStreamIfBehind(name);
       return countIn(streams, name, relay::run);
     }
     return relay.run();

@@ -52,23 +52,23 @@ final class VerdictReporter {
     Submission submission = reviewer.submission().orElseThrow();
     ObjectNode object = submission.object();
     ObjectNode stored = submission.stored();
-    Account account = accounts.get(write.caller, this::account);
+    Account account = accounts.get(write.caller(), this::account);
     var verdict =
         new Verdict(
             Instant.now(),
             UUID.randomUUID().toString(),
             Stage.OFFLINE,
-            stored == null && !write.method.equals(HttpMethod.PUT) ? "CREATE" : "UPDATE",
+            stored == null && !write.method().equals(HttpMethod.PUT) ? "CREATE" : "UPDATE",
             account.user(),
-            write.target.resource().apiVersion(),
-            write.target.kind().kind(),
-            write.target.namespace(),
+            write.target().resource().apiVersion(),
+            write.target().kind().kind(),
+            write.target().namespace(),
             Meta.name(object).isEmpty()
                 ? Json.text(object, "metadata", "generateName")
                 : Meta.name(object),
             stored == null ? "" : Meta.uid(stored),
             stored == null ? Owner.of(object) : Optional.empty(),
-            write.target.isDryRun(),
+            write.target().isDryRun(),
             findings);
     reviews.log().accept(verdict);
     if (!verdict.namespace().isEmpty()) {

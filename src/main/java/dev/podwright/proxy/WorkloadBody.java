@@ -24,16 +24,16 @@ final class WorkloadBody {
 
   /** The body, which must be JSON or YAML. */
   static JsonNode parse(WorkloadWrite write) {
-    byte[] body = write.body.getBytes();
+    byte[] body = write.body().getBytes();
     Optional<JsonSize> size = BodySize.ofJson(body);
     try {
       if (size.isPresent()) {
-        write.memory.reserve(NAME, size.get());
+        write.memory().reserve(NAME, size.get());
         return Json.MAPPER.readTree(body);
       }
-      write.memory.reserve(NAME, new JsonSize(0, body.length));
+      write.memory().reserve(NAME, new JsonSize(0, body.length));
       SourceFile source = SourceFile.read(NAME, new ByteArrayInputStream(body));
-      write.memory.reserve(NAME, BodySize.ofYaml(source.text()));
+      write.memory().reserve(NAME, BodySize.ofYaml(source.text()));
       List<Document> documents = source.documents();
       if (documents.size() != 1) {
         throw new StatusException(
@@ -42,7 +42,7 @@ final class WorkloadBody {
       }
       Document document = documents.get(0);
       // The API server gets a rewritten body, in which it cannot see a repeated field.
-      if (write.target.parameter("fieldValidation").equals("Strict")
+      if (write.target().parameter("fieldValidation").equals("Strict")
           && !document.repetitions().isEmpty()) {
         throw new StatusException(400, document.describe(document.repetitions().get(0)));
       }

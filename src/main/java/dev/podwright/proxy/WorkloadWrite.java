@@ -11,34 +11,16 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A client's write of a workload, and the requests that are made for it. Its methods block. */
-final class WorkloadWrite {
-  final Caller caller;
-  final WorkloadAddress target;
-  final ContentType format;
-  final HttpMethod method;
-  final Buffer body;
-  final WriteMemory memory;
-  final Cluster.Transport lookups;
-  private final ApiServerClient apiServer;
-  private final ClientExchange exchange;
-
-  WorkloadWrite(
-      ApiServerClient apiServer,
-      ClientExchange exchange,
-      Caller caller,
-      WorkloadAddress target,
-      ContentType format,
-      Buffer body,
-      WriteMemory memory) {
-    this.apiServer = apiServer;
-    this.exchange = exchange;
-    this.caller = caller;
-    this.target = target;
-    this.format = format;
-    this.body = body;
-    this.method = exchange.method();
-    this.memory = memory;
-    this.lookups = new LookupTransport(apiServer.as(caller));
+record WorkloadWrite(
+    ApiServerClient apiServer,
+    ClientExchange exchange,
+    Caller caller,
+    WorkloadAddress target,
+    ContentType format,
+    Buffer body,
+    WriteMemory memory) {
+  HttpMethod method() {
+    return exchange.method();
   }
 
   /** The object in an answer. An unsuccessful answer is thrown, to reach the client as it is. */
@@ -53,12 +35,7 @@ final class WorkloadWrite {
   /** What the cluster would make of this pod, in the workload's namespace. */
   BufferedResponse dryRunPod(ObjectNode pod) {
     return apiServer
-        .call(
-            caller,
-            HttpMethod.POST,
-            "/" + Cluster.path(Resource.PODS, target.namespace()) + "?dryRun=All",
-            HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, ContentType.JSON.type),
-            Buffer.buffer(pod.toString()))
+        .post(caller, Cluster.path(Resource.PODS, target.namespace()) + "?dryRun=All", pod)
         .exceptionally(ErrorResponses::of)
         .join();
   }
@@ -75,7 +52,7 @@ final class WorkloadWrite {
     return apiServer
         .call(
             caller,
-            method,
+            method(),
             target.asDryRun().uri(),
             forJson(headers()).set(HttpHeaders.CONTENT_TYPE, as.type),
             content)
@@ -92,7 +69,7 @@ final class WorkloadWrite {
     return apiServer
         .call(
             caller,
-            method,
+            method(),
             target.uri(),
             headers().set(HttpHeaders.CONTENT_TYPE, as.type),
             Buffer.buffer(content.toString()))

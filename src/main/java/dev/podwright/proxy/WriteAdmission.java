@@ -8,6 +8,7 @@ import dev.podwright.k8s.patch.BoundedJsonPatch;
 import dev.podwright.k8s.patch.MergePatch;
 import dev.podwright.k8s.patch.StrategicMergePatch;
 import dev.podwright.server.StatusException;
+import dev.podwright.webhook.LastApplied;
 import dev.podwright.workload.WorkloadUpdate;
 import io.vertx.core.http.HttpMethod;
 import java.util.List;
@@ -27,28 +28,28 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
   private static final int MAX_COPIED_BYTES = 256 << 10;
 
   private static final String VERSION = "resourceVersion";
-  private static final String LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
   /** What one attempt sends. */
   private record Request(ContentType format, ObjectNode body) {}
 
   BufferedResponse run() {
     JsonNode body =
-        write.format == ContentType.PROTOBUF
+        write.format() == ContentType.PROTOBUF
             ? ProtobufConverter.toJson(write, reviewer)
             : WorkloadBody.parse(write);
-    if (write.method.equals(HttpMethod.POST)) {
+    if (write.method().equals(HttpMethod.POST)) {
       return write.send(
-          ContentType.JSON, reviewer.admit(WorkloadBody.requireWorkload(body, write.target), null));
+          ContentType.JSON,
+          reviewer.admit(WorkloadBody.requireWorkload(body, write.target()), null));
     }
-    if (write.format == ContentType.STRATEGIC_PATCH && !write.target.kind().isBuiltIn()) {
+    if (write.format() == ContentType.STRATEGIC_PATCH && !write.target().kind().isBuiltIn()) {
       throw new StatusException(
           415,
           "Custom resources do not support strategic merge patches. Use a merge patch, a JSON patch or server-side apply.");
     }
-    if ((write.format == ContentType.MERGE_PATCH || write.format == ContentType.STRATEGIC_PATCH)
-        && WorkloadUpdate.isNeverReviewed(write.target.kind(), body)) {
-      return write.send(write.format, body);
+    if ((write.format() == ContentType.MERGE_PATCH || write.format() == ContentType.STRATEGIC_PATCH)
+        && WorkloadUpdate.isNeverReviewed(write.target().kind(), body)) {
+      return write.send(write.format(), body);
     }
     for (int attempt = 1; ; attempt++) {
       BufferedResponse reply;
@@ -68,31 +69,32 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
   private BufferedResponse attempt(JsonNode body) {
     BufferedResponse found = write.stored();
     if (found.status() == 404
-        && write.format == ContentType.APPLY
-        && write.target.subresource().isEmpty()) {
+        && write.format() == ContentType.APPLY
+        && write.target().subresource().isEmpty()) {
       return write.send(
           ContentType.APPLY,
-          reviewer.admit(WorkloadBody.requireWorkload(body, write.target), null));
+          reviewer.admit(WorkloadBody.requireWorkload(body, write.target()), null));
     }
     ObjectNode stored = write.objectIn(found);
     Request request =
-        switch (write.format) {
+        switch (write.format()) {
           case APPLY ->
               new Request(
                   ContentType.APPLY,
                   new ApplyAdmission(write, reviewer, stored)
                       .admit(
-                          configuration(WorkloadBody.requireWorkload(body, write.target), stored)));
+                          configuration(
+                              WorkloadBody.requireWorkload(body, write.target()), stored)));
           case JSON_PATCH -> {
             if (body.findValue("from") != null) {
-              write.memory.reserveLarge();
+              write.memory().reserveLarge();
             }
             yield patch(stored, BoundedJsonPatch.apply(stored, body, MAX_COPIED_BYTES));
           }
           case MERGE_PATCH -> patch(stored, MergePatch.apply(stored, body));
           case STRATEGIC_PATCH -> patch(stored, StrategicMergePatch.apply(stored, body));
           case JSON, YAML, PROTOBUF ->
-              replace(stored, WorkloadBody.requireWorkload(body, write.target));
+              replace(stored, WorkloadBody.requireWorkload(body, write.target()));
         };
     return write.send(request.format(), request.body());
   }
@@ -104,14 +106,14 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
    */
   private ObjectNode configuration(ObjectNode config, ObjectNode stored) {
     ObjectNode versioned = requireVersion(config.deepCopy(), stored);
-    return write.target.parameter("fieldManager").equals("kubectl")
-            && !Meta.annotation(stored, LAST_APPLIED).isEmpty()
+    return write.target().parameter("fieldManager").equals("kubectl")
+            && !Meta.annotation(stored, LastApplied.ANNOTATION).isEmpty()
         ? config
         : versioned;
   }
 
   private Request replace(ObjectNode stored, ObjectNode object) {
-    if (!write.target.kind().isBuiltIn() && Json.text(object, "metadata", VERSION).isEmpty()) {
+    if (!write.target().kind().isBuiltIn() && Json.text(object, "metadata", VERSION).isEmpty()) {
       throw new StatusException(
           400,
           "metadata.resourceVersion: is required to replace a custom resource. Read the object first.");
@@ -124,10 +126,11 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
    * what it changes.
    */
   private Request patch(ObjectNode stored, JsonNode patched) {
-    ObjectNode object = requireVersion(WorkloadBody.requireWorkload(patched, write.target), stored);
+    ObjectNode object =
+        requireVersion(WorkloadBody.requireWorkload(patched, write.target()), stored);
     // Going back to client-side apply, kubectl deletes a Job's template metadata for what Podwright
     // had put there, and with it the labels that the Job needs.
-    if (write.target.kind().immutable()
+    if (write.target().kind().immutable()
         && object.at("/spec/template") instanceof ObjectNode template
         && stored.at("/spec/template/metadata").isObject()) {
       template.putIfAbsent("metadata", stored.at("/spec/template/metadata").deepCopy());
@@ -149,9 +152,9 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
       throw new StatusException(
           409,
           "Operation cannot be fulfilled on "
-              + write.target.plural()
+              + write.target().plural()
               + " "
-              + Text.quote(write.target.name())
+              + Text.quote(write.target().name())
               + ": the object has been modified; please apply your changes to the latest version and try again");
     }
     Edits.objectAt(object, "metadata").put(VERSION, version);

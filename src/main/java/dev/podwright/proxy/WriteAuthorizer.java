@@ -6,9 +6,6 @@ import dev.podwright.k8s.client.Permission;
 import dev.podwright.server.StatusException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpMethod;
 import java.util.Map;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -18,7 +15,6 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record WriteAuthorizer(ApiServerClient apiServer) {
   Future<Void> check(ClientExchange exchange, Caller caller, WorkloadAddress target) {
-
     String verb =
         Map.of("POST", "create", "PUT", "update").getOrDefault(exchange.method().name(), "patch");
     ObjectNode question =
@@ -31,26 +27,18 @@ record WriteAuthorizer(ApiServerClient apiServer) {
                 target.name())
             .review(Permission.SELF_REVIEWS);
     return Future.fromCompletionStage(
-            apiServer.call(
-                caller,
-                HttpMethod.POST,
-                "/" + Cluster.path(Permission.SELF_REVIEWS, ""),
-                HttpHeaders.headers().set(HttpHeaders.CONTENT_TYPE, ContentType.JSON.type),
-                Buffer.buffer(question.toString())),
+            apiServer.post(caller, Cluster.path(Permission.SELF_REVIEWS, ""), question),
             Vertx.currentContext())
-        .compose(
-            reply ->
-                Permission.isGranted(reply.object())
-                    ? Future.succeededFuture()
-                    : Future.failedFuture(
-                        new StatusException(
-                            403,
-                            "The cluster does not let you "
-                                + verb
-                                + " "
-                                + target.plural()
-                                + " in namespace "
-                                + Text.quote(target.namespace())
-                                + ". Check with `kubectl auth can-i`.")));
+        .map(
+            reply -> {
+              if (!Permission.isGranted(reply.object())) {
+                throw new StatusException(
+                    403,
+                    "The cluster does not let you %s %s in namespace %s. Check with `kubectl auth can-i`."
+                        .formatted(verb, target.plural(), Text.quote(target.namespace())));
+              }
+              return reply;
+            })
+        .mapEmpty();
   }
 }

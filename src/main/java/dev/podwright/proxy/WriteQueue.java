@@ -26,7 +26,7 @@ final class WriteQueue {
   private final VerdictReporter reporter;
   private final WorkerExecutor workers;
   private final Budget room;
-  private final CallerLanes lanes;
+  private final CallerConcurrency concurrency;
   private final Semaphore largeWrites = new Semaphore(1, true);
 
   WriteQueue(
@@ -39,7 +39,8 @@ final class WriteQueue {
     this.reviews = reviews;
     this.room =
         ProxyServer.budget(MAX_PENDING_BYTES, authenticator, "bytes of workloads under review");
-    this.lanes = new CallerLanes(authenticator.isShared() ? THREADS_PER_SHARED_CALLER : THREADS);
+    this.concurrency =
+        new CallerConcurrency(authenticator.isShared() ? THREADS_PER_SHARED_CALLER : THREADS);
     this.reporter = new VerdictReporter(apiServer, reviews);
     this.workers = vertx.createSharedWorkerExecutor("proxy-writes", THREADS, 1, TimeUnit.HOURS);
     flushSoon(vertx);
@@ -78,7 +79,7 @@ final class WriteQueue {
             })
         .compose(
             body ->
-                lanes.run(
+                concurrency.run(
                     name,
                     () ->
                         workers.executeBlocking(

@@ -51,14 +51,15 @@ final class WriteReviewer {
   WriteReviewer(WorkloadWrite write, ReviewContext reviews) {
     this.write = write;
     this.reviews = reviews;
-    this.facts = new CallerFacts(write.lookups);
+    var lookups = new LookupTransport(write.apiServer().as(write.caller()));
+    this.facts = new CallerFacts(lookups);
     this.reviewer =
         reviews
             .reviewers()
             .online(
                 facts,
                 reviews.registry(),
-                Optional.of(new PullSecrets(new Cluster(write.lookups), List.of("*"))));
+                Optional.of(new PullSecrets(new Cluster(lookups), List.of("*"))));
   }
 
   /** The object as it is to be stored. A denial is thrown. */
@@ -72,10 +73,10 @@ final class WriteReviewer {
    * Reviews without effect: the findings count only when the decision is passed to {@link #accept}.
    */
   Decision review(ObjectNode submitted, @Nullable ObjectNode stored) {
-    write.memory.reserve("The workload", JsonSize.of(submitted));
-    WorkloadKind kind = write.target.kind();
+    write.memory().reserve("The workload", JsonSize.of(submitted));
+    WorkloadKind kind = write.target().kind();
     ObjectNode object =
-        stored != null && SPEC_ONLY.contains(write.target.subresource())
+        stored != null && SPEC_ONLY.contains(write.target().subresource())
             ? withMetadataOf(stored, submitted)
             : submitted;
     Stage stage = Stage.OFFLINE;
@@ -98,9 +99,7 @@ final class WriteReviewer {
                         503,
                         "Podwright has not loaded its policies yet. Submit it again shortly."));
 
-    var next =
-        new Submission(kind, write.target.namespace(), object, stored, Submission.Sender.USER);
-    submission = Optional.of(next);
+    Submission next = noteSubmission(object, stored);
     Decision decision =
         reviewer.review(stage, next, policies, LOOKUP_TIME, ForkJoinPool.commonPool()).join();
     mutated =
@@ -125,23 +124,25 @@ final class WriteReviewer {
   /** The cluster's webhook writes no Event for a dry run, so the proxy records what it denied. */
   void noteDenials(BufferedResponse dryRun, ObjectNode object, @Nullable ObjectNode stored) {
     if (findings.addAll(ClusterWebhook.denials(dryRun))) {
-      submission =
-          Optional.of(
-              new Submission(
-                  write.target.kind(),
-                  write.target.namespace(),
-                  object,
-                  stored,
-                  Submission.Sender.USER));
+      noteSubmission(object, stored);
     }
+  }
+
+  /** Notes what the findings are about. */
+  private Submission noteSubmission(ObjectNode object, @Nullable ObjectNode stored) {
+    WorkloadAddress target = write.target();
+    var next =
+        new Submission(target.kind(), target.namespace(), object, stored, Submission.Sender.USER);
+    submission = Optional.of(next);
+    return next;
   }
 
   /** Warns of the changes that the cluster's webhook takes out again. */
   void noteRemovals(BufferedResponse reply) {
-    if (reply.succeeded() && mutated.isPresent() && !write.target.namespace().isEmpty()) {
+    if (reply.succeeded() && mutated.isPresent() && !write.target().namespace().isEmpty()) {
       for (Finding removal : ClusterWebhook.removals(write, mutated.get(), reply)) {
         findings.add(removal);
-        LOG.warn("In namespace {}: {}", Text.quote(write.target.namespace()), removal.message());
+        LOG.warn("In namespace {}: {}", Text.quote(write.target().namespace()), removal.message());
       }
     }
   }

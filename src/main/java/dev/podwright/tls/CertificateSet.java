@@ -33,7 +33,7 @@ public record CertificateSet(Identity authority, Identity serving) {
       Map<String, String> secret, List<String> names, Instant now, Predicate<String> isPublished) {
     List<X509Certificate> bundle = new ArrayList<>(validAuthorities(secret, now));
     Optional<Identity> kept =
-        read(secret, "ca").filter(identity -> !isDue(identity.certificate(), now));
+        read(secret, "ca").filter(identity -> !needsRenewal(identity.certificate(), now));
     Identity signer = kept.orElseGet(() -> Issuer.authority(now));
     bundle.remove(signer.certificate());
     bundle.add(0, signer.certificate());
@@ -49,7 +49,7 @@ public record CertificateSet(Identity authority, Identity serving) {
                 identity ->
                     !signerIsTrusted
                         || (Issuer.isSignedBy(identity.certificate(), signer.certificate())
-                            && !isDue(identity.certificate(), now)))
+                            && !needsRenewal(identity.certificate(), now)))
             .orElseGet(() -> Issuer.serving(authority, names, now));
     return new CertificateSet(authority, serving);
   }
@@ -110,7 +110,7 @@ public record CertificateSet(Identity authority, Identity serving) {
     return now.isAfter(certificate.getNotAfter().toInstant());
   }
 
-  private static boolean isDue(X509Certificate certificate, Instant now) {
+  private static boolean needsRenewal(X509Certificate certificate, Instant now) {
     Instant end = certificate.getNotAfter().toInstant();
     return now.isAfter(
         end.minus(Duration.between(certificate.getNotBefore().toInstant(), end).dividedBy(3)));

@@ -5,6 +5,7 @@ import java.net.Socket;
 import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -32,6 +33,13 @@ public final class ServingKeys extends X509ExtendedKeyManager {
                 generations.stream().limit(1))
             .toList();
     return true;
+  }
+
+  /** Serves a certificate for these names from a new CA, and returns the CA's certificate. */
+  public X509Certificate serveFromNewAuthority(String... names) {
+    Identity authority = Issuer.authority(Instant.now());
+    serve(Issuer.serving(authority, List.of(names), Instant.now()));
+    return authority.certificate();
   }
 
   public Optional<Identity> current() {

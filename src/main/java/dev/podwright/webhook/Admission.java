@@ -5,7 +5,6 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.podwright.audit.Verdict;
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
@@ -95,13 +94,7 @@ public final class Admission {
    *
    * @param lookupLimit the time that all of its look-ups may take
    * @param resume goes on with the review after a wait
-   * @throws BadInputException when the body is no AdmissionReview
    */
-  public CompletableFuture<byte[]> answer(
-      Stage stage, byte[] body, Duration lookupLimit, Executor resume) {
-    return answer(stage, AdmissionRequest.decode(body), lookupLimit, resume);
-  }
-
   CompletableFuture<byte[]> answer(
       Stage stage, AdmissionRequest request, Duration lookupLimit, Executor resume) {
     long start = System.nanoTime();

@@ -22,7 +22,7 @@ record AdmissionRequest(JsonNode node, int values, int containers) {
 
   private static final int LARGE_VALUES = 2000;
   private static final int LARGE_CONTAINERS = 32;
-  private static final Set<String> QUICK_GROUPS = Set.of("", "apps", "batch", Api.GROUP);
+  private static final Set<String> GROUPS_WITHOUT_OPERATOR = Set.of("", "apps", "batch", Api.GROUP);
   private static final int GENERATED_SUFFIX = 5;
   private static final Set<String> OPERATIONS = Set.of("CREATE", "UPDATE", "DELETE", "CONNECT");
 
@@ -66,7 +66,7 @@ record AdmissionRequest(JsonNode node, int values, int containers) {
   boolean isLarge() {
     return values > LARGE_VALUES
         || containers > LARGE_CONTAINERS
-        || !QUICK_GROUPS.contains(group());
+        || !GROUPS_WITHOUT_OPERATOR.contains(group());
   }
 
   String uid() {

@@ -10,8 +10,8 @@ import tools.jackson.databind.node.ObjectNode;
  * items are all commented out, so only its annotation shows that the field was written. Taken for
  * unset, such a field could allow everything.
  */
-final class LastApplied {
-  private static final String ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
+public final class LastApplied {
+  public static final String ANNOTATION = "kubectl.kubernetes.io/last-applied-configuration";
 
   private LastApplied() {}
 

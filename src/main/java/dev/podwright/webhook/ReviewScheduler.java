@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.engine.Stage;
 import dev.podwright.server.StatusException;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -19,11 +20,7 @@ final class ReviewScheduler {
   private final Admission admission;
   private final ExecutorService largeReviews =
       Executors.newSingleThreadExecutor(
-          task -> {
-            var thread = new Thread(task, "large-reviews");
-            thread.setDaemon(true);
-            return thread;
-          });
+          new DefaultThreadFactory("large-reviews", /* daemon= */ true));
 
   ReviewScheduler(Admission admission) {
     this.admission = admission;

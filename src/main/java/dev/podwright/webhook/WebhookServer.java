@@ -63,7 +63,7 @@ public final class WebhookServer {
   private final MemoryBudget budget = new MemoryBudget(Runtime.getRuntime().maxMemory());
   private AllowedCallers callers = AllowedCallers.ANYONE;
   private volatile long sweeper = -1;
-  private volatile boolean leaving;
+  private volatile boolean shuttingDown;
   private volatile long quietFromNanos = System.nanoTime();
 
   public WebhookServer(Vertx vertx, Admission admission) {
@@ -115,8 +115,8 @@ public final class WebhookServer {
   }
 
   /** Goes on serving, but has callers reconnect, which takes them to another replica. */
-  public void beginLeaving() {
-    leaving = true;
+  public void beginShutdown() {
+    shuttingDown = true;
   }
 
   /**
@@ -144,7 +144,7 @@ public final class WebhookServer {
   }
 
   private void handle(HttpServerRequest request) {
-    if (leaving) {
+    if (shuttingDown) {
       quietFromNanos = System.nanoTime() + QUIET_BEFORE_CLOSING.toNanos();
     }
     Stage stage = ROUTES.get(requireNonNullElse(request.path(), ""));
@@ -185,7 +185,7 @@ public final class WebhookServer {
   }
 
   private Future<Void> send(HttpServerRequest request, byte[] answer) {
-    if (leaving) {
+    if (shuttingDown) {
       request.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
     }
     return request

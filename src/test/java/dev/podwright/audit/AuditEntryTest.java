@@ -25,7 +25,8 @@ class AuditEntryTest {
              "user": "alice", "kind": "Pod", "namespace": "a", "name": "train-",
              "owner": {"kind": "Job", "name": "train"}, "findings": [
               {"policy": "ImagePolicy/p", "message": "ImagePolicy/p: image: is bad."},
-              {"policy": "Podwright", "message": "Podwright: name: is reserved."}]}
+              {"policy": "Podwright", "message": "Podwright: name: is reserved."},
+              {"policy": "Podwright", "message": "It has no prefix."}]}
             """);
     assertThat(AuditEntry.ofLogLine(line))
         .contains(
@@ -40,7 +41,7 @@ class AuditEntryTest {
                 "alice",
                 List.of("ImagePolicy/p", "Podwright"),
                 Map.of(),
-                "image: is bad. name: is reserved.",
+                "image: is bad. name: is reserved. It has no prefix.",
                 false));
   }
 

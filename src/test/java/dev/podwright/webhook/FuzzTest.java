@@ -109,7 +109,7 @@ class FuzzTest {
                     admission
                         .answer(
                             random.nextBoolean() ? Stage.MUTATE : Stage.OFFLINE,
-                            body,
+                            AdmissionRequest.decode(body),
                             Duration.ofSeconds(5),
                             Runnable::run)
                         .join())

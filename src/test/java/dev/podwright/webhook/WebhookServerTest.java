@@ -213,7 +213,7 @@ class WebhookServerTest {
     use(Yaml.imagePolicy("pin", "pinDigest: true"));
     REGISTRY.stubFor(
         any(anyUrl()).willReturn(ok(FakeRegistry.manifest("/run")).withFixedDelay(10_000)));
-    server.beginLeaving();
+    server.beginShutdown();
     var answer = client.post("/mutate?timeout=4s", review(Yaml.podOf("slow.test/x:1")).toString());
     await().until(() -> REGISTRY.requests() == 1);
     server.drain().await();
@@ -228,8 +228,8 @@ class WebhookServerTest {
   }
 
   @Test
-  void aLeavingReplicaStaysForAWhileAfterARequest() throws InterruptedException {
-    server.beginLeaving();
+  void aStoppingReplicaStaysForAWhileAfterARequest() throws InterruptedException {
+    server.beginShutdown();
     long start = System.nanoTime();
     client.ask("/mutate", review(Yaml.podOf("busybox:1")));
     server.awaitQuiet();

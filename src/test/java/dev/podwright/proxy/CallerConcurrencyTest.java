@@ -6,14 +6,15 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import org.junit.jupiter.api.Test;
 
-class CallerLanesTest {
+class CallerConcurrencyTest {
   @Test
   void aCallersTasksWaitOnlyForItsOwn() {
-    var lanes = new CallerLanes(1);
+    var concurrency = new CallerConcurrency(1);
     Promise<String> slow = Promise.promise();
-    Future<String> first = lanes.run("a", slow::future);
-    Future<String> second = lanes.run("a", () -> Future.succeededFuture("second"));
-    assertThat(lanes.run("b", () -> Future.succeededFuture("other")).result()).isEqualTo("other");
+    Future<String> first = concurrency.run("a", slow::future);
+    Future<String> second = concurrency.run("a", () -> Future.succeededFuture("second"));
+    assertThat(concurrency.run("b", () -> Future.succeededFuture("other")).result())
+        .isEqualTo("other");
     assertThat(second.isComplete()).isFalse();
     slow.fail("refused");
     assertThat(first.failed()).isTrue();

@@ -22,14 +22,14 @@ import org.slf4j.LoggerFactory;
  * connections gets no new streams. Past the bound, the caller with the most loses the oldest. It is
  * used from one event loop.
  */
-final class Backlog {
+final class StalledConnections {
   static final int MAX_BYTES = 40 << 20;
   static final int MAX_STALLED_FOR_NEW_STREAMS = 32;
 
   /** What Vert.x and Netty queue for a stream before they stop reading its source. */
   private static final int BYTES_PER_STREAM = 640 << 10;
 
-  private static final Logger LOG = LoggerFactory.getLogger(Backlog.class);
+  private static final Logger LOG = LoggerFactory.getLogger(StalledConnections.class);
 
   /** The oldest first. */
   private final Set<Peer> stalled = new LinkedHashSet<>();
@@ -48,7 +48,7 @@ final class Backlog {
         stalled.remove(this);
       } else if (stalled.add(this)) {
         // After the write that caused this has had its chance to be flushed.
-        context.executor().execute(Backlog.this::makeRoom);
+        context.executor().execute(StalledConnections.this::makeRoom);
       }
       context.fireChannelWritabilityChanged();
     }
@@ -83,7 +83,7 @@ final class Backlog {
       Peer oldest =
           Collections.max(
                   stalled.stream().collect(groupingBy(peer -> peer.caller)).values(),
-                  Comparator.comparingLong(Backlog::bytes))
+                  Comparator.comparingLong(StalledConnections::bytes))
               .get(0);
       stalled.remove(oldest);
       LOG.warn(

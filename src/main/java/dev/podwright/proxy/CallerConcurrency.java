@@ -12,37 +12,37 @@ import java.util.function.Supplier;
  * Runs a few of each caller's tasks at a time, so that one caller cannot take every thread. It is
  * used from one event loop.
  */
-final class CallerLanes {
-  private final int width;
-  private final Map<String, Lane> lanes = new HashMap<>();
+final class CallerConcurrency {
+  private final int mostAtOnce;
+  private final Map<String, Tasks> byCaller = new HashMap<>();
 
-  private static final class Lane {
+  private static final class Tasks {
     final Queue<Promise<Void>> waiting = new ArrayDeque<>();
     int running;
   }
 
-  CallerLanes(int width) {
-    this.width = width;
+  CallerConcurrency(int mostAtOnce) {
+    this.mostAtOnce = mostAtOnce;
   }
 
   <T> Future<T> run(String caller, Supplier<Future<T>> task) {
-    Lane lane = lanes.computeIfAbsent(caller, name -> new Lane());
+    Tasks tasks = byCaller.computeIfAbsent(caller, name -> new Tasks());
     Promise<Void> turn = Promise.promise();
-    if (lane.running < width) {
-      lane.running++;
+    if (tasks.running < mostAtOnce) {
+      tasks.running++;
       turn.complete();
     } else {
-      lane.waiting.add(turn);
+      tasks.waiting.add(turn);
     }
     return turn.future()
         .compose(begun -> task.get())
         .andThen(
             done -> {
-              Promise<Void> next = lane.waiting.poll();
+              Promise<Void> next = tasks.waiting.poll();
               if (next != null) {
                 next.complete();
-              } else if (--lane.running == 0) {
-                lanes.remove(caller);
+              } else if (--tasks.running == 0) {
+                byCaller.remove(caller);
               }
             });
   }
