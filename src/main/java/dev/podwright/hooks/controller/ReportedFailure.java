@@ -1,15 +1,15 @@
 package dev.podwright.hooks.controller;
 
 import dev.podwright.api.HookFailure;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.hooks.admission.CompiledStartupHook;
 import dev.podwright.injection.InitArguments;
 import dev.podwright.injection.ScriptName;
+import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.PodStatus;
+import dev.podwright.k8s.Resource;
 import dev.podwright.policy.PolicyType;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +29,11 @@ record ReportedFailure(Hook hook, HookFailure failure, String attempt) {
    * @param namespace empty for a StartupHook
    */
   record Hook(String namespace, String name) {
-    PolicyType<?> type() {
+    Resource resource() {
+      return type().resource();
+    }
+
+    private PolicyType<?> type() {
       return namespace.isEmpty() ? CompiledStartupHook.TYPE : CompiledStartupHook.NAMESPACE_TYPE;
     }
 
@@ -43,14 +47,11 @@ record ReportedFailure(Hook hook, HookFailure failure, String attempt) {
   static List<ReportedFailure> in(JsonNode pod) {
     List<ReportedFailure> failures = new ArrayList<>();
     InitArguments plan = null;
-    for (String list : List.of("initContainerStatuses", "containerStatuses")) {
-      for (JsonNode container : pod.path("status").path(list)) {
-        for (String state : List.of("lastState", "state")) {
-          JsonNode end = container.path(state).path("terminated");
-          if (end.path("exitCode").intValue(0) != 0 && end.has("message")) {
-            plan = plan == null ? InitArguments.ofPod(pod) : plan;
-            of(pod, plan, Json.text(container, "name"), end).ifPresent(failures::add);
-          }
+    for (ContainerStatus container : PodStatus.of(pod).allContainers().toList()) {
+      for (ContainerStatus.Exit exit : container.exits().toList()) {
+        if (exit.isFailure() && !exit.message().isEmpty() && exit.time().isPresent()) {
+          plan = plan == null ? InitArguments.ofPod(pod) : plan;
+          of(pod, plan, container.name(), exit).ifPresent(failures::add);
         }
       }
     }
@@ -58,13 +59,12 @@ record ReportedFailure(Hook hook, HookFailure failure, String attempt) {
   }
 
   private static Optional<ReportedFailure> of(
-      JsonNode pod, InitArguments plan, String container, JsonNode end) {
-    Optional<Instant> time = Statuses.time(Json.text(end, "finishedAt"));
-    String message = Json.text(end, "message");
+      JsonNode pod, InitArguments plan, String container, ContainerStatus.Exit exit) {
     return plan.scriptsOf(container).stream()
-        .filter(script -> script.origin() != ScriptName.Origin.DRAFT && script.isBlamedBy(message))
+        .filter(
+            script ->
+                script.origin() != ScriptName.Origin.DRAFT && script.isBlamedBy(exit.message()))
         .findFirst()
-        .filter(script -> time.isPresent())
         .map(
             script ->
                 new ReportedFailure(
@@ -72,11 +72,11 @@ record ReportedFailure(Hook hook, HookFailure failure, String attempt) {
                         script.origin() == ScriptName.Origin.CLUSTER ? "" : Meta.namespace(pod),
                         Text.cut(script.name(), 253)),
                     new HookFailure(
-                        time.orElseThrow().toString(),
+                        exit.time().orElseThrow().toString(),
                         Meta.namespace(pod),
                         Meta.name(pod),
                         container,
-                        end.path("exitCode").intValue(0)),
-                    Text.cut(Json.text(end, "containerID"), 128)));
+                        exit.code()),
+                    Text.cut(exit.containerId(), 128)));
   }
 }

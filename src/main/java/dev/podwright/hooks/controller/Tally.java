@@ -3,23 +3,26 @@ package dev.podwright.hooks.controller;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.HookFailure;
-import dev.podwright.api.NamespaceHookStatus;
 import dev.podwright.k8s.client.Statuses;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
 /** Some of one hook's failures: how many, and the latest. */
 record Tally(long count, HookFailure latest) {
+  /** The fields of a hook's status that hold a tally. */
+  record Status(@Nullable Long failures, @Nullable HookFailure lastFailure) {}
+
   static Tally of(HookFailure failure) {
     return new Tally(1, failure);
   }
 
   /** What a hook's status holds. A team can write the status of its own hooks. */
   static Optional<Tally> storedIn(JsonNode hook) {
-    NamespaceHookStatus status = Statuses.read(hook, NamespaceHookStatus.class);
+    Status status = Statuses.read(hook, Status.class);
     return Optional.ofNullable(status.lastFailure())
         .map(last -> new Tally(Math.max(0, requireNonNullElse(status.failures(), 0L)), last));
   }
@@ -42,6 +45,10 @@ record Tally(long count, HookFailure latest) {
         .reduce(Tally::plus);
   }
 
+  Status asStatus() {
+    return new Status(count, latest);
+  }
+
   Tally plus(Tally other) {
     return new Tally(count + other.count, isLater(latest, other.latest) ? latest : other.latest);
   }
@@ -50,7 +57,7 @@ record Tally(long count, HookFailure latest) {
     return timeOf(one).isAfter(timeOf(other));
   }
 
-  private static Instant timeOf(HookFailure failure) {
+  static Instant timeOf(HookFailure failure) {
     return Statuses.time(failure.time()).orElse(Instant.EPOCH);
   }
 }
