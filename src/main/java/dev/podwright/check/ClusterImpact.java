@@ -78,14 +78,7 @@ public record ClusterImpact(
 
   /** Empty when the user may not list them. */
   private static Optional<List<Policy>> installed(ClusterScan scan, PolicyCompiler compiler) {
-    try {
-      return Optional.of(PolicyStore.list(scan.cluster(), compiler));
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    return ApiException.unlessForbidden(() -> PolicyStore.list(scan.cluster(), compiler));
   }
 
   private static ClusterImpact run(

@@ -9,6 +9,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
 import dev.podwright.catalog.Catalog;
+import dev.podwright.k8s.Condition;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
@@ -228,15 +229,12 @@ record Installation(Cluster cluster, String namespace) {
             != Meta.generation(policy)) {
           unusable.add(id + "Its current spec has not been loaded.");
         }
-        policy
-            .path("status")
-            .path("conditions")
-            .valueStream()
-            .filter(condition -> Json.text(condition, "status").equals("False"))
-            .forEach(
-                condition ->
-                    (Json.text(condition, "reason").equals("Unusable") ? unusable : notable)
-                        .add(id + Json.text(condition, "message")));
+        for (Condition condition : Condition.allOf(policy)) {
+          if (condition.status().equals("False")) {
+            (condition.reason().equals("Unusable") ? unusable : notable)
+                .add(id + condition.message());
+          }
+        }
       }
     }
     return !unusable.isEmpty()

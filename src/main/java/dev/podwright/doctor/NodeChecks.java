@@ -6,7 +6,6 @@ import static dev.podwright.doctor.Diagnosis.warning;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.NodeHealthPolicy;
-import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Resource;
@@ -30,7 +29,6 @@ import tools.jackson.databind.JsonNode;
 
 /** The checks for node health, and for the start of new nodes. */
 record NodeChecks(Cluster cluster, Installation installation) {
-  private static final Resource DAEMON_SETS = new Resource("apps/v1", "DaemonSet", "daemonsets");
 
   /** A GPU's driver, toolkit and device plugin, and what labels a node so that those come. */
   private static final Pattern GPU_SOFTWARE =
@@ -39,7 +37,8 @@ record NodeChecks(Cluster cluster, Installation installation) {
   private static final int MAX_NAMED = 20;
 
   Diagnosis agent() {
-    List<JsonNode> agents = list(DAEMON_SETS, set -> Meta.name(set).equals("podwright-node-agent"));
+    List<JsonNode> agents =
+        list(Resource.DAEMON_SETS, set -> Meta.name(set).equals("podwright-node-agent"));
     for (JsonNode agent : agents) {
       int wanted = agent.at("/status/desiredNumberScheduled").intValue(0);
       int ready = agent.at("/status/numberReady").intValue(0);
@@ -106,7 +105,9 @@ record NodeChecks(Cluster cluster, Installation installation) {
     }
     List<String> lacking = new ArrayList<>();
     for (JsonNode set :
-        keys.isEmpty() ? List.<JsonNode>of() : list(DAEMON_SETS, NodeChecks::isGpuSoftware)) {
+        keys.isEmpty()
+            ? List.<JsonNode>of()
+            : list(Resource.DAEMON_SETS, NodeChecks::isGpuSoftware)) {
       List<String> untolerated =
           keys.stream()
               .filter(

@@ -6,6 +6,7 @@ import static dev.podwright.doctor.Diagnosis.warning;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ExemptNamespaces;
@@ -89,7 +90,7 @@ record Platform(Cluster cluster, Installation installation) {
                 Resource.PODS,
                 installation.namespace(),
                 pod ->
-                    Meta.label(pod, "app.kubernetes.io/component").equals("webhook")
+                    Meta.label(pod, OwnPod.COMPONENT).equals("webhook")
                         && !Meta.isBeingDeleted(pod)
                         && !pod.at("/spec/containers/0/env")
                             .findValuesAsString("name")

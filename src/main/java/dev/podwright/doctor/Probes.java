@@ -5,20 +5,23 @@ import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
-import dev.podwright.injection.HelperImage;
 import dev.podwright.k8s.Cause;
+import dev.podwright.k8s.ContainerStatus;
+import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.OwnPod;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
+import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.client.WebhookErrors;
-import dev.podwright.k8s.reconcile.LimitRangeFit;
-import dev.podwright.k8s.reconcile.PodStatuses;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
@@ -49,6 +52,7 @@ final class Probes {
   private static final Resource SERVICES = new Resource("v1", "Service", "services");
 
   private final Cluster cluster;
+  private final ObjectClient objects;
   private final Installation installation;
   private final String namespace;
 
@@ -59,6 +63,7 @@ final class Probes {
 
   Probes(Cluster cluster, Installation installation, String namespace) {
     this.cluster = cluster;
+    this.objects = new ObjectClient(cluster);
     this.installation = installation;
     this.namespace = namespace;
   }
@@ -111,12 +116,17 @@ final class Probes {
       for (long end = System.nanoTime() + PULL_TIMEOUT.toNanos();
           System.nanoTime() - end < 0;
           LockSupport.parkNanos(300_000_000)) {
-        JsonNode pod =
-            installation.get(Resource.PODS, podNamespace, Meta.name(created)).orElse(created);
-        Optional<Cause> obstacle = PodStatuses.whyItWaits(pod);
-        JsonNode status = Edits.named(pod.at("/status/containerStatuses"), "probe");
-        exitCode = address.isEmpty() ? -1 : status.at("/state/terminated/exitCode").intValue(-1);
-        if (!Json.text(status, "imageID").isEmpty() && status.path("state").has("terminated")) {
+        PodStatus pod =
+            PodStatus.of(
+                installation.get(Resource.PODS, podNamespace, Meta.name(created)).orElse(created));
+        Optional<Cause> obstacle = pod.whyItWaits();
+        Optional<ContainerStatus.Exit> exit =
+            pod.containers().stream()
+                .filter(container -> container.name().equals("probe") && container.hasRunAndEnded())
+                .findFirst()
+                .flatMap(ContainerStatus::ended);
+        if (exit.isPresent()) {
+          exitCode = address.isEmpty() ? -1 : exit.get().code();
           return ok("A node pulled " + image + " for namespace " + Text.quote(podNamespace) + ".");
         }
         if (obstacle.filter(why -> PULL_FAILURES.contains(why.reason())).isPresent()) {
@@ -126,7 +136,7 @@ final class Probes {
                   + image
                   + " where every namespace can pull it without a pull secret, and set the chart's image.repository.");
         }
-        if (obstacle.isPresent() || PodStatuses.hasEnded(pod)) {
+        if (obstacle.isPresent() || pod.hasEnded()) {
           return warning(
               "The pod to pull it did not start: "
                   + obstacle.map(Cause::toString).orElse("an init container failed"),
@@ -175,38 +185,27 @@ final class Probes {
   }
 
   private JsonNode createIn(String target, String webhookAddress) {
-    return Cluster.await(
-        cluster.create(Cluster.path(Resource.PODS, target), pod(target, webhookAddress)));
+    return objects.create(Resource.PODS, target, pod(target, webhookAddress));
   }
 
   private ObjectNode pod(String target, String webhookAddress) {
     ObjectNode pod = Resource.PODS.newObject();
     pod.putObject("metadata").put("generateName", "podwright-doctor-");
-    ObjectNode spec =
-        pod.putObject("spec")
-            .put("restartPolicy", "Never")
-            .put("automountServiceAccountToken", false)
-            .put("terminationGracePeriodSeconds", 0);
-    spec.putObject("securityContext").putObject("seccompProfile").put("type", "RuntimeDefault");
-    spec.putObject("nodeSelector").put("kubernetes.io/os", "linux");
-    ObjectNode container =
-        spec.putArray("containers")
-            .addObject()
-            .put("name", "probe")
-            .put("imagePullPolicy", "Always")
-            .put(
-                "image",
-                installation
-                    .webhookDeployment()
-                    .map(found -> Json.text(found.at("/spec/template/spec/containers/0"), "image"))
-                    .orElse("podwright"));
-    container.set(
-        "command", Json.array(List.of(BUSYBOX, "sh", "-c", CALL_WEBHOOK, BUSYBOX, webhookAddress)));
-    container.set("securityContext", HelperImage.securityContext());
-    List<JsonNode> ranges =
-        Cluster.await(cluster.list(Cluster.path(Resource.LIMIT_RANGES, target), any -> true));
-    LimitRangeFit.set(container, "cpu", "10m", "100m", ranges);
-    LimitRangeFit.set(container, "memory", "16Mi", "64Mi", ranges);
-    return pod;
+    OwnPod own = OwnPod.restricted(pod, "doctor", /* namesUser= */ false).onLinux(Map.of());
+    own.spec().put("restartPolicy", "Never").put("terminationGracePeriodSeconds", 0);
+    String image =
+        installation
+            .webhookDeployment()
+            .map(found -> Json.text(found.at("/spec/template/spec/containers/0"), "image"))
+            .orElse("podwright");
+    List<LimitRange> ranges =
+        objects.list(Scope.all(Resource.LIMIT_RANGES).in(target), LimitRange::of);
+    own.addContainer(
+            "probe", image, List.of(BUSYBOX, "sh", "-c", CALL_WEBHOOK, BUSYBOX, webhookAddress))
+        .resource("cpu", "10m", "100m", ranges)
+        .resource("memory", "16Mi", "64Mi", ranges)
+        .json()
+        .put("imagePullPolicy", "Always");
+    return own.build();
   }
 }

@@ -10,7 +10,6 @@ import dev.podwright.workload.WorkloadKinds;
 import dev.podwright.workload.operators.KubeRay;
 import dev.podwright.workload.operators.KubeflowTrainer;
 import dev.podwright.workload.operators.LeaderWorkerSet;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -20,7 +19,6 @@ import tools.jackson.databind.JsonNode;
  * so a false claim gains nothing that the submitter could not have written.
  */
 public final class OwnerChain {
-  private static final int MAX_OWNERS = 6;
 
   /** A workload, as it is stored. */
   private record Link(WorkloadKind kind, JsonNode object) {}
@@ -32,7 +30,7 @@ public final class OwnerChain {
   private boolean complete = true;
 
   /** The nearest first. */
-  private final List<Link> owners = new ArrayList<>();
+  private final List<Link> owners;
 
   private Optional<JsonNode> runtime = Optional.empty();
 
@@ -41,11 +39,10 @@ public final class OwnerChain {
     this.kinds = kinds;
     this.questions = questions;
     this.findings = findings;
-    Optional<Link> next = ownerOf(submission.object());
-    while (next.isPresent() && owners.size() < MAX_OWNERS) {
-      owners.add(next.get());
-      next = ownerOf(next.get().object());
-    }
+    this.owners =
+        Owner.chain(
+                new Link(submission.kind(), submission.object()), link -> ownerOf(link.object()))
+            .toList();
     trainJob()
         .filter(job -> !KubeflowTrainer.runtimeName(job).isEmpty())
         .ifPresent(

@@ -4,6 +4,7 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.PodReview;
 import dev.podwright.engine.Submission;
+import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Quantities;
 import dev.podwright.workload.Container;
@@ -166,11 +167,11 @@ final class InitContainer {
    * Meets the restricted Pod Security level, and keeps to the pod's own user unless that is root.
    */
   private static ObjectNode securityContext(JsonNode pod, JsonNode model) {
-    ObjectNode context = HelperImage.securityContext();
+    ObjectNode context = OwnPod.containerSecurityContext();
     if (model.path("runAsUser").longValue(0) > 0) {
       context.set("runAsUser", model.get("runAsUser"));
     } else if (pod.path("runAsUser").longValue(-1) == 0) {
-      context.put("runAsUser", HelperImage.USER);
+      context.put("runAsUser", OwnPod.USER);
     }
     if (Json.isUnset(pod.path("seccompProfile"))) {
       context.putObject("seccompProfile").put("type", "RuntimeDefault");

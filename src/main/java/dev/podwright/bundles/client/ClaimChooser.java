@@ -25,19 +25,18 @@ final class ClaimChooser {
 
   /** Prefers the labelled claim, then one of those that the workload mounts, then the only one. */
   static Choice choose(Cluster cluster, String namespace, Set<String> mounted) {
-    List<JsonNode> claims;
-    try {
-      claims =
-          Cluster.await(
-              cluster.list(
-                  Cluster.path(Resource.CLAIMS, namespace), claim -> !Meta.isBeingDeleted(claim)));
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
+    Optional<List<JsonNode>> listed =
+        ApiException.unlessForbidden(
+            () ->
+                Cluster.await(
+                    cluster.list(
+                        Cluster.path(Resource.CLAIMS, namespace),
+                        claim -> !Meta.isBeingDeleted(claim))));
+    if (listed.isEmpty()) {
       return new Choice(
           Optional.empty(), "has claims that you may not list, if any. Name one with --claim");
     }
+    List<JsonNode> claims = listed.get();
     return new Choice(
         Stream.<Predicate<JsonNode>>of(
                 claim -> Meta.label(claim, LABEL).equals("true"),

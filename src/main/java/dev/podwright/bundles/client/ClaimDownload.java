@@ -10,18 +10,21 @@ import dev.podwright.bundles.archive.UploadProtocol;
 import dev.podwright.console.Terminal;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.injection.Injected;
+import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.OwnPod;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.DryRun;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.k8s.client.PortForward;
-import dev.podwright.k8s.reconcile.PodStatuses;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -36,9 +39,7 @@ public record ClaimDownload(
   private static final Duration POLL = Duration.ofMillis(250);
 
   /** Ends the pod, should the command be killed before it can delete it. */
-  private static final int DEADLINE_SECONDS = 3600;
-
-  private static final Resource JOBS = new Resource("batch/v1", "Job", "jobs");
+  private static final Duration DEADLINE = Duration.ofHours(1);
 
   public void writeTo(OutputStream out) throws IOException {
     terminal.err().println("Starting a pod to read claim " + bundle.claimName() + ".");
@@ -57,12 +58,17 @@ public record ClaimDownload(
   private void receive(String name, OutputStream out) throws IOException {
     Instant deadline = Instant.now().plus(LONGEST_START);
     while (true) {
-      Optional<JsonNode> pod =
-          Cluster.await(cluster.get(Cluster.path(Resource.PODS, namespace, name)));
-      if (pod.filter(found -> !PodStatuses.hasEnded(found)).isEmpty()) {
-        throw new IOException("its pod " + Text.printable(PodStatuses.howItEnded(pod)));
+      JsonNode pod =
+          new ObjectClient(cluster)
+              .get(Resource.PODS, namespace, name)
+              .filter(found -> !Meta.isBeingDeleted(found))
+              .orElseThrow(() -> new IOException("its pod was deleted"));
+      PodStatus status = PodStatus.of(pod);
+      if (status.hasEnded()) {
+        throw new IOException("its pod " + Text.printable(status.howItEnded()));
       }
-      if (PodStatuses.state(pod.get()).has("running") && tryToReceive(name, out)) {
+      if (status.onlyContainer().filter(ContainerStatus::isRunning).isPresent()
+          && tryToReceive(name, out)) {
         return;
       }
       if (Instant.now().isAfter(deadline)) {
@@ -70,7 +76,8 @@ public record ClaimDownload(
             "its pod has not answered in "
                 + LONGEST_START.toMinutes()
                 + " minutes"
-                + PodStatuses.whyItWaits(pod.get())
+                + status
+                    .whyItWaits()
                     .map(cause -> " (" + Text.printable(cause.message()) + ")")
                     .orElse(""));
       }
@@ -91,12 +98,13 @@ public record ClaimDownload(
    * any Job with a bundle, and admits one whose own image is a placeholder.
    */
   private String helperImage() {
-    ObjectNode job = JOBS.newObject();
+    ObjectNode job = Resource.JOBS.newObject();
     job.putObject("metadata").put("generateName", "podwright-pull-");
     Meta.setAnnotation(job, Annotations.SOURCE_BUNDLE, bundle.digest());
     Meta.setAnnotation(job, Annotations.SOURCE_CLAIM, bundle.claimName());
     job.putObject("spec").putObject("template").set("spec", pod("auto").get("spec"));
-    JsonNode admitted = DryRun.create(cluster, Cluster.path(JOBS, namespace), job, warning -> {});
+    JsonNode admitted =
+        DryRun.create(cluster, Cluster.path(Resource.JOBS, namespace), job, warning -> {});
     String image =
         Json.text(
             Edits.named(admitted.at("/spec/template/spec/initContainers"), Injected.CONTAINER),
@@ -114,14 +122,11 @@ public record ClaimDownload(
   private ObjectNode pod(String image) {
     ObjectNode pod = Resource.PODS.newObject();
     pod.putObject("metadata").put("generateName", "podwright-pull-");
-    ObjectNode spec =
-        pod.putObject("spec")
-            .put("restartPolicy", "Never")
-            .put("automountServiceAccountToken", false)
-            .put("activeDeadlineSeconds", DEADLINE_SECONDS)
-            .put("terminationGracePeriodSeconds", 0);
-    spec.withObject("/securityContext/seccompProfile").put("type", "RuntimeDefault");
-    spec.putObject("nodeSelector").put("kubernetes.io/os", "linux");
+    OwnPod own =
+        OwnPod.restricted(pod, "bundle-pull", /* namesUser= */ false)
+            .runningOnce(DEADLINE)
+            .onLinux(Map.of());
+    ObjectNode spec = own.spec().put("terminationGracePeriodSeconds", 0);
     // A claim that only one node can mount may be in use there.
     ObjectNode beside =
         spec.withArray("/affinity/podAffinity/preferredDuringSchedulingIgnoredDuringExecution")
@@ -134,30 +139,14 @@ public record ClaimDownload(
         .addObject()
         .put("key", BundleRef.LABEL)
         .put("operator", "Exists");
-    spec.putArray("volumes")
-        .addObject()
-        .put("name", "claim")
-        .putObject("persistentVolumeClaim")
+    own.addVolume("claim", "persistentVolumeClaim")
         .put("claimName", bundle.claimName())
         .put("readOnly", true);
-    ObjectNode container =
-        spec.putArray("containers")
-            .addObject()
-            .put("name", "pull")
-            .put("image", image)
-            .put("terminationMessagePolicy", "FallbackToLogsOnError");
-    container.set(
-        "command", Json.array(HelperImage.command("Download", "/claim", bundle.digest())));
-    container.set("securityContext", HelperImage.securityContext());
-    container
-        .putArray("volumeMounts")
-        .addObject()
-        .put("name", "claim")
-        .put("mountPath", "/claim")
-        .put("readOnly", true);
-    for (String bound : List.of("requests", "limits")) {
-      container.withObject("/resources/" + bound).put("cpu", "250m").put("memory", "128Mi");
-    }
-    return pod;
+    own.addContainer("pull", image, HelperImage.command("Download", "/claim", bundle.digest()))
+        .reportingItsLog()
+        .mount("claim", "/claim", /* readOnly= */ true)
+        .resource("cpu", "250m", "250m", List.of())
+        .resource("memory", "128Mi", "128Mi", List.of());
+    return own.build();
   }
 }

@@ -8,6 +8,7 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.registry.RegistriesFile;
 import java.util.List;
 import java.util.Optional;
@@ -38,28 +39,23 @@ public record RegistryAccess(
   }
 
   private static Optional<ImageReference> defaultOf(Cluster cluster, String namespace) {
-    try {
-      return Cluster.await(cluster.get(Cluster.path(Resource.NAMESPACES, "", namespace)))
-          .map(found -> Meta.annotation(found, Annotations.SOURCE_REPOSITORY))
-          .filter(text -> !text.isEmpty())
-          .map(
-              text ->
-                  parse(text)
-                      .orElseThrow(
-                          () ->
-                              new BadInputException(
-                                  "Namespace "
-                                      + Text.quote(namespace)
-                                      + ": "
-                                      + Annotations.SOURCE_REPOSITORY
-                                      + ": "
-                                      + Text.quote(text)
-                                      + " is not a repository. Ask your platform team to write it as registry/repository, or give --oci.")));
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    return ApiException.unlessForbidden(
+            () -> new ObjectClient(cluster).get(Resource.NAMESPACES, "", namespace))
+        .orElse(Optional.empty())
+        .map(found -> Meta.annotation(found, Annotations.SOURCE_REPOSITORY))
+        .filter(text -> !text.isEmpty())
+        .map(
+            text ->
+                parse(text)
+                    .orElseThrow(
+                        () ->
+                            new BadInputException(
+                                "Namespace "
+                                    + Text.quote(namespace)
+                                    + ": "
+                                    + Annotations.SOURCE_REPOSITORY
+                                    + ": "
+                                    + Text.quote(text)
+                                    + " is not a repository. Ask your platform team to write it as registry/repository, or give --oci.")));
   }
 }

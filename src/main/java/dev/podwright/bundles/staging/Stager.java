@@ -12,7 +12,7 @@ import dev.podwright.bundles.archive.ClaimDirectory;
 import dev.podwright.bundles.archive.UploadProtocol;
 import dev.podwright.image.ImageReference;
 import dev.podwright.image.InvalidReferenceException;
-import dev.podwright.injection.HelperImage;
+import dev.podwright.k8s.OwnPod;
 import dev.podwright.registry.Credential;
 import dev.podwright.registry.Keyring;
 import dev.podwright.registry.RegistryRoute;
@@ -70,7 +70,7 @@ public final class Stager {
           "The claim cannot be written ("
               + BundleException.reason(e).replace(claim.root() + "/", "")
               + "). Set the SourceBundle's runAsUser or fsGroup (`bundle push --run-as-user`, `--fs-group`), or make its folder podwright writable by user "
-              + HelperImage.USER
+              + OwnPod.USER
               + ".");
     }
     String success =

@@ -7,6 +7,8 @@ import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.injection.InitArguments;
 import dev.podwright.injection.ScriptName;
+import dev.podwright.k8s.ContainerStatus;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
@@ -20,7 +22,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -97,12 +98,10 @@ public final class HookLogs {
     name.set(
         "metadata",
         Edits.objectAt(pod, "metadata").retain("name", "namespace", "creationTimestamp"));
-    return Stream.of("initContainerStatuses", "containerStatuses")
-        .flatMap(list -> pod.path("status").path(list).valueStream())
-        .filter(
-            status ->
-                !status.path("state").has("waiting") || status.path("lastState").has("terminated"))
-        .map(status -> Json.text(status, "name"))
+    return PodStatus.of(pod)
+        .allContainers()
+        .filter(status -> status.waiting().isEmpty() || status.endedBefore().isPresent())
+        .map(ContainerStatus::name)
         .map(
             container -> {
               List<ScriptName> planned =

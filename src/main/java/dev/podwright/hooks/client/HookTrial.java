@@ -9,12 +9,13 @@ import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.hooks.admission.DraftHook;
-import dev.podwright.injection.HelperImage;
 import dev.podwright.injection.InitArguments;
 import dev.podwright.injection.Injected;
 import dev.podwright.injection.ScriptName;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.Scheduling;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.runs.follow.Following;
 import dev.podwright.runs.follow.Run;
@@ -98,16 +99,15 @@ public record HookTrial(
           container.withObject("/resources/limits").put(resource, amount);
           // Nodes with a device are usually tainted with its name.
           if (resource.contains("/")) {
-            Edits.listAt(spec, "tolerations")
-                .addObject()
-                .put("key", resource)
-                .put("operator", "Exists");
+            Edits.listAt(spec, "tolerations").add(Scheduling.tolerationOf(resource));
           }
         });
     user.ifPresent(
         id -> {
           ObjectNode context =
-              HelperImage.securityContext().put("runAsUser", id).without("readOnlyRootFilesystem");
+              OwnPod.containerSecurityContext()
+                  .put("runAsUser", id)
+                  .without("readOnlyRootFilesystem");
           context.putObject("seccompProfile").put("type", "RuntimeDefault");
           container.set("securityContext", context);
         });

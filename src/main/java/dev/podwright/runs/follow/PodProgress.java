@@ -1,18 +1,20 @@
 package dev.podwright.runs.follow;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.injection.Injected;
+import dev.podwright.k8s.Cause;
+import dev.podwright.k8s.Condition;
+import dev.podwright.k8s.ContainerStatus;
+import dev.podwright.k8s.PodStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Puts a pod's status into words. */
 final class PodProgress {
-  private static final Set<String> STARTING = Set.of("", "ContainerCreating", "PodInitializing");
+
   private static final int MAX_MESSAGE_BYTES = 1500;
 
   private PodProgress() {}
@@ -24,68 +26,51 @@ final class PodProgress {
     if (!gates.isEmpty()) {
       notes.add("is gated by " + String.join(", ", gates));
     }
-    for (JsonNode condition : pod.at("/status/conditions")) {
-      if (Json.text(condition, "reason").equals("Unschedulable")) {
-        notes.add("is unschedulable: " + message(condition));
-      } else if (Json.text(condition, "type").equals("DisruptionTarget")) {
-        notes.add("is being stopped: " + message(condition));
+    PodStatus status = PodStatus.of(pod);
+    for (Condition condition : status.conditions()) {
+      if (condition.reason().equals("Unschedulable")) {
+        notes.add("is unschedulable: " + brief(condition.message()));
+      } else if (condition.type().equals("DisruptionTarget")) {
+        notes.add("is being stopped: " + brief(condition.message()));
       }
     }
-    if (pod.path("status").has("reason")) {
-      notes.add(
-          "has failed ("
-              + Json.text(pod, "status", "reason")
-              + "): "
-              + message(pod.path("status")));
-    }
-    containers(pod).forEach(container -> noteOn(container).ifPresent(notes::add));
+    status.cause().ifPresent(cause -> notes.add("has failed " + explained(cause)));
+    status.allContainers().forEach(container -> noteOn(container).ifPresent(notes::add));
     return notes;
   }
 
-  private static Optional<String> noteOn(JsonNode container) {
-    String name = Json.text(container, "name");
-    JsonNode waiting = container.at("/state/waiting");
-    JsonNode ended =
-        container.at(waiting.isObject() ? "/lastState/terminated" : "/state/terminated");
-    if (ended.path("exitCode").intValue(0) != 0) {
-      return Optional.of(
-          ("has a container, "
-                  + name
-                  + ", that exited with "
-                  + ended.get("exitCode")
-                  + " ("
-                  + Json.text(ended, "reason")
-                  + "). "
-                  + message(ended))
-              .strip());
-    }
-    return STARTING.contains(Json.text(waiting, "reason"))
-        ? Optional.empty()
-        : Optional.of(
-            "cannot start "
-                + name
-                + " ("
-                + Json.text(waiting, "reason")
-                + "): "
-                + message(waiting));
+  private static Optional<String> noteOn(ContainerStatus container) {
+    String name = container.name();
+    return container
+        .latestExit()
+        .filter(ContainerStatus.Exit::isFailure)
+        .map(
+            exit ->
+                "has a container, %s, that exited with %s (%s). %s"
+                    .formatted(name, exit.code(), exit.reason(), brief(exit.message()))
+                    .strip())
+        .or(
+            () ->
+                container
+                    .whyItCannotStart()
+                    .map(cause -> "cannot start " + name + " " + explained(cause)));
+  }
+
+  private static String brief(String message) {
+    return Text.cut(message.strip(), MAX_MESSAGE_BYTES);
+  }
+
+  private static String explained(Cause cause) {
+    return "(" + cause.reason() + "): " + brief(cause.message());
   }
 
   /** Whether the node has tried, and failed, to get or to verify the source bundle. */
   static boolean lacksItsCode(JsonNode pod) {
-    return containers(pod)
-        .filter(
-            container ->
-                Set.of(Injected.FETCH, Injected.CONTAINER).contains(Json.text(container, "name")))
-        .map(container -> Json.text(container, "state", "waiting", "reason"))
+    return PodStatus.of(pod)
+        .allContainers()
+        .filter(container -> Set.of(Injected.FETCH, Injected.CONTAINER).contains(container.name()))
+        .flatMap(container -> container.waiting().stream())
+        .map(Cause::reason)
         .anyMatch(Set.of("ErrImagePull", "ImagePullBackOff", "CrashLoopBackOff")::contains);
-  }
-
-  private static Stream<JsonNode> containers(JsonNode pod) {
-    return Stream.of("initContainerStatuses", "containerStatuses")
-        .flatMap(field -> pod.path("status").path(field).valueStream());
-  }
-
-  private static String message(JsonNode status) {
-    return Text.cut(Json.text(status, "message").strip(), MAX_MESSAGE_BYTES);
   }
 }

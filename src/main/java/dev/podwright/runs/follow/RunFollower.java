@@ -3,10 +3,14 @@ package dev.podwright.runs.follow;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
+import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
+import dev.podwright.k8s.client.Scope;
 import dev.podwright.workload.WorkloadKinds;
 import dev.podwright.workload.operators.WorkloadStatus;
 import dev.podwright.workload.operators.WorkloadStatus.State;
@@ -83,15 +87,11 @@ final class RunFollower {
     Set<String> present = new HashSet<>();
     boolean done = true;
     for (JsonNode pod : current) {
-      JsonNode statuses = pod.at("/status/containerStatuses");
-      for (JsonNode status : statuses) {
-        String name = Json.text(status, "name");
-        JsonNode ended =
-            status.at(
-                status.at("/state/waiting").isObject()
-                    ? "/lastState/terminated"
-                    : "/state/terminated");
-        if (status.path("state").has("running") || ended.has("containerID")) {
+      List<ContainerStatus> statuses = PodStatus.of(pod).containers();
+      for (ContainerStatus status : statuses) {
+        String name = status.name();
+        String endedAs = status.latestExit().map(ContainerStatus.Exit::containerId).orElse("");
+        if (status.isRunning() || !endedAs.isEmpty()) {
           String key = Meta.uid(pod) + "/" + name;
           String label = Meta.name(pod) + (statuses.size() > 1 ? "/" + name : "");
           LogStream log =
@@ -101,12 +101,12 @@ final class RunFollower {
                       new LogStream(
                           cluster, pod, name, new LogLines(terminal.out(), "[" + label + "] ")));
           present.add(key);
-          boolean isOver = log.advance(Json.text(ended, "containerID"));
+          boolean isOver = log.advance(endedAs);
           if (isOver && log.isIncomplete()) {
             say("pod/" + label, "has a log that could not be read to its end");
           }
           // An MPI worker, say, goes on running after its job has ended.
-          done &= isOver || (!ended.isObject() && log.isIdle());
+          done &= isOver || (status.latestExit().isEmpty() && log.isIdle());
         }
       }
     }
@@ -130,15 +130,14 @@ final class RunFollower {
     current.forEach(
         pod -> PodProgress.notes(pod).forEach(note -> say("pod/" + Meta.name(pod), note)));
     if (!run.hasEnded() && Instant.now().isAfter(eventsDue)) {
-      if (current.stream().noneMatch(pod -> Json.text(pod, "status", "phase").equals("Running"))
+      if (current.stream().noneMatch(pod -> PodStatus.of(pod).phase().equals("Running"))
           && !run.kind().isPod()) {
         sayEvents(run.name(), run.object());
       }
       current.stream()
           .filter(
               pod ->
-                  Json.text(pod, "status", "phase").equals("Pending")
-                      && pod.path("spec").has("nodeName"))
+                  PodStatus.of(pod).phase().equals("Pending") && pod.path("spec").has("nodeName"))
           .limit(PODS_TO_EXPLAIN)
           .forEach(pod -> sayEvents("pod/" + Meta.name(pod), pod));
       eventsDue = Instant.now().plus(BETWEEN_EVENT_READS);
@@ -149,24 +148,22 @@ final class RunFollower {
    * Only Events tell of a pull, a volume that does not mount, or a pod that could not be created.
    */
   private void sayEvents(String subject, JsonNode object) {
-    try {
-      cluster.forEach(
-          Cluster.path(Resource.CORE_EVENTS, Meta.namespace(object))
-              + "?fieldSelector=involvedObject.uid%3D"
-              + Cluster.path(Meta.uid(object)),
-          event -> {
-            String reason = Json.text(event, "reason");
-            if (reason.equals("Pulling")
-                || (Json.text(event, "type").equals("Warning")
-                    && !ALSO_IN_STATUS.contains(reason))) {
-              say(subject, "is waiting: " + Json.text(event, "message"));
-            }
-          });
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-    }
+    Scope about =
+        Scope.all(Resource.CORE_EVENTS)
+            .in(Meta.namespace(object))
+            .where("involvedObject.uid=" + Meta.uid(object));
+    ApiException.unlessForbidden(
+            () -> new ObjectClient(cluster).listSome(about, RunFollower::whyItWaits))
+        .orElse(List.of())
+        .forEach(why -> say(subject, "is waiting: " + why));
+  }
+
+  private static Optional<String> whyItWaits(JsonNode event) {
+    String reason = Json.text(event, "reason");
+    boolean isWarning = Json.text(event, "type").equals("Warning");
+    return reason.equals("Pulling") || (isWarning && !ALSO_IN_STATUS.contains(reason))
+        ? Optional.of(Json.text(event, "message"))
+        : Optional.empty();
   }
 
   /** Each note is said once, of the first pod that it is true of. */

@@ -1,6 +1,5 @@
 package dev.podwright.runs.follow;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Json;
@@ -9,27 +8,27 @@ import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
+import dev.podwright.k8s.client.Scope;
 import dev.podwright.workload.WorkloadKinds;
-import java.net.URLEncoder;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /** Finds the pods of one run, through however many controllers lie between. */
 final class RunPods {
-  private static final int MAX_DEPTH = 5;
 
-  private final Cluster cluster;
+  private final ObjectClient objects;
   private final WorkloadKinds kinds;
 
-  /** By UID, whether an owner is the run or a part of it. */
-  private final Map<String, Boolean> belongs = new HashMap<>();
+  /** By an owner's UID, its own owner. Each is read once. */
+  private final Map<String, Optional<Owner>> ownersAbove = new HashMap<>();
 
   RunPods(Cluster cluster, WorkloadKinds kinds) {
-    this.cluster = cluster;
+    this.objects = new ObjectClient(cluster);
     this.kinds = kinds;
   }
 
@@ -38,50 +37,28 @@ final class RunPods {
       return List.of(run.object());
     }
     String namespace = Meta.namespace(run.object());
-    belongs.put(Meta.uid(run.object()), true);
+    Predicate<Owner> isRun = owner -> owner.uid().equals(Meta.uid(run.object()));
     String selector =
         Json.stringMap(run.object().at("/spec/selector/matchLabels")).entrySet().stream()
             .map(label -> label.getKey() + "=" + label.getValue())
             .collect(joining(","));
-    List<JsonNode> pods = new ArrayList<>();
-    cluster.forEach(
-        Cluster.path(Resource.PODS, namespace)
-            + "?labelSelector="
-            + URLEncoder.encode(selector, UTF_8),
-        pod -> {
-          if (isPartOfRun(pod, namespace, MAX_DEPTH)) {
-            pods.add(pod);
-          }
-        });
-    return pods;
+    Predicate<Owner> leadsToRun =
+        isRun.or(owner -> Owner.chain(owner, next -> above(next, namespace)).anyMatch(isRun));
+    return objects.listSome(
+        Scope.all(Resource.PODS).in(namespace).labelled(selector),
+        pod -> Owner.of(pod).filter(leadsToRun).map(owner -> pod));
   }
 
-  private boolean isPartOfRun(JsonNode object, String namespace, int depth) {
-    Optional<Owner> owner = Owner.of(object).filter(found -> depth > 0);
-    if (owner.isPresent() && !belongs.containsKey(owner.get().uid())) {
-      belongs.put(
-          owner.get().uid(),
-          read(owner.get(), namespace)
-              .filter(found -> isPartOfRun(found, namespace, depth - 1))
-              .isPresent());
-    }
-    return owner.isPresent() && belongs.getOrDefault(owner.get().uid(), false);
-  }
-
-  private Optional<JsonNode> read(Owner owner, String namespace) {
-    try {
-      return kinds
-          .find(Resource.groupOf(owner.apiVersion()), owner.kind())
-          .flatMap(
-              kind ->
-                  Cluster.await(
-                      cluster.get(Cluster.path(kind.resource(), namespace, owner.name()))))
-          .filter(found -> Meta.uid(found).equals(owner.uid()));
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+  private Optional<Owner> above(Owner owner, String namespace) {
+    return ownersAbove.computeIfAbsent(
+        owner.uid(),
+        uid ->
+            kinds
+                .find(Resource.groupOf(owner.apiVersion()), owner.kind())
+                .flatMap(
+                    kind ->
+                        ApiException.unlessForbidden(
+                            () -> objects.get(kind.resource(), namespace, owner)))
+                .flatMap(found -> found.flatMap(Owner::of)));
   }
 }

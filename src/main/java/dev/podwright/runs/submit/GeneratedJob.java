@@ -7,6 +7,7 @@ import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Scheduling;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.List;
@@ -101,11 +102,7 @@ public record GeneratedJob(String name, String image, String entrypoint, int gpu
     }
     if (gpus > 0) {
       container.withObject("/resources/limits").put(GPU, gpus);
-      pod.putArray("tolerations")
-          .addObject()
-          .put("key", GPU)
-          .put("operator", "Exists")
-          .put("effect", "NoSchedule");
+      pod.putArray("tolerations").add(Scheduling.tolerationOf(GPU).put("effect", "NoSchedule"));
     }
     if (nodes > 1) {
       addRendezvous(pod, container);

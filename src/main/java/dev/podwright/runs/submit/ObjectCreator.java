@@ -121,16 +121,11 @@ record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
   /** The object that has the document's name now, if the user may see it. */
   Optional<JsonNode> stored(Document document) {
     String name = Meta.name(document.root());
-    try {
-      return name.isEmpty()
-          ? Optional.empty()
-          : Cluster.await(cluster.get(path(document) + "/" + Cluster.path(name)));
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    return name.isEmpty()
+        ? Optional.empty()
+        : ApiException.unlessForbidden(
+                () -> Cluster.await(cluster.get(path(document) + "/" + Cluster.path(name))))
+            .orElse(Optional.empty());
   }
 
   private String path(Document document) {

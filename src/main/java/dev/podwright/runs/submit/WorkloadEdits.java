@@ -78,14 +78,8 @@ final class WorkloadEdits {
   }
 
   private static Optional<JsonNode> account(Cluster cluster, String namespace, String name) {
-    try {
-      return Cluster.await(
-          cluster.get(Cluster.path("api", "v1", "namespaces", namespace, "serviceaccounts", name)));
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-      return Optional.empty();
-    }
+    String path = Cluster.path("api", "v1", "namespaces", namespace, "serviceaccounts", name);
+    return ApiException.unlessForbidden(() -> Cluster.await(cluster.get(path)))
+        .orElse(Optional.empty());
   }
 }

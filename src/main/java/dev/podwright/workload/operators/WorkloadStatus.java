@@ -1,6 +1,7 @@
 package dev.podwright.workload.operators;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Condition;
 import dev.podwright.k8s.Meta;
 import java.util.List;
 import java.util.Optional;
@@ -41,14 +42,6 @@ public record WorkloadStatus(JsonNode workload) {
 
   /** The message of the condition that says that it has failed. */
   public Optional<String> failure() {
-    return workload
-        .at("/status/conditions")
-        .valueStream()
-        .filter(
-            condition ->
-                Json.text(condition, "type").equals("Failed")
-                    && Json.text(condition, "status").equals("True"))
-        .findFirst()
-        .map(condition -> Json.text(condition, "message"));
+    return Condition.ifTrue(workload, "Failed").map(Condition::message);
   }
 }
