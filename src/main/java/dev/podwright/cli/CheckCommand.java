@@ -186,7 +186,7 @@ final class CheckCommand implements Callable<Integer> {
       throw new FailureException(
           "Standard output cannot be written, so the result is incomplete.", null);
     }
-    return passed ? Main.FINE : Main.DENIED_OR_FAILED;
+    return Main.exitCode(passed);
   }
 
   private PolicyCompiler compiler(ScriptSyntax syntax) {

@@ -2,7 +2,6 @@ package dev.podwright.cli;
 
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.json.Json;
-import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.catalog.Catalog;
 import dev.podwright.console.Terminal;
 import dev.podwright.doctor.Dependents;
@@ -75,11 +74,7 @@ final class DoctorCommand implements Callable<Integer> {
 
   private int listDependents() {
     // Which image an injected container would run does not affect the list.
-    var helper =
-        new HelperImage(
-            ReviewSettings.placeholderImage(),
-            BundleLimits.DEFAULT.maxBytes(),
-            BundleLimits.DEFAULT.maxFiles());
+    HelperImage helper = ReviewSettings.defaults().helper();
     var reviewers = new ReviewerFactory(Catalog.STANDARD.pipeline(helper), kinds.kinds());
     Dependents found =
         cluster.with(
@@ -114,9 +109,8 @@ final class DoctorCommand implements Callable<Integer> {
           if (format == Format.JSON) {
             terminal.out().println(Json.MAPPER.valueToTree(all).toPrettyString());
           }
-          return all.stream().anyMatch(diagnosis -> diagnosis.status() == Diagnosis.Status.FAILED)
-              ? Main.DENIED_OR_FAILED
-              : Main.FINE;
+          return Main.exitCode(
+              all.stream().noneMatch(found -> found.status() == Diagnosis.Status.FAILED));
         });
   }
 }

@@ -31,11 +31,10 @@ final class FollowCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     WorkloadKinds kinds = kindsOption.kinds();
-    return options.cluster.with(
-        (vertx, cluster) ->
-            new Following(terminal, cluster, kinds, options.cluster.asFlags())
-                    .follow(List.of(Run.find(cluster, kinds, options.in(cluster), name)))
-                ? Main.FINE
-                : Main.DENIED_OR_FAILED);
+    return Main.exitCode(
+        options.cluster.with(
+            (vertx, cluster) ->
+                new Following(terminal, cluster, kinds, options.cluster.asFlags())
+                    .follow(List.of(Run.find(cluster, kinds, options.in(cluster), name)))));
   }
 }

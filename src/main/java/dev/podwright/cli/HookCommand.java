@@ -119,9 +119,8 @@ final class HookCommand {
             requireNonNullElse(limits, Map.of()),
             requireNonNullElse(pullSecrets, List.of()),
             user);
-    return options.cluster.with(
-            (vertx, cluster) -> trial.run(cluster, options.in(cluster), terminal))
-        ? Main.FINE
-        : Main.DENIED_OR_FAILED;
+    return Main.exitCode(
+        options.cluster.with(
+            (vertx, cluster) -> trial.run(cluster, options.in(cluster), terminal)));
   }
 }

@@ -41,6 +41,10 @@ public final class Main {
 
   private Main() {}
 
+  static int exitCode(boolean succeeded) {
+    return succeeded ? FINE : DENIED_OR_FAILED;
+  }
+
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {

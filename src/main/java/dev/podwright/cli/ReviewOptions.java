@@ -2,13 +2,14 @@ package dev.podwright.cli;
 
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Text;
+import dev.podwright.base.text.Problem;
 import dev.podwright.bundles.archive.BundleLimits;
-import dev.podwright.image.ImageReference;
-import dev.podwright.image.InvalidReferenceException;
 import dev.podwright.injection.HelperImage;
+import dev.podwright.policy.FieldChecks;
 import dev.podwright.registry.RegistriesFile;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,17 +48,10 @@ final class ReviewOptions {
     if (helperImage == null) {
       return ReviewSettings.placeholderImage();
     }
-    try {
-      return ImageReference.parse(helperImage).toString();
-    } catch (InvalidReferenceException e) {
-      throw new BadInputException(
-          "--helper-image: "
-              + Text.quote(helperImage)
-              + " is not an image reference: "
-              + e.reason()
-              + ". Write it as registry/repository:tag.",
-          e);
-    }
+    List<Problem> problems = new ArrayList<>();
+    return FieldChecks.image(helperImage, "--helper-image", problems)
+        .orElseThrow(() -> new BadInputException(problems.get(0).toString()))
+        .toString();
   }
 
   private RegistriesFile registries() {

@@ -133,12 +133,11 @@ final class SubmitCommand implements Callable<Integer> {
           List<Run> runs =
               new WorkloadSubmitter(terminal, settings, replacement, vertx, cluster)
                   .submit(manifests, folder);
-          return !follow
+          return Main.exitCode(
+              !follow
                   || settings.dryRun()
                   || new Following(terminal, cluster, manifests.kinds(), options.cluster.asFlags())
-                      .follow(runs)
-              ? Main.FINE
-              : Main.DENIED_OR_FAILED;
+                      .follow(runs));
         });
   }
 

@@ -68,6 +68,6 @@ final class TestCommand implements Callable<Integer> {
             e);
       }
     }
-    return report.failed() == 0 ? Main.FINE : Main.DENIED_OR_FAILED;
+    return Main.exitCode(report.failed() == 0);
   }
 }

@@ -7,56 +7,27 @@ import dev.podwright.base.text.Text;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.policy.PartialPodValidator;
 import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyDraft;
 import dev.podwright.policy.PolicyType;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
 /** A PodDefaults, ready to apply. */
-public final class CompiledPodDefaults implements Policy {
+public record CompiledPodDefaults(
+    @Override Header header,
+    List<PodSetting> settings,
+    List<LockPattern> patterns,
+    boolean locksAllOthers)
+    implements Policy {
   public static final PolicyType<PodDefaultsSpec> TYPE =
       PolicyType.of(
               PodDefaults.class,
               "poddefaults",
               PodDefaultsSpec.class,
-              draft -> {
-                if (draft.document().at("/spec/overridable").isNull()) {
-                  draft
-                      .problems()
-                      .add(
-                          new Problem(
-                              "spec.overridable",
-                              "is empty, which would lock nothing. Write [] to lock every field, or remove it."));
-                }
-                return Optional.of(compile(draft.header(), draft.spec(), draft.problems()));
-              },
+              draft -> Optional.of(compile(draft)),
               PolicyType.Trait.EXCEPTABLE)
           .restricting(new LockRestrictions());
-
-  private final Header header;
-  private final List<PodSetting> settings;
-  private final List<LockPattern> patterns;
-  private final boolean locksAllOthers;
-
-  private CompiledPodDefaults(
-      Header header,
-      List<PodSetting> settings,
-      List<LockPattern> patterns,
-      boolean locksAllOthers) {
-    this.header = header;
-    this.settings = settings;
-    this.patterns = patterns;
-    this.locksAllOthers = locksAllOthers;
-  }
-
-  @Override
-  public Header header() {
-    return header;
-  }
-
-  public List<PodSetting> settings() {
-    return settings;
-  }
 
   @Override
   public List<Problem> warnings() {
@@ -77,12 +48,14 @@ public final class CompiledPodDefaults implements Policy {
     return locksAllOthers != patterns.stream().anyMatch(pattern -> pattern.covers(setting));
   }
 
-  int patternCount() {
-    return patterns.size();
-  }
-
-  private static CompiledPodDefaults compile(
-      Header header, PodDefaultsSpec spec, List<Problem> problems) {
+  private static CompiledPodDefaults compile(PolicyDraft<PodDefaultsSpec> draft) {
+    PodDefaultsSpec spec = draft.spec();
+    List<Problem> problems = draft.problems();
+    if (draft.document().at("/spec/overridable").isNull()) {
+      draft.problem(
+          "spec.overridable",
+          "is empty, which would lock nothing. Write [] to lock every field, or remove it.");
+    }
     int known = problems.size();
     PartialPodValidator.check(spec.podConfig(), "spec.podConfig", problems);
     List<PodSetting> settings = PodSetting.of(spec.podConfig());
@@ -119,6 +92,6 @@ public final class CompiledPodDefaults implements Policy {
               return Optional.of(pattern);
             });
     return new CompiledPodDefaults(
-        header, settings, patterns, !hasLocked && spec.overridable() != null);
+        draft.header(), settings, patterns, !hasLocked && spec.overridable() != null);
   }
 }

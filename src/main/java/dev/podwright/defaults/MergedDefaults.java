@@ -60,7 +60,8 @@ final class MergedDefaults {
       for (PodSetting written : policy.policy().settings()) {
         List<PodSetting> settings =
             written.forContainers(list -> namesByList.computeIfAbsent(list, namesIn));
-        budget.work((STEPS_FOR_A_SETTING + policy.policy().patternCount() / 8L) * settings.size());
+        budget.work(
+            (STEPS_FOR_A_SETTING + policy.policy().patterns().size() / 8L) * settings.size());
         for (PodSetting setting : settings) {
           merged.merge(
               ItemKeys.canonical(setting.field()),

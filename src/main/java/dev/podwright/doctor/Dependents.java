@@ -10,9 +10,9 @@ import dev.podwright.console.Table;
 import dev.podwright.console.Terminal;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
+import dev.podwright.engine.MutatedBy;
 import dev.podwright.engine.Stage;
 import dev.podwright.injection.Injected;
-import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.reconcile.ManagedObjects;
@@ -99,11 +99,11 @@ public record Dependents(List<Dependent> workloads) {
       needs.add(BUNDLE);
     }
     if (kind.isPod()) {
-      needs.addAll(mutatedBy(object));
+      needs.addAll(MutatedBy.in(object));
     } else if (kind.immutable()) {
       // A Job keeps what its template was given when it was admitted.
       JsonNode template = object.at("/spec/template");
-      needs.removeAll(mutatedBy(template));
+      needs.removeAll(MutatedBy.in(template));
       if (hasNamed(template.at("/spec/volumes"), Injected.SOURCE_VOLUME)) {
         needs.remove(BUNDLE);
       }
@@ -120,11 +120,6 @@ public record Dependents(List<Dependent> workloads) {
 
   private static boolean hasNamed(JsonNode list, String name) {
     return Edits.indexOfNamed(list, name) >= 0;
-  }
-
-  private static List<String> mutatedBy(JsonNode pod) {
-    String policies = Meta.annotation(pod, Annotations.MUTATED_BY);
-    return policies.isEmpty() ? List.of() : List.of(policies.split(",", -1));
   }
 
   public void print(Terminal terminal) {

@@ -13,6 +13,7 @@ import dev.podwright.k8s.Condition;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.k8s.client.Permission;
 import dev.podwright.k8s.client.Secrets;
 import dev.podwright.policy.PolicyType;
@@ -45,7 +46,7 @@ record Installation(Cluster cluster, String namespace) {
   private record Need(String account, String verb, String group, String resource) {}
 
   Optional<JsonNode> get(Resource resource, String in, String name) {
-    return Cluster.await(cluster.get(Cluster.path(resource, in, name)));
+    return new ObjectClient(cluster).get(resource, in, name);
   }
 
   List<JsonNode> list(Resource resource, String in, Predicate<JsonNode> wanted) {

@@ -1,6 +1,7 @@
 package dev.podwright.engine;
 
 import dev.podwright.api.Annotations;
+import dev.podwright.k8s.Meta;
 import dev.podwright.policy.Applied;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.workload.PodTemplate;
@@ -8,12 +9,13 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import tools.jackson.databind.JsonNode;
 
 /**
  * The annotation that says which policies changed a pod. Submitters can write it, so nothing is
  * decided by it.
  */
-final class MutatedBy {
+public final class MutatedBy {
   private MutatedBy() {}
 
   /**
@@ -23,8 +25,8 @@ final class MutatedBy {
   static void record(PodReview review) {
     PodTemplate pod = review.pod();
     Set<String> names = new TreeSet<>(review.changers());
-    review.stored().ifPresent(stored -> names.addAll(listed(stored)));
-    Set<String> earlier = new HashSet<>(listed(pod));
+    review.stored().ifPresent(stored -> names.addAll(in(stored.node())));
+    Set<String> earlier = new HashSet<>(in(pod.node()));
     for (Applied<?> policy : review.applied().enforced()) {
       if (policy.policy().header().type().has(PolicyType.Trait.CHANGES_IMAGES)
           && earlier.contains(policy.id())) {
@@ -34,8 +36,9 @@ final class MutatedBy {
     pod.setAnnotation(Annotations.MUTATED_BY, String.join(",", names));
   }
 
-  private static List<String> listed(PodTemplate pod) {
-    String names = pod.annotation(Annotations.MUTATED_BY);
+  /** The policies that a pod or a template lists. */
+  public static List<String> in(JsonNode pod) {
+    String names = Meta.annotation(pod, Annotations.MUTATED_BY);
     return names.isEmpty() ? List.of() : List.of(names.split(",", -1));
   }
 }

@@ -141,10 +141,8 @@ public record ImageFeature(
   /** All but those of the containers that Podwright itself makes. */
   private List<ImageField> submittedImages() {
     List<ImageField> fields = review.images().newOrChanged();
-    for (Container container : review.pod().containers(Container.Role.INIT)) {
-      if (Injected.isReserved(container)) {
-        fields.removeIf(image -> image.isOf(container));
-      }
+    for (Container container : Injected.reserved(review.pod())) {
+      fields.removeIf(image -> image.isOf(container));
     }
     if (review.submission().isControllerPod()) {
       review.pod().containers(Container.Role.REGULAR).stream()

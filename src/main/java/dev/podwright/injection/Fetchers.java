@@ -59,10 +59,7 @@ final class Fetchers {
   }
 
   private static ObjectNode output() {
-    return Json.object()
-        .put("name", Injected.SOURCE_VOLUME)
-        .put("mountPath", Injected.SOURCE_PATH)
-        .put("subPath", FOLDER);
+    return Injected.mount(Injected.SOURCE_VOLUME, Injected.SOURCE_PATH).put("subPath", FOLDER);
   }
 
   /** Whether the container copies the code that the pod's annotation names, and does no more. */

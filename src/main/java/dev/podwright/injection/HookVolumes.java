@@ -31,9 +31,7 @@ final class HookVolumes {
     Set<ObjectNode> volumes = new LinkedHashSet<>();
     Map<String, List<ObjectNode>> mounts = new HashMap<>();
     if (!targets.isEmpty()) {
-      ObjectNode scratch = Json.object().put("name", Injected.SCRATCH_VOLUME);
-      scratch.putObject("emptyDir");
-      volumes.add(scratch);
+      volumes.add(Injected.emptyDir(Injected.SCRATCH_VOLUME));
     }
     for (InitArguments.Target target : targets) {
       List<ObjectNode> own = new ArrayList<>(List.of(Injected.scratchMount(target.container())));

@@ -48,7 +48,7 @@ final class InitContainer {
     ObjectNode model = targets.get(0).container().node();
     ObjectNode container =
         Json.object().put("name", Injected.CONTAINER).put("image", helper.image());
-    // An admission plugin, such as AlwaysPullImages, may have had its say.
+    // An admission plugin, such as AlwaysPullImages, may have set it to Always.
     container.put(
         "imagePullPolicy",
         Json.text(in(pod), "imagePullPolicy").equals("Always") ? "Always" : "IfNotPresent");
@@ -76,16 +76,10 @@ final class InitContainer {
     ArrayNode mounts = container.putArray("volumeMounts").add(Wrapper.mount().without("readOnly"));
     bundle.ifPresent(
         mount -> {
-          mounts
-              .addObject()
-              .put("name", Injected.SOURCE_VOLUME)
-              .put("mountPath", Injected.SOURCE_PATH);
+          mounts.add(Injected.mount(Injected.SOURCE_VOLUME, Injected.SOURCE_PATH));
           if (!mount.claimVolume().isEmpty()) {
-            mounts
-                .addObject()
-                .put("name", mount.claimVolume())
-                .put("mountPath", Injected.CLAIM_PATH)
-                .put("readOnly", true);
+            mounts.add(
+                Injected.mount(mount.claimVolume(), Injected.CLAIM_PATH).put("readOnly", true));
           }
         });
     // The ServiceAccount admission plugin adds this to every container that lacks it, after which

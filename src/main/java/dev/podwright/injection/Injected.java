@@ -115,20 +115,29 @@ public final class Injected {
     return command != null && command.equals(Json.strings(container.path("command")));
   }
 
+  /** The init containers that pass for Podwright's. */
+  public static List<Container> reserved(PodTemplate pod) {
+    List<Container> containers = pod.containers(Container.Role.INIT);
+    containers.removeIf(container -> !isReserved(container));
+    return containers;
+  }
+
+  public static ObjectNode emptyDir(String volume) {
+    return Json.object().put("name", volume).set("emptyDir", Json.object());
+  }
+
+  static ObjectNode mount(String volume, String path) {
+    return Json.object().put("name", volume).put("mountPath", path);
+  }
+
   /** Each container has a copy of its own, so that none can change another's code. */
   public static ObjectNode sourceMount(Container container) {
-    return Json.object()
-        .put("name", SOURCE_VOLUME)
-        .put("mountPath", SOURCE_PATH)
-        .put("subPath", container.name());
+    return mount(SOURCE_VOLUME, SOURCE_PATH).put("subPath", container.name());
   }
 
   /** Each container has its own, since it holds what that container's hooks exported. */
   public static ObjectNode scratchMount(Container container) {
-    return Json.object()
-        .put("name", SCRATCH_VOLUME)
-        .put("mountPath", SCRATCH_PATH)
-        .put("subPath", container.name());
+    return mount(SCRATCH_VOLUME, SCRATCH_PATH).put("subPath", container.name());
   }
 
   /** The command that the submitter wrote; empty when there was none. */

@@ -31,7 +31,7 @@ record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper
     PodTemplate pod = review.pod();
     Map<String, Container> stored =
         review.stored().map(PodTemplate::containersByName).orElse(Map.of());
-    boolean hasHooks = pod.containers(Container.Role.INIT).stream().anyMatch(Injected::isReserved);
+    boolean hasHooks = !Injected.reserved(pod).isEmpty();
     for (Container container : hasHooks ? pod.allContainers() : List.<Container>of()) {
       Container storedContainer = stored.get(container.name());
       if (storedContainer != null) {

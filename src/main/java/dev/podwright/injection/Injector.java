@@ -58,7 +58,7 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
           .flatMap(mount -> mount.bundle().image())
           .ifPresent(code -> added.addAll(Fetchers.build(code, helper, init)));
       added.add(init);
-      Edits.putNamed(pod.spec(), "volumes", Wrapper.volume());
+      Edits.putNamed(pod.spec(), "volumes", Injected.emptyDir(Wrapper.VOLUME));
     }
     HookVolumes.set(pod, targets, review.budget());
     replaceInitContainers(added);
@@ -89,10 +89,7 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
   }
 
   private static List<String> reserved(PodTemplate pod) {
-    return pod.containers(Container.Role.INIT).stream()
-        .filter(Injected::isReserved)
-        .map(Container::name)
-        .toList();
+    return Injected.reserved(pod).stream().map(Container::name).toList();
   }
 
   /** Empty for a container that has nothing to run first, or that cannot be wrapped. */
@@ -257,8 +254,7 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
     }
     Wrapper.listAsSafeToEvict(pod);
     // A new image for the helper is left in, for the check to refuse.
-    if (pod.containers(Container.Role.INIT).stream()
-        .filter(Injected::isReserved)
+    if (Injected.reserved(pod).stream()
         .allMatch(
             own ->
                 storedContainers
@@ -297,13 +293,9 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
         && !model.orElseThrow().node().path("resources").equals(before.node().path("resources"))) {
       boolean hasBundle =
           Edits.indexOfNamed(pod.spec().path("volumes"), Injected.SOURCE_VOLUME) >= 0;
-      pod.containers(Container.Role.INIT).stream()
-          .filter(Injected::isReserved)
-          .forEach(
-              init ->
-                  init.node()
-                      .set(
-                          "resources", InitContainer.resourcesLike(model.get().node(), hasBundle)));
+      for (Container init : Injected.reserved(pod)) {
+        init.node().set("resources", InitContainer.resourcesLike(model.get().node(), hasBundle));
+      }
     }
   }
 }

@@ -83,14 +83,8 @@ final class Wrapper {
     }
   }
 
-  static ObjectNode volume() {
-    ObjectNode volume = Json.object().put("name", VOLUME);
-    volume.putObject("emptyDir");
-    return volume;
-  }
-
   static ObjectNode mount() {
-    return Json.object().put("name", VOLUME).put("mountPath", MOUNT_PATH).put("readOnly", true);
+    return Injected.mount(VOLUME, MOUNT_PATH).put("readOnly", true);
   }
 
   /** Without this, Podwright's volumes would keep the cluster autoscaler from removing the node. */

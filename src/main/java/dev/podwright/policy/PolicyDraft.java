@@ -16,4 +16,8 @@ public record PolicyDraft<S>(
     S spec,
     JsonNode document,
     PolicyCompiler compiler,
-    List<Problem> problems) {}
+    List<Problem> problems) {
+  public void problem(String field, String message) {
+    problems.add(new Problem(field, message));
+  }
+}

@@ -132,9 +132,7 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
 
   private BundleMount addVolumes(ResolvedBundle found) {
     ObjectNode spec = review.pod().spec();
-    ObjectNode source = Json.object().put("name", Injected.SOURCE_VOLUME);
-    source.putObject("emptyDir");
-    Edits.putNamed(spec, VOLUMES, source);
+    Edits.putNamed(spec, VOLUMES, Injected.emptyDir(Injected.SOURCE_VOLUME));
     String volume = addClaim(spec, found.bundle().claimName());
     var request = new BundleAnnotations(review);
     List<String> containers = request.containers();

@@ -16,8 +16,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A StartupHook or a NamespaceHook, ready to apply. */
-public final class CompiledStartupHook implements Policy {
+/**
+ * A StartupHook or a NamespaceHook, ready to apply.
+ *
+ * @param isOff whether it has {@code onNodes}, while the chart value {@code hooks.onNodes} is false
+ */
+public record CompiledStartupHook(
+    @Override Header header,
+    StartupScript script,
+    ContainerSelector containers,
+    List<String> replaces,
+    boolean isOff)
+    implements Policy {
   public static final PolicyType<StartupHookSpec> TYPE =
       PolicyType.of(
           StartupHook.class,
@@ -41,21 +51,15 @@ public final class CompiledStartupHook implements Policy {
   private static final String ON_NODES_IS_OFF =
       "has no effect while the chart value hooks.onNodes is false, so the hook runs nowhere. Set hooks.onNodes=true, or use match.nodeSelector.";
 
-  private final Header header;
-  private final StartupScript script;
-  private final ContainerSelector containers;
-  private final List<String> replaces;
-  private final boolean isOff;
-
-  private CompiledStartupHook(
+  private static Optional<CompiledStartupHook> of(
       PolicyDraft<? extends HookSpec> draft, ScriptName.Origin origin, List<String> replaces) {
-    this.header = draft.header();
-    this.script =
+    Header header = draft.header();
+    StartupScript script =
         new HookCompiler(draft.spec(), draft.compiler().scriptSyntax(), draft.problems())
             .script(header.id(), new ScriptName(origin, header.name()));
-    this.containers = ContainerSelector.compile(draft.spec(), draft.problems());
-    this.replaces = replaces;
-    this.isOff = !script.onNodes().isEmpty() && !draft.compiler().allowsOnNodes();
+    ContainerSelector containers = ContainerSelector.compile(draft.spec(), draft.problems());
+    boolean isOff = !script.onNodes().isEmpty() && !draft.compiler().allowsOnNodes();
+    return Optional.of(new CompiledStartupHook(header, script, containers, replaces, isOff));
   }
 
   private static Optional<CompiledStartupHook> ofCluster(PolicyDraft<StartupHookSpec> draft) {
@@ -63,54 +67,23 @@ public final class CompiledStartupHook implements Policy {
         FieldChecks.names(
             draft.spec().replaces(), "spec.replaces", FieldChecks.Name.POLICY, draft.problems());
     if (replaces.contains(draft.header().name())) {
-      draft
-          .problems()
-          .add(
-              new Problem(
-                  "spec.replaces",
-                  "names this hook itself. Name the hooks that it stands in for."));
+      draft.problem(
+          "spec.replaces", "names this hook itself. Name the hooks that it stands in for.");
     }
-    return Optional.of(new CompiledStartupHook(draft, ScriptName.Origin.CLUSTER, replaces));
+    return of(draft, ScriptName.Origin.CLUSTER, replaces);
   }
 
   private static Optional<CompiledStartupHook> ofNamespace(PolicyDraft<NamespaceHookSpec> draft) {
     if (draft.header().name().length() > MAX_NAMESPACE_HOOK_NAME) {
-      draft
-          .problems()
-          .add(
-              new Problem(
-                  "metadata.name",
-                  "is longer than "
-                      + MAX_NAMESPACE_HOOK_NAME
-                      + " characters. Choose a shorter name."));
+      draft.problem(
+          "metadata.name",
+          "is longer than " + MAX_NAMESPACE_HOOK_NAME + " characters. Choose a shorter name.");
     }
-    return Optional.of(new CompiledStartupHook(draft, ScriptName.Origin.NAMESPACE, List.of()));
-  }
-
-  @Override
-  public Header header() {
-    return header;
-  }
-
-  public StartupScript script() {
-    return script;
-  }
-
-  ContainerSelector containers() {
-    return containers;
-  }
-
-  List<String> replaces() {
-    return replaces;
+    return of(draft, ScriptName.Origin.NAMESPACE, List.of());
   }
 
   boolean isOfCluster() {
     return script.name().origin() == ScriptName.Origin.CLUSTER;
-  }
-
-  /** Whether it has {@code onNodes}, while the chart value {@code hooks.onNodes} is false. */
-  boolean isOff() {
-    return isOff;
   }
 
   @Override
