@@ -1,6 +1,7 @@
 package dev.podwright.k8s;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -20,6 +21,9 @@ public record Node(
     List<Condition> problems,
     Map<String, String> allocatable) {
 
+  /** A condition's reason and message may be a megabyte long, on every node. */
+  private static final int MAX_TEXT_BYTES = 2048;
+
   public static Node of(JsonNode node) {
     return new Node(
         ObjectRef.of(node),
@@ -27,8 +31,18 @@ public record Node(
         node.at("/spec/taints").valueStream().map(Taint::of).toList(),
         Condition.allOf(node).stream()
             .filter(condition -> condition.isTrue() && !condition.type().equals("Ready"))
+            .map(Node::bounded)
             .toList(),
         compact(node.at("/status/allocatable")));
+  }
+
+  private static Condition bounded(Condition condition) {
+    return new Condition(
+        condition.type(),
+        condition.status(),
+        Text.cut(condition.reason(), MAX_TEXT_BYTES),
+        Text.cut(condition.message(), MAX_TEXT_BYTES),
+        condition.since());
   }
 
   /** The nodes of a pool have nearly the same values, so each is held once. */

@@ -8,8 +8,10 @@ import dev.podwright.k8s.Resource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Reads and writes objects, and waits for each answer. A namespace is empty for an object that is
@@ -41,6 +43,22 @@ public record ObjectClient(Cluster cluster) {
 
   public JsonNode create(Resource resource, String namespace, JsonNode object) {
     return Cluster.await(cluster.create(Cluster.path(resource, namespace), object));
+  }
+
+  /** {@code warnings} gets each of the API server's warnings about the object. */
+  public JsonNode create(
+      Resource resource, String namespace, JsonNode object, Consumer<String> warnings) {
+    return Cluster.await(cluster.create(Cluster.path(resource, namespace), object, warnings));
+  }
+
+  /** Evicts that pod, and none that has since taken its name. */
+  public void evict(ObjectRef pod) {
+    ObjectNode eviction = new Resource("policy/v1", "Eviction", "").newObject(pod.name());
+    eviction.withObject("/metadata").put("namespace", pod.namespace());
+    eviction.withObject("/deleteOptions/preconditions").put("uid", pod.uid());
+    Cluster.await(
+        cluster.create(
+            Cluster.path(Resource.PODS, pod.namespace(), pod.name(), "eviction"), eviction));
   }
 
   /** An array is a JSON Patch; an object is a merge patch. */

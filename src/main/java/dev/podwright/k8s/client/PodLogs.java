@@ -2,7 +2,7 @@ package dev.podwright.k8s.client;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import tools.jackson.databind.JsonNode;
 
@@ -16,18 +16,18 @@ public final class PodLogs {
   private PodLogs() {}
 
   /** Empty when the pod or its log is gone. */
-  public static String tail(Cluster cluster, JsonNode pod, String container) {
+  public static String tail(Cluster cluster, ObjectRef pod, String container) {
     return read(cluster, pod, container, "&tailLines=100" + BYTES);
   }
 
   /** The first 256 KiB that the node still has. */
   public static String head(Cluster cluster, JsonNode pod, String container) {
-    return read(cluster, pod, container, BYTES);
+    return read(cluster, ObjectRef.of(pod), container, BYTES);
   }
 
-  private static String read(Cluster cluster, JsonNode pod, String container, String bounds) {
+  private static String read(Cluster cluster, ObjectRef pod, String container, String bounds) {
     String path =
-        Cluster.path(Resource.PODS, Meta.namespace(pod), Meta.name(pod), "log")
+        Cluster.path(Resource.PODS, pod.namespace(), pod.name(), "log")
             + "?container="
             + Cluster.path(container)
             + bounds;

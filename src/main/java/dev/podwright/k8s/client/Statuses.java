@@ -31,7 +31,11 @@ public final class Statuses {
    * is null too.
    */
   public static <S extends Record> S read(JsonNode object, Class<S> type) {
-    ObjectNode status = object.get("status") instanceof ObjectNode stored ? stored : Json.object();
+    return bind(object.get("status") instanceof ObjectNode stored ? stored : Json.object(), type);
+  }
+
+  /** The same for state that is stored elsewhere, such as in an annotation. */
+  public static <S extends Record> S bind(ObjectNode status, Class<S> type) {
     return parse(status, type)
         .orElseGet(
             () -> {

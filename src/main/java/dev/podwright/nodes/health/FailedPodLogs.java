@@ -6,6 +6,7 @@ import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
@@ -138,7 +139,7 @@ final class FailedPodLogs {
 
   private String log(HealthPolicy policy, JsonNode pod, String container) {
     try {
-      return PodLogs.tail(cluster, pod, container);
+      return PodLogs.tail(cluster, ObjectRef.of(pod), container);
     } catch (ApiException e) {
       if (ApiException.statusOf(e) != 403) {
         throw e;
