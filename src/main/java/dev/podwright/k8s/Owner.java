@@ -2,6 +2,7 @@ package dev.podwright.k8s;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -15,6 +16,8 @@ public record Owner(String apiVersion, String kind, String name, String uid) {
    */
   private static final int MAX_DEPTH = 10;
 
+  private static final int MAX_NAME_BYTES = 253;
+
   /**
    * The owners above {@code start}, the nearest first. Each is looked up only when the stream gets
    * to it.
@@ -26,6 +29,15 @@ public record Owner(String apiVersion, String kind, String name, String uid) {
         .skip(1)
         .limit(MAX_DEPTH)
         .map(Optional::orElseThrow);
+  }
+
+  /** Cut to a size that is safe to keep, since a pod can claim any text as its owner. */
+  public Owner bounded() {
+    return new Owner(
+        Text.cut(apiVersion, MAX_NAME_BYTES),
+        Text.cut(kind, MAX_NAME_BYTES),
+        Text.cut(name, MAX_NAME_BYTES),
+        Text.cut(uid, MAX_NAME_BYTES));
   }
 
   /** Makes this the controller of an object, which Kubernetes then deletes with it. */
