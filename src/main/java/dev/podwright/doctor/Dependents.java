@@ -5,6 +5,7 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
+import dev.podwright.bundles.controller.StagingPod;
 import dev.podwright.catalog.Catalog;
 import dev.podwright.console.Table;
 import dev.podwright.console.Terminal;
@@ -15,7 +16,6 @@ import dev.podwright.engine.Stage;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.store.PolicyStore;
@@ -81,8 +81,7 @@ public record Dependents(List<Dependent> workloads) {
     if (kind.isPod() && hasNamed(object.at("/spec/schedulingGates"), BundleRef.GATE)) {
       needs.add(GATE);
     }
-    boolean isNeverReplaced =
-        kind.isPod() && (owner.isEmpty() || ManagedObjects.isStagingPod(object));
+    boolean isNeverReplaced = kind.isPod() && (owner.isEmpty() || StagingPod.isStagingPod(object));
     if (isNeverReplaced
         || kind.isTrainingRuntime()
         || owner.filter(o -> isKnown(kinds, o)).isPresent()) {

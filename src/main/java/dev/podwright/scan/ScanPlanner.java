@@ -1,11 +1,11 @@
 package dev.podwright.scan;
 
 import dev.podwright.api.PolicyStatus;
+import dev.podwright.bundles.controller.StagingPod;
 import dev.podwright.engine.Finding;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -86,7 +86,7 @@ final class ScanPlanner {
 
   /** The findings that are counted. Podwright's staging pods are no user's workload. */
   static List<Finding> countedIn(JsonNode object, List<Finding> findings) {
-    return ManagedObjects.isStagingPod(object)
+    return StagingPod.isStagingPod(object)
         ? List.of()
         : findings.stream().filter(finding -> !finding.policy().equals(Finding.BUILT_IN)).toList();
   }

@@ -2,65 +2,57 @@ package dev.podwright.bundles.controller;
 
 import dev.podwright.api.BundleRef;
 import dev.podwright.base.json.Json;
+import dev.podwright.bundles.controller.ConsumerPod.Origin;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
+import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.reconcile.Attempts;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.workload.WorkloadKinds;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /** Carries out what {@link GatePlanner} decides. */
 final class GateApplier {
-  private record Key(String namespace, String digestLabel) {}
-
-  private final Cluster cluster;
-  private final WorkloadKinds kinds;
+  private final ObjectClient api;
   private final EventRecorder events;
+  private final WorkloadKinds kinds;
 
-  /** For {@link GatePlanner.Observed#seenBefore}. An entry lasts while pods wait. */
-  private final Map<Key, Set<BundleRef>> seen = new ConcurrentHashMap<>();
+  /** For {@link GatePlanner#seenBefore}. An entry lasts while pods wait. */
+  private final Map<DigestKey, Set<BundleRef>> seen = new ConcurrentHashMap<>();
 
-  GateApplier(Cluster cluster, WorkloadKinds kinds, EventRecorder events) {
-    this.cluster = cluster;
+  GateApplier(ControllerContext context, WorkloadKinds kinds) {
+    this.api = context.api();
+    this.events = context.events();
     this.kinds = kinds;
-    this.events = events;
   }
 
-  /**
-   * Both lists are of this namespace and this digest. One pod that cannot be patched stops no
-   * other.
-   */
-  void reconcile(
-      String namespace, String digestLabel, List<JsonNode> bundles, List<JsonNode> pods) {
-    var key = new Key(namespace, digestLabel);
-    if (pods.stream().noneMatch(GatePlanner::waits)) {
+  /** Both lists are of this key. One pod that cannot be patched stops no other. */
+  void reconcile(DigestKey key, List<StoredBundle> bundles, List<ConsumerPod> pods) {
+    if (pods.stream().allMatch(pod -> pod.gate().isEmpty())) {
       seen.remove(key);
       return;
     }
     Set<BundleRef> files = seen.computeIfAbsent(key, unused -> ConcurrentHashMap.newKeySet());
-    for (JsonNode bundle : bundles) {
-      BundleRef file = BundleRef.of(bundle.path("spec"));
+    for (StoredBundle bundle : bundles) {
+      BundleRef file = bundle.file();
       // One with the generated name came from a workload's record, and may be made from it again.
-      if (file.isFetchable() && !Meta.name(bundle).equals(Meta.name(file.toSourceBundle()))) {
+      if (file.isFetchable() && !bundle.ref().name().equals(Meta.name(file.toSourceBundle()))) {
         files.add(new BundleRef(file.digest(), file.claimName()));
       }
     }
     var attempts = new Attempts();
-    for (GatePlanner.Action action :
-        GatePlanner.plan(
-            new GatePlanner.Observed(bundles, pods, files, new LiveQueries(namespace)))) {
-      attempts.run(() -> apply(namespace, action));
-    }
+    new GatePlanner(bundles, files, new LiveQueries(api, kinds, key.namespace()))
+        .plan(pods)
+        .forEach(action -> attempts.run(() -> apply(key.namespace(), action)));
     attempts.finish();
   }
 
@@ -68,68 +60,15 @@ final class GateApplier {
     if (action instanceof GatePlanner.RemoveGate remove) {
       removeGate(remove.pod());
     } else if (action instanceof GatePlanner.WarnPod warn) {
-      events.record(Resource.PODS, warn.pod(), warn.event());
+      events.record(Resource.PODS, warn.pod().ref(), warn.event());
     } else if (action instanceof GatePlanner.CreateBundle create) {
-      createBundle(Cluster.path(Resource.SOURCE_BUNDLES, namespace), create);
+      createBundle(namespace, create);
     }
   }
 
-  private final class LiveQueries implements GatePlanner.Queries {
-    private final String namespace;
-
-    LiveQueries(String namespace) {
-      this.namespace = namespace;
-    }
-
-    @Override
-    public List<JsonNode> liveBundles(BundleRef file) {
-      return Cluster.await(
-          cluster.list(
-              Cluster.path(Resource.SOURCE_BUNDLES, namespace),
-              bundle -> GatePlanner.stages(bundle, file)));
-    }
-
-    @Override
-    public boolean wasReplaced(JsonNode pod, BundleRef file) {
-      String name = WatchedPods.asked(pod);
-      return BundleRef.isName(name)
-          && Cluster.await(cluster.get(Cluster.path(Resource.SOURCE_BUNDLES, namespace, name)))
-              .filter(bundle -> !Json.text(bundle, "spec", "digest").equals(file.digest()))
-              .filter(bundle -> created(bundle).isAfter(created(ownerOf(pod).orElse(pod))))
-              .isPresent();
-    }
-
-    /** The controller may list workloads, but not get them. */
-    private Optional<JsonNode> ownerOf(JsonNode pod) {
-      return Owner.of(pod)
-          .filter(owner -> BundleRef.isName(owner.name()))
-          .flatMap(
-              owner ->
-                  kinds
-                      .of(
-                          Json.object()
-                              .put("apiVersion", owner.apiVersion())
-                              .put("kind", owner.kind()))
-                      .flatMap(
-                          kind ->
-                              Cluster.await(
-                                      cluster.list(
-                                          Cluster.path(kind.resource(), namespace)
-                                              + "?fieldSelector=metadata.name%3D"
-                                              + owner.name(),
-                                          workload -> Meta.uid(workload).equals(owner.uid())))
-                                  .stream()
-                                  .findFirst()));
-    }
-  }
-
-  private static Instant created(JsonNode object) {
-    return Json.instant(object.at("/metadata/creationTimestamp")).orElse(Instant.EPOCH);
-  }
-
-  private void createBundle(String path, GatePlanner.CreateBundle create) {
+  private void createBundle(String namespace, GatePlanner.CreateBundle create) {
     try {
-      Cluster.await(cluster.create(path, create.bundle().toSourceBundle()));
+      api.create(Resource.SOURCE_BUNDLES, namespace, create.bundle().toSourceBundle());
     } catch (ApiException e) {
       if (!Set.of(400, 422).contains(ApiException.statusOf(e))) {
         throw e;
@@ -139,19 +78,56 @@ final class GateApplier {
     }
   }
 
-  private void removeGate(JsonNode pod) {
-    String path = "/spec/schedulingGates/" + GatePlanner.indexOfGate(pod);
+  private void removeGate(ConsumerPod pod) {
+    String path = "/spec/schedulingGates/" + pod.gate().orElseThrow().index();
     ArrayNode patch = Json.MAPPER.createArrayNode();
     patch.addObject().put("op", "test").put("path", path + "/name").put("value", BundleRef.GATE);
     patch.addObject().put("op", "remove").put("path", path);
     try {
-      Cluster.await(
-          cluster.patch(Cluster.path(Resource.PODS, Meta.namespace(pod), Meta.name(pod)), patch));
+      api.patch(Resource.PODS, pod.ref().namespace(), pod.ref().name(), patch);
     } catch (ApiException e) {
       // The pod was deleted or changed, and the watch will report that.
       if (!Set.of(404, 422).contains(ApiException.statusOf(e))) {
         throw e;
       }
+    }
+  }
+
+  private record LiveQueries(ObjectClient api, WorkloadKinds kinds, String namespace)
+      implements GatePlanner.Queries {
+    @Override
+    public List<StoredBundle> liveBundles(BundleRef file) {
+      return api.listSome(
+          Scope.all(Resource.SOURCE_BUNDLES).in(namespace),
+          json ->
+              Optional.of(StoredBundle.of(json)).filter(found -> found.file().isSameFile(file)));
+    }
+
+    @Override
+    public boolean wasReplaced(ConsumerPod.Gate gate, BundleRef file) {
+      return BundleRef.isName(gate.askedFor())
+          && api.get(Resource.SOURCE_BUNDLES, namespace, gate.askedFor())
+              .filter(bundle -> !Json.text(bundle, "spec", "digest").equals(file.digest()))
+              .filter(bundle -> Meta.created(bundle).isAfter(workloadOf(gate.origin()).created()))
+              .isPresent();
+    }
+
+    /** The nearest owner, since one further up, such as a Deployment, outlives its digests. */
+    private Origin workloadOf(Origin pod) {
+      return Owner.chain(pod, object -> object.owner().flatMap(this::find)).findFirst().orElse(pod);
+    }
+
+    /** The controller may list workloads, but not get them. */
+    private Optional<Origin> find(Owner owner) {
+      return kinds
+          .find(Resource.groupOf(owner.apiVersion()), owner.kind())
+          .filter(kind -> BundleRef.isName(owner.name()))
+          .map(
+              kind ->
+                  Scope.all(kind.resource()).in(namespace).where("metadata.name=" + owner.name()))
+          .flatMap(scope -> api.list(scope, workload -> workload).stream().findFirst())
+          .filter(workload -> Meta.uid(workload).equals(owner.uid()))
+          .map(Origin::of);
     }
   }
 }

@@ -1,255 +1,224 @@
 package dev.podwright.bundles.controller;
 
-import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.api.SourceBundleStatus.Phase;
-import dev.podwright.base.json.Edits;
-import dev.podwright.base.json.Json;
+import dev.podwright.bundles.controller.StagingPlan.CreatePod;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.JsonWatch;
-import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.Watches;
 import dev.podwright.k8s.reconcile.Attempts;
 import dev.podwright.k8s.reconcile.Controller;
 import dev.podwright.k8s.reconcile.ControllerContext;
-import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.k8s.reconcile.WorkQueue;
-import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Counter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-/** Stages SourceBundles on their claims, by carrying out what {@link StagingPlanner} decides. */
+/**
+ * Stages SourceBundles on their claims, by carrying out what {@link StagingPlanner} decides, and
+ * then lets {@link GateApplier} release the pods that wait.
+ */
 public final class StagingController implements Controller {
   private static final Logger LOG = LoggerFactory.getLogger(StagingController.class);
 
-  /** The SourceBundles and pods of one digest in one namespace are reconciled together. */
-  private record Key(String namespace, String digestLabel) {
-    static Key ofWatchKey(String key) {
-      int slash = key.indexOf('/');
-      return new Key(key.substring(0, slash), key.substring(slash + 1));
-    }
-
-    String watchKey() {
-      return namespace + "/" + digestLabel;
+  /** Enough of a SourceBundle to find it. The resourceVersion makes every change count as one. */
+  private record Listed(
+      DigestKey key, String name, String digest, String resourceVersion, boolean hasPod) {
+    static Listed of(JsonNode json) {
+      StoredBundle bundle = StoredBundle.of(json);
+      return new Listed(
+          new DigestKey(bundle.namespace(), bundle.file().labelValue()),
+          bundle.ref().name(),
+          bundle.file().digest(),
+          bundle.resourceVersion(),
+          bundle.podName().isPresent());
     }
   }
 
-  private final Cluster cluster;
+  private final ControllerContext context;
   private final StagingSettings settings;
-  private final EventRecorder events;
-  private final MeterRegistry metrics;
   private final StagingPodCreator podCreator;
   private final GateApplier gates;
-  private final BundleConsumers consumers;
-  private final JsonWatch bundles;
-  private final JsonWatch pods;
-  private final WorkQueue<Key> queue;
+  private final WorkloadSearch workloads;
+  private final WorkQueue<DigestKey> queue;
+  private final Watch<Listed> bundles;
+  private final Watch<StagingPod> stagingPods;
+  private final Watch<ConsumerPod> consumers;
+  private final Watch<Listed>.Index<String> bundlesByNamespace;
+  private final Watch<Listed>.Index<DigestKey> bundlesByKey;
+  private final Watch<StagingPod>.Index<DigestKey> stagingPodsByKey;
+  private final Watch<ConsumerPod>.Index<DigestKey> consumersByKey;
 
   /** When this replica became the leader. */
   private volatile Instant watchedSince = Instant.EPOCH;
 
-  /** Each of the {@code workers} serves one namespace at a time. */
   public StagingController(ControllerContext context, StagingSettings settings) {
-    Cluster cluster = context.api().cluster();
-    EventRecorder events = context.events();
-    MeterRegistry metrics = context.metrics();
-    this.cluster = cluster;
+    this.context = context;
     this.settings = settings;
-    this.events = events;
-    this.metrics = metrics;
-    Stream.of("ready", "failed", "collected")
-        .forEach(outcome -> metrics.counter("podwright.stagings", "outcome", outcome));
-    this.podCreator = new StagingPodCreator(cluster, settings);
-    this.gates = new GateApplier(cluster, settings.kinds(), events);
-    this.consumers = new BundleConsumers(cluster, settings.kinds());
-    this.bundles =
-        new JsonWatch(
-                cluster,
-                Resource.SOURCE_BUNDLES,
-                bundle ->
-                    new Key(Meta.namespace(bundle), BundleRef.of(bundle.path("spec")).labelValue())
-                        .watchKey())
-            .keeping(StagingController::trimBundle);
-    this.pods =
-        new JsonWatch(
-                cluster,
-                Resource.PODS,
-                pod -> new Key(Meta.namespace(pod), Meta.label(pod, BundleRef.LABEL)).watchKey())
-            .selecting(BundleRef.LABEL)
-            .keeping(WatchedPods::trim);
-    this.queue = new WorkQueue<>(context.scheduler(), "staging", Key::namespace, this::reconcile);
-    bundles.start(key -> queue.add(Key.ofWatchKey(key)));
-    pods.start(key -> queue.add(Key.ofWatchKey(key)));
+    podCreator = new StagingPodCreator(context, settings);
+    gates = new GateApplier(context, settings.kinds());
+    workloads = new WorkloadSearch(context, settings.kinds());
+    queue = new WorkQueue<>(context.scheduler(), "staging", DigestKey::namespace, this::reconcile);
+    Stream.of(Phase.Ready, Phase.Failed, Phase.Collected).forEach(this::stagings);
+
+    Watches watches = context.watches();
+    Scope labelled = Scope.all(Resource.PODS).labelled(BundleRef.LABEL);
+    bundles = watches.of(Scope.all(Resource.SOURCE_BUNDLES), Listed::of);
+    stagingPods =
+        watches.ofSome(
+            labelled, pod -> Optional.of(pod).filter(StagingPod::isStagingPod).map(StagingPod::of));
+    consumers = watches.ofSome(labelled, ConsumerPod::of);
+    bundlesByNamespace = bundles.indexBy(bundle -> bundle.key().namespace());
+    bundlesByKey = bundles.indexBy(Listed::key);
+    stagingPodsByKey = stagingPods.indexBy(StagingPod::key);
+    consumersByKey = consumers.indexBy(ConsumerPod::key);
+    bundles.onChange(bundle -> queue.add(bundle.key())).start();
+    stagingPods.onChange(pod -> queue.add(pod.key())).start();
+    consumers.onChange(pod -> queue.add(pod.key())).start();
   }
 
   @Override
   public boolean isSynced() {
-    return bundles.isSynced() && pods.isSynced();
+    return bundles.isSynced() && stagingPods.isSynced() && consumers.isSynced();
   }
 
   @Override
   public void start() {
-    watchedSince = Instant.now();
+    watchedSince = context.now();
     queue.start();
   }
 
-  /** The resourceVersion stays, so that every change is reported. */
-  private static ObjectNode trimBundle(ObjectNode bundle) {
-    Edits.objectAt(bundle, "metadata").retain("name", "namespace", "resourceVersion");
-    Edits.objectAt(bundle, "spec").retain("digest");
-    Optional<String> pod = StagingPlanner.podNameOf(bundle);
-    bundle.retain("metadata", "spec");
-    pod.ifPresent(name -> bundle.putObject("status").put("pod", name));
-    return bundle;
-  }
-
-  /**
-   * Drops what may be large and is not read, since all SourceBundles of a digest are held at once.
-   */
-  private static JsonNode withoutExtras(JsonNode bundle) {
-    ObjectNode metadata =
-        Edits.objectAt((ObjectNode) bundle, "metadata")
-            .retain("name", "namespace", "uid", "generation", "resourceVersion", "annotations");
-    Edits.objectAt(metadata, "annotations").retain(Annotations.RESTAGE);
-    return bundle;
-  }
-
-  private void reconcile(Key key) {
+  private void reconcile(DigestKey key) {
     // Not from the watch: a plan made on a stale status would start a pod a second time.
-    List<JsonNode> current = new ArrayList<>();
-    for (JsonNode watched : bundles.withKey(key.watchKey())) {
-      Cluster.await(cluster.get(pathOf(watched)))
+    List<StoredBundle> current = new ArrayList<>();
+    for (Listed listed : bundlesByKey.get(key)) {
+      context
+          .api()
+          .get(Resource.SOURCE_BUNDLES, key.namespace(), listed.name())
           .filter(found -> !Meta.isBeingDeleted(found))
-          .map(StagingController::withoutExtras)
-          .ifPresent(current::add);
+          .ifPresent(found -> current.add(StoredBundle.of(found)));
     }
-    List<JsonNode> labelled = pods.withKey(key.watchKey());
+    List<ConsumerPod> pods = consumersByKey.get(key);
     var attempts = new Attempts();
-    IntStream.range(0, current.size())
-        .forEach(
-            i ->
-                attempts.run(
-                    () -> current.set(i, apply(key, observe(current.get(i), current, labelled)))));
-    attempts.run(() -> gates.reconcile(key.namespace(), key.digestLabel(), current, labelled));
+    // Each plan sees the statuses that the earlier ones wrote.
+    for (int i = 0; i < current.size(); i++) {
+      int index = i;
+      attempts.run(
+          () -> current.set(index, apply(key, observe(current.get(index), current, pods))));
+    }
+    attempts.run(() -> gates.reconcile(key, current, pods));
     attempts.finish();
   }
 
-  private List<JsonNode> bundlesIn(String namespace) {
-    return bundles.all().stream()
-        .filter(bundle -> Meta.namespace(bundle).equals(namespace))
-        .toList();
-  }
-
-  private StagingPlanner.Observed observe(
-      JsonNode bundle, List<JsonNode> sameDigest, List<JsonNode> labelled) {
-    BundleRef ref = BundleRef.of(bundle.path("spec"));
-    List<JsonNode> sameFile =
-        sameDigest.stream()
-            .filter(
-                other ->
-                    !Meta.uid(other).equals(Meta.uid(bundle)) && GatePlanner.stages(other, ref))
-            .toList();
-    Optional<JsonNode> stagingPod =
-        StagingPlanner.podNameOf(bundle).flatMap(name -> findPod(Meta.namespace(bundle), name));
-    return new StagingPlanner.Observed(
+  private Observed observe(
+      StoredBundle bundle, List<StoredBundle> sameDigest, List<ConsumerPod> pods) {
+    return new Observed(
         bundle,
-        stagingPod,
-        labelled,
-        sameFile,
+        bundle.podName().flatMap(name -> findStagingPod(bundle.namespace(), name)),
+        pods.stream().filter(pod -> pod.uses(bundle.file())).toList(),
+        sameDigest.stream()
+            .filter(other -> !other.ref().equals(bundle.ref()))
+            .filter(other -> other.file().isSameFile(bundle.file()))
+            .toList(),
         new LiveQueries(bundle),
         watchedSince,
-        Instant.now());
+        context.now());
   }
 
   /** A pod that was created a moment ago is not in the watch yet. */
-  private Optional<JsonNode> findPod(String namespace, String name) {
-    return pods.get(namespace, name)
-        .or(() -> Cluster.await(cluster.get(Cluster.path(Resource.PODS, namespace, name))));
+  private Optional<StagingPod> findStagingPod(String namespace, String name) {
+    return stagingPods
+        .get(namespace, name)
+        .or(() -> context.api().get(Resource.PODS, namespace, name).map(StagingPod::of));
   }
 
   /** Returns the SourceBundle with its new status. */
-  private JsonNode apply(Key key, StagingPlanner.Observed observed) {
-    JsonNode bundle = observed.bundle();
-    StagingPlan plan = StagingPlanner.plan(observed, settings);
-    StagingPlan.Action action = plan.action().orElse(null);
-    if (action instanceof StagingPlan.CreatePod create) {
-      plan =
-          podCreator
-              .create(bundle, create)
-              .map(refusal -> StagingPlanner.planAfterRefusal(observed, settings, create, refusal))
-              .orElse(plan);
-    } else if (action instanceof StagingPlan.DeleteBundle) {
-      Cluster.await(cluster.delete(Resource.SOURCE_BUNDLES, bundle, "resourceVersion"));
-    }
-    JsonNode updated = ((ObjectNode) bundle).deepCopy().set("status", Statuses.json(plan.status()));
-    if (Statuses.write(cluster, Resource.SOURCE_BUNDLES, bundle, plan.status())) {
+  private StoredBundle apply(DigestKey key, Observed observed) {
+    StoredBundle bundle = observed.bundle();
+    StagingPlan plan = act(observed, StagingPlanner.plan(observed, settings));
+    StoredBundle updated = bundle.withStatus(plan.status());
+    if (context
+        .statuses()
+        .write(Resource.SOURCE_BUNDLES, bundle.ref(), bundle.status(), plan.status())) {
       plan.event().ifPresent(event -> announce(updated, event));
     }
-    plan.stalePods().forEach(pod -> Cluster.await(cluster.delete(Resource.PODS, pod, "uid")));
+    stagingPodsByKey.get(key).stream()
+        .filter(pod -> pod.isLeftOverFrom(updated))
+        .forEach(pod -> context.api().delete(Resource.PODS, pod.ref()));
     plan.wakeAt().ifPresent(time -> queue.addAt(key, time));
     return updated;
   }
 
-  private void announce(JsonNode bundle, PlannedEvent event) {
-    Phase phase = Phase.of(bundle);
-    LOG.info(
-        "SourceBundle {}/{} is {}: {}",
-        Meta.namespace(bundle),
-        Meta.name(bundle),
-        phase,
-        event.note());
-    metrics
-        .counter("podwright.stagings", "outcome", phase.name().toLowerCase(Locale.ROOT))
-        .increment();
-    events.record(Resource.SOURCE_BUNDLES, bundle, event);
+  /** Carries out the plan's action. Returns another plan if the API server refuses the pod. */
+  private StagingPlan act(Observed observed, StagingPlan plan) {
+    StoredBundle bundle = observed.bundle();
+    StagingPlan.Action action = plan.action().orElse(null);
+    if (action instanceof CreatePod create) {
+      return podCreator
+          .create(bundle, create)
+          .map(refusal -> StagingPlanner.planAfterRefusal(observed, settings, create, refusal))
+          .orElse(plan);
+    }
+    if (action instanceof StagingPlan.DeleteBundle) {
+      context
+          .api()
+          .deleteIfUnchanged(Resource.SOURCE_BUNDLES, bundle.ref(), bundle.resourceVersion());
+    }
+    return plan;
   }
 
-  private final class LiveQueries implements StagingPlanner.Queries {
-    private final JsonNode bundle;
+  private void announce(StoredBundle bundle, PlannedEvent event) {
+    LOG.info("SourceBundle {} is {}: {}", bundle.ref(), bundle.phase(), event.note());
+    stagings(bundle.phase()).increment();
+    context.events().record(Resource.SOURCE_BUNDLES, bundle.ref(), event);
+  }
 
-    LiveQueries(JsonNode bundle) {
+  private Counter stagings(Phase outcome) {
+    return context
+        .metrics()
+        .counter("podwright.stagings", "outcome", outcome.name().toLowerCase(Locale.ROOT));
+  }
+
+  private final class LiveQueries implements Observed.Queries {
+    private final StoredBundle bundle;
+
+    LiveQueries(StoredBundle bundle) {
       this.bundle = bundle;
     }
 
     @Override
     public boolean isNamedByWorkload() {
-      // The search that allows a removal must start after the grace period, which ends at this
-      // time.
-      Instant notBefore =
-          Statuses.time(Json.text(bundle, "status", "nextAttemptAt")).orElse(Instant.EPOCH);
-      return consumers.exist(bundle, notBefore, () -> bundlesIn(Meta.namespace(bundle)));
+      return workloads.anyNames(
+          bundle, () -> inNamespace().flatMap(other -> Stream.of(other.name(), other.digest())));
     }
 
     @Override
     public long stagingPodsInNamespace() {
-      return bundlesIn(Meta.namespace(bundle)).stream()
-          .filter(other -> StagingPlanner.podNameOf(other).isPresent())
-          .count();
+      return inNamespace().filter(Listed::hasPod).count();
     }
 
     @Override
     public boolean mayCreatePods() {
-      return podCreator.mayCreatePodsIn(Meta.namespace(bundle));
+      return podCreator.mayCreatePodsIn(bundle.namespace());
     }
 
     @Override
     public boolean claimExists() {
       return podCreator.claimOf(bundle).isPresent();
     }
-  }
 
-  private static String pathOf(JsonNode bundle) {
-    return Cluster.path(Resource.SOURCE_BUNDLES, Meta.namespace(bundle), Meta.name(bundle));
+    private Stream<Listed> inNamespace() {
+      return bundlesByNamespace.get(bundle.namespace()).stream();
+    }
   }
 }

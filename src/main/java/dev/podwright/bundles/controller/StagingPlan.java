@@ -3,23 +3,19 @@ package dev.podwright.bundles.controller;
 import dev.podwright.api.SourceBundleStatus;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
 
 /**
  * What one SourceBundle needs next.
  *
  * @param action is carried out before the status is written
  * @param event is recorded if the status is written
- * @param stalePods staging pods to delete, once the status no longer names them
  * @param wakeAt when to plan again, even if nothing changes
  */
 record StagingPlan(
     SourceBundleStatus status,
     Optional<Action> action,
     Optional<PlannedEvent> event,
-    List<JsonNode> stalePods,
     Optional<Instant> wakeAt) {
   sealed interface Action {}
 

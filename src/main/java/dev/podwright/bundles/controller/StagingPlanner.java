@@ -1,33 +1,24 @@
 package dev.podwright.bundles.controller;
 
-import dev.podwright.api.BundleRef;
 import dev.podwright.api.SourceBundleStatus;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.api.StagingTask;
-import dev.podwright.base.json.Edits;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.bundles.controller.StagingPlan.CreatePod;
 import dev.podwright.bundles.controller.StagingPlan.Task;
 import dev.podwright.helper.Staging;
-import dev.podwright.injection.Injected;
-import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.Owner;
-import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.reconcile.PlannedEvent;
-import dev.podwright.k8s.reconcile.PodStatuses;
 import dev.podwright.k8s.reconcile.RefusalMessage;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
-/** Decides what one SourceBundle needs next. It reads no clock and writes nothing. */
+/**
+ * Decides what one SourceBundle needs next: it starts a staging pod, follows that pod, and retries
+ * a failure. It reads no clock and writes nothing.
+ */
 final class StagingPlanner {
   /** Staging pods at a time in one namespace. Other bundles queue. */
   static final int MAX_PODS = 10;
@@ -35,81 +26,27 @@ final class StagingPlanner {
   private static final Duration FIRST_PAUSE = Duration.ofSeconds(2);
   private static final Duration LONGEST_PAUSE = Duration.ofMinutes(5);
 
-  /**
-   * Between checks of a problem outside the SourceBundle, such as a missing claim. They cost no
-   * pod.
-   */
+  /** Between checks of a problem outside the SourceBundle, such as a missing claim. */
   private static final Duration BLOCKED_PAUSE = Duration.ofSeconds(5);
 
-  /** The longest that a pod can be in admission, where it may have seen the bundle as ready. */
-  private static final Duration GRACE = Duration.ofSeconds(30);
-
-  private static final Duration USE_RECORDED_EVERY = Duration.ofHours(1);
-
-  /**
-   * Facts that cost a request or a search. The planner asks for one only when its decision depends
-   * on it.
-   */
-  interface Queries {
-    /** Whether any pod or workload that has not ended names the bundle. */
-    boolean isNamedByWorkload();
-
-    long stagingPodsInNamespace();
-
-    boolean mayCreatePods();
-
-    /** A pending claim exists: it may be waiting for its first pod. */
-    boolean claimExists();
-  }
-
-  /**
-   * What the cluster shows.
-   *
-   * @param stagingPod the one that the status names, if it still exists
-   * @param pods all in the namespace that are labelled with the bundle's digest, as {@link
-   *     WatchedPods} keeps them
-   * @param sameFile the other SourceBundles for this digest and claim
-   * @param watchedSince since when this controller would have seen any use
-   */
-  record Observed(
-      JsonNode bundle,
-      Optional<JsonNode> stagingPod,
-      List<JsonNode> pods,
-      List<JsonNode> sameFile,
-      Queries queries,
-      Instant watchedSince,
-      Instant now) {}
+  private static final int TOLERATED_INTERRUPTIONS = 3;
+  private static final String STARTING = "The staging pod is starting.";
 
   private final Observed observed;
   private final StagingSettings settings;
-  private final JsonNode bundle;
-  private final Instant now;
+  private final StoredBundle bundle;
   private final StatusBuilder status;
-
-  /** The pods that run, or ran, this bundle. */
-  private final List<JsonNode> consumers;
-
   private Optional<StagingPlan.Action> action = Optional.empty();
-  private Optional<Instant> wakeAt = Optional.empty();
 
   private StagingPlanner(Observed observed, StagingSettings settings, SourceBundleStatus from) {
     this.observed = observed;
     this.settings = settings;
     this.bundle = observed.bundle();
-    this.now = observed.now();
-    this.status = new StatusBuilder(from, Json.text(bundle, "spec", "source", "url"), now);
-    BundleRef ref = BundleRef.of(bundle.path("spec"));
-    this.consumers =
-        WatchedPods.byBundle(observed.pods()).entrySet().stream()
-            .filter(group -> group.getKey().filter(ref::isSameFile).isPresent())
-            .flatMap(group -> group.getValue().stream())
-            .toList();
+    this.status = new StatusBuilder(bundle.withStatus(from), observed.now());
   }
 
   static StagingPlan plan(Observed observed, StagingSettings settings) {
-    var planner =
-        new StagingPlanner(
-            observed, settings, Statuses.read(observed.bundle(), SourceBundleStatus.class));
+    var planner = new StagingPlanner(observed, settings, observed.bundle().status());
     planner.decide();
     return planner.toPlan();
   }
@@ -131,29 +68,12 @@ final class StagingPlanner {
     return planner.toPlan();
   }
 
-  /** The staging pod that a SourceBundle's status names. */
-  static Optional<String> podNameOf(JsonNode bundle) {
-    return Optional.of(Json.text(bundle, "status", "pod")).filter(BundleRef::isName);
-  }
-
   private StagingPlan toPlan() {
-    List<JsonNode> stalePods =
-        observed.pods().stream()
-            .filter(
-                pod ->
-                    Owner.of(pod).filter(owner -> owner.uid().equals(Meta.uid(bundle))).isPresent())
-            .filter(pod -> !Meta.isBeingDeleted(pod) && !Meta.name(pod).equals(status.pod()))
-            .toList();
-    return new StagingPlan(
-        status.build(),
-        action,
-        phaseChange(),
-        stalePods,
-        wakeAt.or(() -> status.nextAttemptAt().filter(now::isBefore)));
+    return new StagingPlan(status.build(), action, phaseChange(), status.wakeAt());
   }
 
   private Optional<PlannedEvent> phaseChange() {
-    if (status.phase() == Phase.of(bundle)) {
+    if (status.phase() == bundle.phase()) {
       return Optional.empty();
     }
     return switch (status.phase()) {
@@ -165,93 +85,76 @@ final class StagingPlanner {
   }
 
   private void decide() {
-    if (!status.pod().isEmpty()) {
+    if (status.hasPod()) {
       // A removal is never cut short: a staging beside it could verify a file that is then removed.
-      if (!status.describesSpecOf(bundle) && status.phase() != Phase.Collecting) {
-        status.forgetPod();
+      if (status.describesSpec() || status.phase() == Phase.Collecting) {
+        follow(observed.stagingPod().map(StagingPod::state).orElse(StagingPod.DELETED));
       } else {
-        followPod();
+        status.forgetPod();
       }
-      return;
-    }
-    if (status.isOlderThan(bundle)) {
-      status.observe(bundle);
+    } else if (status.isOutdated()) {
+      status.observeSpec();
       startPod(Task.STAGE);
-      return;
-    }
-    boolean due = status.nextAttemptAt().filter(time -> !time.isAfter(now)).isPresent();
-    switch (status.phase()) {
-      case Ready -> {
-        if (consumers.stream().anyMatch(this::couldNotUnpack)) {
-          startPod(Task.STAGE);
-        } else {
-          settings.collectAfter().ifPresent(this::considerCollecting);
-        }
-      }
-      case Collecting -> {
-        if (isInUse() || settings.collectAfter().filter(this::wasSeenUnusedFor).isEmpty()) {
-          startPod(Task.STAGE);
-        } else if (due) {
-          collectUnlessNamed(settings.collectAfter().get());
-        }
-      }
-      case Collected -> {
-        if (isInUse()) {
-          startPod(Task.STAGE);
-        } else if (isUpload()) {
-          action = Optional.of(new StagingPlan.DeleteBundle());
-        }
-      }
-      case Pending, Staging, AwaitingUpload, Failed -> {
-        if (due) {
-          startPod(Task.STAGE);
-        }
+    } else {
+      Optional<Task> task = nextTask();
+      if (task.isPresent()) {
+        startPod(task.get());
+      } else if (bundle.phase() == Phase.Collected && isUpload()) {
+        action = Optional.of(new StagingPlan.DeleteBundle());
       }
     }
   }
 
+  /** For a bundle that has no pod, and whose spec has not changed. */
+  private Optional<Task> nextTask() {
+    if (status.phase() == Phase.Ready && aPodCouldNotUnpackIt()) {
+      return Optional.of(Task.STAGE);
+    }
+    return switch (status.phase()) {
+      case Ready, Collecting, Collected ->
+          new CollectionPlanner(observed, settings.collectAfter(), status).nextTask();
+      case Pending, Staging, AwaitingUpload, Failed ->
+          status.isAttemptDue() ? Optional.of(Task.STAGE) : Optional.empty();
+    };
+  }
+
+  /** Only a failure since the archive was last verified counts. */
+  private boolean aPodCouldNotUnpackIt() {
+    return observed.consumers().stream()
+        .flatMap(pod -> pod.unpackFailures().stream())
+        .anyMatch(time -> time.isAfter(status.verifiedAt()) && !time.isAfter(observed.now()));
+  }
+
   private void startPod(Task task) {
-    Queries queries = observed.queries();
-    if (observed.sameFile().stream().anyMatch(other -> podNameOf(other).isPresent())) {
+    Observed.Queries queries = observed.queries();
+    if (observed.sameFile().stream().anyMatch(other -> other.podName().isPresent())) {
       block(task, Phase.Pending, "Queued", "Another SourceBundle is at work on the same file.");
     } else if (queries.stagingPodsInNamespace() >= MAX_PODS) {
-      block(
-          task,
-          Phase.Pending,
-          "Queued",
-          "This namespace already has " + MAX_PODS + " staging pods.");
+      String message = "This namespace already has " + MAX_PODS + " staging pods.";
+      block(task, Phase.Pending, "Queued", message);
     } else if (!queries.mayCreatePods()) {
-      block(
-          task,
-          Phase.Failed,
-          "NamespaceNotOptedIn",
+      String message =
           "Podwright may not run staging pods in this namespace. Add it to the chart's staging.namespaces, or as its admin run: kubectl -n "
-              + Meta.namespace(bundle)
+              + bundle.namespace()
               + " create rolebinding podwright-stager --clusterrole=podwright-stager --serviceaccount="
-              + settings.account());
+              + settings.account();
+      block(task, Phase.Failed, "NamespaceNotOptedIn", message);
     } else if (!queries.claimExists()) {
-      block(
-          task,
-          Phase.Failed,
-          "ClaimNotFound",
+      String message =
           "There is no PersistentVolumeClaim "
-              + Text.quote(Json.text(bundle, "spec", "claimName"))
-              + " in this namespace. Create it; staging then goes on.");
+              + Text.quote(bundle.file().claimName())
+              + " in this namespace. Create it; staging then goes on.";
+      block(task, Phase.Failed, "ClaimNotFound", message);
     } else {
       // The name is the same after a crash, so a pod that was created but not recorded is not
       // created twice.
-      String name =
-          "podwright-stage-"
-              + Meta.uid(bundle).replace("-", "").substring(0, 12)
-              + "-"
-              + (status.attempts() + 1);
-      action =
-          Optional.of(
-              new CreatePod(
-                  name, task, status.reason().equals(StagingTask.NEW_CLAIM), status.build()));
+      String uid = bundle.ref().uid().replace("-", "");
+      String name = "podwright-stage-" + uid.substring(0, 12) + "-" + (status.attempts() + 1);
+      boolean claimIsNew = status.reason().equals(StagingTask.NEW_CLAIM);
+      action = Optional.of(new CreatePod(name, task, claimIsNew, status.build()));
       status.podStarted(name);
       if (task == Task.STAGE) {
-        status.setPhase(Phase.Staging, "", "The staging pod is starting.");
+        status.setPhase(Phase.Staging, "", STARTING);
       } else {
         status.setPhase(Phase.Collecting, "", "It is being removed from the claim.");
       }
@@ -263,65 +166,30 @@ final class StagingPlanner {
    * lasts.
    */
   private void block(Task task, Phase phase, String reason, String message) {
-    Instant since = status.nextAttemptAt().filter(time -> !time.isAfter(now)).orElse(now);
+    Instant since = status.attemptDueSince().orElse(observed.now());
     status.setPhase(task == Task.STAGE ? phase : Phase.Collecting, reason, message);
     status.scheduleAttempt(since);
-    wakeAt = Optional.of(now.plus(BLOCKED_PAUSE));
+    status.lookAgainAt(observed.now().plus(BLOCKED_PAUSE));
   }
 
-  private void followPod() {
-    Optional<JsonNode> pod = observed.stagingPod();
-    boolean removing = status.phase() == Phase.Collecting;
-    if (pod.isPresent() && !PodStatuses.hasEnded(pod.get()) && !Meta.isBeingDeleted(pod.get())) {
-      if (!removing) {
-        describeProgress(pod.get());
-      }
-      return;
-    }
-    status.forgetPod();
-    Optional<StagingTask.Report> reported =
-        pod.flatMap(
-            found ->
-                StagingTask.Report.parse(
-                    Json.text(PodStatuses.state(found).path("terminated"), "message")));
-    if (reported.isEmpty()) {
-      fail(
-          StagingTask.Report.failed(
-              "Interrupted",
-              "The staging pod " + PodStatuses.howItEnded(pod) + ". It is tried again."),
-          3);
-    } else if (!reported.get().reason().isEmpty()) {
-      fail(reported.get(), reported.get().reason().equals(StagingTask.NEW_CLAIM) ? 1 : 0);
-    } else if (removing) {
-      status.markCollected();
-    } else {
-      status.markVerified(reported.get());
+  private void follow(StagingPod.State pod) {
+    if (pod instanceof StagingPod.Interrupted interrupted) {
+      String message = "The staging pod " + interrupted.how() + ". It is tried again.";
+      fail(StagingTask.Report.failed("Interrupted", message), TOLERATED_INTERRUPTIONS);
+    } else if (pod instanceof StagingPod.Reported reported) {
+      finish(reported.report());
+    } else if (status.phase() != Phase.Collecting) {
+      describeProgress(pod);
     }
   }
 
-  /**
-   * For the first {@code tolerated} failures in a row the phase is Pending, and after them Failed.
-   */
-  private void fail(StagingTask.Report outcome, int tolerated) {
-    int failures = status.countFailure();
-    Phase ofStaging = failures <= tolerated ? Phase.Pending : Phase.Failed;
-    status.setPhase(
-        status.phase() == Phase.Collecting ? Phase.Collecting : ofStaging,
-        outcome.reason(),
-        outcome.message());
-    if (!outcome.lasting()) {
-      status.scheduleAttempt(now.plus(WorkQueue.backOff(failures, FIRST_PAUSE, LONGEST_PAUSE)));
-    }
-  }
-
-  private void describeProgress(JsonNode pod) {
-    if (!PodStatuses.state(pod).has("running")) {
-      PodStatuses.whyItWaits(pod)
-          .ifPresentOrElse(
-              why ->
-                  status.setPhase(
-                      Phase.Staging, why.reason(), "The staging pod waits: " + why.message()),
-              () -> status.setPhase(Phase.Staging, "", "The staging pod is starting."));
+  private void describeProgress(StagingPod.State pod) {
+    if (pod instanceof StagingPod.Starting starting) {
+      Optional<Cause> obstacle = starting.obstacle();
+      status.setPhase(
+          Phase.Staging,
+          obstacle.map(Cause::reason).orElse(""),
+          obstacle.map(cause -> "The staging pod waits: " + cause.message()).orElse(STARTING));
     } else if (isUpload()) {
       status.setPhase(
           Phase.AwaitingUpload,
@@ -332,89 +200,35 @@ final class StagingPlanner {
     }
   }
 
-  private void considerCollecting(Duration unusedFor) {
-    Duration step = Collections.min(List.of(unusedFor.dividedBy(4), USE_RECORDED_EVERY));
-    Instant use = isInUse() ? now : lastPodEnd();
-    if (!lastRecordedUse().plus(step).isAfter(use)) {
-      status.markUsed(use);
-    }
-    if (isInUse()) {
-      wakeAt = Optional.of(lastRecordedUse().plus(step).plusSeconds(1));
-      return;
-    }
-    // Use is recorded only once a step, so the last real use may be a whole step later.
-    Instant deadline = unusedSince().plus(unusedFor).plus(step).plusSeconds(1);
-    if (now.isBefore(deadline)) {
-      wakeAt = Optional.of(deadline);
+  private void finish(StagingTask.Report report) {
+    status.forgetPod();
+    if (!report.reason().isEmpty()) {
+      fail(report, report.reason().equals(StagingTask.NEW_CLAIM) ? 1 : 0);
+    } else if (status.phase() == Phase.Collecting) {
+      status.markCollected();
     } else {
-      collectUnlessNamed(unusedFor);
+      status.markVerified(report);
     }
-  }
-
-  private Instant lastRecordedUse() {
-    return Collections.max(
-        List.of(
-            status.verifiedAt().orElse(Instant.EPOCH), status.lastUsedAt().orElse(Instant.EPOCH)));
-  }
-
-  private Instant lastPodEnd() {
-    Instant last =
-        consumers.stream()
-            .flatMap(pod -> WatchedPods.endedAt(pod).stream())
-            .max(Comparator.naturalOrder())
-            .orElse(Instant.EPOCH);
-    return last.isAfter(now) ? now : last;
-  }
-
-  /** While no controller watched, a pod may have used the bundle and been deleted. */
-  private Instant unusedSince() {
-    return Collections.max(List.of(lastRecordedUse(), lastPodEnd(), observed.watchedSince()));
-  }
-
-  private boolean wasSeenUnusedFor(Duration time) {
-    return !now.isBefore(unusedSince().plus(time));
   }
 
   /**
-   * The file is removed only after two searches, a grace period apart, find no workload that names
-   * it.
+   * For the first {@code tolerated} failures in a row the phase is Pending, and after them Failed.
    */
-  private void collectUnlessNamed(Duration unusedFor) {
-    if (observed.queries().isNamedByWorkload()) {
-      status.markUsed(now);
-      status.setPhase(Phase.Ready, "", "A workload uses it.");
-    } else if (status.phase() == Phase.Ready) {
-      status.setPhase(
-          Phase.Collecting, "", "Nothing has used it lately. It stays if a pod asks for it now.");
-      status.scheduleAttempt(now.plus(Collections.min(List.of(unusedFor, GRACE))).plusSeconds(1));
-    } else if (observed.sameFile().stream().anyMatch(other -> Phase.of(other) != Phase.Collected)) {
-      status.markCollected(); // The file stays for the other SourceBundle.
-    } else {
-      startPod(Task.REMOVE);
+  private void fail(StagingTask.Report report, int tolerated) {
+    status.forgetPod();
+    int failures = status.countFailure();
+    Phase ofStaging = failures <= tolerated ? Phase.Pending : Phase.Failed;
+    status.setPhase(
+        status.phase() == Phase.Collecting ? Phase.Collecting : ofStaging,
+        report.reason(),
+        report.message());
+    if (!report.lasting()) {
+      status.scheduleAttempt(
+          observed.now().plus(WorkQueue.backOff(failures, FIRST_PAUSE, LONGEST_PAUSE)));
     }
   }
 
-  private boolean isInUse() {
-    return consumers.stream().anyMatch(pod -> !PodStatuses.hasEnded(pod));
-  }
-
   private boolean isUpload() {
-    return !BundleRef.of(bundle.path("spec")).isFetchable();
-  }
-
-  /** Whether the pod's init container failed on the archive, since that was last verified. */
-  private boolean couldNotUnpack(JsonNode pod) {
-    JsonNode init =
-        Edits.named(pod.path("status").path("initContainerStatuses"), Injected.CONTAINER);
-    Instant verified = status.verifiedAt().orElse(Instant.EPOCH);
-    return Stream.of("state", "lastState")
-        .map(field -> init.path(field).path("terminated"))
-        .anyMatch(
-            end ->
-                end.path("exitCode").intValue(0) == 1
-                    && Json.instant(end.path("finishedAt"))
-                        .filter(verified::isBefore)
-                        .filter(time -> !time.isAfter(now))
-                        .isPresent());
+    return !bundle.file().isFetchable();
   }
 }

@@ -1,147 +1,75 @@
 package dev.podwright.bundles.controller;
 
-import dev.podwright.api.BundleRef;
 import dev.podwright.api.StagingTask;
-import dev.podwright.base.json.Json;
-import dev.podwright.image.ImageReference;
-import dev.podwright.injection.HelperImage;
-import dev.podwright.injection.Injected;
+import dev.podwright.k8s.Cause;
+import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.OwnPod;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.reconcile.LimitRangeFit;
-import dev.podwright.k8s.reconcile.ManagedObjects;
-import dev.podwright.registry.RegistryRoute;
-import dev.podwright.workload.Container;
-import java.net.URI;
-import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
- * The pod that works on a claim. It meets the restricted Pod Security level, and has no token.
+ * A pod that stages a bundle on its claim, or removes it, and how far that pod is.
  *
- * @param neighbour a pod that has the claim mounted, when only one node can mount it. The staging
- *     pod goes to its node
+ * @param bundleUid that of the SourceBundle which owns it
  */
-record StagingPod(
-    StagingSettings settings,
-    JsonNode bundle,
-    List<JsonNode> limitRanges,
-    Optional<JsonNode> neighbour) {
+public record StagingPod(
+    ObjectRef ref, DigestKey key, String bundleUid, boolean isBeingDeleted, State state) {
+  static final String COMPONENT = "staging";
 
-  private static final int DEADLINE_SECONDS = 3600;
+  sealed interface State {}
 
-  ObjectNode build(String name, boolean remove, boolean claimIsNew) {
-    BundleRef ref = BundleRef.of(bundle.path("spec"));
-    ObjectNode pod = ManagedObjects.object(Resource.PODS, name, Resource.SOURCE_BUNDLES, bundle);
-    ManagedObjects.markPod(pod, ManagedObjects.STAGING);
-    Meta.setLabel(pod, BundleRef.LABEL, ref.labelValue());
-    ObjectNode spec =
-        pod.putObject("spec")
-            .put("restartPolicy", "Never")
-            .put("automountServiceAccountToken", false)
-            .put("enableServiceLinks", false)
-            .put("activeDeadlineSeconds", DEADLINE_SECONDS)
-            .put("terminationGracePeriodSeconds", 1);
-    spec.set("securityContext", securityContext(claimIsNew));
-    place(spec);
-    ObjectNode container =
-        spec.putArray("containers")
-            .addObject()
-            .put("name", "stage")
-            .put("image", settings.helper().image())
-            .put("imagePullPolicy", "IfNotPresent")
-            .put("terminationMessagePolicy", "FallbackToLogsOnError");
-    container.set("command", Json.array(HelperImage.STAGING_COMMAND));
-    container
-        .putArray("env")
-        .addObject()
-        .put("name", StagingTask.VARIABLE)
-        .put("value", Container.escapeVariables(Json.MAPPER.writeValueAsString(task(ref, remove))));
-    container.set("securityContext", HelperImage.securityContext());
-    LimitRangeFit.set(container, "cpu", "100m", "500m", limitRanges);
-    LimitRangeFit.set(container, "memory", "128Mi", "256Mi", limitRanges);
-    ArrayNode volumes = spec.putArray("volumes");
-    ArrayNode mounts = container.putArray("volumeMounts");
-    volumes
-        .addObject()
-        .put("name", "claim")
-        .putObject("persistentVolumeClaim")
-        .put("claimName", ref.claimName());
-    mounts.addObject().put("name", "claim").put("mountPath", Injected.CLAIM_PATH);
-    List<String> secrets = Json.strings(ref.source().path("pullSecrets"));
-    for (int i = 0; i < secrets.size(); i++) {
-      volumes
-          .addObject()
-          .put("name", "secret-" + i)
-          .putObject("secret")
-          .put("secretName", secrets.get(i))
-          .put("optional", true);
-      mounts
-          .addObject()
-          .put("name", "secret-" + i)
-          .put("mountPath", StagingTask.SECRETS_PATH + "/" + i)
-          .put("readOnly", true);
-    }
-    return pod;
+  /** {@code obstacle} is empty during the ordinary steps of a start. */
+  record Starting(Optional<Cause> obstacle) implements State {}
+
+  record Running() implements State {}
+
+  record Reported(StagingTask.Report report) implements State {}
+
+  /** It ended without a report. {@code how} completes a sentence about the pod. */
+  record Interrupted(String how) implements State {}
+
+  static final State DELETED = new Interrupted("was deleted");
+
+  /** Goes by the pod's label and owner reference, which any submitter can set. */
+  public static boolean isStagingPod(JsonNode pod) {
+    return Meta.label(pod, OwnPod.COMPONENT).equals(COMPONENT)
+        && Owner.of(pod)
+            .filter(owner -> owner.kind().equals(Resource.SOURCE_BUNDLES.kind()))
+            .isPresent();
   }
 
-  /**
-   * The platform's own registry credentials stay out of it: whoever can read the pod could take
-   * them.
-   */
-  private StagingTask task(BundleRef ref, boolean remove) {
-    String oci = Json.text(ref.source(), "oci");
-    String url = Json.text(ref.source(), "url");
-    RegistryRoute route =
-        ImageReference.tryParse(oci)
-            .map(ImageReference::registry)
-            .or(() -> RegistryRoute.parseUrl(url).map(URI::getRawAuthority))
-            .map(settings.routes())
-            .orElse(RegistryRoute.DIRECT);
-    return new StagingTask(
-        remove,
-        ref.digest(),
-        oci,
-        url,
-        route.endpoint().map(URI::toString).orElse(""),
-        route.caPem(),
-        settings.helper().maxBundleBytes(),
-        settings.helper().maxBundleFiles());
+  static StagingPod of(JsonNode pod) {
+    return new StagingPod(
+        ObjectRef.of(pod),
+        DigestKey.ofPod(pod),
+        Owner.of(pod).map(owner -> owner.bounded().uid()).orElse(""),
+        Meta.isBeingDeleted(pod),
+        stateOf(PodStatus.of(pod), Meta.isBeingDeleted(pod)));
   }
 
-  private ObjectNode securityContext(boolean claimIsNew) {
-    ObjectNode context = settings.helper().podSecurityContext();
-    JsonNode asked = bundle.path("spec");
-    if (asked.path("runAsUser").isIntegralNumber()) {
-      context.set("runAsUser", asked.get("runAsUser"));
-    }
-    int group =
-        asked
-            .path("fsGroup")
-            .intValue(claimIsNew && settings.helper().namesUser() ? HelperImage.USER : 0);
-    if (group > 0) {
-      context.put("fsGroup", group);
-    }
-    // Also for the fsGroup that a platform assigns.
-    if (group > 0 || !settings.helper().namesUser()) {
-      context.put("fsGroupChangePolicy", "OnRootMismatch");
-    }
-    return context;
+  /** Whether it is one of the bundle's pods that the status does not name, and so is to go. */
+  boolean isLeftOverFrom(StoredBundle bundle) {
+    return bundleUid.equals(bundle.ref().uid())
+        && !isBeingDeleted
+        && !ref.name().equals(bundle.status().pod());
   }
 
-  private void place(ObjectNode spec) {
-    spec.putObject("nodeSelector").put("kubernetes.io/os", "linux");
-    ArrayNode tolerations = spec.putArray("tolerations");
-    settings
-        .toleratedTaints()
-        .forEach(key -> tolerations.addObject().put("key", key).put("operator", "Exists"));
-    neighbour.ifPresent(
-        other -> {
-          other.path("spec").path("tolerations").forEach(tolerations::add);
-          ManagedObjects.sendTo(spec, Json.text(other, "spec", "nodeName"));
-        });
+  private static State stateOf(PodStatus status, boolean isBeingDeleted) {
+    if (!status.hasEnded() && !isBeingDeleted) {
+      return status.onlyContainer().filter(ContainerStatus::isRunning).isPresent()
+          ? new Running()
+          : new Starting(status.whyItWaits());
+    }
+    return status
+        .onlyContainer()
+        .flatMap(ContainerStatus::ended)
+        .flatMap(exit -> StagingTask.Report.parse(exit.message()))
+        .<State>map(Reported::new)
+        .orElse(isBeingDeleted ? DELETED : new Interrupted(status.howItEnded()));
   }
 }

@@ -1,54 +1,51 @@
 package dev.podwright.bundles.controller;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.json.Json;
+import dev.podwright.bundles.controller.StagingPlan.CreatePod;
+import dev.podwright.bundles.controller.StagingPodBuilder.Neighbour;
+import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.k8s.client.Permission;
-import dev.podwright.k8s.reconcile.PodStatuses;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import tools.jackson.databind.JsonNode;
 
 /** Creates staging pods, and reads from the cluster what that takes. */
 final class StagingPodCreator {
-  private final Cluster cluster;
+  private final ObjectClient api;
   private final StagingSettings settings;
-  private final Cache<String, Boolean> refusedLately =
-      Caffeine.newBuilder().expireAfterWrite(Duration.ofSeconds(2)).build();
+  private final Cache<String, Boolean> refusedLately;
 
-  StagingPodCreator(Cluster cluster, StagingSettings settings) {
-    this.cluster = cluster;
+  StagingPodCreator(ControllerContext context, StagingSettings settings) {
+    this.api = context.api();
     this.settings = settings;
+    this.refusedLately = context.scheduler().expiringAfter(Duration.ofSeconds(2));
   }
 
   /**
    * Returns the API server's message when it refuses the pod. A pod that already exists is no
    * refusal.
    */
-  Optional<String> create(JsonNode bundle, StagingPlan.CreatePod wanted) {
-    String namespace = Meta.namespace(bundle);
-    var pod =
-        new StagingPod(
+  Optional<String> create(StoredBundle bundle, CreatePod wanted) {
+    var builder =
+        new StagingPodBuilder(
             settings,
             bundle,
-            Cluster.await(
-                cluster.list(Cluster.path(Resource.LIMIT_RANGES, namespace), any -> true)),
+            api.list(Scope.all(Resource.LIMIT_RANGES).in(bundle.namespace()), LimitRange::of),
             claimOf(bundle).flatMap(this::podThatMounts));
     try {
-      Cluster.await(
-          cluster.create(
-              Cluster.path(Resource.PODS, namespace),
-              pod.build(
-                  wanted.name(), wanted.task() == StagingPlan.Task.REMOVE, wanted.claimIsNew())));
+      api.create(Resource.PODS, bundle.namespace(), builder.build(wanted));
     } catch (ApiException e) {
-      if (Set.of(400, 403, 422).contains(ApiException.statusOf(e))) {
+      if (e.isRefusal()) {
         return Optional.of(e.words());
       }
       if (!e.hasReason("AlreadyExists")) {
@@ -58,11 +55,8 @@ final class StagingPodCreator {
     return Optional.empty();
   }
 
-  Optional<JsonNode> claimOf(JsonNode bundle) {
-    return Cluster.await(
-        cluster.get(
-            Cluster.path(
-                Resource.CLAIMS, Meta.namespace(bundle), Json.text(bundle, "spec", "claimName"))));
+  Optional<JsonNode> claimOf(StoredBundle bundle) {
+    return api.get(Resource.CLAIMS, bundle.namespace(), bundle.file().claimName());
   }
 
   /** A namespace opts in to staging by granting this right. */
@@ -70,7 +64,7 @@ final class StagingPodCreator {
     if (refusedLately.getIfPresent(namespace) != null) {
       return false;
     }
-    boolean allowed = new Permission("create", "", "pods", namespace).isHeld(cluster);
+    boolean allowed = new Permission("create", "", "pods", namespace).isHeld(api.cluster());
     if (!allowed) {
       refusedLately.put(namespace, true);
     }
@@ -78,31 +72,29 @@ final class StagingPodCreator {
   }
 
   /** Empty for a claim that several nodes can mount. */
-  private Optional<JsonNode> podThatMounts(JsonNode claim) {
-    if (Json.strings(claim.path("spec").path("accessModes")).contains("ReadWriteMany")) {
+  private Optional<Neighbour> podThatMounts(JsonNode claim) {
+    if (Json.strings(claim.at("/spec/accessModes")).contains("ReadWriteMany")) {
       return Optional.empty();
     }
-    List<JsonNode> first = new ArrayList<>();
-    cluster.forEach(
-        Resource.PODS,
-        Meta.namespace(claim),
-        pod -> {
-          if (first.isEmpty() && mounts(pod, claim)) {
-            first.add(pod);
-          }
-        });
+    List<Neighbour> first = new ArrayList<>();
+    api.cluster()
+        .forEach(
+            Resource.PODS,
+            Meta.namespace(claim),
+            pod -> {
+              String node = Json.text(pod, "spec", "nodeName");
+              if (first.isEmpty() && !node.isEmpty() && mounts(pod, Meta.name(claim))) {
+                first.add(new Neighbour(node, pod.at("/spec/tolerations")));
+              }
+            });
     return first.stream().findFirst();
   }
 
-  private static boolean mounts(JsonNode pod, JsonNode claim) {
-    return !PodStatuses.hasEnded(pod)
-        && !Json.text(pod, "spec", "nodeName").isEmpty()
-        && pod.path("spec")
-            .path("volumes")
+  private static boolean mounts(JsonNode pod, String claim) {
+    return pod.at("/spec/volumes")
             .valueStream()
             .anyMatch(
-                volume ->
-                    Json.text(volume, "persistentVolumeClaim", "claimName")
-                        .equals(Meta.name(claim)));
+                volume -> Json.text(volume, "persistentVolumeClaim", "claimName").equals(claim))
+        && !PodStatus.of(pod).hasEnded();
   }
 }

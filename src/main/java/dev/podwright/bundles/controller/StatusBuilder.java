@@ -2,14 +2,11 @@ package dev.podwright.bundles.controller;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.api.Annotations;
 import dev.podwright.api.PolicyStatus;
 import dev.podwright.api.SourceBundleStatus;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.api.StagingTask;
 import dev.podwright.base.text.Text;
-import dev.podwright.base.text.UrlSecrets;
-import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.Statuses;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -17,16 +14,18 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
-/** A SourceBundle's next status, while the planner works it out. It starts as the stored one. */
+/**
+ * A SourceBundle's next status, and when to look at it again, while the planners work those out. It
+ * starts as the stored status.
+ */
 final class StatusBuilder {
   private static final int MAX_MESSAGE_BYTES = 1500;
   private static final int MAX_SIZE_BYTES = 20;
 
-  private final SourceBundleStatus stored;
-  private final String url;
+  private final StoredBundle bundle;
   private final Instant now;
+  private Optional<Instant> lookAgainAt = Optional.empty();
 
   private @Nullable Phase phase;
   private @Nullable String reason;
@@ -43,14 +42,14 @@ final class StatusBuilder {
   private @Nullable String verifiedAt;
   private @Nullable String lastUsedAt;
 
-  /** No message holds the user or the query of {@code url}, not even one that was stored. */
-  StatusBuilder(SourceBundleStatus stored, String url, Instant now) {
-    this.url = url;
-    this.stored = stored;
+  /** No message holds the user or the query of the bundle's URL, not even one that was stored. */
+  StatusBuilder(StoredBundle bundle, Instant now) {
+    SourceBundleStatus stored = bundle.status();
+    this.bundle = bundle;
     this.now = now;
     this.phase = stored.phase();
     this.reason = stored.reason();
-    this.message = stored.message() == null ? null : UrlSecrets.remove(stored.message(), url);
+    this.message = stored.message() == null ? null : bundle.withoutSecrets(stored.message());
     this.conditions = stored.conditions();
     this.observedGeneration = stored.observedGeneration();
     this.observedRestage = stored.observedRestage();
@@ -98,41 +97,53 @@ final class StatusBuilder {
     return requireNonNullElse(message, "");
   }
 
-  /** Empty when no staging pod is running. */
-  String pod() {
-    return requireNonNullElse(pod, "");
+  boolean hasPod() {
+    return pod != null && !pod.isEmpty();
   }
 
   int attempts() {
     return requireNonNullElse(attempts, 0);
   }
 
-  Optional<Instant> nextAttemptAt() {
-    return Statuses.time(nextAttemptAt);
+  /** Empty when no attempt is scheduled, or its time has not come. */
+  Optional<Instant> attemptDueSince() {
+    return Statuses.time(nextAttemptAt).filter(time -> !time.isAfter(now));
   }
 
-  Optional<Instant> verifiedAt() {
-    return Statuses.time(verifiedAt);
+  boolean isAttemptDue() {
+    return attemptDueSince().isPresent();
   }
 
-  Optional<Instant> lastUsedAt() {
-    return Statuses.time(lastUsedAt);
+  Optional<Instant> wakeAt() {
+    return lookAgainAt.or(() -> Statuses.time(nextAttemptAt).filter(now::isBefore));
   }
 
-  boolean describesSpecOf(JsonNode bundle) {
-    return Meta.generation(bundle) == requireNonNullElse(observedGeneration, 0L);
+  /** Unlike a scheduled attempt, this is not stored, and so costs no write. */
+  void lookAgainAt(Instant time) {
+    lookAgainAt = Optional.of(time);
+  }
+
+  Instant verifiedAt() {
+    return Statuses.time(verifiedAt).orElse(Instant.EPOCH);
+  }
+
+  /** A verification counts as a use. */
+  Instant lastRecordedUse() {
+    return Statuses.time(lastUsedAt).filter(verifiedAt()::isBefore).orElse(verifiedAt());
+  }
+
+  boolean describesSpec() {
+    return bundle.generation() == requireNonNullElse(observedGeneration, 0L);
   }
 
   /** Whether the spec, or the request to restage, is newer than this status. */
-  boolean isOlderThan(JsonNode bundle) {
-    return !describesSpecOf(bundle)
-        || !Meta.annotation(bundle, Annotations.RESTAGE)
-            .equals(requireNonNullElse(observedRestage, ""));
+  boolean isOutdated() {
+    return !describesSpec() || !bundle.restage().equals(requireNonNullElse(observedRestage, ""));
   }
 
-  void observe(JsonNode bundle) {
-    observedGeneration = Meta.generation(bundle);
-    observedRestage = Meta.annotation(bundle, Annotations.RESTAGE);
+  void observeSpec() {
+    observedGeneration = bundle.generation();
+    observedRestage = bundle.restage();
     failures = null;
   }
 
@@ -140,12 +151,12 @@ final class StatusBuilder {
   void setPhase(Phase next, String why, String text) {
     phase = next;
     reason = why.isEmpty() ? null : why;
-    message = Text.cut(Text.printable(UrlSecrets.remove(text, url)), MAX_MESSAGE_BYTES);
+    message = Text.cut(Text.printable(bundle.withoutSecrets(text)), MAX_MESSAGE_BYTES);
     nextAttemptAt = null;
     conditions =
         List.of(
             PolicyStatus.Condition.of(
-                stored.conditions(),
+                bundle.status().conditions(),
                 "Ready",
                 next == Phase.Ready,
                 why.isEmpty() ? next.name() : why,
@@ -172,10 +183,10 @@ final class StatusBuilder {
     return failures;
   }
 
-  void markVerified(StagingTask.Report outcome) {
-    setPhase(Phase.Ready, "", outcome.message());
-    size = Text.cut(outcome.size(), MAX_SIZE_BYTES);
-    files = outcome.files();
+  void markVerified(StagingTask.Report report) {
+    setPhase(Phase.Ready, "", report.message());
+    size = Text.cut(report.size(), MAX_SIZE_BYTES);
+    files = report.files();
     failures = null;
     verifiedAt = format(now);
   }

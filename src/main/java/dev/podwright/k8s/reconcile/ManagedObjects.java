@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import java.util.UUID;
 import tools.jackson.databind.JsonNode;
@@ -13,7 +12,6 @@ import tools.jackson.databind.node.ObjectNode;
 /** Owner references, labels and placement for the objects that the controllers create. */
 public final class ManagedObjects {
   public static final String COMPONENT = "app.kubernetes.io/component";
-  public static final String STAGING = "staging";
 
   private ManagedObjects() {}
 
@@ -39,14 +37,6 @@ public final class ManagedObjects {
     Meta.setLabel(pod, COMPONENT, component);
     Meta.setLabel(pod, "sidecar.istio.io/inject", "false");
     Meta.setAnnotation(pod, "linkerd.io/inject", "disabled");
-  }
-
-  /** Goes by the pod's label and owner reference, which any submitter can set. */
-  public static boolean isStagingPod(JsonNode pod) {
-    return Meta.label(pod, COMPONENT).equals(STAGING)
-        && Owner.of(pod)
-            .filter(owner -> owner.kind().equals(Resource.SOURCE_BUNDLES.kind()))
-            .isPresent();
   }
 
   /**

@@ -7,9 +7,10 @@ import dev.podwright.api.BundleRef;
 import dev.podwright.api.StagingTask;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.registry.RegistryRoute;
 import dev.podwright.support.ReleasedStatus;
@@ -33,8 +34,8 @@ import tools.jackson.databind.node.ObjectNode;
 class StagingPlannerTest {
   private final ObjectNode bundle =
       Yaml.sourceBundle("code", Reviews.DIGEST, "{url: 'https://a.test/b'}");
-  private final List<JsonNode> pods = new ArrayList<>();
-  private final List<JsonNode> sameFile = new ArrayList<>();
+  private final List<ConsumerPod> pods = new ArrayList<>();
+  private final List<StoredBundle> sameFile = new ArrayList<>();
   private Optional<Duration> collectAfter = Optional.empty();
   private Instant now = ReleasedStatus.TIME;
   private Instant watchedSince = Instant.EPOCH;
@@ -55,7 +56,7 @@ class StagingPlannerTest {
       @Override long stagingPodsInNamespace,
       @Override boolean mayCreatePods,
       @Override boolean claimExists)
-      implements StagingPlanner.Queries {}
+      implements Observed.Queries {}
 
   @BeforeEach
   void store() {
@@ -72,10 +73,10 @@ class StagingPlannerTest {
         collectAfter);
   }
 
-  private StagingPlanner.Observed observed(JsonNode stagingPod, boolean used) {
-    return new StagingPlanner.Observed(
-        bundle,
-        Optional.ofNullable(stagingPod),
+  private Observed observed(JsonNode stagingPod, boolean used) {
+    return new Observed(
+        StoredBundle.of(bundle),
+        Optional.ofNullable(stagingPod).map(StagingPod::of),
         pods,
         sameFile,
         new Answers(used, podsInNamespace, optedIn, claimExists),
@@ -110,7 +111,7 @@ class StagingPlannerTest {
         pod,
         Annotations.SOURCE_RECORDS,
         BundleRef.annotation(Map.of("code", BundleRef.of(bundle.get("spec")))));
-    pods.add(WatchedPods.trim(pod));
+    pods.add(ConsumerPod.of(pod).orElseThrow());
   }
 
   private Did step() {
@@ -182,7 +183,7 @@ class StagingPlannerTest {
 
   @Test
   void aProblemOutsideTheBundleIsWrittenOnceAndCheckedUntilItEnds() {
-    sameFile.add(Yaml.object("status: {pod: other}"));
+    sameFile.add(StoredBundle.of(Yaml.object("status: {pod: other}")));
     podsInNamespace = StagingPlanner.MAX_PODS;
     optedIn = false;
     claimExists = false;
@@ -235,13 +236,13 @@ class StagingPlannerTest {
   void anEditDeletesThePodThatWorksOnTheOldSpec() {
     step();
     JsonNode pod =
-        ManagedObjects.object(Resource.PODS, plan.status().pod(), Resource.SOURCE_BUNDLES, bundle);
-    pods.add(pod);
+        Owner.of(Resource.SOURCE_BUNDLES, ObjectRef.of(bundle))
+            .own(Resource.PODS.newObject(plan.status().pod()));
     step(pod, false);
-    assertThat(plan.stalePods()).isEmpty();
+    assertThat(StagingPod.of(pod).isLeftOverFrom(StoredBundle.of(bundle))).isFalse();
     bundle.withObject("/metadata").put("generation", 2);
     step(pod, false);
-    assertThat(plan.stalePods()).containsExactly(pod);
+    assertThat(StagingPod.of(pod).isLeftOverFrom(StoredBundle.of(bundle))).isTrue();
   }
 
   @Test
@@ -252,7 +253,7 @@ class StagingPlannerTest {
     step(Yaml.object("status: {containerStatuses: [{state: {running: {}}}]}"), false);
     assertThat(phase()).isEqualTo("AwaitingUpload");
     end(StagingTask.Report.done("Staged.", "1 B", 1));
-    sameFile.add(Yaml.object("status: {phase: Ready}"));
+    sameFile.add(StoredBundle.of(Yaml.object("status: {phase: Ready}")));
     now = now.plus(Duration.ofDays(2));
     step();
     sleep();
@@ -393,7 +394,7 @@ class StagingPlannerTest {
         "status",
         Yaml.object(
             "{phase: Staging, observedGeneration: 1, pod: a/b, attempts: 99999999999, conditions: x}"));
-    assertThat(StagingPlanner.podNameOf(bundle)).isEmpty();
+    assertThat(StoredBundle.of(bundle).podName()).isEmpty();
     step();
     sleep();
     stage();

@@ -1,11 +1,12 @@
 package dev.podwright.bundles.controller;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.time.Duration;
@@ -23,21 +24,21 @@ import tools.jackson.databind.JsonNode;
 /**
  * Finds the pods and workloads that use a bundle. One search of a namespace serves all its bundles.
  */
-final class BundleConsumers {
+final class WorkloadSearch {
   private static final Duration REUSED_FOR = Duration.ofSeconds(5);
   private static final Pattern DIGEST = Pattern.compile("sha256:[a-f0-9]{64}");
 
   /** Both sets hold bundles' names and digests. */
   private record Search(Instant started, Set<String> sought, Set<String> found) {}
 
-  private final Cluster cluster;
+  private final ControllerContext context;
   private final WorkloadKinds kinds;
-  private final Cache<String, Search> byNamespace =
-      Caffeine.newBuilder().expireAfterWrite(REUSED_FOR).build();
+  private final Cache<String, Search> byNamespace;
 
-  BundleConsumers(Cluster cluster, WorkloadKinds kinds) {
-    this.cluster = cluster;
+  WorkloadSearch(ControllerContext context, WorkloadKinds kinds) {
+    this.context = context;
     this.kinds = kinds;
+    this.byNamespace = context.scheduler().expiringAfter(REUSED_FOR);
   }
 
   /**
@@ -45,28 +46,26 @@ final class BundleConsumers {
    * CronJob and a Deployment's earlier ReplicaSets all count. A list that fails throws, and is
    * never "no".
    *
-   * @param notBefore a search that started earlier is not reused
-   * @param neighbours the namespace's other SourceBundles, which may ask next
+   * @param others the names and digests of the namespace's SourceBundles, which may ask next
    */
-  boolean exist(JsonNode bundle, Instant notBefore, Supplier<List<JsonNode>> neighbours) {
-    String namespace = Meta.namespace(bundle);
-    Search search = byNamespace.getIfPresent(namespace);
+  boolean anyNames(StoredBundle bundle, Supplier<Stream<String>> others) {
+    List<String> names = List.of(bundle.ref().name(), bundle.file().digest());
+    // The search that allows a removal must start after the grace period, which ends at this time.
+    Instant notBefore = Statuses.time(bundle.status().nextAttemptAt()).orElse(Instant.EPOCH);
+    Search search = byNamespace.getIfPresent(bundle.namespace());
     if (search == null
         || search.started().isBefore(notBefore)
-        || !namesOf(bundle).allMatch(search.sought()::contains)) {
-      search =
-          search(
-              namespace,
-              Stream.concat(Stream.of(bundle), neighbours.get().stream())
-                  .flatMap(BundleConsumers::namesOf)
-                  .collect(Collectors.toSet()));
-      byNamespace.put(namespace, search);
+        || !search.sought().containsAll(names)) {
+      Set<String> sought = Stream.concat(names.stream(), others.get()).collect(Collectors.toSet());
+      search = search(bundle.namespace(), sought);
+      byNamespace.put(bundle.namespace(), search);
     }
-    return namesOf(bundle).anyMatch(search.found()::contains);
+    return names.stream().anyMatch(search.found()::contains);
   }
 
   private Search search(String namespace, Set<String> sought) {
-    var search = new Search(Instant.now(), sought, new HashSet<>());
+    var search = new Search(context.now(), sought, new HashSet<>());
+    Cluster cluster = context.api().cluster();
     for (WorkloadKind kind : kinds.all()) {
       cluster.forEach(
           kind.resource(),
@@ -78,10 +77,6 @@ final class BundleConsumers {
           });
     }
     return search;
-  }
-
-  private static Stream<String> namesOf(JsonNode bundle) {
-    return Stream.of(Meta.name(bundle), Json.text(bundle, "spec", "digest"));
   }
 
   /**
