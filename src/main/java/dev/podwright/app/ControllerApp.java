@@ -17,8 +17,6 @@ import dev.podwright.k8s.reconcile.ControllerStarter;
 import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.nodes.health.NodeHealthController;
 import dev.podwright.nodes.health.NodeSettings;
-import dev.podwright.nodes.policy.NodeImages;
-import dev.podwright.nodes.prepull.CuratedImagesOnNodes;
 import dev.podwright.nodes.prepull.DigestResolver;
 import dev.podwright.nodes.prepull.PrepullController;
 import dev.podwright.nodes.prepull.PrepullSettings;
@@ -187,11 +185,7 @@ public final class ControllerApp {
         settings.nodeHealth()
             ? Optional.of(
                 new NodeHealthController(
-                    context,
-                    policies,
-                    settings.nodes(),
-                    startupTaints.isEmpty() ? NodeImages.NONE : new CuratedImagesOnNodes(context),
-                    settings.review().kinds()))
+                    context, policies, settings.nodes(), settings.review().kinds()))
             : Optional.empty();
     Optional<WaitingJobsController> waitingJobs =
         settings.waitingJobs()

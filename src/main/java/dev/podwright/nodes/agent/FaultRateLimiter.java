@@ -18,29 +18,31 @@ final class FaultRateLimiter {
   /** Well below the time for which the controller wants a node quiet before a pass counts. */
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
-  private record Run(int reports, Instant quietUntil, Optional<String> line) {}
+  /** The repeats of one fault. {@code line} is the newest that has not been reported. */
+  private record Burst(int reports, Instant quietUntil, Optional<String> line) {}
 
-  private final Map<String, Run> byFault = new LinkedHashMap<>();
+  private final Map<String, Burst> byFault = new LinkedHashMap<>();
 
   synchronized void add(String fault, String line, Instant now) {
-    Run run = byFault.getOrDefault(fault, new Run(0, now, Optional.empty()));
-    byFault.put(fault, new Run(run.reports(), run.quietUntil(), Optional.of(line)));
+    Burst burst = byFault.getOrDefault(fault, new Burst(0, now, Optional.empty()));
+    byFault.put(fault, new Burst(burst.reports(), burst.quietUntil(), Optional.of(line)));
   }
 
   /** By fault, the lines that are to be reported now. */
   synchronized Map<String, String> takeDue(Instant now) {
     byFault
         .values()
-        .removeIf(run -> run.line().isEmpty() && now.isAfter(run.quietUntil().plus(LONGEST_PAUSE)));
+        .removeIf(
+            burst -> burst.line().isEmpty() && now.isAfter(burst.quietUntil().plus(LONGEST_PAUSE)));
     Map<String, String> due = new LinkedHashMap<>();
     byFault.replaceAll(
-        (fault, run) -> {
-          if (run.line().isEmpty() || now.isBefore(run.quietUntil())) {
-            return run;
+        (fault, burst) -> {
+          if (burst.line().isEmpty() || now.isBefore(burst.quietUntil())) {
+            return burst;
           }
-          due.put(fault, run.line().get());
-          int reports = run.reports() + 1;
-          return new Run(
+          due.put(fault, burst.line().get());
+          int reports = burst.reports() + 1;
+          return new Burst(
               reports,
               now.plus(WorkQueue.backOff(reports, FIRST_PAUSE, LONGEST_PAUSE)),
               Optional.empty());

@@ -1,142 +1,113 @@
 package dev.podwright.nodes.health;
 
 import dev.podwright.api.NodeHealthPolicy;
-import dev.podwright.base.json.Edits;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.JsonWatch;
-import dev.podwright.k8s.reconcile.EventRecorder;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.PlannedEvent;
-import dev.podwright.k8s.reconcile.PodStatuses;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Function;
-import java.util.stream.Stream;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Creates, follows and removes the Jobs that test nodes. */
 final class CheckRunner {
   private static final String NAMESPACE = NodeHealthPolicy.NAMESPACE;
+  private static final Scope JOBS = Scope.all(Resource.JOBS).in(NAMESPACE).labelled(CheckJob.LABEL);
+  private static final Scope PODS = Scope.all(Resource.PODS).in(NAMESPACE).labelled(CheckJob.LABEL);
 
-  private final Cluster cluster;
-  private final EventRecorder events;
-  private final List<String> startupTaints;
-  private final JsonWatch jobs;
-  private final JsonWatch pods;
-
-  CheckRunner(Cluster cluster, EventRecorder events, List<String> startupTaints) {
-    this.startupTaints = startupTaints;
-    this.cluster = cluster;
-    this.events = events;
-    Function<JsonNode, String> nodeOf = object -> Meta.annotation(object, CheckJob.NODE);
-    this.jobs =
-        new JsonWatch(cluster, CheckJob.JOBS, nodeOf)
-            .in(NAMESPACE)
-            .selecting(CheckJob.LABEL)
-            .keeping(CheckRunner::trim);
-    this.pods =
-        new JsonWatch(cluster, Resource.PODS, nodeOf)
-            .in(NAMESPACE)
-            .selecting(CheckJob.LABEL)
-            .keeping(CheckRunner::trim);
-  }
-
-  /** Of a Job or its pod. The resourceVersion stays, so that every change is reported. */
-  private static ObjectNode trim(ObjectNode object) {
-    ObjectNode metadata =
-        Edits.objectAt(object.retain("metadata", "status"), "metadata")
-            .retain(
-                "name",
-                "namespace",
-                "uid",
-                "resourceVersion",
-                "deletionTimestamp",
-                "labels",
-                "annotations");
-    Edits.objectAt(metadata, "labels").retain(CheckJob.LABEL);
-    Edits.objectAt(metadata, "annotations").retain(CheckJob.NODE);
-    PodStatuses.trimStatus(object);
-    return object;
-  }
-
-  /** Their keys are nodes' names. */
-  Stream<JsonWatch> watches() {
-    return Stream.of(jobs, pods);
-  }
-
-  /** As the watch shows them. */
-  List<JsonNode> jobsOf(String node) {
-    return jobs.withKey(node);
-  }
-
-  /** A running check's Job is read from the API server, so that it is never created twice. */
-  NodeHealthPlanner.CheckJobs observe(String node, NodeState.CheckState state) {
-    Optional<JsonNode> current =
-        state.isRunning()
-            ? Cluster.await(cluster.get(Cluster.path(CheckJob.JOBS, NAMESPACE, state.job())))
-            : Optional.empty();
-    return new NodeHealthPlanner.CheckJobs(
-        current, current.flatMap(this::result), jobsOf(node), pods.withKey(node));
-  }
-
-  void apply(JsonNode node, NodePlan.Action action) {
-    if (action instanceof NodePlan.CreateCheck create) {
-      create(node, create.job(), create.policy());
-    } else if (action instanceof NodePlan.DeleteCheck delete) {
-      Cluster.await(cluster.delete(CheckJob.JOBS, delete.job(), "uid"));
-    } else if (action instanceof NodePlan.WarnOfWaitingCheck warn) {
-      events.record(Resource.NODES, node, warn.event());
+  /** A check's pod that cannot be scheduled, or cannot start. */
+  private record WaitingPod(String job, String node, Cause why) {
+    static Optional<WaitingPod> of(JsonNode pod) {
+      String job = Meta.label(pod, CheckJob.LABEL);
+      String node = Meta.annotation(pod, CheckJob.NODE);
+      return PodStatus.of(pod).whyItWaits().map(why -> new WaitingPod(job, node, why));
     }
   }
 
-  private Optional<CheckJob.Result> result(JsonNode job) {
-    return CheckJob.result(
-        job,
-        () ->
-            Cluster.await(
-                cluster.list(
-                    Cluster.path(Resource.PODS, NAMESPACE)
-                        + "?labelSelector="
-                        + Cluster.path(CheckJob.LABEL + "=" + Meta.name(job)),
-                    any -> true)));
+  private final ControllerContext context;
+  private final List<String> startupTaints;
+  private final Watch<CheckJob> jobs;
+  private final Watch<WaitingPod> pods;
+  private final Watch<CheckJob>.Index<String> jobsByNode;
+  private final Watch<WaitingPod>.Index<String> podsByJob;
+
+  /** {@code changed} gets a node's name. */
+  CheckRunner(ControllerContext context, List<String> startupTaints, Consumer<String> changed) {
+    this.context = context;
+    this.startupTaints = startupTaints;
+    this.jobs = context.watches().of(JOBS, CheckJob::of);
+    this.pods = context.watches().ofSome(PODS, WaitingPod::of);
+    this.jobsByNode = jobs.indexBy(CheckJob::node);
+    this.podsByJob = pods.indexBy(WaitingPod::job);
+    jobs.onChange(job -> changed.accept(job.node())).start();
+    pods.onChange(pod -> changed.accept(pod.node())).start();
   }
 
-  private void create(JsonNode node, String job, HealthPolicy policy) {
+  boolean isSynced() {
+    return jobs.isSynced() && pods.isSynced();
+  }
+
+  /** As the watch shows them. */
+  List<CheckJob> jobsOf(String node) {
+    return jobsByNode.get(node);
+  }
+
+  /** A running check's Job is read from the API server, so that it is never created twice. */
+  CheckPlanner.Jobs observe(ObservedNode node) {
+    NodeState.CheckState check = node.state().check();
+    Optional<CheckJob> running =
+        check.isRunning()
+            ? context.api().get(Resource.JOBS, NAMESPACE, check.job()).map(CheckJob::of)
+            : Optional.empty();
+    return new CheckPlanner.Jobs(
+        running,
+        running.flatMap(job -> job.result(() -> podOf(job))),
+        podsByJob.get(check.job()).stream().map(WaitingPod::why).toList(),
+        jobsOf(node.name()));
+  }
+
+  private Optional<PodStatus> podOf(CheckJob job) {
+    Scope scope = PODS.labelled(CheckJob.LABEL + "=" + job.ref().name());
+    return context
+        .api()
+        .listSome(
+            scope,
+            pod -> Meta.isBeingDeleted(pod) ? Optional.empty() : Optional.of(PodStatus.of(pod)))
+        .stream()
+        .findFirst();
+  }
+
+  void create(ObjectRef node, String job, HealthPolicy policy) {
+    Consumer<String> warn =
+        warning -> {
+          var event = PlannedEvent.warning("CheckTemplate", "spec.check.template: " + warning);
+          context.events().record(HealthPolicy.RESOURCE, policy.ref(), event);
+        };
     try {
-      Cluster.await(
-          cluster.create(
-              Cluster.path(CheckJob.JOBS, NAMESPACE),
-              CheckJob.build(
-                  job,
-                  Meta.name(node),
-                  policy.object(),
-                  policy.rules().check().orElseThrow(),
-                  startupTaints),
-              warning ->
-                  events.record(
-                      HealthPolicy.RESOURCE,
-                      policy.object(),
-                      PlannedEvent.warning("CheckTemplate", "spec.check.template: " + warning))));
+      ObjectNode object = CheckJob.build(job, node.name(), policy, startupTaints);
+      context.api().create(Resource.JOBS, NAMESPACE, object, warn);
     } catch (ApiException e) {
-      if (Set.of(400, 403, 422).contains(ApiException.statusOf(e))) {
-        events.record(
-            Resource.NODES,
-            node,
-            PlannedEvent.warning(
-                "CheckNotRun",
-                "The check "
-                    + job
-                    + " was refused: "
-                    + e.words()
-                    + ". Correct spec.check.template of "
-                    + policy.rules().id()
-                    + "."));
+      if (e.isRefusal()) {
+        String note =
+            "The check %s was refused: %s. Correct spec.check.template of %s."
+                .formatted(job, e.words(), policy.rules().id());
+        context.events().record(Resource.NODES, node, PlannedEvent.warning("CheckNotRun", note));
       }
       throw e;
+    }
+  }
+
+  void delete(CheckJob job) {
+    if (!job.isBeingDeleted()) {
+      context.api().delete(Resource.JOBS, job.ref());
     }
   }
 }

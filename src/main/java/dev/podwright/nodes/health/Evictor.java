@@ -1,127 +1,110 @@
 package dev.podwright.nodes.health;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Tells the workloads on a faulty node what has happened, and evicts their pods. */
-record Evictor(Cluster cluster, WorkloadKinds kinds, EventRecorder events, MeterRegistry metrics) {
+record Evictor(ControllerContext context, WorkloadKinds kinds) {
   private static final Logger LOG = LoggerFactory.getLogger(Evictor.class);
-  private static final int MAX_OWNERS = 4;
+
+  /** A pod, or one of the workloads above it. */
+  private record Owned(Resource resource, ObjectRef ref, Optional<Owner> owner) {
+    static Owned of(Resource resource, JsonNode object) {
+      return new Owned(resource, ObjectRef.of(object), Owner.of(object));
+    }
+  }
+
+  private record GpuPod(Owned object, boolean isRunning) {
+    static GpuPod of(JsonNode pod) {
+      boolean isRunning = !PodStatus.of(pod).hasEnded() && !Meta.isBeingDeleted(pod);
+      return new GpuPod(Owned.of(Resource.PODS, pod), isRunning);
+    }
+  }
 
   /** Returns whether a pod has to be tried again. */
-  boolean clear(JsonNode node, NodePlan.ClearNode order) {
+  boolean carryOut(ObjectRef node, Eviction eviction) {
     String cause =
-        "Node "
-            + Meta.name(node)
-            + " has a hardware fault, seen at "
-            + order.fault().since()
-            + ": "
-            + order.fault().name()
-            + ".";
-    List<JsonNode> pods =
-        Cluster.await(
-            cluster.list(
-                Cluster.path(Resource.PODS, "")
-                    + "?fieldSelector=spec.nodeName%3D"
-                    + Cluster.path(Meta.name(node)),
-                pod -> GpuPods.isAffected(pod, order)));
+        "Node %s has a hardware fault, seen at %s: %s."
+            .formatted(node.name(), eviction.fault().since(), eviction.fault().name());
+    String warning =
+        "%s A failure there is likely not due to your code. Pods that still use its GPUs at %s are evicted."
+            .formatted(cause, eviction.due());
+    Scope onNode = Scope.all(Resource.PODS).where("spec.nodeName=" + node.name());
+    List<GpuPod> pods =
+        context
+            .api()
+            .listSome(onNode, pod -> Optional.of(pod).filter(eviction::affects).map(GpuPod::of));
     boolean someStay = false;
-    for (JsonNode pod : pods) {
-      tell(
-          pod,
-          PlannedEvent.warning(
-              "NodeFault",
-              cause
-                  + " A failure there is likely not due to your code. Pods that still use its GPUs at "
-                  + order.due()
-                  + " are evicted."));
-      if (order.isDue() && GpuPods.isRunning(pod)) {
-        someStay |= !evict(node, pod, cause);
+    for (GpuPod pod : pods) {
+      tell(pod.object(), PlannedEvent.warning("NodeFault", warning));
+      if (eviction.isDue() && pod.isRunning()) {
+        someStay |= !evict(node, pod.object(), cause);
       }
     }
     return someStay;
   }
 
   /** Through the eviction API, so that disruption budgets and a Job's podFailurePolicy apply. */
-  private boolean evict(JsonNode node, JsonNode pod, String cause) {
-    String name = Meta.namespace(pod) + "/" + Meta.name(pod);
-    ObjectNode eviction = Json.object().put("apiVersion", "policy/v1").put("kind", "Eviction");
-    eviction
-        .putObject("metadata")
-        .put("name", Meta.name(pod))
-        .put("namespace", Meta.namespace(pod));
-    eviction.withObject("/deleteOptions/preconditions").put("uid", Meta.uid(pod));
+  private boolean evict(ObjectRef node, Owned pod, String cause) {
+    EventRecorder events = context.events();
     try {
-      Cluster.await(
-          cluster.create(
-              Cluster.path(Resource.PODS, Meta.namespace(pod), Meta.name(pod), "eviction"),
-              eviction));
+      context.api().evict(pod.ref());
     } catch (ApiException e) {
-      if (Set.of(404, 409).contains(ApiException.statusOf(e))) {
-        return true;
+      if (ApiException.statusOf(e) == 404 || e.isConflict()) {
+        return true; // The pod is gone already.
       }
-      var blocked =
-          PlannedEvent.warning(
-              "EvictionBlocked",
-              "The pod " + name + " cannot be evicted from its faulty node: " + e.words());
-      events.record(Resource.NODES, node, blocked);
-      events.record(Resource.PODS, pod, blocked);
+      String note =
+          "The pod " + pod.ref() + " cannot be evicted from its faulty node: " + e.words();
+      events.record(Resource.NODES, node, PlannedEvent.warning("EvictionBlocked", note));
+      events.record(Resource.PODS, pod.ref(), PlannedEvent.warning("EvictionBlocked", note));
       return false;
     }
-    LOG.info("Node {}: evicted the pod {}", Meta.name(node), name);
-    metrics.counter("podwright.node.health.steps", "step", "Evicted").increment();
+    LOG.info("Node {}: evicted the pod {}", node.name(), pod.ref());
+    context.metrics().counter("podwright.node.health.steps", "step", "Evicted").increment();
+    String evicted = " was evicted. " + cause;
     events.record(
-        Resource.NODES,
-        node,
-        PlannedEvent.warning("Evicted", "The pod " + name + " was evicted. " + cause));
+        Resource.NODES, node, PlannedEvent.warning("Evicted", "The pod " + pod.ref() + evicted));
     tell(
         pod,
-        PlannedEvent.warning(
-            "EvictedFromFaultyNode", "The pod " + Meta.name(pod) + " was evicted. " + cause));
+        PlannedEvent.warning("EvictedFromFaultyNode", "The pod " + pod.ref().name() + evicted));
     return true;
   }
 
   /** The pod may soon be gone, and a researcher looks at the workload that they submitted. */
-  private void tell(JsonNode pod, PlannedEvent event) {
-    events.record(Resource.PODS, pod, event);
-    JsonNode object = pod;
-    for (int depth = 0; depth < MAX_OWNERS; depth++) {
-      Optional<Owner> owner = Owner.of(object);
-      Optional<WorkloadKind> kind =
-          owner.flatMap(found -> kinds.find(Resource.groupOf(found.apiVersion()), found.kind()));
-      Optional<JsonNode> next =
-          kind.flatMap(known -> read(known, Meta.namespace(pod), owner.orElseThrow()));
-      if (next.isEmpty()) {
-        return;
-      }
-      object = next.get();
-      events.record(kind.orElseThrow().resource(), object, event);
-    }
+  private void tell(Owned pod, PlannedEvent event) {
+    Stream.concat(Stream.of(pod), Owner.chain(pod, this::ownerOf))
+        .forEach(object -> context.events().record(object.resource(), object.ref(), event));
   }
 
-  /** An Event is never worth holding up an eviction for. */
-  private Optional<JsonNode> read(WorkloadKind kind, String namespace, Owner owner) {
+  private Optional<Owned> ownerOf(Owned object) {
+    return object.owner().flatMap(owner -> read(object.ref().namespace(), owner));
+  }
+
+  private Optional<Owned> read(String namespace, Owner owner) {
     try {
-      return Cluster.await(cluster.get(Cluster.path(kind.resource(), namespace, owner.name())))
-          .filter(found -> Meta.uid(found).equals(owner.uid()));
+      return kinds
+          .find(Resource.groupOf(owner.apiVersion()), owner.kind())
+          .map(WorkloadKind::resource)
+          .flatMap(
+              kind -> context.api().get(kind, namespace, owner).map(json -> Owned.of(kind, json)));
     } catch (ApiException e) {
-      return Optional.empty();
+      return Optional.empty(); // An Event is never worth delaying an eviction for.
     }
   }
 }

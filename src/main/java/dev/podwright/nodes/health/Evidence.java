@@ -1,124 +1,97 @@
 package dev.podwright.nodes.health;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Condition;
+import dev.podwright.k8s.Node;
+import dev.podwright.k8s.SeenEvent;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import tools.jackson.databind.JsonNode;
 
 /**
  * One thing that was seen on a node.
  *
  * @param source each has its own clock, so its times are compared only with its own
- * @param certainFault a name for it that quotes nothing, if no tenant can have faked it; otherwise
- *     empty
+ * @param confirmedAs a name for the fault that quotes nothing, if no tenant can have faked it
  */
-record Evidence(String source, Instant time, String text, String certainFault) {
+record Evidence(String source, Instant time, String text, Optional<String> confirmedAs) {
   /** Evidence dated further ahead is ignored: it would hide every real fault until that time. */
   static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
   private static final int MAX_QUOTED_BYTES = 400;
 
   /**
-   * The newest fault of each source and certainty, the oldest first. Events from before the policy
-   * do not count; a condition that still holds does.
+   * The newest confirmed and unconfirmed fault of each source, the oldest first. Events from before
+   * the policy do not count; a condition that is still True does.
    *
-   * @param reports the node agent's Events
-   * @param events node-problem-detector's
+   * @param kernel the node agent's Events
+   * @param detector node-problem-detector's
    */
   static List<Evidence> faults(
       HealthPolicy policy,
-      JsonNode node,
-      List<JsonNode> reports,
-      List<JsonNode> events,
+      Node node,
+      List<SeenEvent> kernel,
+      List<SeenEvent> detector,
       Instant now) {
     CompiledNodeHealthPolicy rules = policy.rules();
-    Stream<Evidence> kernel =
-        reports.stream()
-            .flatMap(
-                report ->
-                    rules
-                        .faultInKernelLine(Json.text(report, "message"))
-                        .map(
-                            fault ->
-                                of(
-                                    "kernel",
-                                    newest(report, "/metadata/creationTimestamp"),
-                                    fault.name() + " in the kernel's log",
-                                    fault.isDriversOwn() ? fault.name() : "",
-                                    report))
-                        .stream());
-    Stream<Evidence> detected =
-        events.stream()
-            .filter(
-                event ->
-                    rules.isFaultEvent(Json.text(event, "reason"), Json.text(event, "message")))
-            .map(
-                event ->
-                    of(
-                        "events",
-                        newest(
-                            event,
-                            "/metadata/creationTimestamp",
-                            "/lastTimestamp",
-                            "/series/lastObservedTime"),
-                        "the Event " + Json.text(event, "reason"),
-                        "",
-                        event));
+    Stream<Evidence> events =
+        Stream.concat(
+                kernel.stream().flatMap(event -> inKernelLine(event, rules).stream()),
+                detector.stream()
+                    .filter(event -> rules.isFaultEvent(event.reason(), event.message()))
+                    .map(Evidence::ofDetector))
+            .filter(seen -> !seen.time().isBefore(policy.created()))
+            .filter(seen -> seen.time().isBefore(now.plus(CLOCK_SKEW)));
     Stream<Evidence> conditions =
-        node.at("/status/conditions")
-            .valueStream()
-            .filter(
-                condition ->
-                    Json.text(condition, "status").equals("True")
-                        && rules.isFaultCondition(
-                            Json.text(condition, "type"), Json.text(condition, "message")))
-            .map(
-                condition ->
-                    of(
-                        "condition/" + Json.text(condition, "type"),
-                        newest(condition, "/lastTransitionTime"),
-                        "the condition " + Json.text(condition, "type"),
-                        "the condition " + Json.text(condition, "type"),
-                        condition));
-    Map<String, Evidence> bySource = new TreeMap<>();
-    Stream.concat(
-            Stream.concat(kernel, detected)
-                .filter(
-                    seen ->
-                        !seen.time().isBefore(policy.created())
-                            && seen.time().isBefore(now.plus(CLOCK_SKEW))),
-            conditions)
+        node.problems().stream()
+            .filter(condition -> rules.isFaultCondition(condition.type(), condition.message()))
+            .map(Evidence::ofCondition);
+    Map<String, Evidence> newest = new TreeMap<>();
+    Stream.concat(events, conditions)
         .forEach(
             seen ->
-                bySource.merge(
-                    seen.source() + seen.certainFault().isEmpty(),
+                newest.merge(
+                    seen.source() + seen.confirmedAs().isEmpty(),
                     seen,
                     (one, other) -> other.time().isAfter(one.time()) ? other : one));
-    return bySource.values().stream().sorted(Comparator.comparing(Evidence::time)).toList();
+    return newest.values().stream().sorted(Comparator.comparing(Evidence::time)).toList();
   }
 
-  private static Evidence of(
-      String source, Instant time, String what, String certainFault, JsonNode carrier) {
-    String message = Json.text(carrier, "message");
+  /** The agent reports what any policy matches, so the line is matched again with the node's. */
+  private static Optional<Evidence> inKernelLine(SeenEvent event, CompiledNodeHealthPolicy rules) {
+    return rules
+        .faultInKernelLine(event.message())
+        .map(
+            fault ->
+                new Evidence(
+                    "kernel",
+                    event.created(),
+                    quoting(fault.name() + " in the kernel's log", event.message()),
+                    fault.isDriversOwn() ? Optional.of(fault.name()) : Optional.empty()));
+  }
+
+  private static Evidence ofDetector(SeenEvent event) {
+    String text = quoting("the Event " + event.reason(), event.message());
+    return new Evidence("events", event.lastSeen(), text, Optional.empty());
+  }
+
+  private static Evidence ofCondition(Condition condition) {
+    String name = "the condition " + condition.type();
     return new Evidence(
-        source,
-        time,
-        Text.printable(
-            what + (message.isEmpty() ? "" : ": " + Text.cut(message, MAX_QUOTED_BYTES))),
-        certainFault);
+        "condition/" + condition.type(),
+        condition.since().orElse(Instant.EPOCH),
+        quoting(name, condition.message()),
+        Optional.of(name));
   }
 
-  private static Instant newest(JsonNode object, String... fields) {
-    return Stream.of(fields)
-        .flatMap(field -> Json.instant(object.at(field)).stream())
-        .max(Comparator.naturalOrder())
-        .orElse(Instant.EPOCH);
+  private static String quoting(String what, String message) {
+    return Text.printable(
+        what + (message.isEmpty() ? "" : ": " + Text.cut(message, MAX_QUOTED_BYTES)));
   }
 }

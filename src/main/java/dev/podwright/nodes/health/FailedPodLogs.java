@@ -1,71 +1,60 @@
 package dev.podwright.nodes.health;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.api.NodeHealthPolicy;
-import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.JsonWatch;
 import dev.podwright.k8s.client.PodLogs;
-import dev.podwright.k8s.reconcile.EventRecorder;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.PlannedEvent;
-import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the logs of pods as they fail. It watches nothing until a policy asks for that. */
 final class FailedPodLogs {
   private static final Duration RECENT = Duration.ofHours(1);
 
-  private record PodKey(String namespaceAndName) {
-    String namespace() {
-      return namespaceAndName.substring(0, namespaceAndName.indexOf('/'));
-    }
-  }
+  /** One container of a failed pod, which has ended badly. */
+  private record Failure(ObjectRef pod, String node, String container, Instant time) {}
 
-  private final Cluster cluster;
-  private final EventRecorder events;
+  private final ControllerContext context;
   private final Function<String, Optional<HealthPolicy>> policyOfNode;
   private final Consumer<String> suspected;
-  private final JsonWatch pods;
-  private final WorkQueue<PodKey> queue;
-  private final Cache<String, Evidence> byNode =
-      Caffeine.newBuilder().expireAfterWrite(RECENT).build();
+  private final Watch<List<Failure>> pods;
+  private final WorkQueue<Failure> queue;
+  private final Cache<String, Evidence> byNode;
   private boolean started;
 
+  /** {@code suspected} gets a node's name after each match. */
   FailedPodLogs(
-      Cluster cluster,
-      EventRecorder events,
+      ControllerContext context,
       Function<String, Optional<HealthPolicy>> policyOfNode,
-      Consumer<String> suspected,
-      Scheduler scheduler) {
-    this.cluster = cluster;
-    this.events = events;
+      Consumer<String> suspected) {
+    this.context = context;
     this.policyOfNode = policyOfNode;
     this.suspected = suspected;
-    this.pods =
-        new JsonWatch(cluster, Resource.PODS, pod -> Meta.namespace(pod) + "/" + Meta.name(pod))
-            .where("status.phase=Failed")
-            .keeping(FailedPodLogs::trim);
+    this.byNode = context.scheduler().expiringAfter(RECENT);
     this.queue =
         new WorkQueue<>(
-            scheduler,
-            "pod-logs",
-            PodKey::namespace,
-            key -> pods.withKey(key.namespaceAndName()).forEach(this::read));
+            context.scheduler(), "pod-logs", failure -> failure.pod().namespace(), this::read);
+    this.pods =
+        context
+            .watches()
+            .of(Scope.all(Resource.PODS).where("status.phase=Failed"), FailedPodLogs::failuresOf)
+            .onUpdate((before, after) -> after.orElse(List.of()).forEach(queue::add));
   }
 
   /** May be called again. */
@@ -73,86 +62,67 @@ final class FailedPodLogs {
     if (!started) {
       started = true;
       queue.start();
-      pods.start(key -> queue.add(new PodKey(key)));
+      pods.start();
     }
   }
 
-  Optional<Evidence> suspicion(String node) {
-    return Optional.ofNullable(byNode.getIfPresent(node));
+  /** The newest match on the node, if this policy wants it. */
+  Optional<Evidence> suspicion(HealthPolicy policy, String node) {
+    return Optional.ofNullable(byNode.getIfPresent(node))
+        .filter(seen -> policy.readsPodLogs() && !seen.time().isBefore(policy.created()));
   }
 
   Set<String> suspectedNodes() {
     return byNode.asMap().keySet();
   }
 
-  private static ObjectNode trim(ObjectNode pod) {
-    ObjectNode kept = Json.object().put("node", Json.text(pod, "spec", "nodeName"));
-    kept.set("metadata", Edits.objectAt(pod, "metadata").retain("namespace", "name"));
-    ObjectNode ended = kept.putObject("ended");
-    CheckJob.failedContainers(pod)
-        .forEach(
+  private static List<Failure> failuresOf(JsonNode pod) {
+    ObjectRef ref = ObjectRef.of(pod);
+    String node = Json.text(pod, "spec", "nodeName");
+    return PodStatus.of(pod)
+        .failedContainers()
+        .flatMap(
             container ->
-                ended.put(
-                    Json.text(container, "name"),
-                    Json.text(container, "state", "terminated", "finishedAt")));
-    return kept;
+                container.ended().flatMap(ContainerStatus.Exit::time).stream()
+                    .map(time -> new Failure(ref, node, container.name(), time)))
+        .toList();
   }
 
-  private void read(JsonNode pod) {
-    String node = Json.text(pod, "node");
-    String namespace = Meta.namespace(pod);
-    HealthPolicy policy = policyOfNode.apply(node).orElse(null);
-    if (policy == null
-        || !policy.rules().readsLogsIn(namespace)
-        || namespace.equals(NodeHealthPolicy.NAMESPACE)) {
+  private void read(Failure failure) {
+    HealthPolicy policy = policyOfNode.apply(failure.node()).orElse(null);
+    if (policy == null || !isWorthReading(failure, policy)) {
       return;
     }
-    for (Map.Entry<String, JsonNode> container : pod.path("ended").properties()) {
-      Json.instant(container.getValue())
-          .filter(
-              time ->
-                  !time.isBefore(policy.created())
-                      && time.isAfter(Instant.now().minus(RECENT))
-                      && suspicion(node).map(known -> time.isAfter(known.time())).orElse(true))
-          .ifPresent(
-              time ->
-                  policy
-                      .rules()
-                      .suspicionInLog(log(policy, pod, container.getKey()))
-                      .ifPresent(
-                          match -> {
-                            byNode.put(
-                                node,
-                                new Evidence(
-                                    "pods",
-                                    time,
-                                    match
-                                        + " in the log of the pod "
-                                        + namespace
-                                        + "/"
-                                        + Meta.name(pod),
-                                    ""));
-                            suspected.accept(node);
-                          }));
+    Optional<String> match = policy.rules().suspicionInLog(log(failure, policy));
+    if (match.isPresent()) {
+      String text = match.get() + " in the log of the pod " + failure.pod();
+      byNode.put(failure.node(), new Evidence("pods", failure.time(), text, Optional.empty()));
+      suspected.accept(failure.node());
     }
   }
 
-  private String log(HealthPolicy policy, JsonNode pod, String container) {
-    try {
-      return PodLogs.tail(cluster, ObjectRef.of(pod), container);
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-      events.record(
-          HealthPolicy.RESOURCE,
-          policy.object(),
-          PlannedEvent.warning(
-              "LogsForbidden",
-              "Podwright may not read logs in the namespace "
-                  + Meta.namespace(pod)
-                  + ". Add it to the chart's nodeHealth.podLogNamespaces."));
-      return "";
+  private boolean isWorthReading(Failure failure, HealthPolicy policy) {
+    ObjectRef pod = failure.pod();
+    Evidence known = byNode.getIfPresent(failure.node());
+    return pods.get(pod.namespace(), pod.name()).isPresent()
+        && policy.rules().readsLogsIn(pod.namespace())
+        && !pod.namespace().equals(NodeHealthPolicy.NAMESPACE)
+        && !failure.time().isBefore(policy.created())
+        && failure.time().isAfter(context.now().minus(RECENT))
+        && (known == null || failure.time().isAfter(known.time()));
+  }
+
+  private String log(Failure failure, HealthPolicy policy) {
+    Optional<String> log =
+        ApiException.unlessForbidden(
+            () -> PodLogs.tail(context.api().cluster(), failure.pod(), failure.container()));
+    if (log.isEmpty()) {
+      String note =
+          "Podwright may not read logs in the namespace %s. Add it to the chart's nodeHealth.podLogNamespaces."
+              .formatted(failure.pod().namespace());
+      var forbidden = PlannedEvent.warning("LogsForbidden", note);
+      context.events().record(HealthPolicy.RESOURCE, policy.ref(), forbidden);
     }
+    return log.orElse("");
   }
 }

@@ -1,51 +1,89 @@
 package dev.podwright.nodes.health;
 
-import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.client.Cluster;
+import dev.podwright.api.NodeHealthPolicyStatus;
+import dev.podwright.api.PolicyStatus;
+import dev.podwright.base.text.Problem;
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.client.Statuses;
 import dev.podwright.k8s.reconcile.Attempts;
-import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
-import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.policy.ScriptSyntax;
-import dev.podwright.review.store.PolicyStore;
-import java.time.Instant;
+import dev.podwright.k8s.reconcile.ControllerContext;
+import dev.podwright.k8s.reconcile.StatusWriter;
+import dev.podwright.nodes.health.NodeState.Phase;
+import dev.podwright.review.store.PolicyObject;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
+import tools.jackson.databind.JsonNode;
 
 /** Writes the status of each NodeHealthPolicy. */
-final class HealthStatuses {
-  private final PolicyCompiler compiler =
-      new PolicyCompiler(List.of(CompiledNodeHealthPolicy.TYPE), ScriptSyntax.UNCHECKED);
-  private final Cluster cluster;
-  private final PolicyStore policies;
-  private final UnhealthyNodes unhealthy;
-  private final boolean mayEvict;
-
-  HealthStatuses(
-      Cluster cluster, PolicyStore policies, UnhealthyNodes unhealthy, boolean mayEvict) {
-    this.cluster = cluster;
-    this.policies = policies;
-    this.unhealthy = unhealthy;
-    this.mayEvict = mayEvict;
-  }
+record HealthStatuses(ControllerContext context, UnhealthyNodes unhealthy, boolean mayEvict) {
+  private static final int MAX_LISTED = 50;
+  private static final int MAX_EVIDENCE_BYTES = 1024;
 
   /** One that fails does not stop the others. */
-  void writeAll() {
+  void write(List<PolicyObject> policies) {
     var attempts = new Attempts();
-    policies
-        .stored(CompiledNodeHealthPolicy.TYPE)
-        .forEach(stored -> attempts.run(() -> write(Meta.name(stored.json()))));
+    policies.forEach(policy -> attempts.run(() -> write(policy)));
     attempts.finish();
   }
 
-  private void write(String policy) {
-    Cluster.await(cluster.get(Cluster.path(HealthPolicy.RESOURCE, "", policy)))
-        .ifPresent(
-            fresh ->
-                Statuses.write(
-                    cluster,
-                    HealthPolicy.RESOURCE,
-                    fresh,
-                    unhealthy.status(
-                        fresh, compiler.compileSaved(fresh).problems(), mayEvict, Instant.now())));
+  private void write(PolicyObject policy) {
+    StatusWriter writer = context.statuses();
+    writer.update(
+        HealthPolicy.RESOURCE,
+        policy.ref(),
+        NodeHealthPolicyStatus.class,
+        stored -> status(policy, stored));
+  }
+
+  private NodeHealthPolicyStatus status(PolicyObject policy, NodeHealthPolicyStatus stored) {
+    JsonNode spec = policy.json().path("spec");
+    List<UnhealthyNodes.Entry> nodes = unhealthy.of(policy.name()).toList();
+    ToIntFunction<Predicate<NodeState>> count =
+        wanted -> (int) nodes.stream().map(UnhealthyNodes.Entry::state).filter(wanted).count();
+    PolicyStatus.Condition ready = ready(policy.problems(), stored);
+    return new NodeHealthPolicyStatus(
+        policy.generation(),
+        spec.has("evict") ? List.of(ready, evictionAllowed(stored)) : List.of(ready),
+        count.applyAsInt(state -> state.phase() == Phase.Tainted),
+        count.applyAsInt(state -> state.phase() == Phase.HeldBack),
+        spec.has("quarantine") ? count.applyAsInt(state -> state.history().quarantined()) : null,
+        nodes.isEmpty() ? null : listed(nodes));
+  }
+
+  private static List<NodeHealthPolicyStatus.Entry> listed(List<UnhealthyNodes.Entry> nodes) {
+    return nodes.stream()
+        .sorted(Comparator.comparing(UnhealthyNodes.Entry::name))
+        .limit(MAX_LISTED)
+        .map(
+            node ->
+                new NodeHealthPolicyStatus.Entry(
+                    node.name(),
+                    node.state().shownPhase(),
+                    Text.cut(node.state().evidence(), MAX_EVIDENCE_BYTES)))
+        .toList();
+  }
+
+  private PolicyStatus.Condition ready(List<Problem> problems, NodeHealthPolicyStatus stored) {
+    return PolicyStatus.Condition.of(
+        stored.conditions(),
+        "Ready",
+        problems.isEmpty(),
+        problems.isEmpty() ? "InForce" : "Unusable",
+        problems.isEmpty() ? "The policy is in force." : Statuses.unusable(problems),
+        context.now());
+  }
+
+  private PolicyStatus.Condition evictionAllowed(NodeHealthPolicyStatus stored) {
+    return PolicyStatus.Condition.of(
+        stored.conditions(),
+        "EvictionAllowed",
+        mayEvict,
+        mayEvict ? "Allowed" : "EvictionOff",
+        mayEvict
+            ? "Podwright may evict pods."
+            : "spec.evict has no effect, since Podwright may not evict pods. Set the chart's value nodeHealth.evict=true.",
+        context.now());
   }
 }

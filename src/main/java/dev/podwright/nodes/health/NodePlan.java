@@ -1,55 +1,141 @@
 package dev.podwright.nodes.health;
 
+import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Taint;
 import dev.podwright.k8s.reconcile.PlannedEvent;
+import dev.podwright.nodes.health.NodeState.Phase;
+import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
-/**
- * What one node needs next.
- *
- * @param passedCheck whether a check has just passed
- * @param hold present while a start-up taint holds the node
- * @param liftedTaint the key of the start-up taint that is to go
- * @param events are recorded if the node is written
- * @param actions are carried out in order, after that
- * @param wakeAt when to plan again, even if nothing changes
- */
-record NodePlan(
-    NodeState state,
-    boolean tainted,
-    boolean passedCheck,
-    Optional<Hold> hold,
-    Optional<String> liftedTaint,
-    List<PlannedEvent> events,
-    List<Action> actions,
-    Optional<Instant> wakeAt) {
-  sealed interface Action {}
+/** What one node needs next. It starts as "no change", and the planners then fill it in. */
+final class NodePlan {
+  /** A check Job that is to be created. */
+  record NewCheck(String job, HealthPolicy policy) {}
 
-  record CreateCheck(String job, HealthPolicy policy) implements Action {}
+  final ObservedNode observed;
+  final NodeSettings settings;
+  final Instant now;
+  final boolean wasTainted;
 
-  record DeleteCheck(JsonNode job) implements Action {}
+  // These are written to the node, in one patch.
+  NodeState state;
+  boolean tainted;
+  Optional<StartupHold> hold = Optional.empty();
+  Optional<String> liftedStartupTaint = Optional.empty();
 
-  /** Records why the check's pod has not started. The node's state does not change. */
-  record WarnOfWaitingCheck(PlannedEvent event) implements Action {}
+  /** They are recorded only if the node is written. */
+  final List<PlannedEvent> events = new ArrayList<>();
+
+  // These follow, whether or not the node is written.
+  Optional<NewCheck> newCheck = Optional.empty();
+  List<PlannedEvent> waitingCheckWarnings = List.of();
+  List<CheckJob> obsoleteJobs = List.of();
+  Optional<Eviction> eviction = Optional.empty();
+
+  /** When to plan again, even if nothing changes. */
+  Optional<Instant> wakeAt = Optional.empty();
+
+  /** Whether a check has just passed. */
+  boolean passedCheck;
+
+  NodePlan(ObservedNode observed, NodeSettings settings, Instant now) {
+    this.observed = observed;
+    this.settings = settings;
+    this.now = now;
+    this.wasTainted = observed.node().taints().stream().anyMatch(settings::marksAsUnhealthy);
+    this.state = observed.state();
+    this.tainted = wasTainted;
+  }
+
+  boolean isIn(Phase phase) {
+    return state.phase() == phase;
+  }
+
+  void enter(Phase phase, String evidence) {
+    state = state.entering(phase, Optional.of(thisSecond()), evidence);
+  }
+
+  /** The node is not checked again before the policy's retryInterval has passed. */
+  void becomeHealthy(HealthPolicy policy) {
+    Optional<Instant> next = policy.rules().check().map(this::retryTime);
+    String revision = next.isPresent() ? policy.revision() : "";
+    state =
+        state
+            .entering(Phase.Healthy, Optional.empty(), "")
+            .with(new NodeState.CheckState(0, "", revision, next, false));
+  }
+
+  void confirmFault(String name) {
+    state = state.with(new NodeState.ConfirmedFault(name, thisSecond()));
+  }
+
+  /** Adds an Event that ends with the node's evidence. */
+  void normal(String reason, String note) {
+    events.add(PlannedEvent.normal(reason, note + " Evidence: " + state.evidence()));
+  }
+
+  void warning(String reason, String note) {
+    events.add(PlannedEvent.warning(reason, note + " Evidence: " + state.evidence()));
+  }
+
+  void wakeBy(Instant time) {
+    wakeAt = wakeAt.filter(time::isAfter).or(() -> Optional.of(time));
+  }
+
+  Instant thisSecond() {
+    return now.truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  Instant retryTime(CompiledNodeHealthPolicy.Check check) {
+    return now.plus(check.retryInterval()).truncatedTo(ChronoUnit.SECONDS);
+  }
+
+  boolean changesNode() {
+    return !state.equals(observed.state()) || !hold.equals(observed.hold()) || changesTaints();
+  }
+
+  private boolean changesTaints() {
+    return tainted != wasTainted || liftedStartupTaint.isPresent();
+  }
 
   /**
-   * Tells the workloads that use the node's GPUs of the fault, and once it is due, evicts their
-   * pods.
+   * A merge patch that fails if anyone has changed the node since it was read, so no other taint is
+   * lost. A node that trades its start-up taint for the other is never without one.
+   *
+   * @param node the object that the plan was made from
    */
-  record ClearNode(NodeState.CertainFault fault, HealthPolicy policy, Instant due, boolean isDue)
-      implements Action {}
+  ObjectNode patch(JsonNode node) {
+    ObjectNode patch = Json.object();
+    patch
+        .putObject("metadata")
+        .put("resourceVersion", Json.text(node, "metadata", "resourceVersion"))
+        .putObject("annotations")
+        .put(
+            HealthAnnotation.KEY,
+            state.equals(NodeState.NONE) ? null : HealthAnnotation.write(state))
+        .put(StartupHold.ANNOTATION, hold.map(StartupHold::toAnnotation).orElse(null));
+    if (changesTaints()) {
+      ArrayNode taints = patch.putObject("spec").putArray("taints");
+      node.at("/spec/taints")
+          .valueStream()
+          .filter(json -> keeps(Taint.of(json)))
+          .forEach(taints::add);
+      if (tainted && !wasTainted) {
+        taints.addObject().put("key", settings.taint()).put("effect", "NoSchedule");
+      }
+    }
+    return patch;
+  }
 
-  /** One that says nothing of the node's start. */
-  static NodePlan ofHealth(
-      NodeState state,
-      boolean tainted,
-      boolean passedCheck,
-      List<PlannedEvent> events,
-      List<Action> actions,
-      Optional<Instant> wakeAt) {
-    return new NodePlan(
-        state, tainted, passedCheck, Optional.empty(), Optional.empty(), events, actions, wakeAt);
+  private boolean keeps(Taint taint) {
+    return (tainted || !settings.marksAsUnhealthy(taint))
+        && !liftedStartupTaint.equals(Optional.of(taint.key()));
   }
 }

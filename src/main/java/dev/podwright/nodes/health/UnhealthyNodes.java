@@ -2,30 +2,38 @@ package dev.podwright.nodes.health;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.api.NodeHealthPolicyStatus;
-import dev.podwright.api.PolicyStatus;
-import dev.podwright.base.text.Problem;
-import dev.podwright.base.text.Text;
-import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.client.Statuses;
 import dev.podwright.nodes.health.NodeState.Phase;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Instant;
 import java.util.Comparator;
-import java.util.List;
+import java.util.EnumSet;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 
 /**
  * The nodes that are not healthy, as they were last read or written. maxTaintedNodes is enforced
- * from this, since a watch may lag behind a write.
+ * from this, since a watch may lag behind a write. Only the leader knows them.
  */
 final class UnhealthyNodes {
-  private static final int MAX_LISTED = 50;
+  record Entry(String name, NodeState state) {}
 
   private final Map<String, NodeState> byNode = new ConcurrentHashMap<>();
+
+  UnhealthyNodes(MeterRegistry metrics) {
+    for (Phase phase : EnumSet.complementOf(EnumSet.of(Phase.Healthy))) {
+      Gauge.builder("podwright.unhealthy.nodes", () -> count(state -> state.phase() == phase))
+          .description("Nodes that are not healthy. Only the leader counts them")
+          .tag("phase", phase.name())
+          .register(metrics);
+    }
+    Gauge.builder(
+            "podwright.quarantined.nodes", () -> count(state -> state.history().quarantined()))
+        .description("Tainted nodes that wait for a person")
+        .register(metrics);
+  }
 
   boolean has(String node) {
     return byNode.containsKey(node);
@@ -38,76 +46,24 @@ final class UnhealthyNodes {
         NodeState.NONE);
   }
 
-  long count(Phase phase) {
-    return byNode.values().stream().filter(state -> state.phase() == phase).count();
+  /** In no order. */
+  Stream<Entry> of(String policy) {
+    return byNode.entrySet().stream()
+        .filter(entry -> entry.getValue().policy().equals(policy))
+        .map(entry -> new Entry(entry.getKey(), entry.getValue()));
   }
 
-  long countQuarantined() {
-    return byNode.values().stream().filter(state -> state.history().quarantined()).count();
-  }
-
-  /** Nodes' names, the one that has been there longest first. */
-  Stream<String> nodes(String policy, Phase phase) {
+  /** Nodes' names, the one that has been in the phase longest first. */
+  Stream<String> names(String policy, Phase phase) {
     return of(policy)
-        .filter(entry -> entry.getValue().phase() == phase)
+        .filter(node -> node.state().phase() == phase)
         .sorted(
-            Comparator.<Map.Entry<String, NodeState>, Instant>comparing(
-                    entry -> entry.getValue().since().orElse(Instant.EPOCH))
-                .thenComparing(Map.Entry::getKey))
-        .map(Map.Entry::getKey);
+            Comparator.comparing((Entry node) -> node.state().since().orElse(Instant.EPOCH))
+                .thenComparing(Entry::name))
+        .map(Entry::name);
   }
 
-  NodeHealthPolicyStatus status(
-      JsonNode policy, List<Problem> problems, boolean mayEvict, Instant now) {
-    String name = Meta.name(policy);
-    List<PolicyStatus.Condition> current =
-        Statuses.read(policy, NodeHealthPolicyStatus.class).conditions();
-    var ready =
-        PolicyStatus.Condition.of(
-            current,
-            "Ready",
-            problems.isEmpty(),
-            problems.isEmpty() ? "InForce" : "Unusable",
-            problems.isEmpty() ? "The policy is in force." : Statuses.unusable(problems),
-            now);
-    List<NodeHealthPolicyStatus.Entry> listed =
-        of(name)
-            .sorted(Map.Entry.comparingByKey())
-            .limit(MAX_LISTED)
-            .map(
-                entry ->
-                    new NodeHealthPolicyStatus.Entry(
-                        entry.getKey(),
-                        entry.getValue().shownPhase(),
-                        Text.cut(entry.getValue().evidence(), 1024)))
-            .toList();
-    return new NodeHealthPolicyStatus(
-        Meta.generation(policy),
-        policy.path("spec").has("evict")
-            ? List.of(ready, evictionAllowed(current, mayEvict, now))
-            : List.of(ready),
-        (int) nodes(name, Phase.Tainted).count(),
-        (int) nodes(name, Phase.HeldBack).count(),
-        policy.path("spec").has("quarantine")
-            ? (int) of(name).filter(entry -> entry.getValue().history().quarantined()).count()
-            : null,
-        listed.isEmpty() ? null : listed);
-  }
-
-  private static PolicyStatus.Condition evictionAllowed(
-      @Nullable List<PolicyStatus.Condition> current, boolean mayEvict, Instant now) {
-    return PolicyStatus.Condition.of(
-        current,
-        "EvictionAllowed",
-        mayEvict,
-        mayEvict ? "Allowed" : "EvictionOff",
-        mayEvict
-            ? "Podwright may evict pods."
-            : "spec.evict has no effect, since Podwright may not evict pods. Set the chart's value nodeHealth.evict=true.",
-        now);
-  }
-
-  private Stream<Map.Entry<String, NodeState>> of(String policy) {
-    return byNode.entrySet().stream().filter(entry -> entry.getValue().policy().equals(policy));
+  private long count(Predicate<NodeState> wanted) {
+    return byNode.values().stream().filter(wanted).count();
   }
 }

@@ -1,6 +1,7 @@
 /**
  * Taints nodes that show a hardware fault, tests them with a Job, and lifts the taint when that
- * passes.
+ * passes. It also lifts the start-up taint of new nodes. Begin at NodeHealthController, which
+ * carries out what NodePlanner decides.
  */
 @NullMarked
 package dev.podwright.nodes.health;

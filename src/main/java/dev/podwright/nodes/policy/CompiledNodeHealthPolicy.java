@@ -8,13 +8,13 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Globs;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Node;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.policy.PartialPodValidator;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
@@ -53,9 +53,8 @@ public record CompiledNodeHealthPolicy(
   /** So many taints within this time put a node in quarantine. */
   public record Quarantine(int taints, Duration within) {}
 
-  public boolean covers(Map<String, String> nodeLabels) {
-    return spec.nodeSelector() == null
-        || nodeLabels.entrySet().containsAll(spec.nodeSelector().entrySet());
+  public boolean selects(Node node) {
+    return spec.nodeSelector() == null || node.matches(spec.nodeSelector());
   }
 
   public int maxTaintedNodes() {

@@ -5,17 +5,17 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Scheduling;
-import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.JsonWatch;
-import dev.podwright.k8s.reconcile.ControllerContext;
-import dev.podwright.nodes.policy.NodeImages;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.Watches;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Tells from the pre-pull DaemonSets, and their running pods, which images a new node lacks. */
-public final class CuratedImagesOnNodes implements NodeImages {
+public final class CuratedImagesOnNodes {
   /**
    * Taints that a node loses as it starts, such as Kubernetes' own and a network plugin's. A
    * DaemonSet that does not tolerate them is still on its way.
@@ -25,64 +25,70 @@ public final class CuratedImagesOnNodes implements NodeImages {
           "node\\.(cloudprovider\\.)?kubernetes\\.io/.*|.*cluster-autoscaler\\.kubernetes\\.io/.*|.*(not-?ready|uninitialized|unregistered|startup).*",
           Pattern.CASE_INSENSITIVE);
 
-  private final JsonWatch daemonSets;
-  private final JsonWatch pods;
+  private static final Scope DAEMON_SETS =
+      Scope.all(Resource.DAEMON_SETS)
+          .in(PrepullSettings.NAMESPACE)
+          .labelled(PrepullDaemonSet.LABEL);
+  private static final Scope RUNNING_PODS =
+      Scope.all(Resource.PODS)
+          .in(PrepullSettings.NAMESPACE)
+          .labelled(PrepullDaemonSet.LABEL)
+          .where("status.phase=Running");
 
-  public CuratedImagesOnNodes(ControllerContext context) {
-    Cluster cluster = context.api().cluster();
-    this.daemonSets =
-        new JsonWatch(cluster, PrepullDaemonSet.DAEMON_SETS, any -> "")
-            .in(PrepullSettings.NAMESPACE)
-            .selecting(PrepullDaemonSet.LABEL)
-            .keeping(
-                set ->
-                    Json.object()
-                        .put("name", Meta.name(set))
-                        .put("curatedImage", Meta.annotation(set, PrepullDaemonSet.OWNER))
-                        .set("placement", Scheduling.placementOf(set.at("/spec/template/spec"))));
-    this.pods =
-        new JsonWatch(cluster, Resource.PODS, pod -> Json.text(pod, "node"))
-            .in(PrepullSettings.NAMESPACE)
-            .selecting(PrepullDaemonSet.LABEL)
-            .where("status.phase=Running")
-            .keeping(
-                pod ->
-                    Json.object()
-                        .put("node", Json.text(pod, "spec", "nodeName"))
-                        .put("daemonSet", Meta.label(pod, PrepullDaemonSet.LABEL)));
+  /** {@code placement} is as {@link Scheduling#placementOf} gives it. */
+  private record Prepull(String daemonSet, String curatedImage, JsonNode placement) {
+    static Prepull of(JsonNode set) {
+      return new Prepull(
+          Meta.name(set),
+          Meta.annotation(set, PrepullDaemonSet.OWNER),
+          Scheduling.placementOf(set.at("/spec/template/spec")));
+    }
   }
 
-  @Override
-  public void start(Consumer<String> changed) {
-    daemonSets.start(changed);
-    pods.start(changed);
+  /** There is one for each node and image, so the two names are shared. */
+  private record RunningPod(String daemonSet, String node) {
+    static RunningPod of(JsonNode pod) {
+      return new RunningPod(
+          Meta.label(pod, PrepullDaemonSet.LABEL).intern(),
+          Json.text(pod, "spec", "nodeName").intern());
+    }
   }
 
-  @Override
+  private final Watch<Prepull> prepulls;
+  private final Watch<RunningPod> pods;
+  private final Watch<RunningPod>.Index<String> podsByNode;
+
+  public CuratedImagesOnNodes(Watches watches) {
+    this.prepulls = watches.of(DAEMON_SETS, Prepull::of);
+    this.pods = watches.of(RUNNING_PODS, RunningPod::of);
+    this.podsByNode = pods.indexBy(RunningPod::node);
+  }
+
+  /** Starts its watches. The listeners must not block. */
+  public void start(Runnable changedForAllNodes, Consumer<String> changedForNode) {
+    prepulls.onUpdate((before, after) -> changedForAllNodes.run()).start();
+    pods.onChange(pod -> changedForNode.accept(pod.node())).start();
+  }
+
   public boolean isSynced() {
-    return daemonSets.isSynced() && pods.isSynced();
+    return prepulls.isSynced() && pods.isSynced();
   }
 
-  @Override
-  public List<String> missingOn(JsonNode node) {
-    List<String> present =
-        pods.withKey(Meta.name(node)).stream().map(pod -> Json.text(pod, "daemonSet")).toList();
-    return daemonSets.withKey("").stream()
-        .filter(
-            set ->
-                !present.contains(Json.text(set, "name"))
-                    && isMeantFor(set.path("placement"), node))
-        .map(set -> Json.text(set, "curatedImage"))
+  /** The names of the CuratedImages that the node still lacks. */
+  public List<String> missingOn(Node node) {
+    List<String> present = podsByNode.get(node.name()).stream().map(RunningPod::daemonSet).toList();
+    return prepulls.all().stream()
+        .filter(prepull -> !present.contains(prepull.daemonSet()))
+        .filter(prepull -> isMeantFor(prepull.placement(), node))
+        .sorted(Comparator.comparing(Prepull::daemonSet))
+        .map(Prepull::curatedImage)
         .toList();
   }
 
-  static boolean isMeantFor(JsonNode podSpec, JsonNode node) {
-    return Scheduling.selects(podSpec, Node.of(node))
-        && Node.of(node)
-            .hardTaints()
-            .allMatch(
-                taint ->
-                    PASSING.matcher(taint.key()).matches()
-                        || taint.isToleratedBy(podSpec.path("tolerations")));
+  static boolean isMeantFor(JsonNode podSpec, Node node) {
+    return Scheduling.selects(podSpec, node)
+        && node.hardTaints()
+            .filter(taint -> !PASSING.matcher(taint.key()).matches())
+            .allMatch(taint -> taint.isToleratedBy(podSpec.path("tolerations")));
   }
 }

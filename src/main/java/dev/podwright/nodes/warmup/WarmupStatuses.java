@@ -1,30 +1,28 @@
 package dev.podwright.nodes.warmup;
 
 import dev.podwright.api.NodeWarmupStatus;
+import dev.podwright.api.NodeWarmupStatus.HeldNode;
 import dev.podwright.api.PolicyStatus;
 import dev.podwright.k8s.Cause;
-import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Statuses;
 import dev.podwright.k8s.reconcile.Controller;
 import dev.podwright.k8s.reconcile.ControllerContext;
+import dev.podwright.k8s.reconcile.StatusWriter;
 import dev.podwright.k8s.reconcile.WorkQueue;
+import dev.podwright.nodes.health.HeldNodes;
 import dev.podwright.nodes.health.NodeHealthController;
+import dev.podwright.nodes.health.StartupHold;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
-import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.policy.ScriptSyntax;
+import dev.podwright.review.store.PolicyObject;
 import dev.podwright.review.store.PolicyStore;
 import io.micrometer.core.instrument.Gauge;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Writes the status of NodeWarmups. It runs even where the installation does none of their work, in
@@ -35,46 +33,47 @@ public final class WarmupStatuses implements Controller {
   private static final Duration BATCH_DELAY = Duration.ofMillis(500);
   private static final int MAX_LISTED = 50;
 
-  private final Cluster cluster;
+  private final ControllerContext context;
   private final PolicyStore policies;
   private final List<String> startupTaints;
-  private final Optional<NodeHealthController> nodes;
+  private final Optional<HeldNodes> heldNodes;
   private final Optional<WaitingJobsController> waitingJobs;
-  private final PolicyCompiler compiler =
-      new PolicyCompiler(List.of(CompiledNodeWarmup.TYPE), ScriptSyntax.UNCHECKED);
   private final WorkQueue<String> queue;
 
-  /** Start it after the two controllers whose work it reports. */
+  /**
+   * It may start before the two controllers whose work it reports. Until one of them has started,
+   * its part of a status stays as it is stored.
+   */
   public WarmupStatuses(
       ControllerContext context,
       PolicyStore policies,
       List<String> startupTaints,
       Optional<NodeHealthController> nodes,
       Optional<WaitingJobsController> waitingJobs) {
-    Cluster cluster = context.api().cluster();
-    MeterRegistry metrics = context.metrics();
-    this.cluster = cluster;
+    this.context = context;
     this.policies = policies;
     this.startupTaints = nodes.isPresent() ? startupTaints : List.of();
-    this.nodes = nodes;
+    this.heldNodes = nodes.map(NodeHealthController::heldNodes);
     this.waitingJobs = waitingJobs;
-    this.queue = new WorkQueue<>(context.scheduler(), "warmup-statuses", this::write);
+    this.queue =
+        new WorkQueue<>(
+            context.scheduler(),
+            "warmup-statuses",
+            name -> policies.get(CompiledNodeWarmup.TYPE, name).ifPresent(this::write));
     policies.onChange(CompiledNodeWarmup.TYPE, queue::add);
-    nodes.ifPresent(controller -> controller.onHoldsChange(this::writeAllSoon));
+    heldNodes.ifPresent(held -> held.onChange(this::writeAllSoon));
     waitingJobs.ifPresent(controller -> controller.onStatusChange(this::writeAllSoon));
-    Map.<String, ToIntFunction<NodeWarmupStatus.Prepulls>>of(
-            "pulling",
-            NodeWarmupStatus.Prepulls::pulling,
-            "left_out",
-            NodeWarmupStatus.Prepulls::leftOut)
-        .forEach(
-            (state, count) ->
-                Gauge.builder(
-                        "podwright.waiting.images",
-                        () -> prepulls().orElse(Map.of()).values().stream().mapToInt(count).sum())
-                    .description("Images of waiting jobs. Only the leader counts them")
-                    .tag("state", state)
-                    .register(metrics));
+    exportImages("pulling", NodeWarmupStatus.Prepulls::pulling);
+    exportImages("left_out", NodeWarmupStatus.Prepulls::leftOut);
+  }
+
+  private void exportImages(String state, ToIntFunction<NodeWarmupStatus.Prepulls> count) {
+    Gauge.builder(
+            "podwright.waiting.images",
+            () -> prepulls().orElse(Map.of()).values().stream().mapToInt(count).sum())
+        .description("Images of waiting jobs. Only the leader counts them")
+        .tag("state", state)
+        .register(context.metrics());
   }
 
   @Override
@@ -87,56 +86,67 @@ public final class WarmupStatuses implements Controller {
     queue.start();
   }
 
+  /** By NodeWarmup. Empty while that is not known. */
   private Optional<Map<String, NodeWarmupStatus.Prepulls>> prepulls() {
     return waitingJobs.map(WaitingJobsController::statuses).orElse(Optional.of(Map.of()));
+  }
+
+  /**
+   * The nodes that a NodeWarmup holds, the one held longest first. Empty while that is not known.
+   */
+  private Optional<List<HeldNode>> heldBy(String warmup) {
+    return heldNodes
+        .map(HeldNodes::all)
+        .orElse(Optional.of(Map.of()))
+        .map(
+            byNode ->
+                byNode.entrySet().stream()
+                    .filter(hold -> hold.getValue().warmup().equals(warmup))
+                    .map(hold -> entry(hold.getKey(), hold.getValue()))
+                    .sorted(Comparator.comparing(HeldNode::since).thenComparing(HeldNode::name))
+                    .toList());
+  }
+
+  private static HeldNode entry(String node, StartupHold hold) {
+    return new HeldNode(node, hold.since().toString(), hold.waitingFor());
   }
 
   private void writeAllSoon() {
     policies
         .stored(CompiledNodeWarmup.TYPE)
-        .forEach(stored -> queue.addAfter(Meta.name(stored.json()), BATCH_DELAY));
+        .forEach(warmup -> queue.addAfter(warmup.name(), BATCH_DELAY));
   }
 
-  private void write(String name) {
-    Cluster.await(cluster.get(Cluster.path(RESOURCE, "", name)))
-        .ifPresent(object -> Statuses.write(cluster, RESOURCE, object, statusOf(object)));
+  private void write(PolicyObject warmup) {
+    StatusWriter writer = context.statuses();
+    writer.update(RESOURCE, warmup.ref(), NodeWarmupStatus.class, stored -> status(warmup, stored));
   }
 
-  private NodeWarmupStatus statusOf(JsonNode object) {
-    String name = Meta.name(object);
-    NodeWarmupStatus current = Statuses.read(object, NodeWarmupStatus.class);
-    Optional<Cause> amiss = whatIsAmiss(compiler.compileSaved(object));
-    List<NodeWarmupStatus.HeldNode> held =
-        nodes.map(NodeHealthController::holds).orElse(Map.of()).entrySet().stream()
-            .filter(hold -> hold.getValue().warmup().equals(name))
-            .map(
-                hold ->
-                    new NodeWarmupStatus.HeldNode(
-                        hold.getKey(),
-                        hold.getValue().since().toString(),
-                        hold.getValue().waitingFor()))
-            .sorted(
-                Comparator.comparing(NodeWarmupStatus.HeldNode::since)
-                    .thenComparing(NodeWarmupStatus.HeldNode::name))
-            .toList();
+  private NodeWarmupStatus status(PolicyObject warmup, NodeWarmupStatus stored) {
+    Optional<Cause> amiss = whatIsAmiss(warmup);
+    var ready =
+        PolicyStatus.Condition.of(
+            stored.conditions(),
+            "Ready",
+            amiss.isEmpty(),
+            amiss.map(Cause::reason).orElse("InForce"),
+            amiss.map(Cause::message).orElse("The NodeWarmup is in force."),
+            context.now());
+    Optional<List<HeldNode>> held = heldBy(warmup.name());
+    List<HeldNode> listed = held.orElse(List.of()).stream().limit(MAX_LISTED).toList();
+    Optional<Map<String, NodeWarmupStatus.Prepulls>> prepulls = prepulls();
     return new NodeWarmupStatus(
-        Meta.generation(object),
-        List.of(
-            PolicyStatus.Condition.of(
-                current.conditions(),
-                "Ready",
-                amiss.isEmpty(),
-                amiss.map(Cause::reason).orElse("InForce"),
-                amiss.map(Cause::message).orElse("The NodeWarmup is in force."),
-                Instant.now())),
-        held.size(),
-        held.isEmpty() ? null : held.stream().limit(MAX_LISTED).toList(),
-        prepulls().isPresent() ? prepulls().orElseThrow().get(name) : current.waitingJobs());
+        warmup.generation(),
+        List.of(ready),
+        held.map(List::size).orElse(stored.held()),
+        held.isEmpty() ? stored.heldNodes() : listed.isEmpty() ? null : listed,
+        prepulls.isEmpty() ? stored.waitingJobs() : prepulls.get().get(warmup.name()));
   }
 
-  private Optional<Cause> whatIsAmiss(PolicyCompiler.Result compiled) {
-    if (!(compiled.policy().orElse(null) instanceof CompiledNodeWarmup warmup)) {
-      return Optional.of(new Cause("Unusable", Statuses.unusable(compiled.problems())));
+  private Optional<Cause> whatIsAmiss(PolicyObject object) {
+    CompiledNodeWarmup warmup = object.ifValid(CompiledNodeWarmup.class).orElse(null);
+    if (warmup == null) {
+      return Optional.of(new Cause("Unusable", Statuses.unusable(object.problems())));
     }
     if (!warmup.startupTaint().isEmpty() && !startupTaints.contains(warmup.startupTaint())) {
       return Optional.of(

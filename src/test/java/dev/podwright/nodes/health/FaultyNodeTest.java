@@ -3,7 +3,7 @@ package dev.podwright.nodes.health;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.NodeHealthPolicy;
-import dev.podwright.nodes.health.CheckJob.Outcome;
+import dev.podwright.nodes.health.CheckResult.Kind;
 import dev.podwright.support.Yaml;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,11 +20,8 @@ class FaultyNodeTest extends OnOneNode {
       CHECK
           + "\nevict: {after: 2m}\nkernelPatterns: [peermem]\nproblemDetector: {conditions: [GPUMissing], eventReasons: [GPUError]}";
 
-  private Optional<NodePlan.ClearNode> order() {
-    return plan(Optional.empty()).actions().stream()
-        .filter(NodePlan.ClearNode.class::isInstance)
-        .map(NodePlan.ClearNode.class::cast)
-        .findFirst();
+  private Optional<Eviction> eviction() {
+    return plan(Optional.empty()).eviction;
   }
 
   @ParameterizedTest
@@ -53,15 +50,16 @@ class FaultyNodeTest extends OnOneNode {
               .put("status", "True");
     }
     step();
-    assertThat(NODES.isTainted(node)).isTrue();
-    assertThat(order().map(order -> order.fault().name())).isEqualTo(Optional.ofNullable(fault));
+    assertThat(isTainted()).isTrue();
+    assertThat(eviction().map(eviction -> eviction.fault().name()))
+        .isEqualTo(Optional.ofNullable(fault));
 
     now = now.plusSeconds(60);
-    step(Outcome.FAILED);
-    assertThat(order().orElseThrow().due()).isEqualTo(now.plusSeconds(fault == null ? 120 : 60));
-    assertThat(order().orElseThrow().isDue()).isFalse();
-    now = plan(Optional.empty()).wakeAt().orElseThrow();
-    assertThat(order().orElseThrow().isDue()).isTrue();
+    step(Kind.FAILED);
+    assertThat(eviction().orElseThrow().due()).isEqualTo(now.plusSeconds(fault == null ? 120 : 60));
+    assertThat(eviction().orElseThrow().isDue()).isFalse();
+    now = plan(Optional.empty()).wakeAt.orElseThrow();
+    assertThat(eviction().orElseThrow().isDue()).isTrue();
   }
 
   @Test
@@ -72,11 +70,11 @@ class FaultyNodeTest extends OnOneNode {
     step();
     reports.add(event("NVRM: Xid (0000:01:00): 48, x"));
     step();
-    assertThat(order()).isEmpty();
+    assertThat(eviction()).isEmpty();
     others = 0;
     now = now.plusSeconds(600);
     step();
-    assertThat(order().orElseThrow().due()).isEqualTo(now.plusSeconds(120));
+    assertThat(eviction().orElseThrow().due()).isEqualTo(now.plusSeconds(120));
   }
 
   @ParameterizedTest
@@ -100,33 +98,33 @@ class FaultyNodeTest extends OnOneNode {
     step();
     ObjectNode pod =
         Yaml.object("spec: {containers: [{resources: {limits: {nvidia.com/mig-1g.5gb: 1}}}]}");
-    assertThat(GpuPods.isAffected(pod.setAll(Yaml.object(fields)), order().orElseThrow()))
+    assertThat(eviction().orElseThrow().affects(pod.setAll(Yaml.object(fields))))
         .isEqualTo(affected);
   }
 
   @Test
   void aPassCountsOnlyOnceTheNodeHasBeenQuiet() {
-    Optional<CheckJob.Result> passed = Optional.of(new CheckJob.Result(Outcome.PASSED, ""));
+    Optional<CheckResult> passed = Optional.of(new CheckResult(Kind.PASSED, ""));
     report(95);
     step();
     now = now.plusSeconds(10);
     assertThat(apply(plan(passed))).isEmpty();
-    assertThat(plan(passed).wakeAt()).contains(now.plusSeconds(20));
+    assertThat(plan(passed).wakeAt).contains(now.plusSeconds(20));
     now = now.plusSeconds(4);
     report(95);
     assertThat(apply(plan(passed))).containsExactly("FaultSeen", "CheckFailed");
-    assertThat(NODES.isTainted(node)).isTrue();
+    assertThat(isTainted()).isTrue();
   }
 
   @Test
   void aNewFaultDoesNotBringTheNextCheckForward() {
     report(79);
     step();
-    step(Outcome.PASSED);
+    step(Kind.PASSED);
     Instant due = now.plusSeconds(600);
     report(79);
     assertThat(step()).containsExactly("FaultSeen", "Tainted");
-    assertThat(plan(Optional.empty()).wakeAt()).contains(due);
+    assertThat(plan(Optional.empty()).wakeAt).contains(due);
     now = due;
     assertThat(step()).containsExactly("CheckStarted");
   }
@@ -143,14 +141,14 @@ class FaultyNodeTest extends OnOneNode {
     for (int hours : List.of(0, 20, 5)) {
       assertThat(faultAfter(Duration.ofHours(hours)))
           .containsExactly("FaultSeen", "Tainted", "CheckStarted");
-      step(Outcome.PASSED);
+      step(Kind.PASSED);
     }
     assertThat(faultAfter(Duration.ofHours(1)))
         .containsExactly("FaultSeen", "Tainted", "Quarantined");
     now = now.plus(Duration.ofDays(30));
     policy = policy(2, CHECK + "\nquarantine: {taints: 3, within: 100d}");
     assertThat(step()).isEmpty();
-    assertThat(NodeState.of(node).shownPhase()).isEqualTo("Quarantined");
+    assertThat(state().shownPhase()).isEqualTo("Quarantined");
 
     node.withArray("/spec/taints").remove(1);
     assertThat(step()).containsExactly("Untainted");
@@ -160,15 +158,15 @@ class FaultyNodeTest extends OnOneNode {
 
   @Test
   void anotherKeyIsSetAndTheDefaultOneIsStillLifted() {
-    var nodes = new Nodes("example.com/faulty");
+    taintKey = "example.com/faulty";
     report(79);
     NodePlan taint = plan(Optional.empty());
-    assertThat(nodes.patch(node, taint).at("/spec/taints").findValuesAsString("key"))
+    assertThat(taint.patch(node).at("/spec/taints").findValuesAsString("key"))
         .endsWith("example.com/faulty");
-    apply(taint);
-    assertThat(nodes.differs(node, plan(Optional.empty()))).isFalse();
-    assertThat(
-            nodes.patch(node, NodeHealthPlanner.release(nodes, node, List.of())).at("/spec/taints"))
-        .hasSize(1);
+    taintKey = NodeHealthPolicy.TAINT;
+    apply(plan(Optional.empty()));
+    taintKey = "example.com/faulty";
+    assertThat(plan(Optional.empty()).changesNode()).isFalse();
+    assertThat(planWithoutPolicy().patch(node).at("/spec/taints")).hasSize(1);
   }
 }

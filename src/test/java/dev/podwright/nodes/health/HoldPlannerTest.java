@@ -7,7 +7,7 @@ import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.Event;
 import dev.podwright.k8s.reconcile.PlannedEvent;
-import dev.podwright.nodes.health.CheckJob.Outcome;
+import dev.podwright.nodes.health.CheckResult.Kind;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.support.Yaml;
 import java.util.List;
@@ -35,14 +35,14 @@ class HoldPlannerTest extends OnOneNode {
     join("check: true");
     missingImages.add("torch");
     assertThat(step()).containsExactly("CheckStarted", "Held");
-    assertThat(Hold.of(node).orElseThrow().waitingFor())
+    assertThat(StartupHold.read(node).orElseThrow().waitingFor())
         .isEqualTo("the curated images torch, and for its health check");
-    assertThat(step(Outcome.PASSED)).containsExactly("CheckPassed", "Held");
+    assertThat(step(Kind.PASSED)).containsExactly("CheckPassed", "Held");
     assertThat(taints()).containsExactly(STARTING);
     missingImages.clear();
     assertThat(step()).containsExactly("Released");
     assertThat(taints()).isEmpty();
-    assertThat(Hold.of(node)).isEmpty();
+    assertThat(StartupHold.read(node)).isEmpty();
   }
 
   @Test
@@ -61,36 +61,36 @@ class HoldPlannerTest extends OnOneNode {
     policy = trouble.equals("no check") ? policy(1, "maxTaintedNodes: 1") : policy;
     step();
     if (trouble.equals("check did not run")) {
-      step(Outcome.NOT_RUN);
+      step(Kind.NOT_RUN);
     }
     now = now.plusSeconds(899);
     step();
-    assertThat(plan(Optional.empty()).wakeAt()).contains(now.plusSeconds(1));
+    assertThat(plan(Optional.empty()).wakeAt).contains(now.plusSeconds(1));
     now = now.plusSeconds(1);
-    assertThat(plan(Optional.empty()).events())
+    assertThat(plan(Optional.empty()).events)
         .singleElement()
         .extracting(PlannedEvent::type)
         .isEqualTo(Event.Type.Warning);
     assertThat(step()).containsExactly("ReleasedAtTimeout");
     assertThat(taints()).isEmpty();
-    assertThat(NodeState.of(node).phase()).isEqualTo(NodeState.Phase.Healthy);
+    assertThat(state().phase()).isEqualTo(NodeState.Phase.Healthy);
   }
 
   @Test
   void aFailedCheckIsRepeatedUntilTheTimeout() {
     join("check: true");
     step();
-    assertThat(step(Outcome.FAILED)).containsExactly("CheckFailed");
+    assertThat(step(Kind.FAILED)).containsExactly("CheckFailed");
     now = now.plusSeconds(600);
     assertThat(step()).containsExactly("CheckStarted");
-    assertThat(step(Outcome.PASSED)).containsExactly("CheckPassed", "Released");
+    assertThat(step(Kind.PASSED)).containsExactly("CheckPassed", "Released");
   }
 
   @Test
   void atTheTimeoutAFailedNodeIsFencedOffOrStaysHeldUnderTheCap() {
     join("check: true\ntimeout: 5m");
     step();
-    step(Outcome.FAILED);
+    step(Kind.FAILED);
     others = 1;
     now = now.plusSeconds(3600);
     assertThat(step()).containsExactly("TaintHeldBack", "Held");
@@ -106,8 +106,8 @@ class HoldPlannerTest extends OnOneNode {
     step();
     node.withArray("/spec/taints").remove(1);
     step();
-    assertThat(Hold.of(node)).isEmpty();
-    assertThat(NodeState.of(node).check().isRunning()).isFalse();
+    assertThat(StartupHold.read(node)).isEmpty();
+    assertThat(state().check().isRunning()).isFalse();
   }
 
   @ParameterizedTest

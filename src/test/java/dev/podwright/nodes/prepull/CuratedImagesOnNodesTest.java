@@ -3,6 +3,7 @@ package dev.podwright.nodes.prepull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Node;
 import dev.podwright.support.Yaml;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,6 +20,6 @@ class CuratedImagesOnNodesTest {
   })
   void anImageIsAwaitedUnlessOneOfThePoolsOwnTaintsKeepsItAway(String taint, boolean awaited) {
     JsonNode node = Yaml.object("spec: {taints: [{key: " + taint + ", effect: NoSchedule}]}");
-    assertThat(CuratedImagesOnNodes.isMeantFor(Json.object(), node)).isEqualTo(awaited);
+    assertThat(CuratedImagesOnNodes.isMeantFor(Json.object(), Node.of(node))).isEqualTo(awaited);
   }
 }

@@ -3,10 +3,11 @@ package dev.podwright.nodes.health;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.reconcile.PlannedEvent;
-import dev.podwright.nodes.health.CheckJob.Outcome;
+import dev.podwright.nodes.health.CheckResult.Kind;
 import dev.podwright.nodes.health.NodeState.Phase;
 import dev.podwright.support.ReleasedStatus;
 import dev.podwright.support.Yaml;
@@ -16,25 +17,23 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
-class NodeHealthPlannerTest extends OnOneNode {
+class HealthPlannerTest extends OnOneNode {
   @Test
   void aFaultTaintsUntilACheckPassesAndNeverCountsTwice() {
     report(13);
     assertThat(step()).isEmpty();
-    assertThat(NodeState.of(node)).isEqualTo(NodeState.NONE);
+    assertThat(state()).isEqualTo(NodeState.NONE);
     report(79);
     assertThat(step()).containsExactly("FaultSeen", "Tainted", "CheckStarted");
-    assertThat(step(Outcome.FAILED)).containsExactly("CheckFailed");
+    assertThat(step(Kind.FAILED)).containsExactly("CheckFailed");
     now = now.plusSeconds(599);
     assertThat(step()).isEmpty();
     now = now.plusSeconds(1);
     assertThat(step()).containsExactly("CheckStarted");
-    assertThat(NODES.isTainted(node)).isTrue();
-    assertThat(step(Outcome.PASSED)).containsExactly("CheckPassed", "Untainted");
-    assertThat(NODES.isTainted(node)).isFalse();
+    assertThat(isTainted()).isTrue();
+    assertThat(step(Kind.PASSED)).containsExactly("CheckPassed", "Untainted");
+    assertThat(isTainted()).isFalse();
     report(79);
     assertThat(step()).contains("Tainted");
   }
@@ -55,10 +54,10 @@ class NodeHealthPlannerTest extends OnOneNode {
     report(79);
     step();
     report(48);
-    assertThat(step(Outcome.PASSED)).containsExactly("FaultSeen", "CheckFailed");
+    assertThat(step(Kind.PASSED)).containsExactly("FaultSeen", "CheckFailed");
     policy = policy(2, CHECK);
     assertThat(step()).containsExactly("CheckStarted");
-    assertThat(step(Outcome.PASSED)).contains("Untainted");
+    assertThat(step(Kind.PASSED)).contains("Untainted");
   }
 
   @Test
@@ -66,7 +65,7 @@ class NodeHealthPlannerTest extends OnOneNode {
     others = 1;
     report(79);
     assertThat(step()).containsExactly("FaultSeen", "TaintHeldBack");
-    assertThat(NODES.isTainted(node)).isFalse();
+    assertThat(isTainted()).isFalse();
     reports.clear();
     others = 0;
     assertThat(step()).containsExactly("Tainted", "CheckStarted");
@@ -79,25 +78,24 @@ class NodeHealthPlannerTest extends OnOneNode {
     assertThat(step()).as("while another node is checked").isEmpty();
     others = 0;
     assertThat(step()).containsExactly("Suspected", "CheckStarted");
-    assertThat(NODES.isTainted(node)).isFalse();
-    assertThat(step(Outcome.NOT_RUN)).containsExactly("CheckNotRun");
-    assertThat(NodeState.of(node).phase()).isEqualTo(Phase.Healthy);
+    assertThat(isTainted()).isFalse();
+    assertThat(step(Kind.NOT_RUN)).containsExactly("CheckNotRun");
+    assertThat(state().phase()).isEqualTo(Phase.Healthy);
     suspect();
     assertThat(step()).as("so soon after a check").isEmpty();
     now = now.plusSeconds(600);
     suspect();
     step();
-    assertThat(step(Outcome.FAILED)).containsExactly("CheckFailed", "Tainted");
+    assertThat(step(Kind.FAILED)).containsExactly("CheckFailed", "Tainted");
   }
 
   @Test
   void aTaintSetByHandIsCheckedAndOnlyOneThatWasTakenOnIsLiftedWithItsPolicy() {
     node.withArray("/spec/taints")
         .add(Yaml.object("{key: podwright.dev/unhealthy, effect: NoSchedule}"));
-    assertThat(NODES.differs(node, NodeHealthPlanner.release(NODES, node, List.of()))).isFalse();
+    assertThat(planWithoutPolicy().changesNode()).isFalse();
     assertThat(step()).containsExactly("CheckStarted");
-    assertThat(apply(NodeHealthPlanner.release(NODES, node, List.of())))
-        .containsExactly("Untainted");
+    assertThat(apply(planWithoutPolicy())).containsExactly("Untainted");
     assertThat(node.at("/spec/taints")).hasSize(1);
   }
 
@@ -109,39 +107,33 @@ class NodeHealthPlannerTest extends OnOneNode {
         Yaml.object(
             "conditions: [{type: GPUMissing, status: 'True', lastTransitionTime: '2029-01-01T00:00:00Z'}]"));
     assertThat(step()).contains("Tainted");
-    assertThat(step(Outcome.PASSED)).contains("Untainted");
+    assertThat(step(Kind.PASSED)).contains("Untainted");
   }
 
   @Test
   void aCheckJobIsCreatedOnceAndReplacesTheLast() {
     report(79);
     step();
-    String name = NodeState.of(node).check().job();
-    JsonNode old = Yaml.object("metadata: {name: old}");
-    assertThat(
-            planWith(
-                    new NodeHealthPlanner.CheckJobs(
-                        Optional.empty(), Optional.empty(), List.of(old), List.of()))
-                .actions())
-        .containsExactly(new NodePlan.CreateCheck(name, policy), new NodePlan.DeleteCheck(old));
+    String name = state().check().job();
+    CheckJob old = CheckJob.of(Yaml.object("metadata: {name: old}"));
+    NodePlan first =
+        planWith(
+            new CheckPlanner.Jobs(Optional.empty(), Optional.empty(), List.of(), List.of(old)));
+    assertThat(first.newCheck).contains(new NodePlan.NewCheck(name, policy));
+    assertThat(first.obsoleteJobs).containsExactly(old);
 
-    JsonNode job = Yaml.object("metadata: {name: " + name + "}");
-    ObjectNode pod =
-        Yaml.object(
-            "status: {conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: Full.}]}");
-    Meta.setLabel(pod, CheckJob.LABEL, name);
-    assertThat(
-            planWith(
-                    new NodeHealthPlanner.CheckJobs(
-                        Optional.of(job), Optional.empty(), List.of(job), List.of(pod)))
-                .actions())
+    CheckJob job = CheckJob.of(Yaml.object("metadata: {name: " + name + "}"));
+    var full = new Cause("Unschedulable", "Full.");
+    NodePlan second =
+        planWith(
+            new CheckPlanner.Jobs(Optional.of(job), Optional.empty(), List.of(full), List.of(job)));
+    assertThat(second.newCheck).isEmpty();
+    assertThat(second.obsoleteJobs).isEmpty();
+    assertThat(second.waitingCheckWarnings)
         .containsExactly(
-            new NodePlan.WarnOfWaitingCheck(
-                PlannedEvent.warning(
-                    "CheckWaiting",
-                    "The check " + name + " has not started. Unschedulable: Full.")));
-    assertThat(NodeHealthPlanner.release(NODES, node, List.of(job)).actions())
-        .containsExactly(new NodePlan.DeleteCheck(job));
+            PlannedEvent.warning(
+                "CheckWaiting", "The check " + name + " has not started. Unschedulable: Full."));
+    assertThat(planWithoutPolicy(job).obsoleteJobs).containsExactly(job);
   }
 
   @Test
@@ -150,43 +142,29 @@ class NodeHealthPlannerTest extends OnOneNode {
     step();
     node.withArray("/spec/taints").remove(1);
     assertThat(step()).containsExactly("Untainted");
-    assertThat(NodeState.of(node).phase()).isEqualTo(Phase.Healthy);
+    assertThat(state().phase()).isEqualTo(Phase.Healthy);
   }
 
   @Test
   void aReleasedAnnotationIsReadWholeAndCausesNoWrite() {
     node.setAll(ReleasedStatus.object("node-tainted"));
-    NodeState state = NodeState.of(node);
-    assertThat(Json.objectOrEmpty(state.toAnnotation()))
+    NodeState state = state();
+    assertThat(Json.objectOrEmpty(HealthAnnotation.write(state)))
         .hasSize(10)
-        .isEqualTo(Json.objectOrEmpty(Meta.annotation(node, NodeState.ANNOTATION)));
+        .isEqualTo(Json.objectOrEmpty(Meta.annotation(node, HealthAnnotation.KEY)));
     report(79);
     NodePlan plan = plan(Optional.empty());
-    assertThat(NODES.differs(node, plan)).isFalse();
-    assertThat(plan.actions()).isEmpty();
-    assertThat(plan.wakeAt()).contains(Instant.parse("2030-01-01T00:10:03Z"));
-
-    var unhealthy = new UnhealthyNodes();
-    unhealthy.put("n", state);
-    JsonNode stored = ReleasedStatus.object("node-health-policy");
-    assertThat(Statuses.json(unhealthy.status(stored, List.of(), false, now.plusSeconds(99))))
-        .isEqualTo(stored.get("status"));
-  }
-
-  @Test
-  void anAnnotationThatCannotBeReadCountsAsNone() {
-    for (String text :
-        List.of("{", "[]", "{\"phase\":7,\"seen\":{\"kernel\":\"x\"},\"checks\":\"x\"}")) {
-      Meta.setAnnotation(node, NodeState.ANNOTATION, text);
-      assertThat(NodeState.of(node)).isEqualTo(NodeState.NONE);
-    }
+    assertThat(plan.changesNode()).isFalse();
+    assertThat(plan.newCheck).isEmpty();
+    assertThat(plan.eviction).isEmpty();
+    assertThat(plan.wakeAt).contains(Instant.parse("2030-01-01T00:10:03Z"));
   }
 
   @Test
   void aHeartbeatIsNoChange() {
-    Function<String, JsonNode> at =
+    Function<String, ObservedNode> at =
         time ->
-            Nodes.trim(
+            ObservedNode.of(
                 Yaml.object(
                     "{metadata: {name: n, resourceVersion: %1$s}, status: {images: [%1$s], conditions: [{type: Ready, status: 'True', lastHeartbeatTime: %1$s}, {type: X, status: 'True', lastHeartbeatTime: %1$s}]}}"
                         .formatted(time)));
@@ -195,24 +173,25 @@ class NodeHealthPlannerTest extends OnOneNode {
 
   @Test
   void aCheckFailsOnlyWhenAContainerRanAndEndedBadly() {
-    JsonNode job = Yaml.object("status: {conditions: [{type: Failed, status: 'True'}]}");
-    Function<String, Outcome> outcome =
+    CheckJob job =
+        CheckJob.of(Yaml.object("status: {conditions: [{type: Failed, status: 'True'}]}"));
+    Function<String, Kind> outcome =
         status ->
-            CheckJob.result(job, () -> List.of(Yaml.object("status: {" + status + "}")))
+            job.result(() -> Optional.of(PodStatus.of(Yaml.object("status: {" + status + "}"))))
                 .orElseThrow()
-                .outcome();
+                .kind();
     String killed = "containerStatuses: [{state: {terminated: {exitCode: 137, reason: Error}}}]";
     assertThat(
             Stream.of(killed, "reason: DeadlineExceeded, " + killed.replace("137", "0"))
                 .map(outcome))
-        .containsOnly(Outcome.FAILED);
+        .containsOnly(Kind.FAILED);
     assertThat(
             Stream.of(
                     "reason: UnexpectedAdmissionError",
                     killed.replace("Error", "ContainerStatusUnknown"),
                     killed + ", conditions: [{type: DisruptionTarget, status: 'True'}]")
                 .map(outcome))
-        .containsOnly(Outcome.NOT_RUN);
-    assertThat(CheckJob.result(job, List::of).orElseThrow().outcome()).isEqualTo(Outcome.NOT_RUN);
+        .containsOnly(Kind.NOT_RUN);
+    assertThat(job.result(Optional::empty).orElseThrow().kind()).isEqualTo(Kind.NOT_RUN);
   }
 }

@@ -1,0 +1,142 @@
+package dev.podwright.nodes.health;
+
+import dev.podwright.api.NodeHealthPolicy;
+import dev.podwright.k8s.Cause;
+import dev.podwright.k8s.reconcile.ManagedObjects;
+import dev.podwright.k8s.reconcile.PlannedEvent;
+import dev.podwright.nodes.health.NodeState.Phase;
+import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Decides when a node is checked, and what the result of a check means for it. */
+record CheckPlanner(NodePlan plan, HealthPolicy policy, Jobs jobs) {
+  /**
+   * A pass counts once the node has been quiet for this long. The agent thins out its reports, and
+   * a check may be over between two faults.
+   */
+  private static final Duration QUIET = Duration.ofSeconds(30);
+
+  /**
+   * The node's check Jobs.
+   *
+   * @param running the Job that the node's state names as running, if it exists
+   * @param result of that Job, once it has ended
+   * @param whyItWaits what keeps that Job's pods from starting
+   */
+  record Jobs(
+      Optional<CheckJob> running,
+      Optional<CheckResult> result,
+      List<Cause> whyItWaits,
+      List<CheckJob> all) {
+    static final Jobs NONE = new Jobs(Optional.empty(), Optional.empty(), List.of(), List.of());
+  }
+
+  /** Acts on a check that has ended, or that the policy no longer has. */
+  void conclude() {
+    Optional<CompiledNodeHealthPolicy.Check> wanted = policy.rules().check();
+    if (wanted.isEmpty()) {
+      plan.state = plan.state.with(check().cancelled());
+      if (plan.isIn(Phase.Suspect) || plan.isIn(Phase.Starting)) {
+        plan.becomeHealthy(policy);
+      }
+    } else if (check().isRunning() && !policyWasEdited()) {
+      jobs.result().ifPresent(result -> conclude(result, plan.retryTime(wanted.get())));
+    }
+  }
+
+  private void conclude(CheckResult result, Instant nextCheck) {
+    boolean isCleanPass = result.kind() == CheckResult.Kind.PASSED && !check().faultMeanwhile();
+    if (isCleanPass && quietAt().isPresent()) {
+      quietAt().ifPresent(plan::wakeBy);
+      return;
+    }
+    String subject = "The check " + check().job();
+    plan.state = plan.state.with(check().withNextAt(nextCheck));
+    if (isCleanPass) {
+      plan.normal("CheckPassed", subject + " passed.");
+      plan.passedCheck = true;
+      if (plan.isIn(Phase.Tainted)) {
+        plan.normal("Untainted", "The taint of " + plan.state.sinceText() + " is lifted.");
+      }
+      plan.becomeHealthy(policy);
+    } else if (result.kind() == CheckResult.Kind.PASSED) {
+      plan.warning(
+          "CheckFailed",
+          "%s passed, but there was another fault meanwhile. The next is at %s."
+              .formatted(subject, nextCheck));
+    } else if (result.kind() == CheckResult.Kind.FAILED) {
+      plan.warning("CheckFailed", subject + " failed: " + result.detail() + ".");
+      plan.confirmFault("a failed health check");
+      if (plan.isIn(Phase.Suspect)) {
+        String evidence = "a failed check, after " + plan.state.evidence();
+        plan.state = plan.state.entering(Phase.HeldBack, plan.state.since(), evidence);
+      }
+    } else {
+      plan.warning("CheckNotRun", subject + " did not run: " + result.detail() + ".");
+      if (plan.isIn(Phase.Suspect)) {
+        plan.becomeHealthy(policy);
+      }
+    }
+  }
+
+  /** Empty if the node is quiet now. A condition's time may be from a clock that is far ahead. */
+  private Optional<Instant> quietAt() {
+    return plan.state.seen().values().stream()
+        .filter(time -> time.isBefore(plan.now.plus(Evidence.CLOCK_SKEW)))
+        .max(Comparator.naturalOrder())
+        .map(time -> time.plus(QUIET))
+        .filter(plan.now::isBefore);
+  }
+
+  /** Names the next Job in the node's state, which is stored before the Job is created. */
+  void startIfDue() {
+    if (policy.rules().check().isEmpty()
+        || plan.isIn(Phase.Healthy)
+        || plan.isIn(Phase.HeldBack)
+        || plan.state.history().quarantined()) {
+      return;
+    }
+    boolean isDue =
+        check().nextAt().map(due -> !plan.now.isBefore(due)).orElse(check().job().isEmpty());
+    if (isDue || policyWasEdited()) {
+      int attempt = check().attempts() + 1;
+      String uid = plan.observed.node().ref().uid();
+      String job = "check-" + ManagedObjects.fingerprint(uid + plan.now) + "-" + attempt;
+      plan.state =
+          plan.state.with(
+              new NodeState.CheckState(attempt, job, policy.revision(), Optional.empty(), false));
+      plan.normal(
+          "CheckStarted", "The Job " + NodeHealthPolicy.NAMESPACE + "/" + job + " tests the node.");
+    }
+    check().nextAt().ifPresent(plan::wakeBy);
+  }
+
+  /** The Job that the state names is to exist while it runs, and the node is to have no other. */
+  void planJobs() {
+    String job = check().job();
+    Predicate<CheckJob> isNamed = found -> found.ref().name().equals(job);
+    if (check().isRunning() && jobs.running().filter(isNamed).isEmpty()) {
+      plan.newCheck = Optional.of(new NodePlan.NewCheck(job, policy));
+    } else if (check().isRunning()) {
+      plan.waitingCheckWarnings =
+          jobs.whyItWaits().stream()
+              .map(why -> "The check " + job + " has not started. " + why)
+              .map(note -> PlannedEvent.warning("CheckWaiting", note))
+              .toList();
+    }
+    plan.obsoleteJobs = jobs.all().stream().filter(isNamed.negate()).toList();
+  }
+
+  private boolean policyWasEdited() {
+    return !List.of("", policy.revision()).contains(check().revision());
+  }
+
+  private NodeState.CheckState check() {
+    return plan.state.check();
+  }
+}

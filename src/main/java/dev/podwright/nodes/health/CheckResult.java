@@ -1,0 +1,46 @@
+package dev.podwright.nodes.health;
+
+import dev.podwright.api.NodeHealthPolicy;
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.ContainerStatus;
+import dev.podwright.k8s.PodStatus;
+import java.util.Optional;
+
+/**
+ * What a check that has ended says about its node.
+ *
+ * @param detail a clause, for an Event
+ */
+record CheckResult(Kind kind, String detail) {
+  enum Kind {
+    PASSED,
+    FAILED,
+    /** It says nothing about the node, whose GPUs may just be busy. */
+    NOT_RUN
+  }
+
+  static final CheckResult NO_POD =
+      new CheckResult(
+          Kind.NOT_RUN,
+          "its pod was refused, found no room on the node in time, or was deleted. See: kubectl -n %s get events"
+              .formatted(NodeHealthPolicy.NAMESPACE));
+
+  /** The node has failed only if a container ran, and then timed out or ended badly by itself. */
+  static CheckResult ofFailedJob(PodStatus pod) {
+    // A timeout is a failure, even if the container exits with 0 when it is told to stop.
+    if (pod.cause().filter(cause -> cause.reason().equals("DeadlineExceeded")).isPresent()
+        && pod.containers().stream().anyMatch(ContainerStatus::hasRunAndEnded)) {
+      return new CheckResult(Kind.FAILED, "it timed out");
+    }
+    Optional<ContainerStatus.Exit> exit =
+        pod.failedContainers().findFirst().flatMap(ContainerStatus::ended);
+    if (exit.isEmpty()
+        || pod.conditions().stream().anyMatch(found -> found.isTrue("DisruptionTarget"))) {
+      return new CheckResult(Kind.NOT_RUN, "its pod " + pod.howItEnded());
+    }
+    String output = exit.get().message().strip();
+    String lastLine = output.substring(output.lastIndexOf('\n') + 1);
+    String saying = output.isEmpty() ? "" : ", saying " + Text.quote(lastLine);
+    return new CheckResult(Kind.FAILED, "it exited with " + exit.get().code() + saying);
+  }
+}

@@ -1,0 +1,156 @@
+package dev.podwright.nodes.health;
+
+import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Node;
+import dev.podwright.k8s.reconcile.PlannedEvent;
+import dev.podwright.nodes.health.NodeState.Phase;
+import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
+import java.time.Instant;
+
+/** Moves a node through its {@link Phase}s, under the policy that selects it. */
+record HealthPlanner(NodePlan plan, HealthPolicy policy, NodePlanner.Surroundings surroundings) {
+  /** Each step sees what the earlier ones did, so one plan can count a fault, taint and check. */
+  void advance(CheckPlanner.Jobs jobs, HoldPlanner.Check startupCheck) {
+    NodeState before = plan.state;
+    var checks = new CheckPlanner(plan, policy, jobs);
+    adoptManualChange();
+    for (Evidence fault : surroundings.faults(policy, node(), plan.now)) {
+      noteFault(fault, before.seen().getOrDefault(fault.source(), Instant.MIN));
+    }
+    if (plan.isIn(Phase.Healthy) && startupCheck == HoldPlanner.Check.WANTED && hasCheck()) {
+      enterUnchecked(Phase.Starting, "the node is new");
+    }
+    surroundings.suspicion(policy, node()).ifPresent(this::noteSuspicion);
+    checks.conclude();
+    if (plan.isIn(Phase.Starting) && startupCheck != HoldPlanner.Check.WANTED) {
+      endStart(startupCheck);
+    }
+    if (plan.isIn(Phase.HeldBack)) {
+      taintIfBelowLimit(before.phase() != Phase.HeldBack);
+    }
+    if (policy.rules().quarantine().isEmpty()) {
+      plan.state = plan.state.with(plan.state.history().withQuarantine(false));
+    }
+    checks.startIfDue();
+    checks.planJobs();
+    if (!plan.state.equals(NodeState.NONE)) {
+      plan.state = plan.state.withPolicy(policy.name());
+    }
+    plan.tainted = plan.isIn(Phase.Tainted);
+    plan.eviction = Eviction.of(plan.state, policy, plan.now);
+    plan.eviction.filter(eviction -> !eviction.isDue()).map(Eviction::due).ifPresent(plan::wakeBy);
+  }
+
+  /** When someone sets or removes the taint by hand, the state follows. */
+  private void adoptManualChange() {
+    if (plan.isIn(Phase.Tainted) && !plan.wasTainted) {
+      plan.normal("Untainted", "Someone else removed the taint of " + plan.state.sinceText() + ".");
+      if (plan.state.history().quarantined()) {
+        plan.state = plan.state.with(NodeState.History.NONE);
+      }
+      plan.becomeHealthy(policy);
+    } else if (!plan.isIn(Phase.Tainted) && plan.wasTainted) {
+      enterUnchecked(Phase.Tainted, "someone else set the taint");
+    }
+  }
+
+  /** {@code counted} is the time of the newest fault that its source has shown before. */
+  private void noteFault(Evidence fault, Instant counted) {
+    if (fault.time().isAfter(counted)) {
+      plan.state = plan.state.withSeen(fault);
+      plan.events.add(
+          PlannedEvent.warning("FaultSeen", "At " + fault.time() + ", " + fault.text()));
+      if (!plan.isIn(Phase.HeldBack) && !plan.isIn(Phase.Tainted)) {
+        plan.enter(Phase.HeldBack, fault.text());
+      }
+      if (plan.state.check().isRunning()) {
+        plan.state = plan.state.with(plan.state.check().withFaultMeanwhile());
+      }
+      fault.confirmedAs().ifPresent(plan::confirmFault);
+    } else if (fault.time().equals(counted) && isFromThisPhase(fault)) {
+      // Times have whole seconds, so a confirmed fault may share the time of one that was counted.
+      fault.confirmedAs().ifPresent(plan::confirmFault);
+    }
+  }
+
+  private boolean isFromThisPhase(Evidence fault) {
+    return plan.state
+        .since()
+        .filter(since -> !fault.time().isBefore(since.minusSeconds(1)))
+        .isPresent();
+  }
+
+  /**
+   * Tenants choose what their pods print, so the rate and the number of such checks are bounded.
+   */
+  private void noteSuspicion(Evidence suspicion) {
+    if (plan.isIn(Phase.Healthy)
+        && hasCheck()
+        && plan.state.check().nextAt().map(suspicion.time()::isAfter).orElse(true)
+        && othersIn(Phase.Suspect) < Math.max(1, policy.rules().maxTaintedNodes())) {
+      enterUnchecked(Phase.Suspect, suspicion.text());
+      plan.normal(
+          "Suspected",
+          "Since " + plan.state.sinceText() + " the node is checked, but not tainted.");
+    }
+  }
+
+  private void endStart(HoldPlanner.Check startupCheck) {
+    if (startupCheck == HoldPlanner.Check.TIMED_OUT && plan.state.confirmed().isPresent()) {
+      plan.enter(Phase.HeldBack, "a failed check of the new node");
+    } else {
+      plan.becomeHealthy(policy);
+    }
+  }
+
+  private void taintIfBelowLimit(boolean newlyFaulty) {
+    int limit = policy.rules().maxTaintedNodes();
+    Instant time = plan.thisSecond();
+    if (othersIn(Phase.Tainted) < limit) {
+      plan.enter(Phase.Tainted, plan.state.evidence());
+      plan.state = plan.state.with(plan.state.history().withTaint(time));
+      plan.warning(
+          "Tainted",
+          "Tainted %s:NoSchedule at %s, by %s."
+              .formatted(plan.settings.taint(), time, policy.rules().id()));
+      policy.rules().quarantine().ifPresent(this::quarantineIfTaintedTooOften);
+    } else if (newlyFaulty) {
+      plan.warning(
+          "TaintHeldBack",
+          "Not tainted at %s: %s has reached its maxTaintedNodes of %s."
+              .formatted(time, policy.rules().id(), limit));
+    }
+  }
+
+  private void quarantineIfTaintedTooOften(CompiledNodeHealthPolicy.Quarantine quarantine) {
+    NodeState.History history = plan.state.history();
+    long taints = history.taintsSince(plan.now.minus(quarantine.within()));
+    if (taints >= quarantine.taints()) {
+      plan.state =
+          plan.state.with(history.withQuarantine(true)).with(plan.state.check().cancelled());
+      plan.warning(
+          "Quarantined",
+          "At %s the node has been tainted %s within the policy's quarantine.within, so no check returns it. When it is repaired, remove the taint %s."
+              .formatted(
+                  plan.thisSecond(), Text.count(taints, "time", "times"), plan.settings.taint()));
+    }
+  }
+
+  /** Forgets the node's earlier checks, so that one starts at once. */
+  private void enterUnchecked(Phase phase, String evidence) {
+    plan.enter(phase, evidence);
+    plan.state = plan.state.with(NodeState.CheckState.NONE);
+  }
+
+  private boolean hasCheck() {
+    return policy.rules().check().isPresent();
+  }
+
+  private long othersIn(Phase phase) {
+    return surroundings.othersIn(phase, policy, node());
+  }
+
+  private Node node() {
+    return plan.observed.node();
+  }
+}
