@@ -151,7 +151,7 @@ public final class ControllerApp {
     var resolver =
         new DigestResolver(
             review.reviewers().online(facts, registry, Optional.of(secrets)),
-            registry,
+            registry::inspect,
             secrets::read);
     List<Controller> controllers = new ArrayList<>();
     controllers.add(new StagingController(context, staging));
@@ -162,7 +162,10 @@ public final class ControllerApp {
             context,
             policies,
             prepull,
-            new JobImages(review.reviewers().online(facts, registry, Optional.empty()), registry)));
+            new JobImages(
+                review.reviewers().online(facts, registry, Optional.empty()),
+                registry::inspect,
+                context.scheduler())));
     if (settings.scan()) {
       Predicate<ImageReference> needsRegistry =
           image ->

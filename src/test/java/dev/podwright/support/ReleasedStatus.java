@@ -5,7 +5,7 @@ import java.time.Instant;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Objects whose status or annotations were written by the planners of version 0.1.0, at about
+ * Objects, statuses and annotations that the controllers of a released version wrote, at about
  * {@link #TIME}.
  */
 public final class ReleasedStatus {

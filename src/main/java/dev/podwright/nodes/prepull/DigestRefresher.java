@@ -1,10 +1,9 @@
 package dev.podwright.nodes.prepull;
 
-import dev.podwright.api.CuratedImage;
 import dev.podwright.images.CompiledCuratedImage;
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.reconcile.ControllerContext;
+import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.policy.Policy;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -12,8 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Resolves each CuratedImage in the background, so that a slow registry holds up no other image.
@@ -24,92 +21,82 @@ final class DigestRefresher {
 
   private static final Duration PAUSE_AFTER_ERROR = Duration.ofSeconds(10);
 
-  /**
-   * The result of a finished check.
-   *
-   * @param lastRefresh when the tag was last looked up in its registry
-   */
-  record Result(DigestStatus digest, Instant lastRefresh) {}
-
   /** What a check answers. A change to any of it calls for a new check. */
   private record Request(String uid, long generation, String refreshAnnotation) {}
 
-  private record Run(
+  /**
+   * An image's latest check.
+   *
+   * @param lastRefresh when the tag was last looked up in its registry
+   */
+  private record Check(
       Request request,
       List<Policy> policies,
       Instant lastRefresh,
-      CompletableFuture<DigestStatus> outcome) {}
+      CompletableFuture<DigestStatus> result) {}
 
+  private final ControllerContext context;
   private final DigestResolver resolver;
-  private final BiConsumer<String, Duration> requeue;
-  private final MeterRegistry metrics;
-  private final Map<String, Run> runs = new HashMap<>();
+  private final WorkQueue<String> queue;
+  private final Map<String, Check> checks = new HashMap<>();
 
   /**
-   * When a check ends, {@code requeue} gets its key and how long to wait before asking for the
-   * result.
+   * It adds an image to the controller's {@code queue} when a check ends, and when the next is due.
    */
-  DigestRefresher(
-      DigestResolver resolver, BiConsumer<String, Duration> requeue, MeterRegistry metrics) {
+  DigestRefresher(ControllerContext context, DigestResolver resolver, WorkQueue<String> queue) {
+    this.context = context;
     this.resolver = resolver;
-    this.requeue = requeue;
-    this.metrics = metrics;
+    this.queue = queue;
   }
 
   /** Starts a check if one is due. Empty while a check is under way. */
-  Optional<Result> poll(
-      String key,
-      JsonNode object,
-      CompiledCuratedImage curated,
-      List<Policy> policies,
-      Instant now) {
-    var request =
-        new Request(
-            Meta.uid(object),
-            Meta.generation(object),
-            Meta.annotation(object, CuratedImage.REFRESH));
-    Run run = runs.get(key);
-    if (run != null && !run.outcome().isDone() && run.request().equals(request)) {
+  Optional<DigestStatus> poll(
+      CuratedImageObject image, CompiledCuratedImage curated, List<Policy> policies) {
+    String key = image.daemonSetName();
+    var request = new Request(image.ref().uid(), image.generation(), image.refreshAnnotation());
+    Check check = checks.get(key);
+    if (check != null && check.result().isCompletedExceptionally()) {
+      checks.remove(key);
+      check.result().join(); // Throws, so that the work queue logs it and retries.
+    }
+    Instant now = context.now();
+    Instant last = check == null ? now.minus(RESTART) : check.lastRefresh();
+    Instant due = image.nextRefresh(curated.refreshInterval(), last);
+    boolean refresh = !now.isBefore(due);
+    if (check == null || !check.request().equals(request)) {
+      refresh |= image.isEdited();
+    } else if (!check.result().isDone()) {
       return Optional.empty();
-    }
-    if (run != null && run.outcome().isCompletedExceptionally()) {
-      runs.remove(key);
-      run.outcome().join(); // Throws, so that the work queue logs it and retries.
-    }
-    boolean sameRequest = run != null && run.request().equals(request);
-    Instant last = run == null ? now.minus(RESTART) : run.lastRefresh();
-    boolean refresh =
-        !now.isBefore(RefreshSchedule.next(object, curated.refreshInterval(), last))
-            || (!sameRequest && RefreshSchedule.isAskedFor(object));
-    if (run != null && sameRequest) {
-      DigestStatus found = run.outcome().join();
-      // The next check starts from the status, so this result must be written there first.
-      boolean written =
-          found.equals(DigestStatus.of(object)) && !RefreshSchedule.isAskedFor(object);
-      if (!written || (!refresh && run.policies().equals(policies))) {
-        return Optional.of(new Result(found, last));
+    } else {
+      DigestStatus found = check.result().join();
+      // The next check starts from the status, so this result must be written there first. That
+      // write queues the image again.
+      boolean isWritten = found.equals(image.digest()) && !image.isEdited();
+      if (!isWritten || (!refresh && check.policies().equals(policies))) {
+        if (!refresh) {
+          queue.addAt(key, due);
+        }
+        return Optional.of(found);
       }
     }
-    CompletableFuture<DigestStatus> outcome =
-        resolver.check(curated, DigestStatus.of(object), policies, refresh);
-    runs.put(key, new Run(request, policies, refresh ? now : last, outcome));
+    var result = resolver.check(curated, image.digest(), policies, refresh);
+    checks.put(key, new Check(request, policies, refresh ? now : last, result));
+    if (refresh) {
+      var unused = result.thenAccept(this::count);
+    }
     var unused =
-        outcome.whenComplete(
-            (found, error) -> {
-              if (refresh && found != null) {
-                metrics
-                    .counter(
-                        "podwright.curated.checks",
-                        "outcome",
-                        found.passed() ? "Passed" : found.reason())
-                    .increment();
-              }
-              requeue.accept(key, error == null ? Duration.ZERO : PAUSE_AFTER_ERROR);
-            });
+        result.whenComplete(
+            (found, error) ->
+                queue.addAfter(key, error == null ? Duration.ZERO : PAUSE_AFTER_ERROR));
     return Optional.empty();
   }
 
   void forget(String key) {
-    runs.remove(key);
+    checks.remove(key);
+  }
+
+  private void count(DigestStatus found) {
+    String outcome = found.passed() ? "Passed" : found.reason();
+    context.metrics().counter("podwright.curated.checks", "outcome", outcome).increment();
   }
 }

@@ -1,15 +1,18 @@
 package dev.podwright.nodes.prepull;
 
+import static dev.podwright.nodes.prepull.PrepullSettings.NAMESPACE;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 import static java.util.stream.Collectors.joining;
 
+import dev.podwright.api.CuratedImageSpec;
 import dev.podwright.api.Mode;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.engine.Answer;
+import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.PullAccess;
 import dev.podwright.engine.Stage;
@@ -20,13 +23,13 @@ import dev.podwright.images.CompiledImagePolicy;
 import dev.podwright.k8s.Resource;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
-import dev.podwright.registry.Credential;
 import dev.podwright.registry.Keyring;
 import dev.podwright.registry.lookup.Inspection;
-import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.PullSecrets;
 import dev.podwright.review.Reviewer;
+import dev.podwright.workload.WorkloadKind;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -39,16 +42,17 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public final class DigestResolver {
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
+  private static final String POLICY_DENIED = "PolicyDenied";
   private static final String UNAVAILABLE = "RegistryUnavailable";
   private static final String UNREADABLE = "Unreadable";
 
   private final Reviewer reviewer;
-  private final RegistryClient registry;
+  private final Inspection.Source registry;
   private final Function<PullAccess, CompletableFuture<PullSecrets.Found>> secrets;
 
   public DigestResolver(
       Reviewer reviewer,
-      RegistryClient registry,
+      Inspection.Source registry,
       Function<PullAccess, CompletableFuture<PullSecrets.Found>> secrets) {
     this.reviewer = reviewer;
     this.registry = registry;
@@ -74,167 +78,144 @@ public final class DigestResolver {
       DigestStatus before,
       List<Policy> policiesToPass,
       boolean refresh) {
-    var resolution = new Resolution(curated, policiesToPass);
-    DigestStatus current =
-        before.image().equals(curated.spec().image())
-            ? before
-            : DigestStatus.none(curated.spec().image(), "");
+    String image = curated.spec().image();
+    DigestStatus current = before.image().equals(image) ? before : DigestStatus.none(image, "");
+    var resolution = new Resolution(curated.spec(), policiesToPass, current);
     return resolution
         .review(curated.image(), /* isPinned= */ false)
-        .thenCompose(
-            reviewedTag -> {
-              if (refresh
-                  || !reviewedTag.passed()
-                  || !reviewedTag.resolved().equals(current.resolved())
-                  || current.reason().equals(DigestStatus.POLICY_DENIED)) {
-                return resolution.replace(current, reviewedTag);
-              }
-              return !current.hasDigest()
-                  ? completedFuture(current)
-                  : resolution
-                      .review(current.pinned(), /* isPinned= */ true)
-                      .thenCompose(
-                          verdict ->
-                              verdict.passed()
-                                  ? completedFuture(current)
-                                  : resolution.replace(current, reviewedTag));
-            });
+        .thenCompose(tag -> refresh ? resolution.refresh(tag) : resolution.keepIfAllowed(tag));
   }
 
+  /** One check of one image. Each {@code tag} is what the policies say of the image's name. */
   private final class Resolution {
-    private final CompiledCuratedImage curated;
+    private final CuratedImageSpec spec;
     private final List<Policy> policies;
+    private final DigestStatus current;
     private final List<String> secretNames;
 
-    Resolution(CompiledCuratedImage curated, List<Policy> policies) {
-      this.curated = curated;
+    Resolution(CuratedImageSpec spec, List<Policy> policies, DigestStatus current) {
+      this.spec = spec;
       this.policies = policies;
-      this.secretNames = requireNonNullElse(curated.spec().pullSecrets(), List.of());
+      this.current = current;
+      this.secretNames = requireNonNullElse(spec.pullSecrets(), List.of());
     }
 
-    /** When the new digest fails, the old one stays for as long as it passes itself. */
-    CompletableFuture<DigestStatus> replace(DigestStatus current, DigestStatus reviewedTag) {
-      return (reviewedTag.passed()
-              ? inspect(ImageReference.parse(reviewedTag.resolved()))
-              : completedFuture(reviewedTag))
+    /**
+     * Resolves the tag only if the policies now say something else about it, or about its digest.
+     */
+    CompletableFuture<DigestStatus> keepIfAllowed(DigestStatus tag) {
+      if (!tag.passed()
+          || !tag.resolved().equals(current.resolved())
+          || current.reason().equals(POLICY_DENIED)) {
+        return refresh(tag);
+      }
+      return !current.hasDigest()
+          ? completedFuture(current)
+          : review(current.pinned(), /* isPinned= */ true)
+              .thenCompose(verdict -> verdict.passed() ? completedFuture(current) : refresh(tag));
+    }
+
+    CompletableFuture<DigestStatus> refresh(DigestStatus tag) {
+      return (tag.passed() ? inspect(ImageReference.parse(tag.resolved())) : completedFuture(tag))
           .thenCompose(
               fresh ->
                   fresh.passed() || !current.hasDigest()
                       ? completedFuture(fresh)
-                      : review(current.pinned(), /* isPinned= */ true)
-                          .thenCompose(
-                              verdict ->
-                                  verdict.passed()
-                                      ? inspect(current.pinned())
-                                      : completedFuture(verdict))
-                          .thenApply(
-                              old ->
-                                  old.passed()
-                                          || Set.of(UNAVAILABLE, UNREADABLE).contains(old.reason())
-                                      ? current.failed(fresh.reason(), fresh.message())
-                                      : fresh));
+                      : fallBack(fresh));
+    }
+
+    /** The new digest has failed. The old one stays, unless it is known to fail too. */
+    private CompletableFuture<DigestStatus> fallBack(DigestStatus fresh) {
+      return review(current.pinned(), /* isPinned= */ true)
+          .thenCompose(
+              verdict -> verdict.passed() ? inspect(current.pinned()) : completedFuture(verdict))
+          .thenApply(
+              old ->
+                  old.passed() || Set.of(UNAVAILABLE, UNREADABLE).contains(old.reason())
+                      ? current.failed(fresh.reason(), fresh.message())
+                      : fresh);
     }
 
     /**
      * What the webhook would do with a pod of this image: the name it would give it, or its denial.
      */
     CompletableFuture<DigestStatus> review(ImageReference image, boolean isPinned) {
-      Policies rules =
-          Policies.of(
-              policies.stream()
-                  .map(
-                      policy ->
-                          policy instanceof CompiledImagePolicy images
-                              ? images.forCuratedImage(isPinned)
-                              : policy)
-                  .toList());
-      ObjectNode pod = Resource.PODS.newObject();
-      pod.putObject("metadata").put("name", "prepull");
-      ObjectNode spec = pod.putObject("spec");
-      spec.putArray("containers").addObject().put("name", "image").put("image", image.toString());
+      List<Policy> rules = new ArrayList<>(policies);
+      rules.replaceAll(
+          rule ->
+              rule instanceof CompiledImagePolicy images ? images.forCuratedImage(isPinned) : rule);
+      ObjectNode pod = Resource.PODS.newObject("prepull");
+      ObjectNode podSpec = pod.putObject("spec");
+      podSpec
+          .putArray("containers")
+          .addObject()
+          .put("name", "image")
+          .put("image", image.toString());
       secretNames.forEach(
-          name -> Edits.listAt(spec, "imagePullSecrets").addObject().put("name", name));
-      var submission =
-          new Submission(
-              reviewer.kinds().of(pod).orElseThrow(),
-              PrepullSettings.NAMESPACE,
-              pod,
-              null,
-              Submission.Sender.CONTROLLER);
+          name -> Edits.listAt(podSpec, "imagePullSecrets").addObject().put("name", name));
+      WorkloadKind kind = reviewer.kinds().of(pod).orElseThrow();
+      var submission = new Submission(kind, NAMESPACE, pod, null, Submission.Sender.CONTROLLER);
       return reviewer
-          .review(Stage.OFFLINE, submission, rules, LOOKUP_LIMIT, Runnable::run)
-          .thenApply(
-              decision -> {
-                var reviewedTag =
-                    DigestStatus.none(
-                        curated.spec().image(),
-                        Json.text(decision.object().at("/spec/containers/0/image")));
-                // A warning about a name means that a rewrite could not be looked up.
-                List<Finding> findings =
-                    decision.findings(
-                        decision.allowed() && !isPinned ? Finding.Level.WARN : Finding.Level.DENY);
-                boolean denied =
-                    !decision.allowed()
-                        && findings.stream()
-                            .anyMatch(
-                                finding ->
-                                    !finding.policy().equals(Finding.BUILT_IN)
-                                        && finding.reason() != Finding.Reason.LOOKUP_FAILED);
-                return findings.isEmpty()
-                    ? reviewedTag
-                    : reviewedTag.failed(
-                        denied ? DigestStatus.POLICY_DENIED : UNAVAILABLE,
-                        Text.cut(
-                            findings.stream()
-                                .map(
-                                    finding ->
-                                        (finding.field().equals("spec.containers[0].image")
-                                                ? finding.withField("spec.image")
-                                                : finding)
-                                            .message())
-                                .collect(joining(" ")),
-                            4096));
-              });
+          .review(Stage.OFFLINE, submission, Policies.of(rules), LOOKUP_LIMIT, Runnable::run)
+          .thenApply(decision -> verdictOf(decision, isPinned));
+    }
+
+    private DigestStatus verdictOf(Decision decision, boolean isPinned) {
+      String rewritten = Json.text(decision.object().at("/spec/containers/0/image"));
+      var verdict = DigestStatus.none(spec.image(), rewritten);
+      // A warning about a name means that a rewrite could not be looked up.
+      List<Finding> findings =
+          decision.findings(
+              decision.allowed() && !isPinned ? Finding.Level.WARN : Finding.Level.DENY);
+      if (findings.isEmpty()) {
+        return verdict;
+      }
+      boolean denied =
+          !decision.allowed()
+              && findings.stream()
+                  .filter(finding -> !finding.policy().equals(Finding.BUILT_IN))
+                  .anyMatch(finding -> finding.reason() != Finding.Reason.LOOKUP_FAILED);
+      String message = findings.stream().map(DigestResolver::describe).collect(joining(" "));
+      return verdict.failed(denied ? POLICY_DENIED : UNAVAILABLE, Text.cut(message, 4096));
     }
 
     private CompletableFuture<DigestStatus> inspect(ImageReference image) {
-      var none = DigestStatus.none(curated.spec().image(), image.toString());
       return secrets
-          .apply(new PullAccess(PrepullSettings.NAMESPACE, "default", secretNames))
-          .thenCompose(
-              found -> {
-                List<Credential> credentials =
-                    Keyring.credentialsIn(found.dockerConfigs(), PrepullSettings.NAMESPACE, image);
-                return registry
-                    .inspect(image, credentials)
-                    .thenCompose(
-                        answer ->
-                            answer instanceof Answer.Found<Inspection> inspected
-                                ? accept(image, inspected.value(), none)
-                                : completedFuture(failure(none, answer, found.caveat())));
-              });
+          .apply(new PullAccess(NAMESPACE, "default", secretNames))
+          .thenCompose(found -> inspect(image, found));
     }
 
-    private CompletableFuture<DigestStatus> accept(
+    private CompletableFuture<DigestStatus> inspect(ImageReference image, PullSecrets.Found found) {
+      var none = DigestStatus.none(spec.image(), image.toString());
+      return registry
+          .inspect(image, Keyring.credentialsIn(found.dockerConfigs(), NAMESPACE, image))
+          .thenCompose(
+              answer ->
+                  answer instanceof Answer.Found<Inspection> inspected
+                      ? judge(image, inspected.value(), none)
+                      : completedFuture(failure(none, answer, found.caveat())));
+    }
+
+    /** Checks the digest that the registry gave, against the policies and then the spec. */
+    private CompletableFuture<DigestStatus> judge(
         ImageReference image, Inspection found, DigestStatus none) {
-      long bytes = found.builds().stream().mapToLong(Inspection.Build::bytes).max().orElse(0);
+      String size = BundleLimits.format(found.largestDownload());
+      DigestStatus bySpec =
+          ImageRequirements.unmet(spec, found)
+              .map(unmet -> none.failed(unmet.reason(), unmet.message()))
+              .orElse(
+                  new DigestStatus(none.image(), none.resolved(), found.digest(), size, "", ""));
       return review(image.pinnedTo(found.digest()), /* isPinned= */ true)
           .thenApply(
               verdict ->
-                  !verdict.passed()
-                      ? none.failed(verdict.reason(), verdict.message())
-                      : ImageRequirements.unmet(curated.spec(), found)
-                          .map(unmet -> none.failed(unmet.reason(), unmet.message()))
-                          .orElseGet(
-                              () ->
-                                  new DigestStatus(
-                                      none.image(),
-                                      none.resolved(),
-                                      found.digest(),
-                                      BundleLimits.format(bytes),
-                                      "",
-                                      "")));
+                  verdict.passed() ? bySpec : none.failed(verdict.reason(), verdict.message()));
     }
+  }
+
+  /** Names the CuratedImage's field, and not that of the pod which stood in for it. */
+  private static String describe(Finding finding) {
+    boolean isAboutImage = finding.field().equals("spec.containers[0].image");
+    return (isAboutImage ? finding.withField("spec.image") : finding).message();
   }
 
   private static DigestStatus failure(DigestStatus none, Answer<Inspection> answer, String caveat) {
@@ -246,7 +227,7 @@ public final class DigestResolver {
             what
                 + (caveat.isEmpty() ? "" : "; " + caveat)
                 + ". Check spec.image, and that spec.pullSecrets names a Secret in the namespace "
-                + PrepullSettings.NAMESPACE
+                + NAMESPACE
                 + " if the image is private. If nodes pull it with their own identity, give Podwright one in its registry settings.");
   }
 }

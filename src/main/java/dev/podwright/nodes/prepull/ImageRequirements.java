@@ -1,6 +1,5 @@
 package dev.podwright.nodes.prepull;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.CuratedImageSpec;
@@ -24,41 +23,30 @@ final class ImageRequirements {
   /** Every architecture must pass. */
   static Optional<Cause> unmet(CuratedImageSpec spec, Inspection image) {
     for (Inspection.Build build : image.builds()) {
-      String subject =
-          image.digest()
-              + (build.architecture().equals(ImageCommands.ANY)
-                  ? ""
-                  : " for " + build.architecture());
+      boolean isForAny = build.architecture().equals(ImageCommands.ANY);
+      String subject = image.digest() + (isForAny ? "" : " for " + build.architecture());
       String command =
           Stream.concat(build.command().entrypoint().stream(), build.command().cmd().stream())
               .collect(joining(" "));
       String required = spec.requiredCommand();
-      if (required != null
-          && !Pattern.compile("(?<!\\w)" + Pattern.quote(required) + "(?!\\w)")
-              .matcher(command)
-              .find()) {
-        return Optional.of(
-            new Cause(
-                "WrongCommand",
-                subject
-                    + " starts with "
-                    + Text.quote(command)
-                    + ", which lacks "
-                    + Text.quote(required)
-                    + ". Push the right image, or change spec.requiredCommand."));
+      if (required != null && !hasWord(command, required)) {
+        String message =
+            "%s starts with %s, which lacks %s. Push the right image, or change spec.requiredCommand."
+                .formatted(subject, Text.quote(command), Text.quote(required));
+        return Optional.of(new Cause("WrongCommand", message));
       }
-      if (requireNonNullElse(spec.requireNonRoot(), false)
-          && !NON_ROOT.matcher(build.user()).matches()) {
-        return Optional.of(
-            new Cause(
-                "MayRunAsRoot",
-                subject
-                    + (build.user().isEmpty()
-                        ? " has no USER"
-                        : " has the USER " + Text.quote(build.user()))
-                    + ". Build it with a numeric USER other than 0: the kubelet cannot tell whether a name is root's."));
+      if (Boolean.TRUE.equals(spec.requireNonRoot()) && !NON_ROOT.matcher(build.user()).matches()) {
+        String user = build.user().isEmpty() ? "no USER" : "the USER " + Text.quote(build.user());
+        String message =
+            "%s has %s. Build it with a numeric USER other than 0: the kubelet cannot tell whether a name is root's."
+                .formatted(subject, user);
+        return Optional.of(new Cause("MayRunAsRoot", message));
       }
     }
     return Optional.empty();
+  }
+
+  private static boolean hasWord(String text, String word) {
+    return Pattern.compile("(?<!\\w)" + Pattern.quote(word) + "(?!\\w)").matcher(text).find();
   }
 }

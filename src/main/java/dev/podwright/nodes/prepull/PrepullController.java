@@ -1,306 +1,265 @@
 package dev.podwright.nodes.prepull;
 
-import dev.podwright.base.json.Json;
+import static dev.podwright.nodes.prepull.PrepullSettings.NAMESPACE;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.podwright.api.CuratedImageStatus;
 import dev.podwright.base.text.Text;
 import dev.podwright.images.CompiledCuratedImage;
+import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.SeenEvent;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.Event;
-import dev.podwright.k8s.client.JsonWatch;
-import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.client.Watches;
 import dev.podwright.k8s.reconcile.Controller;
 import dev.podwright.k8s.reconcile.ControllerContext;
-import dev.podwright.k8s.reconcile.EventRecorder;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.policy.Policy;
-import dev.podwright.policy.PolicyCompiler;
-import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.store.PolicyObject;
 import dev.podwright.review.store.PolicyStore;
-import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
 
 /**
- * Pins and pre-pulls CuratedImages, by carrying out what {@link PrepullPlanner} decides. It reads
- * no Node, and no pod that runs, so its work grows with changes and not with the cluster.
+ * Pins and pre-pulls CuratedImages. For each, {@link DigestRefresher} finds the digest, {@link
+ * PrepullPlanner} decides on the DaemonSet, and {@link PrepullReport} gives the status. It reads no
+ * Node, and no pod that runs, so its work grows with changes and not with the cluster.
  */
 public final class PrepullController implements Controller {
   private static final Logger LOG = LoggerFactory.getLogger(PrepullController.class);
-  private static final String NAMESPACE = PrepullSettings.NAMESPACE;
 
   /** A rollout's many small steps within this time make one write. */
   private static final Duration BATCH_DELAY = Duration.ofSeconds(1);
 
-  private static final Comparator<JsonNode> OLDEST_FIRST =
-      Comparator.<JsonNode, String>comparing(
-              object -> Json.text(object, "metadata", "creationTimestamp"))
-          .thenComparing(Meta::name);
-
-  private sealed interface Key {
-    /** By the name of its DaemonSet, which may outlive the CuratedImage. */
-    record Image(String daemonSet) implements Key {}
-
-    record AllImages() implements Key {}
-
-    record ImagesWaitingForSlot() implements Key {}
-
-    record ReloadPolicies() implements Key {}
-  }
-
-  private final Cluster cluster;
-  private final PrepullSettings settings;
+  private final ControllerContext context;
   private final PolicyStore policies;
-  private final PolicyCompiler compiler =
-      new PolicyCompiler(List.of(CompiledCuratedImage.TYPE), ScriptSyntax.UNCHECKED);
-  private final EventRecorder events;
-  private final WorkQueue<Key> queue;
+  private final PrepullSettings settings;
   private final DigestRefresher refresher;
-  private final JsonWatch daemonSets;
-  private final JsonWatch pods;
-  private final JsonWatch refusals;
-  private final JsonWatch limitRanges;
 
-  /** DaemonSets that may exist, though the watch has yet to show them. Each holds a slot. */
+  /** An image's key is the name of its DaemonSet, which may outlive the CuratedImage. */
+  private final WorkQueue<String> queue;
+
+  private final Watch<PrepullDaemonSet> daemonSets;
+  private final Watch<LimitRange> limitRanges;
+  private final Watch<FailingPod>.Index<String> failingPods;
+  private final Watch<SeenEvent>.Index<String> refusals;
+  private final List<Watch<?>> watches;
+
+  /** DaemonSets that may exist, though the watch has yet to show them. Each takes a slot. */
   private final Set<String> justCreated = new LinkedHashSet<>();
 
-  private List<Policy> policiesToPass = List.of();
+  /** Only the policy store's thread uses it, to tell whether a change concerns the images. */
+  private List<Policy> lastPoliciesToPass = List.of();
 
-  /**
-   * Starts its own watches. Start {@code policies} afterwards, so that it hears of every
-   * CuratedImage.
-   */
+  /** Start {@code policies} afterwards, so that it hears of every CuratedImage. */
   public PrepullController(
       ControllerContext context,
       PolicyStore policies,
       PrepullSettings settings,
       DigestResolver resolver) {
-    Cluster cluster = context.api().cluster();
-    EventRecorder events = context.events();
-    MeterRegistry metrics = context.metrics();
-    this.cluster = cluster;
-    this.settings = settings;
+    this.context = context;
     this.policies = policies;
-    this.events = events;
-    this.daemonSets =
-        new JsonWatch(cluster, PrepullDaemonSet.DAEMON_SETS, Meta::name)
-            .in(NAMESPACE)
-            .selecting(PrepullDaemonSet.LABEL);
-    this.pods =
-        new JsonWatch(cluster, Resource.PODS, pod -> Meta.label(pod, PrepullDaemonSet.LABEL))
-            .in(NAMESPACE)
-            .selecting(PrepullDaemonSet.LABEL)
-            .where("status.phase!=Running")
-            .keeping(FailingPod::trim);
-    this.refusals =
-        new JsonWatch(cluster, Resource.CORE_EVENTS, Event::subjectName)
-            .in(NAMESPACE)
-            .where("reason=FailedCreate")
-            .keeping(Event::trim);
-    this.limitRanges = new JsonWatch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
+    this.settings = settings;
     this.queue = new WorkQueue<>(context.scheduler(), "prepull", this::reconcile);
-    this.refresher = new DigestRefresher(resolver, this::enqueueImage, metrics);
-    daemonSets.start(this::daemonSetChanged);
-    Stream.of(pods, refusals)
-        .forEach(watch -> watch.start(name -> enqueueImage(name, BATCH_DELAY)));
-    limitRanges.start(name -> queue.addAfter(new Key.AllImages(), BATCH_DELAY));
+    this.refresher = new DigestRefresher(context, resolver, queue);
+
+    Watches source = context.watches();
+    Scope ownSets = Scope.all(Resource.DAEMON_SETS).in(NAMESPACE).labelled(PrepullDaemonSet.LABEL);
+    Scope ownPods = Scope.all(Resource.PODS).in(NAMESPACE).labelled(PrepullDaemonSet.LABEL);
+    Scope events = Scope.all(Resource.CORE_EVENTS).in(NAMESPACE);
+    Watch<FailingPod> pods = source.ofSome(ownPods.where("status.phase!=Running"), FailingPod::of);
+    Watch<SeenEvent> failedCreates = source.of(events.where("reason=FailedCreate"), SeenEvent::of);
+    this.daemonSets = source.of(ownSets, PrepullDaemonSet::of);
+    this.limitRanges = source.of(PrepullPods.LIMIT_RANGES, LimitRange::of);
+    this.failingPods = pods.indexBy(FailingPod::daemonSet);
+    this.refusals = failedCreates.indexBy(event -> event.subject().name());
+    this.watches = List.of(daemonSets, limitRanges, pods, failedCreates);
+
+    daemonSets.onChange(set -> daemonSetChanged(set.ref().name()));
+    limitRanges.onChange(range -> enqueueOldestFirst(images(), BATCH_DELAY));
+    pods.onChange(pod -> enqueueSoon(pod.daemonSet()));
+    failedCreates.onChange(event -> enqueueSoon(event.subject().name()));
     policies.onChange(CompiledCuratedImage.TYPE, this::imageChanged);
-    policies.onChange(() -> queue.add(new Key.ReloadPolicies()));
-    PrepullMetrics.register(metrics, () -> images().toList());
+    policies.onChange(this::policiesChanged);
+    watches.forEach(Watch::start);
+    new PrepullMetrics(context.metrics(), this::images).register();
   }
 
   @Override
   public boolean isSynced() {
-    return policies.isSynced()
-        && Stream.of(daemonSets, pods, refusals, limitRanges).allMatch(JsonWatch::isSynced);
+    return policies.isSynced() && watches.stream().allMatch(Watch::isSynced);
   }
 
   @Override
   public void start() {
-    policiesToPass = DigestResolver.policiesToPass(policies.policies().orElseThrow());
     queue.start();
   }
 
-  private Stream<JsonNode> images() {
-    return policies.stored(CompiledCuratedImage.TYPE).stream().map(PolicyObject::json);
+  private Stream<CuratedImageObject> images() {
+    return policies.stored(CompiledCuratedImage.TYPE).stream()
+        .map(stored -> CuratedImageObject.of(stored.json()));
   }
 
-  /**
-   * An edit is reconciled at once. A status that was just written must not set off the next write
-   * at once.
-   */
+  private List<Policy> policiesToPass() {
+    return DigestResolver.policiesToPass(policies.policies().orElseThrow());
+  }
+
+  /** An edit or a deletion is reconciled at once, and a status that was just written is not. */
   private void imageChanged(String name) {
-    boolean edited =
-        images()
-            .filter(image -> Meta.name(image).equals(name))
-            .allMatch(RefreshSchedule::isAskedFor);
-    enqueueImage(PrepullDaemonSet.nameFor(name), edited ? Duration.ZERO : BATCH_DELAY);
+    boolean isUrgent =
+        policies.get(CompiledCuratedImage.TYPE, name).stream()
+            .allMatch(stored -> CuratedImageObject.of(stored.json()).isEdited());
+    queue.addAfter(PrepullDaemonSet.nameFor(name), isUrgent ? Duration.ZERO : BATCH_DELAY);
+  }
+
+  private void policiesChanged() {
+    List<Policy> current = policiesToPass();
+    if (!current.equals(lastPoliciesToPass)) {
+      lastPoliciesToPass = current;
+      enqueueOldestFirst(images(), Duration.ZERO);
+    }
   }
 
   private void daemonSetChanged(String name) {
-    enqueueImage(name, BATCH_DELAY);
-    if (daemonSets.withKey(name).isEmpty()) {
-      queue.addAfter(new Key.ImagesWaitingForSlot(), BATCH_DELAY);
+    enqueueSoon(name);
+    if (daemonSets.get(NAMESPACE, name).isEmpty()) {
+      enqueueOldestFirst(images().filter(CuratedImageObject::waitsForSlot), BATCH_DELAY);
     }
   }
 
-  /** The name is empty for a pod that is not failing. */
-  private void enqueueImage(String daemonSet, Duration delay) {
-    if (!daemonSet.isEmpty()) {
-      queue.addAfter(new Key.Image(daemonSet), delay);
+  /** Anyone's pod may have the label with no value, and an Event may name no object. */
+  private void enqueueSoon(String name) {
+    if (!name.isEmpty()) {
+      queue.addAfter(name, BATCH_DELAY);
     }
   }
 
-  private void enqueueOldestFirst(Stream<JsonNode> images) {
+  private void enqueueOldestFirst(Stream<CuratedImageObject> images, Duration delay) {
     images
-        .sorted(OLDEST_FIRST)
-        .forEach(image -> enqueueImage(PrepullDaemonSet.nameFor(Meta.name(image)), Duration.ZERO));
-  }
-
-  private void reconcile(Key key) {
-    if (key instanceof Key.Image image) {
-      reconcileImage(image.daemonSet());
-    } else if (key instanceof Key.AllImages) {
-      enqueueOldestFirst(images());
-    } else if (key instanceof Key.ImagesWaitingForSlot) {
-      enqueueOldestFirst(images().filter(PrepullPlanner::waitsForSlot));
-    } else if (key instanceof Key.ReloadPolicies) {
-      List<Policy> current = DigestResolver.policiesToPass(policies.policies().orElseThrow());
-      if (!current.equals(policiesToPass)) {
-        policiesToPass = current;
-        queue.add(new Key.AllImages());
-      }
-    }
+        .sorted(Comparator.comparing(CuratedImageObject::created))
+        .forEachOrdered(image -> queue.addAfter(image.daemonSetName(), delay));
   }
 
   /**
    * Reads both objects from the API server, so that a stale watch never causes a second write or a
    * deletion.
    */
-  private void reconcileImage(String name) {
-    Optional<JsonNode> daemonSet =
-        Cluster.await(cluster.get(Cluster.path(PrepullDaemonSet.DAEMON_SETS, NAMESPACE, name)));
+  private void reconcile(String name) {
+    Optional<PrepullDaemonSet> daemonSet =
+        context.api().get(Resource.DAEMON_SETS, NAMESPACE, name).map(PrepullDaemonSet::of);
     if (daemonSet.isEmpty() && justCreated.remove(name)) {
-      queue.add(new Key.ImagesWaitingForSlot());
-    } else if (!daemonSets.withKey(name).isEmpty()) {
+      enqueueOldestFirst(images().filter(CuratedImageObject::waitsForSlot), Duration.ZERO);
+    } else if (daemonSets.get(NAMESPACE, name).isPresent()) {
       justCreated.remove(name);
     }
-    JsonNode image = readImage(name, daemonSet).orElse(null);
+    CuratedImageObject image = readImage(name, daemonSet).orElse(null);
     if (image == null) {
       refresher.forget(name);
-      daemonSet
-          .filter(orphan -> !Meta.label(orphan, PrepullDaemonSet.LABEL).isEmpty())
-          .ifPresent(this::delete);
+      daemonSet.filter(orphan -> !orphan.applied().label().isEmpty()).ifPresent(this::delete);
       return;
     }
-    Instant now = Instant.now();
-    PolicyCompiler.Result compiled = compiler.compileSaved(image);
-    if (!(compiled.policy().orElse(null) instanceof CompiledCuratedImage curated)) {
-      Statuses.write(
-          cluster,
-          PrepullDaemonSet.CURATED_IMAGES,
-          image,
-          PrepullPlanner.unusable(image, compiled.problems(), now));
+    PolicyObject stored = policies.get(CompiledCuratedImage.TYPE, image.ref().name()).orElse(null);
+    if (stored == null
+        || !stored.ref().equals(image.ref())
+        || stored.generation() != image.generation()) {
+      return; // The store has yet to compile this spec, and queues the image when it has.
+    }
+    CompiledCuratedImage curated = stored.ifValid(CompiledCuratedImage.class).orElse(null);
+    if (curated == null) {
+      write(image, PrepullReport.unusable(image, stored.problems(), context.now()));
       return;
     }
-    refresher
-        .poll(name, image, curated, policiesToPass, now)
-        .map(
-            checked ->
-                new PrepullPlanner.Observed(
-                    image,
-                    curated,
-                    checked,
-                    daemonSet,
-                    slotHolders(),
-                    pods.withKey(name).stream().map(FailingPod::ofTrimmed).toList(),
-                    refusals.withKey(name),
-                    limitRanges.all(),
-                    now))
-        .ifPresent(observed -> apply(name, observed));
+    DigestStatus digest = refresher.poll(image, curated, policiesToPass()).orElse(null);
+    if (digest != null) {
+      var observed =
+          new PrepullPlanner.Observed(
+              image, curated.spec(), digest, daemonSet, slotsTaken(), limitRanges.all());
+      write(image, PrepullReport.of(image, digest, apply(observed), context.now()));
+    }
   }
 
-  private Optional<JsonNode> readImage(String daemonSetName, Optional<JsonNode> daemonSet) {
+  private Optional<CuratedImageObject> readImage(String key, Optional<PrepullDaemonSet> daemonSet) {
     return Stream.concat(
-            images().map(Meta::name),
-            daemonSet.map(existing -> Meta.annotation(existing, PrepullDaemonSet.OWNER)).stream())
-        .filter(name -> !name.isEmpty() && PrepullDaemonSet.nameFor(name).equals(daemonSetName))
+            policies.stored(CompiledCuratedImage.TYPE).stream().map(PolicyObject::name),
+            daemonSet.map(PrepullDaemonSet::curatedImage).stream())
+        .filter(name -> !name.isEmpty() && PrepullDaemonSet.nameFor(name).equals(key))
         .findFirst()
-        .flatMap(
-            name ->
-                Cluster.await(cluster.get(Cluster.path(PrepullDaemonSet.CURATED_IMAGES, "", name))))
-        .filter(image -> !Meta.isBeingDeleted(image));
+        .flatMap(name -> context.api().get(CuratedImageObject.RESOURCE, "", name))
+        .filter(image -> !Meta.isBeingDeleted(image))
+        .map(CuratedImageObject::of);
   }
 
-  private List<String> slotHolders() {
-    return Stream.concat(
-            daemonSets.all().stream().sorted(OLDEST_FIRST).map(Meta::name), justCreated.stream())
-        .distinct()
-        .toList();
+  private List<String> slotsTaken() {
+    Stream<String> oldestFirst =
+        daemonSets.all().stream()
+            .sorted(
+                Comparator.comparing(PrepullDaemonSet::created)
+                    .thenComparing(set -> set.ref().name()))
+            .map(set -> set.ref().name());
+    return Stream.concat(oldestFirst, justCreated.stream()).distinct().toList();
   }
 
-  private void apply(String name, PrepullPlanner.Observed observed) {
-    PrepullPlan plan = PrepullPlanner.plan(observed, settings);
-    plan.wakeAt().ifPresent(time -> queue.addAt(new Key.Image(name), time));
-    PrepullPlan.Action action = plan.action().orElse(null);
-    if (action instanceof PrepullPlan.CreateDaemonSet create) {
-      justCreated.add(name);
-      plan =
-          awaitWrite(
-              observed,
-              cluster.create(
-                  Cluster.path(PrepullDaemonSet.DAEMON_SETS, NAMESPACE), create.wanted()));
-    } else if (action instanceof PrepullPlan.UpdateDaemonSet update) {
-      plan =
-          awaitWrite(
-              observed,
-              cluster.patch(
-                  Cluster.path(PrepullDaemonSet.DAEMON_SETS, NAMESPACE, name),
-                  PrepullDaemonSet.patchTo(update.wanted())));
-    } else if (action instanceof PrepullPlan.DeleteDaemonSet delete) {
-      delete(delete.existing());
+  /** Carries out the plan, and returns where the pre-pull then stands. */
+  private Rollout apply(PrepullPlanner.Observed observed) {
+    PrepullPlanner.Plan plan = PrepullPlanner.plan(observed, settings);
+    if (plan instanceof PrepullPlanner.Remove remove) {
+      observed.daemonSet().ifPresent(this::delete);
+      return remove.why();
     }
-    writeStatus(observed.image(), plan);
-  }
-
-  /** A refusal is recorded in the status and then thrown, so that the work queue retries. */
-  private PrepullPlan awaitWrite(
-      PrepullPlanner.Observed observed, CompletableFuture<JsonNode> write) {
+    CuratedImageObject image = observed.image();
+    String name = image.daemonSetName();
+    PrepullDaemonSet set;
     try {
-      return PrepullPlanner.planAfterWrite(observed, Cluster.await(write));
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 409) {
-        writeStatus(observed.image(), PrepullPlanner.planAfterRefusal(observed, e.words()));
+      if (plan instanceof PrepullPlanner.Create create) {
+        justCreated.add(name);
+        set =
+            PrepullDaemonSet.of(
+                context.api().create(Resource.DAEMON_SETS, NAMESPACE, create.wanted()));
+      } else if (plan instanceof PrepullPlanner.Update update) {
+        JsonNode patch = PrepullDaemonSet.patchTo(update.wanted());
+        set =
+            PrepullDaemonSet.of(context.api().patch(Resource.DAEMON_SETS, NAMESPACE, name, patch));
+      } else {
+        set = observed.daemonSet().orElseThrow();
       }
-      throw e;
+    } catch (ApiException e) {
+      if (!e.isConflict()) {
+        write(
+            image,
+            PrepullReport.of(image, observed.digest(), Rollout.refused(e.words()), context.now()));
+      }
+      throw e; // The work queue tries again.
+    }
+    var earlier =
+        requireNonNullElse(image.status().failingNodes(), List.<CuratedImageStatus.Failure>of());
+    return Rollout.of(set, failingPods.get(name), refusals.get(name), earlier);
+  }
+
+  private void delete(PrepullDaemonSet daemonSet) {
+    if (!daemonSet.isBeingDeleted()) {
+      context.api().delete(Resource.DAEMON_SETS, daemonSet.ref());
+      LOG.info("Deleted the DaemonSet {}", daemonSet.ref());
     }
   }
 
-  private void delete(JsonNode daemonSet) {
-    if (!Meta.isBeingDeleted(daemonSet)) {
-      Cluster.await(cluster.delete(PrepullDaemonSet.DAEMON_SETS, daemonSet, "uid"));
-      LOG.info("Deleted the DaemonSet {}/{}", NAMESPACE, Meta.name(daemonSet));
-    }
-  }
-
-  private void writeStatus(JsonNode image, PrepullPlan plan) {
-    if (Statuses.write(cluster, PrepullDaemonSet.CURATED_IMAGES, image, plan.status())) {
-      for (PlannedEvent event : plan.events()) {
-        LOG.info("CuratedImage {}: {}", Meta.name(image), Text.printable(event.note()));
-        events.record(PrepullDaemonSet.CURATED_IMAGES, image, event);
+  private void write(CuratedImageObject image, PrepullReport report) {
+    Resource resource = CuratedImageObject.RESOURCE;
+    if (context.statuses().write(resource, image.ref(), image.status(), report.status())) {
+      for (PlannedEvent event : report.events()) {
+        LOG.info("CuratedImage {}: {}", image.ref(), Text.printable(event.note()));
+        context.events().record(resource, image.ref(), event);
       }
     }
   }

@@ -6,13 +6,17 @@ import dev.podwright.api.Api;
 import dev.podwright.api.CuratedImageSpec;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
-import dev.podwright.image.ImageReference;
-import dev.podwright.images.CompiledCuratedImage;
+import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.OwnPod;
+import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.Scheduling;
 import dev.podwright.k8s.reconcile.ManagedObjects;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -21,15 +25,17 @@ import tools.jackson.databind.node.ObjectNode;
 /**
  * The DaemonSet of one image. Its pod runs the helper's static busybox within the image, so it asks
  * nothing of the image, and the kubelet counts the image as in use.
+ *
+ * @param curatedImage the name of its CuratedImage
  */
 record PrepullDaemonSet(
-    PrepullSettings settings,
-    JsonNode owner,
-    CuratedImageSpec spec,
-    ImageReference image,
-    List<JsonNode> limitRanges) {
-  static final Resource CURATED_IMAGES = CompiledCuratedImage.TYPE.resource();
-  static final Resource DAEMON_SETS = new Resource("apps/v1", "DaemonSet", "daemonsets");
+    ObjectRef ref,
+    Instant created,
+    boolean isBeingDeleted,
+    String curatedImage,
+    Applied applied,
+    Counts counts) {
+  static final Resource DAEMON_SETS = Resource.DAEMON_SETS;
 
   /** On a DaemonSet and its pods. The value is the DaemonSet's name. */
   static final String LABEL = Api.GROUP + "/prepull";
@@ -37,9 +43,54 @@ record PrepullDaemonSet(
   /** On a DaemonSet: the name of its CuratedImage. */
   static final String OWNER = Api.GROUP + "/curated-image";
 
-  private static final String APPLIED = Api.GROUP + "/applied";
+  private static final String HASH = Api.GROUP + "/applied";
   private static final String HELPERS_BUSYBOX = "/opt/podwright/bin/busybox";
-  private static final String BUSYBOX = "/podwright-prepull/busybox";
+  private static final String TOOLS = "/podwright-prepull";
+  private static final String BUSYBOX = TOOLS + "/busybox";
+
+  /**
+   * What tells whether a DaemonSet is the one wanted. The API server fills in defaults, so this is
+   * a hash of what was written, and the fields that matter most.
+   */
+  record Applied(String hash, String label, String image, Map<String, String> nodeSelector) {
+    static Applied of(JsonNode set) {
+      return new Applied(
+          Meta.annotation(set, HASH),
+          Meta.label(set, LABEL),
+          Json.text(set.at("/spec/template/spec/containers/0/image")),
+          Json.stringMap(set.at("/spec/template/spec/nodeSelector")));
+    }
+  }
+
+  /**
+   * The numbers of nodes in its status.
+   *
+   * @param areCurrent false until Kubernetes has seen the latest spec
+   */
+  record Counts(boolean areCurrent, int wanted, int scheduled, int updated, int ready) {
+    /**
+     * The status does not say which of the ready pods are updated, so this is the least it can be.
+     */
+    int updatedAndReady() {
+      return areCurrent ? Math.max(0, updated - (scheduled - ready)) : 0;
+    }
+  }
+
+  static PrepullDaemonSet of(JsonNode set) {
+    JsonNode status = set.path("status");
+    return new PrepullDaemonSet(
+        ObjectRef.of(set),
+        Meta.created(set),
+        Meta.isBeingDeleted(set),
+        Meta.annotation(set, OWNER),
+        Applied.of(set),
+        new Counts(
+            status.path("observedGeneration").longValue(-1) >= Meta.generation(set),
+            status.path("desiredNumberScheduled").intValue(0),
+            status.path("currentNumberScheduled").intValue(0),
+            status.path("updatedNumberScheduled").intValue(0),
+            status.path("numberReady").intValue(0)));
+  }
 
   /** It fits in a label, and no two CuratedImages share one. */
   static String nameFor(String curatedImage) {
@@ -51,104 +102,59 @@ record PrepullDaemonSet(
             + ManagedObjects.fingerprint(curatedImage);
   }
 
-  /**
-   * The API server fills in defaults, so it is compared by a fingerprint and by what matters most.
-   */
-  static boolean isCurrent(JsonNode existing, JsonNode wanted) {
-    return Meta.annotation(existing, APPLIED).equals(Meta.annotation(wanted, APPLIED))
-        && Stream.of(
-                "/metadata/labels/" + LABEL.replace("/", "~1"),
-                "/spec/template/spec/containers/0/image",
-                "/spec/template/spec/nodeSelector")
-            .allMatch(field -> existing.at(field).equals(wanted.at(field)));
+  /** The hash depends on the order of the fields. Another order would rewrite every DaemonSet. */
+  static ObjectNode build(
+      CuratedImageObject owner,
+      CuratedImageSpec spec,
+      String image,
+      PrepullSettings settings,
+      List<LimitRange> ranges) {
+    String name = owner.daemonSetName();
+    Optional<CuratedImageSpec.Prepull> prepull = Optional.ofNullable(spec.prepull());
+    ObjectNode set = Resource.DAEMON_SETS.newObject(name);
+    Owner.of(CuratedImageObject.RESOURCE, owner.ref()).own(set);
+    Meta.setLabel(set, LABEL, name);
+    Meta.setAnnotation(set, OWNER, owner.ref().name());
+    ObjectNode setSpec = set.putObject("spec").put("revisionHistoryLimit", 1);
+    setSpec.putObject("selector").putObject("matchLabels").put(LABEL, name);
+    ObjectNode strategy = setSpec.putObject("updateStrategy").put("type", "RollingUpdate");
+    ObjectNode pace = strategy.putObject("rollingUpdate").put("maxUnavailable", "100%");
+    prepull
+        .map(CuratedImageSpec.Prepull::maxUnavailable)
+        .ifPresent(nodes -> pace.put("maxUnavailable", nodes));
+
+    ObjectNode template = setSpec.putObject("template");
+    Meta.setLabel(template, LABEL, name);
+    OwnPod pod = PrepullPods.newPod(template, settings, owner.tolerations());
+    pod.onLinux(prepull.map(CuratedImageSpec.Prepull::nodeSelector).orElse(Map.of()));
+    for (String secret : requireNonNullElse(spec.pullSecrets(), List.<String>of())) {
+      Edits.listAt(pod.spec(), "imagePullSecrets").addObject().put("name", secret);
+    }
+    pod.addVolume("tools", "emptyDir");
+    List<String> copy = List.of(HELPERS_BUSYBOX, "cp", HELPERS_BUSYBOX, BUSYBOX);
+    // With "pull", an image that cannot start leaves its pod Pending. Only such pods are watched.
+    Stream.of(
+            pod.addInitContainer("tools", settings.helper().image(), copy),
+            pod.addInitContainer("pull", image, List.of(BUSYBOX, "true")),
+            pod.addContainer("keep", image, List.of(BUSYBOX, "sleep", "" + Integer.MAX_VALUE)))
+        .forEach(added -> PrepullPods.confine(added, ranges).mount("tools", TOOLS, false));
+    pod.build();
+    Meta.setAnnotation(set, HASH, ManagedObjects.fingerprint(set.toString()));
+    return set;
   }
 
   /** Replaces all that {@link #build} sets, but for the selector, which never changes. */
   static JsonNode patchTo(JsonNode wanted) {
     ArrayNode patch = Json.MAPPER.createArrayNode();
-    Stream.of(
+    for (String field :
+        List.of(
             "/metadata/labels",
             "/metadata/annotations",
             "/metadata/ownerReferences",
             "/spec/template",
-            "/spec/updateStrategy")
-        .forEach(
-            field ->
-                patch
-                    .addObject()
-                    .put("op", "add")
-                    .put("path", field)
-                    .set("value", wanted.at(field)));
+            "/spec/updateStrategy")) {
+      patch.addObject().put("op", "add").put("path", field).set("value", wanted.at(field));
+    }
     return patch;
-  }
-
-  ObjectNode build() {
-    String name = nameFor(Meta.name(owner));
-    JsonNode prepull = owner.path("spec").path("prepull");
-    ObjectNode set = ManagedObjects.object(DAEMON_SETS, name, CURATED_IMAGES, owner);
-    Meta.setLabel(set, LABEL, name);
-    Meta.setAnnotation(set, OWNER, Meta.name(owner));
-    ObjectNode setSpec = set.putObject("spec").put("revisionHistoryLimit", 1);
-    setSpec.putObject("selector").putObject("matchLabels").put(LABEL, name);
-    setSpec
-        .putObject("updateStrategy")
-        .put("type", "RollingUpdate")
-        .putObject("rollingUpdate")
-        .set(
-            "maxUnavailable",
-            prepull.has("maxUnavailable")
-                ? prepull.get("maxUnavailable")
-                : setSpec.stringNode("100%"));
-    ObjectNode template = setSpec.putObject("template");
-    Meta.setLabel(template, LABEL, name);
-    ManagedObjects.markPod(template, "prepull");
-    template.set("spec", pod(prepull));
-    Meta.setAnnotation(set, APPLIED, ManagedObjects.fingerprint(set.toString()));
-    return set;
-  }
-
-  private ObjectNode pod(JsonNode prepull) {
-    ObjectNode pod =
-        Json.object()
-            .put("automountServiceAccountToken", false)
-            .put("enableServiceLinks", false)
-            .put("priorityClassName", "podwright-prepull")
-            .put("terminationGracePeriodSeconds", 1);
-    pod.set("securityContext", settings.helper().podSecurityContext());
-    Json.stringMap(prepull.path("nodeSelector"))
-        .forEach(pod.putObject("nodeSelector").put("kubernetes.io/os", "linux")::put);
-    prepull
-        .path("tolerations")
-        .forEach(toleration -> Edits.listAt(pod, "tolerations").add(toleration));
-    settings
-        .startupTaints()
-        .forEach(key -> Edits.listAt(pod, "tolerations").add(Scheduling.tolerationOf(key)));
-    requireNonNullElse(spec.pullSecrets(), List.<String>of())
-        .forEach(secret -> Edits.listAt(pod, "imagePullSecrets").addObject().put("name", secret));
-    pod.putArray("volumes").addObject().put("name", "tools").putObject("emptyDir");
-    // With "pull", an image that cannot start leaves its pod Pending. Only such pods are watched.
-    pod.putArray("initContainers")
-        .add(
-            container(
-                "tools",
-                settings.helper().image(),
-                HELPERS_BUSYBOX,
-                "cp",
-                HELPERS_BUSYBOX,
-                BUSYBOX))
-        .add(container("pull", image.toString(), BUSYBOX, "true"));
-    pod.putArray("containers")
-        .add(
-            container(
-                "keep", image.toString(), BUSYBOX, "sleep", String.valueOf(Integer.MAX_VALUE)));
-    return pod;
-  }
-
-  private ObjectNode container(String name, String runs, String... command) {
-    ObjectNode tools =
-        Json.object()
-            .put("name", "tools")
-            .put("mountPath", BUSYBOX.substring(0, BUSYBOX.lastIndexOf('/')));
-    return PullContainer.of(name, runs, List.of(command), List.of(tools), limitRanges);
   }
 }

@@ -14,11 +14,11 @@ import dev.podwright.image.ImageReference;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.SelectionTarget;
 import dev.podwright.registry.lookup.Inspection;
-import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.Reviewer;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
@@ -26,11 +26,11 @@ import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ForkJoinPool;
-import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -47,16 +47,21 @@ public final class JobImages {
   private static final int MAX_MESSAGE_BYTES = 600;
 
   private final Reviewer reviewer;
-  private final RegistryClient registry;
+  private final Inspection.Source registry;
 
   /** A queue's jobs share a few images. */
-  private final Cache<String, Answer<Long>> sizes =
-      Caffeine.newBuilder().maximumSize(2000).expireAfterWrite(Duration.ofSeconds(50)).build();
+  private final Cache<String, Answer<Long>> sizes;
 
   /** {@code reviewer} must read no pull secret. */
-  public JobImages(Reviewer reviewer, RegistryClient registry) {
+  public JobImages(Reviewer reviewer, Inspection.Source registry, Scheduler scheduler) {
     this.reviewer = reviewer;
     this.registry = registry;
+    this.sizes =
+        Caffeine.newBuilder()
+            .ticker(scheduler::nanoTime)
+            .maximumSize(2000)
+            .expireAfterWrite(Duration.ofSeconds(50))
+            .build();
   }
 
   WorkloadKinds kinds() {
@@ -67,48 +72,36 @@ public final class JobImages {
   WaitingJob of(
       WorkloadKind kind, ObjectNode object, Policies policies, List<CompiledNodeWarmup> warmups) {
     String namespace = Meta.namespace(object);
-    BiFunction<List<WaitingJob.Need>, Optional<Cause>, WaitingJob> job =
-        (needs, whyNone) ->
-            new WaitingJob(
-                namespace,
-                namespace + "/" + kind.kind() + "/" + Meta.name(object),
-                Json.text(object, "metadata", "creationTimestamp"),
-                needs,
-                whyNone.map(
-                    cause ->
-                        new Cause(cause.reason(), Text.cut(cause.message(), MAX_MESSAGE_BYTES))));
-    Decision decision;
+    String name = namespace + "/" + kind.kind() + "/" + Meta.name(object);
+    Submission submission = Submission.create(kind, namespace, object);
+    Cause whyNone;
     try {
-      decision =
+      Decision decision =
           reviewer
-              .review(
-                  Stage.OFFLINE,
-                  Submission.create(kind, namespace, object),
-                  policies,
-                  LOOKUP_LIMIT,
-                  ForkJoinPool.commonPool())
+              .review(Stage.OFFLINE, submission, policies, LOOKUP_LIMIT, ForkJoinPool.commonPool())
               .join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof MalformedWorkloadException malformed) {
-        return job.apply(
-            List.of(), Optional.of(new Cause("Invalid", malformed.problem().toString())));
+      if (decision.allowed()) {
+        List<PodTemplate> pods =
+            decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes();
+        List<WaitingJob.Need> needs =
+            pods.stream()
+                .filter(pod -> !pod.isWindows())
+                .flatMap(pod -> needsOf(pod, object, warmups))
+                .distinct()
+                .limit(MAX_NEEDS)
+                .map(need -> withSize(need, warmups))
+                .toList();
+        return new WaitingJob(namespace, name, Meta.created(object), needs, Optional.empty());
       }
-      throw e;
+      whyNone = whyDenied(decision);
+    } catch (CompletionException e) {
+      if (!(e.getCause() instanceof MalformedWorkloadException malformed)) {
+        throw e;
+      }
+      whyNone = new Cause("Invalid", malformed.problem().toString());
     }
-    if (!decision.allowed()) {
-      return job.apply(List.of(), Optional.of(whyDenied(decision)));
-    }
-    List<PodTemplate> pods =
-        decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes();
-    return job.apply(
-        pods.stream()
-            .filter(pod -> !pod.isWindows())
-            .flatMap(pod -> needsOf(pod, object, warmups))
-            .distinct()
-            .limit(MAX_NEEDS)
-            .map(need -> withSize(need, warmups))
-            .toList(),
-        Optional.empty());
+    var shortened = new Cause(whyNone.reason(), Text.cut(whyNone.message(), MAX_MESSAGE_BYTES));
+    return new WaitingJob(namespace, name, Meta.created(object), List.of(), Optional.of(shortened));
   }
 
   private static Cause whyDenied(Decision decision) {
@@ -125,38 +118,29 @@ public final class JobImages {
   private Stream<WaitingJob.Need> needsOf(
       PodTemplate pod, JsonNode workload, List<CompiledNodeWarmup> warmups) {
     String namespace = Meta.namespace(workload);
-    var target =
-        new SelectionTarget(
-            namespace,
-            () ->
-                reviewer
-                    .cluster()
-                    .labels(namespace)
-                    .join()
-                    .found()
-                    .orElseThrow(() -> new FailureException("Its namespace cannot be read.", null)),
-            pod);
+    var target = new SelectionTarget(namespace, () -> labelsOf(namespace), pod);
     Set<String> selecting =
         warmups.stream()
             .filter(warmup -> warmup.waitingJobs().orElseThrow().pods().whyNot(target).isEmpty())
             .map(CompiledNodeWarmup::name)
             .collect(Collectors.toSet());
-    return Placement.of(pod, workload).filter(placement -> !selecting.isEmpty()).stream()
-        .flatMap(
-            placement ->
-                Injected.hookable(pod).stream()
-                    .filter(
-                        container ->
-                            !Json.text(container.node(), "imagePullPolicy").equals("Never"))
-                    .map(container -> container.image().value())
-                    // "auto" is a placeholder, which a mesh's webhook fills in.
-                    .filter(
-                        image ->
-                            !image.equals("auto") && ImageReference.tryParse(image).isPresent())
-                    .map(
-                        image ->
-                            new WaitingJob.Need(
-                                image, placement, selecting, new Answer.NotChecked<>())));
+    Placement placement = Placement.of(pod, workload).orElse(null);
+    if (placement == null || selecting.isEmpty()) {
+      return Stream.empty();
+    }
+    return Injected.hookable(pod).stream()
+        .filter(container -> !Json.text(container.node(), "imagePullPolicy").equals("Never"))
+        .map(container -> container.image().value())
+        // "auto" is a placeholder, which a mesh's webhook fills in.
+        .filter(image -> !image.equals("auto") && ImageReference.tryParse(image).isPresent())
+        .map(image -> new WaitingJob.Need(image, placement, selecting, new Answer.NotChecked<>()));
+  }
+
+  private Map<String, String> labelsOf(String namespace) {
+    Answer<Map<String, String>> labels = reviewer.cluster().labels(namespace).join();
+    return labels
+        .found()
+        .orElseThrow(() -> new FailureException("Its namespace cannot be read.", null));
   }
 
   private WaitingJob.Need withSize(WaitingJob.Need need, List<CompiledNodeWarmup> warmups) {
@@ -175,6 +159,6 @@ public final class JobImages {
     return registry
         .inspect(ImageReference.parse(image), List.of())
         .join()
-        .map(found -> found.builds().stream().mapToLong(Inspection.Build::bytes).max().orElse(0));
+        .map(Inspection::largestDownload);
   }
 }

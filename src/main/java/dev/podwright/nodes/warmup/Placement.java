@@ -4,18 +4,20 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Quantities;
 import dev.podwright.k8s.Scheduling;
+import dev.podwright.k8s.Taint;
 import dev.podwright.workload.PodTemplate;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
 /**
  * Where the pods of one template could run.
  *
  * @param spec the fields of {@link Scheduling#placementOf}
- * @param isQueued whether Kueue holds the workload. It may add tolerations when it admits it
+ * @param isQueued whether the workload is in a Kueue queue. Kueue may add tolerations on admission
  */
 record Placement(JsonNode spec, Map<String, BigDecimal> requests, boolean isQueued) {
   /** A larger one is no real job's, and the controller holds one for each template. */
@@ -31,21 +33,20 @@ record Placement(JsonNode spec, Map<String, BigDecimal> requests, boolean isQueu
   }
 
   /** A cluster may let a pod tolerate the taint that is named after a device which it asks for. */
-  boolean fits(JsonNode node, List<String> startupTaints) {
-    return Scheduling.selects(spec, Node.of(node))
-        && requests.entrySet().stream()
-            .allMatch(
-                request ->
-                    Quantities.parse(node.at("/status/allocatable").path(request.getKey()))
-                        .filter(amount -> amount.compareTo(request.getValue()) >= 0)
-                        .isPresent())
-        && (isQueued
-            || Node.of(node)
-                .hardTaints()
-                .allMatch(
-                    taint ->
-                        requests.containsKey(taint.key())
-                            || startupTaints.contains(taint.key())
-                            || taint.isToleratedBy(spec.path("tolerations"))));
+  boolean fits(Node node, List<String> startupTaints) {
+    Predicate<Taint> isTolerated =
+        taint ->
+            requests.containsKey(taint.key())
+                || startupTaints.contains(taint.key())
+                || taint.isToleratedBy(spec.path("tolerations"));
+    return Scheduling.selects(spec, node)
+        && requests.keySet().stream().allMatch(resource -> hasEnough(node, resource))
+        && (isQueued || node.hardTaints().allMatch(isTolerated));
+  }
+
+  private boolean hasEnough(Node node, String resource) {
+    return Quantities.parse(node.allocatable().getOrDefault(resource, ""))
+        .filter(amount -> amount.compareTo(requests.get(resource)) >= 0)
+        .isPresent();
   }
 }

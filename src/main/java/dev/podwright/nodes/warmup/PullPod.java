@@ -1,17 +1,20 @@
 package dev.podwright.nodes.warmup;
 
 import dev.podwright.api.Api;
-import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Cause;
+import dev.podwright.k8s.ContainerStatus;
+import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.OwnPod;
+import dev.podwright.k8s.Owner;
+import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.Scheduling;
 import dev.podwright.k8s.reconcile.ManagedObjects;
-import dev.podwright.k8s.reconcile.PodStatuses;
-import dev.podwright.nodes.policy.CompiledNodeWarmup;
+import dev.podwright.nodes.prepull.PrepullPods;
 import dev.podwright.nodes.prepull.PrepullSettings;
-import dev.podwright.nodes.prepull.PullContainer;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,17 +26,22 @@ import tools.jackson.databind.node.ObjectNode;
  * program that were mounted into it. So the pod's command is the root folder, which cannot run: the
  * kubelet pulls the image, fails to start the container, and keeps the image while the pod exists.
  *
- * @param object its name, namespace and UID
- * @param failure present for {@link State#IMAGE_FAILED}
+ * @param pullError the kubelet's message, for {@link State#IMAGE_FAILED}
  */
-record PullPod(JsonNode object, String image, String node, State state, Optional<Cause> failure) {
+record PullPod(
+    ObjectRef ref,
+    String image,
+    String node,
+    State state,
+    String pullError,
+    boolean isBeingDeleted) {
   static final String LABEL = Api.GROUP + "/waiting-jobs";
 
   /** The chart makes it, with no pull secrets. */
   private static final String ACCOUNT = "podwright-waiting-jobs";
 
   /** A pull that hangs must not keep the node from the next. */
-  private static final int MAX_SECONDS = 3600;
+  private static final Duration DEADLINE = Duration.ofHours(1);
 
   private static final Set<String> PULL_ERRORS =
       Set.of(
@@ -56,76 +64,49 @@ record PullPod(JsonNode object, String image, String node, State state, Optional
     NODE_FAILED
   }
 
-  static String nameFor(String image, String node) {
-    return "waiting-" + ManagedObjects.fingerprint(image) + "-" + ManagedObjects.fingerprint(node);
+  /** It decides the pod's name, so there is one pod for each. */
+  record ImageOnNode(String image, String node) {}
+
+  ImageOnNode target() {
+    return new ImageOnNode(image, node);
   }
 
   static ObjectNode build(
-      String image,
-      String node,
-      JsonNode owner,
+      WaitingJobsPlanner.Pull pull,
+      Owner owner,
       PrepullSettings settings,
-      List<JsonNode> limitRanges) {
-    ObjectNode pod =
-        ManagedObjects.object(
-            Resource.PODS, nameFor(image, node), CompiledNodeWarmup.TYPE.resource(), owner);
-    ManagedObjects.markPod(pod, "prepull");
-    Meta.setLabel(pod, LABEL, "true");
-    ObjectNode spec =
-        pod.putObject("spec")
-            .put("nodeName", node)
-            .put("restartPolicy", "Never")
-            .put("serviceAccountName", ACCOUNT)
-            .put("automountServiceAccountToken", false)
-            .put("enableServiceLinks", false)
-            .put("priorityClassName", "podwright-prepull")
-            .put("activeDeadlineSeconds", MAX_SECONDS)
-            .put("terminationGracePeriodSeconds", 1);
-    spec.set("securityContext", settings.helper().podSecurityContext());
-    owner
-        .at("/spec/tolerations")
-        .forEach(toleration -> Edits.listAt(spec, "tolerations").add(toleration));
-    settings
-        .startupTaints()
-        .forEach(key -> Edits.listAt(spec, "tolerations").add(Scheduling.tolerationOf(key)));
-    spec.putArray("containers")
-        .add(PullContainer.of("pull", image, List.of("/"), List.of(), limitRanges));
-    return pod;
+      List<LimitRange> ranges) {
+    String name =
+        "waiting-"
+            + ManagedObjects.fingerprint(pull.image())
+            + "-"
+            + ManagedObjects.fingerprint(pull.node());
+    ObjectNode object = owner.own(Resource.PODS.newObject(name));
+    Meta.setLabel(object, LABEL, "true");
+    OwnPod pod = PrepullPods.newPod(object, settings, pull.warmup().tolerations());
+    pod.spec().put("nodeName", pull.node()).put("serviceAccountName", ACCOUNT);
+    PrepullPods.confine(pod.addContainer("pull", pull.image(), List.of("/")), ranges);
+    return pod.runningOnce(DEADLINE).build();
   }
 
-  /** What a watch keeps. */
-  static ObjectNode trim(ObjectNode pod) {
-    Edits.objectAt(pod, "metadata").retain("name", "namespace", "uid", "deletionTimestamp");
-    PodStatuses.trimStatus(pod);
-    Edits.objectAt(pod, "status").remove("conditions");
-    return pod.put("image", Json.text(pod.at("/spec/containers/0/image")))
-        .put("node", Json.text(pod, "spec", "nodeName"))
-        .without("spec");
-  }
-
-  /** Of a trimmed pod. */
   static PullPod of(JsonNode pod) {
-    JsonNode container = PodStatuses.state(pod);
-    String waiting = Json.text(container, "waiting", "reason");
-    boolean wasCreated =
-        container.path("terminated").has("containerID") || START_ERRORS.contains(waiting);
-    State state =
-        PULL_ERRORS.contains(waiting)
-            ? State.IMAGE_FAILED
-            : wasCreated
-                ? State.PULLED
-                : PodStatuses.hasEnded(pod) ? State.NODE_FAILED : State.PULLING;
+    PodStatus status = PodStatus.of(pod);
+    Optional<ContainerStatus> container = status.onlyContainer();
+    Cause waiting = container.flatMap(ContainerStatus::waiting).orElse(new Cause("", ""));
+    String containerId =
+        container.flatMap(ContainerStatus::ended).map(ContainerStatus.Exit::containerId).orElse("");
+    State state = status.hasEnded() ? State.NODE_FAILED : State.PULLING;
+    if (PULL_ERRORS.contains(waiting.reason())) {
+      state = State.IMAGE_FAILED;
+    } else if (!containerId.isEmpty() || START_ERRORS.contains(waiting.reason())) {
+      state = State.PULLED;
+    }
     return new PullPod(
-        pod,
-        Json.text(pod, "image"),
-        Json.text(pod, "node"),
+        ObjectRef.of(pod),
+        Json.text(pod.at("/spec/containers/0/image")),
+        Json.text(pod, "spec", "nodeName"),
         state,
-        state == State.IMAGE_FAILED
-            ? Optional.of(Cause.of(container.path("waiting")))
-            : Optional.empty());
-  }
-
-  boolean isLeaving() {
-    return Meta.isBeingDeleted(object);
+        state == State.IMAGE_FAILED ? waiting.message() : "",
+        Meta.isBeingDeleted(pod));
   }
 }

@@ -7,6 +7,7 @@ import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +21,7 @@ import tools.jackson.databind.JsonNode;
  * @param whyNone why its images are not known, or may not be pulled
  */
 record WaitingJob(
-    String namespace, String name, String created, List<Need> needs, Optional<Cause> whyNone) {
+    String namespace, String name, Instant created, List<Need> needs, Optional<Cause> whyNone) {
   static final Comparator<WaitingJob> OLDEST_FIRST =
       Comparator.comparing(WaitingJob::created).thenComparing(WaitingJob::name);
 

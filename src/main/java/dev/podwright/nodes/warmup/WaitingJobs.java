@@ -2,20 +2,17 @@ package dev.podwright.nodes.warmup;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.podwright.base.json.Edits;
-import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.JsonWatch;
+import dev.podwright.k8s.client.ObjectClient;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.client.Watch;
+import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.ManagedObjects;
-import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.review.store.PolicyStore;
 import dev.podwright.workload.WorkloadKind;
-import dev.podwright.workload.WorkloadKinds;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -39,11 +37,21 @@ final class WaitingJobs {
     }
   }
 
-  private final Cluster cluster;
+  /** A suspended workload as it is watched. Only a change to this calls for a new review. */
+  private record Revision(Key key, String uid, long generation, String labelsAndAnnotationsHash) {
+    static Revision of(WorkloadKind kind, JsonNode object) {
+      String marks = object.at("/metadata/labels").toString() + object.at("/metadata/annotations");
+      var key = new Key(kind, Meta.namespace(object), Meta.name(object));
+      return new Revision(
+          key, Meta.uid(object), Meta.generation(object), ManagedObjects.fingerprint(marks));
+    }
+  }
+
+  private final ObjectClient api;
   private final PolicyStore policies;
   private final JobImages images;
   private final Runnable changed;
-  private final Map<WorkloadKind, JsonWatch> watches = new LinkedHashMap<>();
+  private final Map<WorkloadKind, Watch<Revision>> watches = new LinkedHashMap<>();
   private final WorkQueue<Key> queue;
   private final Map<Key, WaitingJob> jobs = new ConcurrentHashMap<>();
 
@@ -52,54 +60,30 @@ final class WaitingJobs {
 
   private volatile boolean leading;
 
-  WaitingJobs(
-      Cluster cluster,
-      PolicyStore policies,
-      JobImages images,
-      Scheduler scheduler,
-      Runnable changed) {
-    this.cluster = cluster;
+  WaitingJobs(ControllerContext context, PolicyStore policies, JobImages images, Runnable changed) {
+    this.api = context.api();
     this.policies = policies;
     this.images = images;
     this.changed = changed;
-    this.queue = new WorkQueue<>(scheduler, "waiting-job-reviews", Key::namespace, this::read);
-    WorkloadKinds kinds = images.kinds();
-    for (WorkloadKind kind : kinds.all().stream().filter(WaitingJob::canWait).toList()) {
-      watches.put(
-          kind,
-          new JsonWatch(
-                  cluster,
-                  kind.resource(),
-                  object -> Meta.namespace(object) + "/" + Meta.name(object))
-              .emptyWithoutCrd()
-              .only(object -> WaitingJob.isWaiting(object, kinds))
-              .keeping(WaitingJobs::trim));
+    this.queue =
+        new WorkQueue<>(context.scheduler(), "waiting-job-reviews", Key::namespace, this::read);
+    for (WorkloadKind kind : images.kinds().all().stream().filter(WaitingJob::canWait).toList()) {
+      Scope scope = Scope.all(kind.resource()).emptyWithoutCrd();
+      watches.put(kind, context.watches().ofSome(scope, object -> ifWaiting(kind, object)));
     }
-    watches.forEach(
-        (kind, watch) ->
-            watch.start(
-                key ->
-                    enqueue(
-                        new Key(
-                            kind,
-                            key.substring(0, key.indexOf('/')),
-                            key.substring(key.indexOf('/') + 1)))));
+    watches.values().forEach(watch -> watch.onUpdate(this::enqueue).start());
     policies.onChange(this::readAllAgain);
     policies.onChange(CompiledNodeWarmup.TYPE, name -> readAllAgain());
   }
 
-  private static ObjectNode trim(ObjectNode object) {
-    ObjectNode metadata = Edits.objectAt(object, "metadata");
-    String marks =
-        ManagedObjects.fingerprint(
-            metadata.path("labels").toString() + metadata.path("annotations"));
-    return Json.object()
-        .put("marks", marks)
-        .set("metadata", metadata.retain("namespace", "name", "uid", "generation"));
+  private Optional<Revision> ifWaiting(WorkloadKind kind, JsonNode object) {
+    return WaitingJob.isWaiting(object, images.kinds())
+        ? Optional.of(Revision.of(kind, object))
+        : Optional.empty();
   }
 
   boolean isSynced() {
-    return watches.values().stream().allMatch(JsonWatch::isSynced);
+    return watches.values().stream().allMatch(Watch::isSynced);
   }
 
   void start() {
@@ -119,14 +103,10 @@ final class WaitingJobs {
   }
 
   private List<Key> keys() {
-    List<Key> keys = new ArrayList<>();
-    watches.forEach(
-        (kind, watch) ->
-            watch
-                .all()
-                .forEach(
-                    object -> keys.add(new Key(kind, Meta.namespace(object), Meta.name(object)))));
-    return keys;
+    return watches.values().stream()
+        .flatMap(watch -> watch.all().stream())
+        .map(Revision::key)
+        .toList();
   }
 
   private void readAllAgain() {
@@ -136,8 +116,9 @@ final class WaitingJobs {
   }
 
   /** A job that has started is forgotten at once, however many others wait to be read. */
-  private void enqueue(Key key) {
-    if (!isWaiting(key) && jobs.remove(key) != null) {
+  private void enqueue(Optional<Revision> before, Optional<Revision> after) {
+    Key key = after.or(() -> before).orElseThrow().key();
+    if (after.isEmpty() && jobs.remove(key) != null) {
       changed.run();
     }
     if (leading) {
@@ -145,36 +126,27 @@ final class WaitingJobs {
     }
   }
 
-  private boolean isWaiting(Key key) {
-    return requireNonNull(watches.get(key.kind())).get(key.namespace(), key.name()).isPresent();
+  /** Empty for a workload that waits no longer, or is in a namespace that no NodeWarmup selects. */
+  private Optional<WaitingJob> review(Key key) {
+    List<CompiledNodeWarmup> warmups =
+        policies.inForce(CompiledNodeWarmup.TYPE, CompiledNodeWarmup.class).stream()
+            .filter(warmup -> warmup.waitingJobs().isPresent())
+            .filter(warmup -> warmup.waitingJobs().get().pods().mayCover(key.namespace()))
+            .toList();
+    Watch<Revision> watch = requireNonNull(watches.get(key.kind()));
+    if (warmups.isEmpty() || watch.get(key.namespace(), key.name()).isEmpty()) {
+      return Optional.empty();
+    }
+    return api.get(key.kind().resource(), key.namespace(), key.name())
+        .map(
+            found ->
+                images.of(
+                    key.kind(), (ObjectNode) found, policies.policies().orElseThrow(), warmups));
   }
 
   private void read(Key key) {
-    List<CompiledNodeWarmup> warmups =
-        policies.inForce(CompiledNodeWarmup.TYPE, CompiledNodeWarmup.class).stream()
-            .filter(
-                warmup ->
-                    warmup
-                        .waitingJobs()
-                        .filter(wanted -> wanted.pods().mayCover(key.namespace()))
-                        .isPresent())
-            .toList();
     try {
-      Optional<WaitingJob> job =
-          Optional.of(key)
-              .filter(any -> !warmups.isEmpty() && isWaiting(key))
-              .flatMap(
-                  any ->
-                      Cluster.await(
-                          cluster.get(
-                              Cluster.path(key.kind().resource(), key.namespace(), key.name()))))
-              .map(
-                  object ->
-                      images.of(
-                          key.kind(),
-                          (ObjectNode) object,
-                          policies.policies().orElseThrow(),
-                          warmups));
+      Optional<WaitingJob> job = review(key);
       WaitingJob before = job.isPresent() ? jobs.put(key, job.get()) : jobs.remove(key);
       if (!job.equals(Optional.ofNullable(before))) {
         changed.run();

@@ -1,22 +1,26 @@
 package dev.podwright.nodes.warmup;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.api.CuratedImageStatus;
 import dev.podwright.api.NodeWarmupStatus;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.images.CompiledCuratedImage;
 import dev.podwright.k8s.Cause;
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.LimitRange;
+import dev.podwright.k8s.Node;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
-import dev.podwright.k8s.client.JsonWatch;
+import dev.podwright.k8s.client.Scope;
+import dev.podwright.k8s.client.Statuses;
+import dev.podwright.k8s.client.Watch;
 import dev.podwright.k8s.reconcile.Attempts;
 import dev.podwright.k8s.reconcile.Controller;
 import dev.podwright.k8s.reconcile.ControllerContext;
+import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
+import dev.podwright.nodes.prepull.PrepullPods;
 import dev.podwright.nodes.prepull.PrepullSettings;
 import dev.podwright.review.store.PolicyObject;
 import dev.podwright.review.store.PolicyStore;
@@ -31,7 +35,6 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Pre-pulls the images of waiting jobs, by carrying out what {@link WaitingJobsPlanner} decides.
@@ -49,31 +52,28 @@ public final class WaitingJobsController implements Controller {
   /** A tenant's slow registry must not keep a new leader from planning for ever. */
   private static final Duration LONGEST_FIRST_READ = Duration.ofMinutes(2);
 
-  /** The queue has one key. It is there for its retries. */
-  private enum Key {
-    PLAN
-  }
+  /** For how long a write is remembered that the watch has not shown. */
+  private static final Duration LONGEST_LAG = Duration.ofMinutes(1);
 
-  private final Cluster cluster;
+  /** One plan is for the whole cluster, so the queue has only this key. */
+  private static final String PLAN = "the pre-pulls for waiting jobs";
+
+  private final ControllerContext context;
   private final PrepullSettings settings;
   private final PolicyStore policies;
-  private final WorkQueue<Key> queue;
+  private final WorkQueue<String> queue;
   private final WaitingJobs jobs;
-  private final JsonWatch nodes;
-  private final JsonWatch pods;
-  private final JsonWatch limitRanges;
-  private final Cache<String, Cause> failedImages =
-      Caffeine.newBuilder().expireAfterWrite(PAUSE_AFTER_FAILURE).build();
-  private final Cache<String, Boolean> failedNodes =
-      Caffeine.newBuilder().expireAfterWrite(PAUSE_AFTER_FAILURE).build();
+  private final Watch<Node> nodes;
+  private final Watch<PullPod> pods;
+  private final Watch<LimitRange> limitRanges;
+  private final Cache<String, Cause> failedImages;
+  private final Cache<String, Boolean> failedNodes;
 
-  /** By name, the pods that exist though the watch has yet to show them. */
-  private final Cache<String, PullPod> justCreated =
-      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
+  /** The pods that exist, though the watch has yet to show them. */
+  private final Cache<ObjectRef, PullPod> justCreated;
 
-  /** The UIDs of the pods that were deleted, though the watch may still show them. */
-  private final Cache<String, Boolean> justDeleted =
-      Caffeine.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
+  /** The pods that were deleted, though the watch may still show them. */
+  private final Cache<ObjectRef, Boolean> justDeleted;
 
   private volatile Optional<Map<String, NodeWarmupStatus.Prepulls>> statuses = Optional.empty();
   private volatile Runnable statusesChanged = () -> {};
@@ -82,21 +82,21 @@ public final class WaitingJobsController implements Controller {
   /** Starts its watches. */
   public WaitingJobsController(
       ControllerContext context, PolicyStore policies, PrepullSettings settings, JobImages images) {
-    Cluster cluster = context.api().cluster();
-    this.cluster = cluster;
+    Scheduler scheduler = context.scheduler();
+    this.context = context;
     this.settings = settings;
     this.policies = policies;
-    this.queue = new WorkQueue<>(context.scheduler(), "waiting-jobs", key -> reconcile());
-    this.jobs = new WaitingJobs(cluster, policies, images, context.scheduler(), this::planSoon);
-    this.nodes =
-        new JsonWatch(cluster, Resource.NODES, Meta::name).keeping(WaitingJobsPlanner::trim);
-    this.pods =
-        new JsonWatch(cluster, Resource.PODS, Meta::name)
-            .in(NAMESPACE)
-            .selecting(PullPod.LABEL)
-            .keeping(PullPod::trim);
-    this.limitRanges = new JsonWatch(cluster, Resource.LIMIT_RANGES, Meta::name).in(NAMESPACE);
-    Stream.of(nodes, pods, limitRanges).forEach(watch -> watch.start(key -> planSoon()));
+    this.queue = new WorkQueue<>(scheduler, "waiting-jobs", key -> reconcile());
+    this.jobs = new WaitingJobs(context, policies, images, this::planSoon);
+    this.failedImages = scheduler.expiringAfter(PAUSE_AFTER_FAILURE);
+    this.failedNodes = scheduler.expiringAfter(PAUSE_AFTER_FAILURE);
+    this.justCreated = scheduler.expiringAfter(LONGEST_LAG);
+    this.justDeleted = scheduler.expiringAfter(LONGEST_LAG);
+    Scope ownPods = Scope.all(Resource.PODS).in(NAMESPACE).labelled(PullPod.LABEL);
+    this.nodes = context.watches().of(Scope.all(Resource.NODES), Node::of);
+    this.pods = context.watches().of(ownPods, PullPod::of);
+    this.limitRanges = context.watches().of(PrepullPods.LIMIT_RANGES, LimitRange::of);
+    Stream.of(nodes, pods, limitRanges).forEach(watch -> watch.onChange(any -> planSoon()).start());
     Stream.of(CompiledNodeWarmup.TYPE, CompiledCuratedImage.TYPE)
         .forEach(type -> policies.onChange(type, name -> planSoon()));
   }
@@ -105,14 +105,14 @@ public final class WaitingJobsController implements Controller {
   public boolean isSynced() {
     return policies.isSynced()
         && jobs.isSynced()
-        && Stream.of(nodes, pods, limitRanges).allMatch(JsonWatch::isSynced);
+        && Stream.of(nodes, pods, limitRanges).allMatch(Watch::isSynced);
   }
 
   @Override
   public void start() {
-    started = Instant.now();
+    started = context.now();
     jobs.start();
-    queue.add(Key.PLAN);
+    queue.add(PLAN);
     queue.start();
   }
 
@@ -126,49 +126,46 @@ public final class WaitingJobsController implements Controller {
   }
 
   private void planSoon() {
-    queue.addAfter(Key.PLAN, BATCH_DELAY);
+    queue.addAfter(PLAN, BATCH_DELAY);
   }
 
   private void reconcile() {
-    if (!jobs.hasReadAll() && Instant.now().isBefore(started.plus(LONGEST_FIRST_READ))) {
-      queue.addAt(Key.PLAN, started.plus(LONGEST_FIRST_READ));
+    if (!jobs.hasReadAll() && context.now().isBefore(started.plus(LONGEST_FIRST_READ))) {
+      queue.addAt(PLAN, started.plus(LONGEST_FIRST_READ));
       return;
     }
     List<PullPod> present = observePods();
-    List<PolicyObject> warmups = policies.stored(CompiledNodeWarmup.TYPE);
-    WaitingJobsPlanner.Plan plan =
-        WaitingJobsPlanner.plan(
-            new WaitingJobsPlanner.Observed(
-                warmups.stream()
-                    .flatMap(stored -> stored.inForce().stream())
-                    .map(CompiledNodeWarmup.class::cast)
-                    .filter(warmup -> warmup.waitingJobs().isPresent())
-                    .toList(),
-                jobs.all(),
-                nodes.all(),
-                present,
-                Map.copyOf(failedImages.asMap()),
-                Set.copyOf(failedNodes.asMap().keySet()),
-                settings.maxImages() - curatedPrepulls(),
-                settings.startupTaints()));
+    var observed =
+        new WaitingJobsPlanner.Observed(
+            policies.inForce(CompiledNodeWarmup.TYPE, CompiledNodeWarmup.class),
+            jobs.all(),
+            nodes.all(),
+            present,
+            Map.copyOf(failedImages.asMap()),
+            Set.copyOf(failedNodes.asMap().keySet()),
+            settings.maxImages() - curatedPrepulls(),
+            settings.startupTaints());
+    WaitingJobsPlanner.Plan plan = WaitingJobsPlanner.plan(observed);
     if (!statuses.equals(Optional.of(plan.statuses()))) {
       statuses = Optional.of(plan.statuses());
       statusesChanged.run();
     }
+    // Nothing announces that an entry has expired.
     if (Stream.of(failedImages, failedNodes, justCreated)
         .anyMatch(cache -> cache.asMap().keySet().iterator().hasNext())) {
-      queue.addAfter(Key.PLAN, Duration.ofMinutes(1));
+      queue.addAfter(PLAN, Duration.ofMinutes(1));
     }
     var attempts = new Attempts();
     plan.delete().forEach(pod -> attempts.run(() -> delete(pod)));
-    plan.create().forEach(pull -> attempts.run(() -> create(pull, warmups)));
+    plan.create().forEach(pull -> attempts.run(() -> create(pull)));
     attempts.finish();
   }
 
   private int curatedPrepulls() {
     return (int)
         policies.stored(CompiledCuratedImage.TYPE).stream()
-            .filter(stored -> !Json.text(stored.json(), "status", "daemonSet").isEmpty())
+            .map(stored -> Statuses.read(stored.json(), CuratedImageStatus.class))
+            .filter(status -> status.daemonSet() != null)
             .count();
   }
 
@@ -176,24 +173,14 @@ public final class WaitingJobsController implements Controller {
    * A pod that has failed is deleted, since the kubelet would go on trying. So it is noted here.
    */
   private List<PullPod> observePods() {
-    List<PullPod> present = new ArrayList<>(pods.all().stream().map(PullPod::of).toList());
+    List<PullPod> present = new ArrayList<>(pods.all());
     for (PullPod pod : present) {
-      justCreated
-          .asMap()
-          .computeIfPresent(
-              Meta.name(pod.object()),
-              (name, own) -> Meta.uid(own.object()).equals(Meta.uid(pod.object())) ? null : own);
-      pod.failure()
-          .map(
-              cause ->
-                  "Node "
-                      + pod.node()
-                      + " could not pull it without a pull secret: "
-                      + cause.message())
-          .ifPresent(
-              message ->
-                  failedImages.asMap().putIfAbsent(pod.image(), new Cause("PullFailed", message)));
-      if (pod.state() == PullPod.State.NODE_FAILED && !pod.isLeaving()) {
+      justCreated.invalidate(pod.ref());
+      if (pod.state() == PullPod.State.IMAGE_FAILED) {
+        String message =
+            "Node " + pod.node() + " could not pull it without a pull secret: " + pod.pullError();
+        failedImages.asMap().putIfAbsent(pod.image(), new Cause("PullFailed", message));
+      } else if (pod.state() == PullPod.State.NODE_FAILED && !pod.isBeingDeleted()) {
         failedNodes.put(pod.node(), true);
       }
     }
@@ -202,35 +189,28 @@ public final class WaitingJobsController implements Controller {
   }
 
   private void delete(PullPod pod) {
-    if (justDeleted.getIfPresent(Meta.uid(pod.object())) == null) {
-      Cluster.await(cluster.delete(Resource.PODS, pod.object(), "uid"));
-      justDeleted.put(Meta.uid(pod.object()), true);
-      justCreated.invalidate(Meta.name(pod.object()));
+    if (justDeleted.getIfPresent(pod.ref()) == null) {
+      context.api().delete(Resource.PODS, pod.ref());
+      justDeleted.put(pod.ref(), true);
+      justCreated.invalidate(pod.ref());
     }
   }
 
-  private void create(WaitingJobsPlanner.Pull pull, List<PolicyObject> warmups) {
-    JsonNode owner =
-        warmups.stream()
-            .map(PolicyObject::json)
-            .filter(object -> Meta.name(object).equals(pull.warmup()))
-            .findFirst()
-            .orElseThrow();
+  private void create(WaitingJobsPlanner.Pull pull) {
+    PolicyObject owner = policies.get(CompiledNodeWarmup.TYPE, pull.warmup().name()).orElse(null);
+    if (owner == null) {
+      return; // It was deleted since the plan was made, and another plan follows.
+    }
+    JsonNode wanted = PullPod.build(pull, owner.asOwner(), settings, limitRanges.all());
     try {
-      JsonNode created =
-          Cluster.await(
-              cluster.create(
-                  Cluster.path(Resource.PODS, NAMESPACE),
-                  PullPod.build(pull.image(), pull.node(), owner, settings, limitRanges.all())));
-      justCreated.put(Meta.name(created), PullPod.of(PullPod.trim((ObjectNode) created)));
+      PullPod created = PullPod.of(context.api().create(Resource.PODS, NAMESPACE, wanted));
+      justCreated.put(created.ref(), created);
       LOG.info(
           "Pulling {} to node {}, for a waiting job", Text.printable(pull.image()), pull.node());
     } catch (ApiException e) {
-      if (Set.of(400, 403, 422).contains(ApiException.statusOf(e))) {
-        failedImages.put(
-            pull.image(),
-            new Cause(
-                "PodRefused", "The pod that pulls it was refused: " + Text.cut(e.words(), 500)));
+      if (e.isRefusal()) {
+        String message = "The pod that pulls it was refused: " + Text.cut(e.words(), 500);
+        failedImages.put(pull.image(), new Cause("PodRefused", message));
       }
       throw e;
     }

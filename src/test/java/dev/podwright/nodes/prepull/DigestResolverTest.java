@@ -46,7 +46,7 @@ class DigestResolverTest {
               Catalog.STANDARD.pipeline(Reviews.helper(Reviews.HELPER)),
               WorkloadKinds.STANDARD,
               new Lookups(ClusterFacts.NONE, client, Optional.empty())),
-          client,
+          client::inspect,
           access -> completedFuture(PullSecrets.Found.NONE));
   private DigestStatus digestStatus = DigestStatus.none("", "");
 

@@ -9,8 +9,10 @@ import dev.podwright.api.CuratedImageStatus;
 import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
-import dev.podwright.images.CompiledCuratedImage;
+import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.OwnPod;
+import dev.podwright.k8s.SeenEvent;
 import dev.podwright.k8s.client.Statuses;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.support.ReleasedStatus;
@@ -26,6 +28,8 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -42,19 +46,26 @@ class PrepullPlannerTest {
               + "'}, spec: {image: 'a.io/x:1', prepull: {maxUnavailable: 2, nodeSelector: {pool: a}, tolerations: [{operator: Exists}]}}}");
 
   private final List<FailingPod> failingPods = new ArrayList<>();
-  private final List<JsonNode> refusals = new ArrayList<>();
+  private final List<SeenEvent> refusals = new ArrayList<>();
   private DigestStatus checked = PINNED;
   private List<String> holders = List.of();
   private int slots = 20;
 
-  private ObjectNode set(DigestStatus digestStatus) {
-    return new PrepullDaemonSet(
-            new PrepullSettings(Reviews.helper(Reviews.HELPER), 1, List.of()),
-            object,
-            Json.MAPPER.treeToValue(object.get("spec"), CuratedImageSpec.class),
-            digestStatus.pinned(),
-            List.of())
-        .build();
+  private CuratedImageObject image() {
+    return CuratedImageObject.of(object);
+  }
+
+  private CuratedImageSpec spec() {
+    return Json.MAPPER.treeToValue(object.get("spec"), CuratedImageSpec.class);
+  }
+
+  private PrepullSettings settings() {
+    return new PrepullSettings(Reviews.helper(Reviews.HELPER), slots, List.of());
+  }
+
+  private ObjectNode set(DigestStatus digest) {
+    return PrepullDaemonSet.build(
+        image(), spec(), digest.pinned().toString(), settings(), List.of());
   }
 
   private ObjectNode counted(int wanted, int scheduled, int updated, int ready) {
@@ -69,82 +80,75 @@ class PrepullPlannerTest {
   }
 
   private static Optional<FailingPod> failing(String node, String reason, String message) {
-    ObjectNode kept =
-        FailingPod.trim(
-            Yaml.object(
-                "{spec: {nodeName: %s, containers: [{image: '%s'}]}, status: {initContainerStatuses: [{state: {waiting: {reason: %s, message: %s}}}]}}"
-                    .formatted(node, PINNED.pinned(), reason, message)));
-    return kept.isEmpty() ? Optional.empty() : Optional.of(FailingPod.ofTrimmed(kept));
+    return FailingPod.of(
+        Yaml.object(
+            "{spec: {nodeName: %s, containers: [{image: '%s'}]}, status: {initContainerStatuses: [{state: {waiting: {reason: %s, message: %s}}}]}}"
+                .formatted(node, PINNED.pinned(), reason, message)));
   }
 
-  private PrepullPlanner.Observed observed(JsonNode daemonSet) {
-    var curated =
-        Yaml.policies(Yaml.policy("CuratedImage", "c", object.get("spec").toString()))
-            .ofType(CompiledCuratedImage.class)
-            .get(0);
-    return new PrepullPlanner.Observed(
-        object,
-        curated,
-        new DigestRefresher.Result(checked, START),
-        Optional.ofNullable(daemonSet),
-        holders,
+  private PrepullPlanner.Plan plan(JsonNode daemonSet) {
+    Optional<PrepullDaemonSet> existing = Optional.ofNullable(daemonSet).map(PrepullDaemonSet::of);
+    return PrepullPlanner.plan(
+        new PrepullPlanner.Observed(image(), spec(), checked, existing, holders, List.of()),
+        settings());
+  }
+
+  private Rollout rollout(JsonNode daemonSet) {
+    return Rollout.of(
+        PrepullDaemonSet.of(daemonSet),
         failingPods,
         refusals,
-        List.of(),
-        START.plusSeconds(5));
+        requireNonNullElse(image().status().failingNodes(), List.of()));
   }
 
-  private PrepullPlan plan(JsonNode daemonSet) {
-    return PrepullPlanner.plan(
-        observed(daemonSet), new PrepullSettings(Reviews.helper(Reviews.HELPER), slots, List.of()));
-  }
-
-  /** Stores the plan's status, and gives its Events' reasons. */
-  private List<String> store(PrepullPlan plan) {
-    object.set("status", Statuses.json(plan.status()));
-    return plan.events().stream().map(PlannedEvent::reason).toList();
+  /** Stores the status, and gives its Events' reasons. */
+  private List<String> store(Rollout rollout) {
+    PrepullReport report = PrepullReport.of(image(), checked, rollout, START);
+    object.set("status", Statuses.json(report.status()));
+    return report.events().stream().map(PlannedEvent::reason).toList();
   }
 
   private PolicyStatus.Condition prepulled() {
-    return PolicyStatus.Condition.find(PrepullPlanner.statusOf(object).conditions(), "Prepulled")
-        .orElseThrow();
+    return image().condition("Prepulled").orElseThrow();
   }
 
   @Test
   void theDaemonSetIsCreatedUpdatedAndDeletedAndEachStepIsAnnouncedOnce() {
-    assertThat(plan(null).action()).contains(new PrepullPlan.CreateDaemonSet(set(PINNED)));
-    assertThat(store(PrepullPlanner.planAfterWrite(observed(null), counted(2, 0, 0, 0))))
-        .containsExactly("Pinned");
+    assertThat(plan(null)).isEqualTo(new PrepullPlanner.Create(set(PINNED)));
+    assertThat(store(rollout(counted(2, 0, 0, 0)))).containsExactly("Pinned");
     JsonNode done = counted(2, 2, 2, 2);
-    assertThat(plan(done).action()).isEmpty();
-    assertThat(store(plan(done))).containsExactly("Prepulled");
-    assertThat(store(plan(done))).isEmpty();
+    assertThat(plan(done)).isEqualTo(new PrepullPlanner.Keep());
+    assertThat(store(rollout(done))).containsExactly("Prepulled");
+    assertThat(store(rollout(done))).isEmpty();
 
     checked = new DigestStatus("a.io/x:1", "a.io/x:1", Reviews.OTHER_DIGEST, "1 B", "", "");
-    assertThat(plan(done).action()).contains(new PrepullPlan.UpdateDaemonSet(set(checked)));
+    assertThat(plan(done)).isEqualTo(new PrepullPlanner.Update(set(checked)));
 
     checked = DigestStatus.none("a.io/x:1", "a.io/x:1").failed("PolicyDenied", "No.");
-    assertThat(plan(done).action()).contains(new PrepullPlan.DeleteDaemonSet(done));
-    assertThat(store(plan(done))).containsExactly("PolicyDenied");
+    assertThat(plan(done))
+        .isInstanceOfSatisfying(
+            PrepullPlanner.Remove.class,
+            remove -> assertThat(store(remove.why())).containsExactly("PolicyDenied"));
   }
 
   @Test
   void podsArePinnedEvenWhenTheDaemonSetOrItsPodsAreRefused() {
-    assertThat(store(PrepullPlanner.planAfterRefusal(observed(null), "no")))
-        .containsExactly("Pinned", "DaemonSetRefused");
-    assertThat(DigestStatus.of(object)).isEqualTo(PINNED);
+    assertThat(store(Rollout.refused("no"))).containsExactly("Pinned", "DaemonSetRefused");
+    assertThat(image().digest()).isEqualTo(PINNED);
     refusals.add(
-        Json.object()
-            .put("message", "Error creating: pods \"x-1\" is forbidden: exceeded quota: q"));
-    assertThat(store(plan(counted(2, 0, 0, 0)))).containsExactly("QuotaExceeded");
+        SeenEvent.of(
+            Json.object()
+                .put("message", "Error creating: pods \"x-1\" is forbidden: exceeded quota: q")));
+    assertThat(store(rollout(counted(2, 0, 0, 0)))).containsExactly("QuotaExceeded");
     assertThat(prepulled().message()).endsWith("for 2 nodes: exceeded quota: q");
   }
 
   @Test
   void anInvalidSpecKeepsTheDigest() {
-    store(plan(counted(2, 2, 2, 2)));
+    store(rollout(counted(2, 2, 2, 2)));
     CuratedImageStatus status =
-        PrepullPlanner.unusable(object, List.of(new Problem("spec.image", "is wrong.")), START);
+        PrepullReport.unusable(image(), List.of(new Problem("spec.image", "is wrong.")), START)
+            .status();
     assertThat(status.reason()).isEqualTo("Unusable");
     assertThat(status.digest()).isEqualTo(Reviews.DIGEST);
   }
@@ -152,15 +156,41 @@ class PrepullPlannerTest {
   @Test
   void aReleasedStatusAndDaemonSetCauseNoWrite() {
     object.setAll(ReleasedStatus.object("curated-image"));
-    checked = DigestStatus.of(object);
+    JsonNode released = ReleasedStatus.object("prepull-daemonset");
+    checked = image().digest();
     failingPods.add(failing("n1", "ImagePullBackOff", "Back-off").orElseThrow());
-    assertThat(plan(ReleasedStatus.object("prepull-daemonset")))
-        .isEqualTo(
-            new PrepullPlan(
-                PrepullPlanner.statusOf(object),
-                Optional.empty(),
-                List.of(),
-                Optional.of(START.plusSeconds(3600))));
+    assertThat(plan(released)).isEqualTo(new PrepullPlanner.Keep());
+    assertThat(PrepullReport.of(image(), checked, rollout(released), START.plusSeconds(5)))
+        .isEqualTo(new PrepullReport(image().status(), List.of()));
+    assertThat(image().nextRefresh(Duration.ofHours(1), START)).isEqualTo(START.plusSeconds(3600));
+  }
+
+  @Test
+  void aDaemonSetWithEveryOptionIsTheReleasedOneByteForByte() {
+    object.setAll(
+        Yaml.object(
+            """
+            metadata: {name: team.c, uid: u-1}
+            spec:
+              image: a.io/x:1
+              pullSecrets: [one, two]
+              prepull:
+                nodeSelector: {zone: b, pool: a, arch: c}
+                tolerations:
+                - {effect: NoSchedule, key: gpu, operator: Equal, value: 'yes'}
+                - {key: spot, operator: Exists}
+            """));
+    var settings =
+        new PrepullSettings(Reviews.helper(Reviews.HELPER), 20, List.of("example.com/starting"));
+    LimitRange range =
+        LimitRange.of(
+            Yaml.object(
+                "spec: {limits: [{min: {cpu: 50m}, max: {memory: 32Mi}, maxLimitRequestRatio: {memory: '2'}}]}"));
+    JsonNode built =
+        PrepullDaemonSet.build(
+            image(), spec(), PINNED.pinned().toString(), settings, List.of(range));
+    assertThat(built.toString())
+        .isEqualTo(ReleasedStatus.object("prepull-daemonset-with-options").toString());
   }
 
   @Test
@@ -170,10 +200,10 @@ class PrepullPlannerTest {
     assertThat(Json.stringMap(Yaml.spec(set).get("nodeSelector")))
         .isEqualTo(Map.of("pool", "a", "kubernetes.io/os", "linux"));
     assertThat(Yaml.spec(set).get("tolerations")).isEqualTo(object.at("/spec/prepull/tolerations"));
-    assertThat(PrepullDaemonSet.isCurrent(set, set(PINNED))).isTrue();
+    assertThat(plan(set)).isEqualTo(new PrepullPlanner.Keep());
     object.withObject("/spec").remove("prepull");
     ObjectNode edited = set(PINNED);
-    assertThat(PrepullDaemonSet.isCurrent(set, edited)).isFalse();
+    assertThat(plan(set)).isEqualTo(new PrepullPlanner.Update(edited));
     assertThat(Json.text(edited.at("/spec/updateStrategy/rollingUpdate/maxUnavailable")))
         .isEqualTo("100%");
     assertThat(edited.at("/spec/selector")).isEqualTo(set.at("/spec/selector"));
@@ -200,7 +230,10 @@ class PrepullPlannerTest {
         (names, cap) -> {
           holders = names;
           slots = cap;
-          store(plan(null));
+          store(
+              plan(null) instanceof PrepullPlanner.Remove remove
+                  ? remove.why()
+                  : rollout(set(PINNED)));
           return prepulled().reason();
         };
     assertThat(why.apply(List.of("other"), 2)).isEqualTo("Pulling");
@@ -212,30 +245,23 @@ class PrepullPlannerTest {
 
   @Test
   void nodesThatHaveOnlyTheOldDigestAreNotReady() {
-    assertThat(Rollout.of(counted(10, 10, 3, 9), List.of(), List.of(), List.of()).ready())
-        .isEqualTo(2);
+    assertThat(rollout(counted(10, 10, 3, 9)).ready()).contains(2);
     ObjectNode justRepointed = counted(10, 10, 10, 10);
     justRepointed.withObject("/metadata").put("generation", 2);
-    assertThat(Rollout.of(justRepointed, List.of(), List.of(), List.of()).ready()).isZero();
+    assertThat(rollout(justRepointed).ready()).contains(0);
   }
 
   @Test
   void aThousandFailingNodesMakeASmallStatusThatTheKubeletsRetriesDoNotChange() {
     BiFunction<String, Instant, JsonNode> status =
-        (reason, now) ->
-            Statuses.json(
-                PrepullPlanner.status(
-                    object,
-                    PINNED,
-                    Rollout.of(
-                        counted(1000, 1000, 1000, 0),
-                        IntStream.range(1000, 2000)
-                            .mapToObj(i -> failing("n" + i, reason, reason + " said").orElseThrow())
-                            .toList(),
-                        List.of(),
-                        requireNonNullElse(
-                            PrepullPlanner.statusOf(object).failingNodes(), List.of())),
-                    now));
+        (reason, now) -> {
+          failingPods.clear();
+          IntStream.range(1000, 2000)
+              .forEach(
+                  i -> failingPods.add(failing("n" + i, reason, reason + " said").orElseThrow()));
+          Rollout rollout = rollout(counted(1000, 1000, 1000, 0));
+          return Statuses.json(PrepullReport.of(image(), PINNED, rollout, now).status());
+        };
     object.set("status", status.apply("ErrImagePull", START));
     assertThat(object.at("/status/failingNodes")).hasSize(20);
     assertThat(prepulled().message())
@@ -245,23 +271,39 @@ class PrepullPlannerTest {
     assertThat(failing("n", "PodInitializing", "x")).isEmpty();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "reason: Evicted, message: Full|Evicted|Full",
+        "initContainerStatuses: [{state: {terminated: {exitCode: 1, reason: Error}}}]|CannotStart|Error",
+        "initContainerStatuses: [{state: {running: {}}, lastState: {terminated: {exitCode: 1, reason: Error, message: Format}}}]|CannotStart|Error Format",
+        "conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable, message: Full}]|Unschedulable|Full"
+      })
+  void aPodThatCannotStartNamesItsNodeAndItsCause(String status, String reason, String message) {
+    ObjectNode pod = Yaml.object("status: {" + status + "}");
+    OwnPod.fromTemplate(pod, "prepull").onNode("n1");
+    assertThat(FailingPod.of(pod).map(FailingPod::failure))
+        .contains(new CuratedImageStatus.Failure("n1", reason, message));
+    pod.withObject("/metadata").put("deletionTimestamp", START.toString());
+    assertThat(FailingPod.of(pod)).isEmpty();
+  }
+
   @Test
   void failuresBackOffAndARefreshIsTriedAtOnce() {
-    object.set(
-        "status",
-        Statuses.json(
-            PrepullPlanner.status(
-                object, PINNED.failed("RegistryUnavailable", "Down."), OFF, START)));
+    checked = PINNED.failed("RegistryUnavailable", "Down.");
+    store(OFF);
     assertThat(
-            Stream.iterate(START, last -> RefreshSchedule.next(object, Duration.ofHours(1), last))
+            Stream.iterate(START, last -> image().nextRefresh(Duration.ofHours(1), last))
                 .limit(11)
                 .map(time -> Duration.between(START, time).toSeconds()))
         .containsExactly(0L, 10L, 20L, 40L, 80L, 160L, 320L, 640L, 1280L, 2180L, 3080L);
-    assertThat(RefreshSchedule.isAskedFor(object)).isFalse();
+    assertThat(image().isEdited()).isFalse();
     Meta.setAnnotation(object, CuratedImage.REFRESH, "now");
-    assertThat(RefreshSchedule.isAskedFor(object)).isTrue();
-    object.set("status", Statuses.json(PrepullPlanner.status(object, PINNED, OFF, START)));
-    assertThat(RefreshSchedule.next(object, Duration.ofHours(1), START.plusSeconds(3601)))
+    assertThat(image().isEdited()).isTrue();
+    checked = PINNED;
+    store(OFF);
+    assertThat(image().nextRefresh(Duration.ofHours(1), START.plusSeconds(3601)))
         .isEqualTo(START.plusSeconds(7200));
   }
 }

@@ -6,9 +6,12 @@ import dev.podwright.api.NodeWarmupStatus;
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.k8s.Cause;
+import dev.podwright.k8s.Node;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.PodTemplate;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -20,7 +23,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 class WaitingJobsPlannerTest {
@@ -28,7 +30,7 @@ class WaitingJobsPlannerTest {
       "containers: [{name: c, resources: {limits: {nvidia.com/gpu: 8}}}]";
 
   private final List<WaitingJob> jobs = new ArrayList<>();
-  private final List<JsonNode> nodes = new ArrayList<>();
+  private final List<Node> nodes = new ArrayList<>();
   private final List<PullPod> pods = new ArrayList<>();
   private final Map<String, Cause> failedImages = new HashMap<>();
   private String spec = "waitingJobs: {}";
@@ -41,7 +43,7 @@ class WaitingJobsPlannerTest {
         new WaitingJob(
             namespace,
             namespace + "/Job/" + jobs.size(),
-            "%04d".formatted(jobs.size()),
+            Instant.ofEpochSecond(jobs.size()),
             List.of(new WaitingJob.Need(image, placement, Set.of("w"), bytes)),
             Optional.empty()));
   }
@@ -55,7 +57,7 @@ class WaitingJobsPlannerTest {
   private void node(String name, String fields) {
     ObjectNode node = Yaml.object(fields);
     node.withObject("/metadata").put("name", name);
-    nodes.add(WaitingJobsPlanner.trim(node));
+    nodes.add(Node.of(node));
   }
 
   private WaitingJobsPlanner.Plan plan() {
@@ -80,7 +82,7 @@ class WaitingJobsPlannerTest {
   }
 
   private static PullPod pod(String image, String node, PullPod.State state) {
-    return new PullPod(Json.object(), image, node, state, Optional.empty());
+    return new PullPod(new ObjectRef("", "", ""), image, node, state, "", false);
   }
 
   private void finishPulls() {
@@ -179,7 +181,6 @@ class WaitingJobsPlannerTest {
         "phase: Failed, containerStatuses: [{state: {terminated: {reason: ContainerStatusUnknown}}}]|NODE_FAILED"
       })
   void aPodsStatusSaysHowItsPullWent(String status, PullPod.State state) {
-    assertThat(PullPod.of(PullPod.trim(Yaml.object("status: {" + status + "}"))).state())
-        .isEqualTo(state);
+    assertThat(PullPod.of(Yaml.object("status: {" + status + "}")).state()).isEqualTo(state);
   }
 }
