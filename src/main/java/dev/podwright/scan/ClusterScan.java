@@ -9,11 +9,13 @@ import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ExemptNamespaces;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.Reviewer;
 import dev.podwright.workload.MalformedWorkloadException;
@@ -44,9 +46,6 @@ import tools.jackson.databind.node.ObjectNode;
 public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   private static final Logger LOG = LoggerFactory.getLogger(ClusterScan.class);
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
-
-  private static final int MAX_NAME_BYTES = 253;
-  private static final int MAX_DEPTH = 10;
 
   /**
    * A workload that nothing else owns, with what was found in it and in all that it owns.
@@ -113,36 +112,20 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
                 Meta.uid(object),
                 new Seen(
                     Meta.namespace(object),
-                    new Owner(
-                        kind.resource().apiVersion(),
-                        kind.kind(),
-                        Meta.name(object),
-                        Meta.uid(object)),
-                    Owner.of(object).map(ClusterScan::bounded),
+                    Owner.of(kind.resource(), ObjectRef.of(object)),
+                    Owner.of(object).map(Owner::bounded),
                     findings.keep(wanted.apply(object, decision)),
                     selections.computeIfAbsent(decision.selectedBy().get(), Set::copyOf)));
           };
-      try {
-        if (!cluster.forEach(kind.resource(), namespace, visit)) {
-          absent.add(kind.resource());
-        }
-      } catch (ApiException e) {
-        if (ApiException.statusOf(e) != 403) {
-          throw e;
-        }
+      Optional<Boolean> isServed =
+          ApiException.unlessForbidden(() -> cluster.forEach(kind.resource(), namespace, visit));
+      if (isServed.isEmpty()) {
         forbidden.add(kind.resource());
+      } else if (!isServed.get()) {
+        absent.add(kind.resource());
       }
     }
     return group(seen, forbidden, absent);
-  }
-
-  /** A pod can claim any text as its owner. */
-  private static Owner bounded(Owner owner) {
-    return new Owner(
-        Text.cut(owner.apiVersion(), MAX_NAME_BYTES),
-        Text.cut(owner.kind(), MAX_NAME_BYTES),
-        Text.cut(owner.name(), MAX_NAME_BYTES),
-        Text.cut(owner.uid(), MAX_NAME_BYTES));
   }
 
   /** False for what has ended or runs no pods, and for a node's static pods. */
@@ -206,10 +189,11 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
         seen.values().stream()
             .sorted(Comparator.comparing(found -> found.owner().isPresent()))
             .toList()) {
-      Owner top = member.self();
-      for (int depth = 0; depth < MAX_DEPTH && seen.containsKey(top.uid()); depth++) {
-        top = seen.get(top.uid()).owner().orElse(top);
-      }
+      Owner top =
+          Owner.chain(
+                  member.self(),
+                  object -> Optional.ofNullable(seen.get(object.uid())).flatMap(Seen::owner))
+              .reduce(member.self(), (lower, higher) -> higher);
       List<Finding> findings =
           subjects
               .merge(
@@ -219,15 +203,7 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
               .findings();
       List<Finding> earlier = List.copyOf(findings);
       member.findings().stream()
-          .filter(
-              finding ->
-                  earlier.stream()
-                      .noneMatch(
-                          other ->
-                              other.policy().equals(finding.policy())
-                                  && other.level() == finding.level()
-                                  && other.whenEnforced() == finding.whenEnforced()
-                                  && other.value().equals(finding.value())))
+          .filter(finding -> earlier.stream().noneMatch(other -> sayTheSame(finding, other)))
           .limit(KeptFindings.MAX_PER_WORKLOAD - earlier.size())
           .forEach(findings::add);
     }
@@ -242,6 +218,14 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
         absent);
   }
 
+  /** A pod repeats its owner's findings, at other fields. */
+  private static boolean sayTheSame(Finding one, Finding other) {
+    return one.policy().equals(other.policy())
+        && one.level() == other.level()
+        && one.whenEnforced() == other.whenEnforced()
+        && one.value().equals(other.value());
+  }
+
   private static Subject withSelectionOf(Subject subject, Subject member) {
     if (subject.selectedBy().containsAll(member.selectedBy())) {
       return subject;
@@ -252,15 +236,9 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   }
 
   private ExemptNamespaces exemptNamespaces() {
-    try {
-      return Cluster.await(cluster.get(Cluster.path(Resource.VALIDATING_WEBHOOKS, "", "podwright")))
-          .map(ExemptNamespaces::of)
-          .orElse(ExemptNamespaces.USUAL);
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
-      return ExemptNamespaces.USUAL;
-    }
+    return ApiException.unlessForbidden(
+            () -> new ObjectClient(cluster).get(Resource.VALIDATING_WEBHOOKS, "", "podwright"))
+        .flatMap(webhook -> webhook.map(ExemptNamespaces::of))
+        .orElse(ExemptNamespaces.USUAL);
   }
 }

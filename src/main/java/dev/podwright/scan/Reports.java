@@ -6,12 +6,15 @@ import static java.util.stream.Collectors.joining;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.Scope;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -21,17 +24,49 @@ import tools.jackson.databind.cfg.JsonNodeFeature;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Builds the {@code openreports.io} Reports: one for each top-level workload that has findings. */
+/**
+ * Works out the {@code openreports.io} Reports: one for each top-level workload that breaks a
+ * policy. It writes nothing.
+ */
 final class Reports {
   static final Resource RESOURCE = new Resource("openreports.io/v1alpha1", "Report", "reports");
-  static final String SELECTOR = "app.kubernetes.io/managed-by=podwright";
+  static final Scope OWN = Scope.all(RESOURCE).labelled("app.kubernetes.io/managed-by=podwright");
   private static final int MAX_RESULTS = 20;
   private static final int MAX_MESSAGE_BYTES = 2048;
 
   private static final ObjectWriter SORTED =
       Json.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
+  /** It holds no Report, since a cluster may need thousands at once. */
+  sealed interface Change {}
+
+  record Create(ClusterScan.Subject subject) implements Change {}
+
+  record Update(ClusterScan.Subject subject) implements Change {}
+
+  record Delete(ObjectRef report) implements Change {}
+
   private Reports() {}
+
+  /** The writes that make the stored Reports say what a scan has found. */
+  static List<Change> changes(List<ClusterScan.Subject> subjects, List<Stored> reports) {
+    Map<String, Stored> byName = new LinkedHashMap<>();
+    reports.forEach(report -> byName.put(report.ref().toString(), report));
+    List<Change> changes = new ArrayList<>();
+    for (ClusterScan.Subject subject : subjects) {
+      if (subject.findings().stream().anyMatch(ScanCounts::isViolation)) {
+        Stored wanted = Stored.of(of(subject));
+        Stored earlier = byName.remove(wanted.ref().toString());
+        if (earlier == null) {
+          changes.add(new Create(subject));
+        } else if (!earlier.content().equals(wanted.content())) {
+          changes.add(new Update(subject));
+        }
+      }
+    }
+    byName.values().forEach(stale -> changes.add(new Delete(stale.ref())));
+    return changes;
+  }
 
   /** It holds no time, so that an unchanged finding is an unchanged Report. */
   static ObjectNode of(ClusterScan.Subject subject) {
@@ -62,6 +97,7 @@ final class Reports {
             .put("skip", 0);
     ArrayNode results = report.putArray("results");
     subject.findings().stream()
+        .filter(ScanCounts::isViolation)
         .sorted(Comparator.comparing(Finding::level).thenComparing(Finding::policy))
         .collect(Collectors.groupingBy(Finding::policy, LinkedHashMap::new, Collectors.toList()))
         .forEach(
@@ -93,27 +129,13 @@ final class Reports {
   }
 
   /** All that is kept of a Report between reading it and writing it. {@code content} is a hash. */
-  record Stored(String namespace, String name, String uid, UUID content) {
+  record Stored(ObjectRef ref, UUID content) {
     static Stored of(JsonNode report) {
       String content =
           Stream.of("scope", "summary", "results")
               .map(field -> SORTED.writeValueAsString(report.path(field)))
               .collect(joining());
-      return new Stored(
-          Meta.namespace(report),
-          Meta.name(report),
-          Meta.uid(report),
-          UUID.nameUUIDFromBytes(content.getBytes(UTF_8)));
-    }
-
-    String path() {
-      return Cluster.path(RESOURCE, namespace, name);
-    }
-
-    JsonNode metadataOnly() {
-      ObjectNode report = Json.object();
-      report.putObject("metadata").put("namespace", namespace).put("name", name).put("uid", uid);
-      return report;
+      return new Stored(ObjectRef.of(report), UUID.nameUUIDFromBytes(content.getBytes(UTF_8)));
     }
   }
 }

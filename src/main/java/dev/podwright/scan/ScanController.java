@@ -1,14 +1,14 @@
 package dev.podwright.scan;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.podwright.base.json.Json;
+import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.text.Text;
+import dev.podwright.bundles.controller.StagingPod;
+import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
+import dev.podwright.k8s.client.Statuses;
 import dev.podwright.k8s.reconcile.Controller;
 import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.RefusalMessage;
@@ -16,147 +16,144 @@ import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.review.Reviewer;
+import dev.podwright.review.store.PolicyObject;
 import dev.podwright.review.store.PolicyStore;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
- * Scans the cluster when a policy changes, and again after each pause. It writes only what has
- * changed.
+ * Scans the cluster when a policy changes, and again after each pause. It puts the counts in each
+ * policy's status and the findings in Reports, and writes only what has changed.
  */
 public final class ScanController implements Controller {
   private static final Logger LOG = LoggerFactory.getLogger(ScanController.class);
-  private static final Duration POLL = Duration.ofSeconds(1);
 
-  /** The queue has one key. It is there for its retries. */
-  private enum Key {
-    POLL
-  }
+  /** The queue's only key. */
+  private static final String SCAN = "the scan";
 
-  private final Cluster cluster;
+  /** Policies that are applied together are scanned together. */
+  private static final Duration AFTER_A_CHANGE = Duration.ofMillis(500);
+
+  private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(30);
+
+  /** The pause after a scan is this many times its length, so a large cluster is scanned less. */
+  private static final int PAUSE_FACTOR = 20;
+
+  private final ControllerContext context;
+  private final PolicyStore store;
   private final ClusterScan scan;
-  private final Supplier<Optional<Policies>> policies;
-  private final WorkQueue<Key> queue;
+  private final WorkQueue<String> queue;
   private final MultiGauge violations;
-  private @Nullable Policies scanned;
-  private Instant due = Instant.EPOCH;
 
   public ScanController(ControllerContext context, PolicyStore store, Reviewer reviewer) {
-    Cluster cluster = context.api().cluster();
-    MeterRegistry metrics = context.metrics();
-    this.cluster = cluster;
-    this.scan = new ClusterScan(cluster, reviewer);
-    this.policies = store::policies;
-    this.queue = new WorkQueue<>(context.scheduler(), "scan", key -> poll());
+    this.context = context;
+    this.store = store;
+    this.scan = new ClusterScan(context.api().cluster(), reviewer);
+    this.queue = new WorkQueue<>(context.scheduler(), "scan", key -> scanAndWrite());
     this.violations =
         MultiGauge.builder("podwright.violations")
             .description("Top-level workloads that break a policy, at the last scan")
-            .register(metrics);
+            .register(context.metrics());
+    store.onChange(() -> queue.addAfter(SCAN, AFTER_A_CHANGE));
   }
 
   @Override
   public boolean isSynced() {
-    return policies.get().isPresent();
+    return store.isSynced();
   }
 
   @Override
   public void start() {
-    queue.add(Key.POLL);
+    queue.add(SCAN);
     queue.start();
   }
 
-  private void poll() {
-    Policies current = policies.get().orElseThrow();
-    if (!current.equals(scanned) || Instant.now().isAfter(due)) {
-      ScanPlanner.Plan plan = ScanPlanner.plan(observe(current));
-      violations.register(
-          current.all().stream()
-              .<MultiGauge.Row<?>>map(
-                  policy ->
-                      MultiGauge.Row.of(
-                          Tags.of("policy", policy.id()),
-                          plan.counts().getOrDefault(policy.id(), ScanCounts.NONE).violations()))
-              .toList(),
-          true);
-      plan.actions().forEach(this::applyOrSkip);
-      scanned = current;
-      due = plan.wakeAt();
-    }
-    queue.addAfter(Key.POLL, POLL);
-  }
+  private void scanAndWrite() {
+    Policies policies = store.policies().orElseThrow();
+    Instant started = context.now();
+    List<ClusterScan.Subject> subjects = policies.all().isEmpty() ? List.of() : scanAll(policies);
+    List<Reports.Stored> reports = new ArrayList<>();
+    boolean hasReportsCrd =
+        context
+            .api()
+            .cluster()
+            .forEach(Reports.OWN.path(), report -> reports.add(Reports.Stored.of(report)));
+    Instant ended = context.now();
 
-  private ScanPlanner.Observed observe(Policies current) {
-    Instant started = Instant.now();
-    List<ClusterScan.Subject> subjects = current.all().isEmpty() ? List.of() : scanAll(current);
-    Map<Resource, List<JsonNode>> objects =
-        current.all().stream()
-            .map(policy -> policy.header().type())
-            .distinct()
-            .filter(type -> !type.has(PolicyType.Trait.HAS_CONTROLLER))
-            .collect(
-                Collectors.toMap(
-                    PolicyType::resource, type -> list(Cluster.path(type.resource(), ""))));
-    List<Reports.Stored> stored = new ArrayList<>();
-    boolean served =
-        cluster.forEach(
-            Cluster.path(Reports.RESOURCE, "")
-                + "?labelSelector="
-                + URLEncoder.encode(Reports.SELECTOR, UTF_8),
-            report -> stored.add(Reports.Stored.of(report)));
-    Optional<List<Reports.Stored>> reports = served ? Optional.of(stored) : Optional.empty();
-    return new ScanPlanner.Observed(subjects, objects, reports, started, Instant.now());
+    writeCounts(policies, ScanCounts.of(subjects));
+    if (hasReportsCrd) {
+      Reports.changes(subjects, reports).forEach(change -> writeOrSkip(() -> apply(change)));
+    }
+    Duration pause = Duration.between(started, ended).multipliedBy(PAUSE_FACTOR);
+    queue.addAt(SCAN, ended.plus(Collections.max(List.of(SHORTEST_PAUSE, pause))));
   }
 
   /** A partial scan is not used: it would lower counts, and delete Reports that are still true. */
-  private List<ClusterScan.Subject> scanAll(Policies current) {
+  private List<ClusterScan.Subject> scanAll(Policies policies) {
     ClusterScan.Result result =
         scan.run(
-            "",
-            Stage.SCAN,
-            current,
-            (object, decision) -> ScanPlanner.countedIn(object, decision.findings()));
+            "", Stage.SCAN, policies, (object, decision) -> countedIn(object, decision.findings()));
     if (!result.forbidden().isEmpty()) {
       throw ApiException.mayNotList(result.forbidden());
     }
     return result.subjects();
   }
 
-  private List<JsonNode> list(String path) {
-    return Cluster.await(cluster.list(path, any -> true));
+  /** The findings that are counted. Podwright's staging pods are no user's workload. */
+  static List<Finding> countedIn(JsonNode object, List<Finding> findings) {
+    return StagingPod.isStagingPod(object)
+        ? List.of()
+        : findings.stream().filter(finding -> !finding.policy().equals(Finding.BUILT_IN)).toList();
   }
 
-  private void apply(ScanPlanner.Action action) {
-    if (action instanceof ScanPlanner.SetCounts set) {
-      ObjectNode patch = Json.object().set("status", Json.MAPPER.valueToTree(set.counts()));
-      Cluster.await(cluster.patch(Cluster.path(set.resource(), "", set.policy(), "status"), patch));
-    } else if (action instanceof ScanPlanner.CreateReport create) {
-      Cluster.await(
-          cluster.create(
-              Cluster.path(Reports.RESOURCE, create.subject().namespace()),
-              Reports.of(create.subject())));
-    } else if (action instanceof ScanPlanner.UpdateReport update) {
+  private void writeCounts(Policies policies, Map<String, ScanCounts> counts) {
+    Function<String, ScanCounts> of = id -> counts.getOrDefault(id, ScanCounts.NONE);
+    violations.register(
+        policies.all().stream()
+            .map(
+                policy ->
+                    MultiGauge.Row.of(
+                        Tags.of("policy", policy.id()), of.apply(policy.id()).violations()))
+            .toList(),
+        /* overwrite= */ true);
+    policies.all().stream()
+        .map(policy -> policy.header().type())
+        .distinct()
+        .filter(type -> !type.has(PolicyType.Trait.HAS_CONTROLLER))
+        .flatMap(type -> store.stored(type).stream())
+        .forEach(
+            policy -> writeCounts(policy, of.apply(policy.type().kind() + "/" + policy.name())));
+  }
+
+  private void writeCounts(PolicyObject policy, ScanCounts counts) {
+    PolicyStatus stored = Statuses.read(policy.json(), PolicyStatus.class);
+    writeOrSkip(
+        () ->
+            context
+                .statuses()
+                .write(policy.type().resource(), policy.ref(), stored, counts.setIn(stored)));
+  }
+
+  private void apply(Reports.Change change) {
+    ObjectClient api = context.api();
+    if (change instanceof Reports.Create create) {
+      api.create(Reports.RESOURCE, create.subject().namespace(), Reports.of(create.subject()));
+    } else if (change instanceof Reports.Update update) {
       JsonNode report = Reports.of(update.subject());
-      Cluster.await(
-          cluster.patch(
-              Cluster.path(Reports.RESOURCE, Meta.namespace(report), Meta.name(report)), report));
-    } else if (action instanceof ScanPlanner.DeleteReport delete) {
-      Cluster.await(cluster.delete(Reports.RESOURCE, delete.stored().metadataOnly(), "uid"));
+      api.patch(Reports.RESOURCE, Meta.namespace(report), Meta.name(report), report);
+    } else if (change instanceof Reports.Delete delete) {
+      api.delete(Reports.RESOURCE, delete.report());
     }
   }
 
@@ -164,9 +161,9 @@ public final class ScanController implements Controller {
    * An object or a namespace may be deleted during a scan, be over its quota, or refuse the write.
    * That must not stop the other writes, and the next scan tries again.
    */
-  private void applyOrSkip(ScanPlanner.Action action) {
+  private static void writeOrSkip(Runnable write) {
     try {
-      apply(action);
+      write.run();
     } catch (ApiException e) {
       int status = ApiException.statusOf(e);
       if (status == 0 || status == 401) {

@@ -74,7 +74,7 @@ public final class Reviews {
   /** The images that were looked up, by canonical name. */
   public final Set<String> lookedUp = new LinkedHashSet<>();
 
-  private final Reviewer reviewer =
+  public final Reviewer reviewer =
       new Reviewer(
               Catalog.STANDARD.pipeline(helper(HELPER)),
               WorkloadKinds.STANDARD,

@@ -6,13 +6,11 @@ import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
-import dev.podwright.images.CompiledImagePolicy;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Owner;
-import dev.podwright.k8s.Resource;
 import dev.podwright.support.NotationSigner;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Yaml;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,10 +23,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-class ScanPlannerTest {
-  private static final Resource POLICIES = CompiledImagePolicy.TYPE.resource();
-  private static final Instant START = Instant.EPOCH;
-
+/** What becomes of a scan's findings: counts, Reports, and their bounds. */
+class ScanResultsTest {
   private static Finding finding(Finding.Level level, String policy, String image) {
     return Finding.of(level, Finding.Reason.VIOLATION, policy)
         .at("spec.image", image)
@@ -45,17 +41,6 @@ class ScanPlannerTest {
 
   private static ClusterScan.Subject subject(String name, Finding... findings) {
     return new ClusterScan.Subject("ns", job(name), List.of(findings), Set.of());
-  }
-
-  private static ScanPlanner.Plan plan(
-      List<ClusterScan.Subject> subjects, List<JsonNode> policies, List<JsonNode> reports) {
-    return ScanPlanner.plan(
-        new ScanPlanner.Observed(
-            subjects,
-            Map.of(POLICIES, policies),
-            Optional.ofNullable(reports).map(all -> all.stream().map(Reports.Stored::of).toList()),
-            START,
-            START));
   }
 
   private static Finding excepted() {
@@ -75,33 +60,16 @@ class ScanPlannerTest {
   @Test
   void aWorkloadCountsOnceForAPolicyAndAnExceptedOneCountsForTheException() {
     assertThat(
-            plan(
-                    List.of(
-                        subject("one", denial("x"), denial("y")),
-                        subject("two", denial("x"), excepted())),
-                    List.of(),
-                    null)
-                .counts())
+            ScanCounts.of(
+                List.of(
+                    subject("one", denial("x"), denial("y")),
+                    subject("two", denial("x"), excepted()))))
         .isEqualTo(
             Map.of(
                 "ImagePolicy/a",
                 new ScanCounts(2, 2, 0, 0),
                 "PolicyException/e",
                 new ScanCounts(1, 0, 0, 0)));
-  }
-
-  @Test
-  void onlyACountThatIsWrongOrMissingIsWritten() {
-    List<JsonNode> policies =
-        List.of(
-            Yaml.object(
-                "{metadata: {name: a}, status: {violations: 1, wouldDeny: 1, wouldChange: 0, notChecked: 0}}"),
-            Yaml.object("{metadata: {name: b}, status: {violations: 4}}"),
-            Yaml.object("{metadata: {name: c}}"));
-    assertThat(plan(List.of(subject("one", denial("x"))), policies, null).actions())
-        .containsExactly(
-            new ScanPlanner.SetCounts(POLICIES, "b", ScanCounts.NONE),
-            new ScanPlanner.SetCounts(POLICIES, "c", ScanCounts.NONE));
   }
 
   @Test
@@ -117,15 +85,15 @@ class ScanPlannerTest {
         .withObject("/summary")
         .put("pass", stored.withObject("/summary").remove("pass").intValue());
     assertThat(
-            plan(
-                    List.of(same, changed, added),
-                    List.of(),
-                    List.of(stored, Reports.of(subject("changed", denial("x"))), fixed))
-                .actions())
+            Reports.changes(
+                List.of(same, changed, added),
+                Stream.of(stored, Reports.of(subject("changed", denial("x"))), fixed)
+                    .map(Reports.Stored::of)
+                    .toList()))
         .containsExactly(
-            new ScanPlanner.UpdateReport(changed),
-            new ScanPlanner.CreateReport(added),
-            new ScanPlanner.DeleteReport(Reports.Stored.of(fixed)));
+            new Reports.Update(changed),
+            new Reports.Create(added),
+            new Reports.Delete(ObjectRef.of(fixed)));
   }
 
   @Test
@@ -192,10 +160,13 @@ class ScanPlannerTest {
             denial("x"),
             finding(Finding.Level.NOT_CHECKED, "ImagePolicy/a", "y"),
             finding(Finding.Level.DENY, Finding.BUILT_IN, "z"));
-    assertThat(ScanPlanner.countedIn(Json.object(), findings)).isEqualTo(findings.subList(0, 2));
-    ScanPlanner.Plan plan = plan(List.of(subject("one", findings.get(1))), List.of(), List.of());
-    assertThat(plan.counts()).isEqualTo(Map.of("ImagePolicy/a", new ScanCounts(0, 0, 0, 1)));
-    assertThat(plan.actions()).isEmpty();
+    assertThat(ScanController.countedIn(Json.object(), findings)).isEqualTo(findings.subList(0, 2));
+    List<ClusterScan.Subject> notChecked = List.of(subject("one", findings.get(1)));
+    assertThat(ScanCounts.of(notChecked))
+        .isEqualTo(Map.of("ImagePolicy/a", new ScanCounts(0, 0, 0, 1)));
+    assertThat(Reports.changes(notChecked, List.of())).isEmpty();
+    assertThat(Reports.of(subject("one", findings.get(0), findings.get(1))))
+        .isEqualTo(Reports.of(subject("one", findings.get(0))));
   }
 
   @ParameterizedTest
@@ -229,25 +200,8 @@ class ScanPlannerTest {
                             .findings()
                             .toArray(Finding[]::new)))
             .toList();
-    assertThat(plan(subjects, List.of(), null).counts())
+    assertThat(ScanCounts.of(subjects))
         .isEqualTo(Map.of("ImagePolicy/a", new ScanCounts(5, 2, 3, 1)));
-  }
-
-  @Test
-  void aLongScanIsFollowedByALongPause() {
-    assertThat(
-            Stream.of(1, 10)
-                .map(
-                    seconds ->
-                        ScanPlanner.plan(
-                                new ScanPlanner.Observed(
-                                    List.of(),
-                                    Map.of(),
-                                    Optional.empty(),
-                                    START.minusSeconds(seconds),
-                                    START))
-                            .wakeAt()))
-        .containsExactly(START.plusSeconds(30), START.plusSeconds(200));
   }
 
   @Test
