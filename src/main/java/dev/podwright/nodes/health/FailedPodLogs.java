@@ -36,7 +36,6 @@ final class FailedPodLogs {
   private final Watch<List<Failure>> pods;
   private final WorkQueue<Failure> queue;
   private final Cache<String, Evidence> byNode;
-  private boolean started;
 
   /** {@code suspected} gets a node's name after each match. */
   FailedPodLogs(
@@ -55,15 +54,12 @@ final class FailedPodLogs {
             .watches()
             .of(Scope.all(Resource.PODS).where("status.phase=Failed"), FailedPodLogs::failuresOf)
             .onUpdate((before, after) -> after.orElse(List.of()).forEach(queue::add));
+    queue.start();
   }
 
   /** May be called again. */
   void start() {
-    if (!started) {
-      started = true;
-      queue.start();
-      pods.start();
-    }
+    pods.start();
   }
 
   /** The newest match on the node, if this policy wants it. */

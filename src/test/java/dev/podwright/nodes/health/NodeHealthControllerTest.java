@@ -254,6 +254,7 @@ class NodeHealthControllerTest {
   void aNewLeaderCountsTheTaintsThatExist() {
     startWith(CHECK);
     fault("b");
+    harness.delete(Resource.CORE_EVENTS, CHECKS + "/e1"); // So the new leader comes to a first.
     report(CHECKS, NodeHealthPolicy.KERNEL_FAULT, "a");
     start();
     assertThat(state("a").phase()).isEqualTo(Phase.HeldBack);
@@ -263,9 +264,9 @@ class NodeHealthControllerTest {
   void whileWatchesLagTheLimitHoldsAndNoJobIsCreatedTwice() {
     startWith(CHECK);
     List.of("a", "b").forEach(node -> report(CHECKS, NodeHealthPolicy.KERNEL_FAULT, node));
-    harness.server.letWatchesLag(true);
-    pass(1);
-    harness.server.letWatchesLag(false);
+    // A new policy has each node reconciled a second time.
+    harness.put(
+        CompiledNodeWarmup.TYPE.resource(), Yaml.policy("NodeWarmup", "w", "waitingJobs: {}"));
     harness.server.letWatchesLag(true);
     pass(1);
     assertThat(harness.takeWrites())
