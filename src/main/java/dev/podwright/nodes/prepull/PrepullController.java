@@ -3,7 +3,7 @@ package dev.podwright.nodes.prepull;
 import static dev.podwright.nodes.prepull.PrepullSettings.NAMESPACE;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.api.CuratedImageStatus;
+import dev.podwright.api.CuratedImageStatus.Failure;
 import dev.podwright.base.text.Text;
 import dev.podwright.images.CompiledCuratedImage;
 import dev.podwright.k8s.LimitRange;
@@ -139,7 +139,7 @@ public final class PrepullController implements Controller {
     }
   }
 
-  /** Anyone's pod may have the label with no value, and an Event may name no object. */
+  /** A pod may have the label with no value, and an Event may name no object. */
   private void enqueueSoon(String name) {
     if (!name.isEmpty()) {
       queue.addAfter(name, BATCH_DELAY);
@@ -220,31 +220,33 @@ public final class PrepullController implements Controller {
     }
     CuratedImageObject image = observed.image();
     String name = image.daemonSetName();
-    PrepullDaemonSet set;
+    var earlier = requireNonNullElse(image.status().failingNodes(), List.<Failure>of());
     try {
-      if (plan instanceof PrepullPlanner.Create create) {
-        justCreated.add(name);
-        set =
-            PrepullDaemonSet.of(
-                context.api().create(Resource.DAEMON_SETS, NAMESPACE, create.wanted()));
-      } else if (plan instanceof PrepullPlanner.Update update) {
-        JsonNode patch = PrepullDaemonSet.patchTo(update.wanted());
-        set =
-            PrepullDaemonSet.of(context.api().patch(Resource.DAEMON_SETS, NAMESPACE, name, patch));
-      } else {
-        set = observed.daemonSet().orElseThrow();
-      }
+      PrepullDaemonSet set =
+          createOrUpdate(name, plan)
+              .map(PrepullDaemonSet::of)
+              .or(observed::daemonSet)
+              .orElseThrow();
+      return Rollout.of(set, failingPods.get(name), refusals.get(name), earlier);
     } catch (ApiException e) {
       if (!e.isConflict()) {
-        write(
-            image,
-            PrepullReport.of(image, observed.digest(), Rollout.refused(e.words()), context.now()));
+        Rollout refused = Rollout.refused(e.words());
+        write(image, PrepullReport.of(image, observed.digest(), refused, context.now()));
       }
       throw e; // The work queue tries again.
     }
-    var earlier =
-        requireNonNullElse(image.status().failingNodes(), List.<CuratedImageStatus.Failure>of());
-    return Rollout.of(set, failingPods.get(name), refusals.get(name), earlier);
+  }
+
+  /** Returns the DaemonSet as it was stored. Empty when the plan leaves it as it is. */
+  private Optional<JsonNode> createOrUpdate(String name, PrepullPlanner.Plan plan) {
+    if (plan instanceof PrepullPlanner.Create create) {
+      justCreated.add(name);
+      return Optional.of(context.api().create(Resource.DAEMON_SETS, NAMESPACE, create.wanted()));
+    } else if (plan instanceof PrepullPlanner.Update update) {
+      JsonNode patch = PrepullDaemonSet.patchTo(update.wanted());
+      return Optional.of(context.api().patch(Resource.DAEMON_SETS, NAMESPACE, name, patch));
+    }
+    return Optional.empty();
   }
 
   private void delete(PrepullDaemonSet daemonSet) {

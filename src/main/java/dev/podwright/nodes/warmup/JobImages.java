@@ -4,7 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.FailureException;
-import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Decision;
 import dev.podwright.engine.Finding;
@@ -44,7 +43,6 @@ public final class JobImages {
 
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(10);
   private static final int MAX_NEEDS = 32;
-  private static final int MAX_MESSAGE_BYTES = 600;
 
   private final Reviewer reviewer;
   private final Inspection.Source registry;
@@ -71,37 +69,34 @@ public final class JobImages {
   /** Blocks. {@code warmups} all have waitingJobs. */
   WaitingJob of(
       WorkloadKind kind, ObjectNode object, Policies policies, List<CompiledNodeWarmup> warmups) {
-    String namespace = Meta.namespace(object);
-    String name = namespace + "/" + kind.kind() + "/" + Meta.name(object);
-    Submission submission = Submission.create(kind, namespace, object);
-    Cause whyNone;
+    Submission submission = Submission.create(kind, Meta.namespace(object), object);
+    Decision decision;
     try {
-      Decision decision =
+      decision =
           reviewer
               .review(Stage.OFFLINE, submission, policies, LOOKUP_LIMIT, ForkJoinPool.commonPool())
               .join();
-      if (decision.allowed()) {
-        List<PodTemplate> pods =
-            decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes();
-        List<WaitingJob.Need> needs =
-            pods.stream()
-                .filter(pod -> !pod.isWindows())
-                .flatMap(pod -> needsOf(pod, object, warmups))
-                .distinct()
-                .limit(MAX_NEEDS)
-                .map(need -> withSize(need, warmups))
-                .toList();
-        return new WaitingJob(namespace, name, Meta.created(object), needs, Optional.empty());
-      }
-      whyNone = whyDenied(decision);
     } catch (CompletionException e) {
-      if (!(e.getCause() instanceof MalformedWorkloadException malformed)) {
-        throw e;
+      if (e.getCause() instanceof MalformedWorkloadException malformed) {
+        return WaitingJob.leftOut(
+            kind, object, new Cause("Invalid", malformed.problem().toString()));
       }
-      whyNone = new Cause("Invalid", malformed.problem().toString());
+      throw e;
     }
-    var shortened = new Cause(whyNone.reason(), Text.cut(whyNone.message(), MAX_MESSAGE_BYTES));
-    return new WaitingJob(namespace, name, Meta.created(object), List.of(), Optional.of(shortened));
+    if (!decision.allowed()) {
+      return WaitingJob.leftOut(kind, object, whyDenied(decision));
+    }
+    List<PodTemplate> pods =
+        decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes();
+    List<WaitingJob.Need> needs =
+        pods.stream()
+            .filter(pod -> !pod.isWindows())
+            .flatMap(pod -> needsOf(pod, object, warmups))
+            .distinct()
+            .limit(MAX_NEEDS)
+            .map(need -> withSize(need, warmups))
+            .toList();
+    return WaitingJob.of(kind, object, needs, Optional.empty());
   }
 
   private static Cause whyDenied(Decision decision) {

@@ -1,5 +1,6 @@
 package dev.podwright.nodes.warmup;
 
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
@@ -22,6 +23,7 @@ import tools.jackson.databind.JsonNode;
  */
 record WaitingJob(
     String namespace, String name, Instant created, List<Need> needs, Optional<Cause> whyNone) {
+  private static final int MAX_MESSAGE_BYTES = 600;
   static final Comparator<WaitingJob> OLDEST_FIRST =
       Comparator.comparing(WaitingJob::created).thenComparing(WaitingJob::name);
 
@@ -32,6 +34,17 @@ record WaitingJob(
    * @param bytes what a node downloads. Nobody asks while no NodeWarmup has a limit
    */
   record Need(String image, Placement placement, Set<String> warmups, Answer<Long> bytes) {}
+
+  static WaitingJob of(
+      WorkloadKind kind, JsonNode object, List<Need> needs, Optional<Cause> whyNone) {
+    String name = Meta.namespace(object) + "/" + kind.kind() + "/" + Meta.name(object);
+    return new WaitingJob(Meta.namespace(object), name, Meta.created(object), needs, whyNone);
+  }
+
+  static WaitingJob leftOut(WorkloadKind kind, JsonNode object, Cause why) {
+    var shortened = new Cause(why.reason(), Text.cut(why.message(), MAX_MESSAGE_BYTES));
+    return of(kind, object, List.of(), Optional.of(shortened));
+  }
 
   /** A CronJob that is suspended is paused, and waits for no queue. */
   static boolean canWait(WorkloadKind kind) {

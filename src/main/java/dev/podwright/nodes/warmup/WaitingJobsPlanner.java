@@ -34,8 +34,7 @@ final class WaitingJobsPlanner {
   /**
    * What the cluster shows.
    *
-   * @param warmups in order of name. A node belongs to the first that has waitingJobs and selects
-   *     it
+   * @param warmups in order of name. Of those with waitingJobs, the first to select a node has it
    * @param failedImages those whose pull failed a short while ago
    * @param failedNodes those that refused a pre-pull a short while ago
    * @param slots how many images the chart's cap leaves, beside the curated ones
