@@ -35,8 +35,6 @@ record PrepullDaemonSet(
     String curatedImage,
     Applied applied,
     Counts counts) {
-  static final Resource DAEMON_SETS = Resource.DAEMON_SETS;
-
   /** On a DaemonSet and its pods. The value is the DaemonSet's name. */
   static final String LABEL = Api.GROUP + "/prepull";
 
