@@ -98,7 +98,8 @@ public final class ProxyApp {
     var compiler = settings.review().compiler();
     return settings.policies().isEmpty()
         ? PolicyStore.forReviews(
-                    new ClusterWatches(Cluster.connectToWatch(vertx, settings.cluster())).connect(),
+                    new ClusterWatches(Cluster.connectAsServer(vertx, settings.cluster()))
+                        .connect(),
                     compiler,
                     Scheduler.SYSTEM)
                 .start()

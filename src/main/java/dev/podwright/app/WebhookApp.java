@@ -81,7 +81,7 @@ public final class WebhookApp {
     Vertx vertx = Runtimes.serverVertx();
     Optional<Cluster> cluster =
         settings.usesCluster()
-            ? Optional.of(Cluster.connectToWatch(vertx, settings.cluster()))
+            ? Optional.of(Cluster.connectAsServer(vertx, settings.cluster()))
             : Optional.empty();
     Supplier<Optional<Policies>> policies = followPolicies(cluster, compiler);
     settings.certificate().supply(keys, cluster);

@@ -84,8 +84,8 @@ final class ClusterOptions {
     return Cluster.connect(vertx, selection());
   }
 
-  Cluster connectToWatch(Vertx vertx) {
-    return Cluster.connectToWatch(vertx, selection());
+  Cluster connectAsServer(Vertx vertx) {
+    return Cluster.connectAsServer(vertx, selection());
   }
 
   /** Runs a command's work, and closes the connection. */

@@ -115,7 +115,7 @@ final class ControllerCommand implements Callable<Integer> {
     }
     new ControllerApp(
             new ControllerApp.Settings(
-                clusterOptions::connectToWatch,
+                clusterOptions::connectAsServer,
                 namespace,
                 listening.health(),
                 options.settings(),

@@ -11,6 +11,7 @@ import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
@@ -147,7 +148,7 @@ final class Probes {
           "It was not pulled within " + PULL_TIMEOUT.toSeconds() + " s.",
           "See the namespace's Events.");
     } finally {
-      Cluster.await(cluster.delete(Resource.PODS, created, "uid"));
+      new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(created));
     }
   }
 

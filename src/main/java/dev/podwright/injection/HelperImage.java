@@ -1,23 +1,20 @@
 package dev.podwright.injection;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.image.ImageReference;
+import dev.podwright.k8s.OwnPod;
 import dev.podwright.workload.Container;
 import java.util.List;
 import java.util.stream.Stream;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Podwright's own image, which the containers that it injects run.
  *
  * @param maxBundleBytes the most that it extracts from a bundle
- * @param namesUser whether the controller's pods name {@link #USER}. OpenShift assigns its own
+ * @param namesUser whether the controller's pods name {@link OwnPod#USER}. OpenShift assigns its
+ *     own
  */
 public record HelperImage(
     String image, long maxBundleBytes, int maxBundleFiles, boolean namesUser) {
-  /** The user and the group of the image. */
-  public static final int USER = 65_532;
-
   public static final List<String> STAGING_COMMAND = command("Staging");
 
   public HelperImage(String image, long maxBundleBytes, int maxBundleFiles) {
@@ -50,22 +47,5 @@ public record HelperImage(
         && ImageReference.tryParse(container.image().value())
             .filter(found -> found.isOfSameRepository(ImageReference.parse(image)))
             .isPresent();
-  }
-
-  /** A pod's part of the restricted Pod Security level. */
-  public ObjectNode podSecurityContext() {
-    ObjectNode context = Json.object();
-    if (namesUser) {
-      context.put("runAsUser", USER).put("runAsGroup", USER);
-    }
-    context.putObject("seccompProfile").put("type", "RuntimeDefault");
-    return context;
-  }
-
-  /** A container's part of the restricted Pod Security level. */
-  public static ObjectNode securityContext() {
-    ObjectNode context = Json.object().put("allowPrivilegeEscalation", false);
-    context.putObject("capabilities").putArray("drop").add("ALL");
-    return context.put("readOnlyRootFilesystem", true).put("runAsNonRoot", true);
   }
 }

@@ -35,7 +35,7 @@ public record LimitRange(List<Bound> bounds) {
   }
 
   /** Sets a container's request and limit, as near to those wanted as the ranges allow. */
-  public static void fit(
+  static void fit(
       ObjectNode container,
       String resource,
       String request,

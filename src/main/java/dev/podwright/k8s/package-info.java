@@ -1,4 +1,6 @@
-/** Kubernetes' own concepts, on raw JSON: resources, metadata, owners, quantities and list keys. */
+/**
+ * Kubernetes' own concepts, with no I/O: resources, owners, nodes, statuses and Podwright's pods.
+ */
 @NullMarked
 package dev.podwright.k8s;
 

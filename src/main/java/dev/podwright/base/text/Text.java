@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
@@ -141,5 +142,10 @@ public final class Text {
       }
     }
     return true;
+  }
+
+  /** A hash of ten characters, for use in a name. */
+  public static String fingerprint(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(26);
   }
 }

@@ -12,6 +12,7 @@ import dev.podwright.injection.HelperImage;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
@@ -45,13 +46,14 @@ public record ClaimDownload(
     terminal.err().println("Starting a pod to read claim " + bundle.claimName() + ".");
     JsonNode pod =
         Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace), pod(helperImage())));
-    var delete = new Thread(() -> Cluster.await(cluster.delete(Resource.PODS, pod, "uid")));
+    var delete =
+        new Thread(() -> new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(pod)));
     Runtime.getRuntime().addShutdownHook(delete);
     try {
       receive(Meta.name(pod), out);
     } finally {
       Runtime.getRuntime().removeShutdownHook(delete);
-      Cluster.await(cluster.delete(Resource.PODS, pod, "uid"));
+      new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(pod));
     }
   }
 

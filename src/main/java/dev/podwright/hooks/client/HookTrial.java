@@ -13,10 +13,12 @@ import dev.podwright.injection.InitArguments;
 import dev.podwright.injection.Injected;
 import dev.podwright.injection.ScriptName;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Scheduling;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.runs.follow.Following;
 import dev.podwright.runs.follow.Run;
 import dev.podwright.workload.WorkloadKinds;
@@ -70,7 +72,8 @@ public record HookTrial(
         new Run(
             WorkloadKinds.POD,
             (ObjectNode) Cluster.await(cluster.create(path, pod(), terminal::warn)));
-    Consumer<Run> delete = run -> Cluster.await(cluster.delete(Resource.PODS, run.object(), "uid"));
+    Consumer<Run> delete =
+        run -> new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(run.object()));
     try {
       return new Following(terminal, cluster, WorkloadKinds.STANDARD, "")
           .follow(List.of(pod), delete);

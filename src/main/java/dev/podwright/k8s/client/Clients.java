@@ -16,7 +16,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.http.WebSocketClientOptions;
 import io.vertx.ext.web.client.WebClientOptions;
-import java.util.concurrent.TimeUnit;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -26,8 +25,7 @@ final class Clients {
 
   private Clients() {}
 
-  /** A WebSocket that has said nothing for {@code silenceSeconds} is closed; 0 is never. */
-  static KubernetesClient create(Vertx vertx, ClusterSelection selection, int silenceSeconds) {
+  static KubernetesClient create(Vertx vertx, ClusterSelection selection) {
     var source = CredentialSource.ofUser(vertx, selection);
     Endpoint endpoint = new ProxyVariables(System.getenv()).applyTo(source.endpoint());
     var tls = new KubeconfigSslContext(source);
@@ -53,7 +51,6 @@ final class Clients {
                 sockets.setSslEngineOptions(tls.asEngineOptions());
                 endpoint.proxyOptions().ifPresent(http::setProxyOptions);
                 endpoint.proxyOptions().ifPresent(sockets::setProxyOptions);
-                sockets.setReadIdleTimeout(silenceSeconds).setIdleTimeoutUnit(TimeUnit.SECONDS);
               }
             })
         .build();

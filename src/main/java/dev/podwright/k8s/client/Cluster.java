@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
-import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.auth.ClusterSelection;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -29,7 +28,6 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A connection to the API server. Objects go through it as raw JSON, so no field is lost. */
@@ -40,7 +38,6 @@ public final class Cluster implements AutoCloseable {
   /** A command has one chance, and each webhook may hold its request for 10 s. */
   private static final int COMMAND_TIMEOUT_SECONDS = 30;
 
-  static final int LONGEST_SILENCE_SECONDS = 20;
   private static final String JSON = "application/json";
 
   /** Sends one request. {@code type} and {@code body} are empty when it has no body. */
@@ -72,30 +69,16 @@ public final class Cluster implements AutoCloseable {
 
   /** For a command. It may wait for a credential plugin. */
   public static Cluster connect(Vertx vertx, ClusterSelection selection) {
-    return new Cluster(Clients.create(vertx, selection, 0), COMMAND_TIMEOUT_SECONDS);
+    return new Cluster(Clients.create(vertx, selection), COMMAND_TIMEOUT_SECONDS);
   }
 
   /** Without a kubeconfig, finds the cluster as kubectl does, or from within a pod. */
   public static Cluster connect(Vertx vertx, Optional<Path> kubeconfig) {
-    return connect(vertx, kubeconfig, Optional.empty());
+    return connect(vertx, new ClusterSelection(kubeconfig, Optional.empty()));
   }
 
-  /** With {@code context} in place of the kubeconfig's current one. */
-  public static Cluster connect(Vertx vertx, Optional<Path> kubeconfig, Optional<String> context) {
-    return connect(vertx, new ClusterSelection(kubeconfig, context));
-  }
-
-  /**
-   * For a server. A dead watch looks like a quiet one, so a watch that stays silent is reopened.
-   */
-  public static Cluster connectToWatch(Vertx vertx, ClusterSelection selection) {
-    return new Cluster(
-        Clients.create(vertx, selection, LONGEST_SILENCE_SECONDS), SERVER_TIMEOUT_SECONDS);
-  }
-
-  public static Cluster connectToWatch(
-      Vertx vertx, Optional<Path> kubeconfig, Optional<String> context) {
-    return connectToWatch(vertx, new ClusterSelection(kubeconfig, context));
+  public static Cluster connectAsServer(Vertx vertx, ClusterSelection selection) {
+    return new Cluster(Clients.create(vertx, selection), SERVER_TIMEOUT_SECONDS);
   }
 
   /** Joins path segments, escaping each: names may come from a submitter. */
@@ -226,24 +209,7 @@ public final class Cluster implements AutoCloseable {
     return response.code();
   }
 
-  /**
-   * Deletes the object as it was read, and none that has since taken its name. One that is gone is
-   * fine.
-   */
-  public CompletableFuture<Optional<JsonNode>> delete(
-      Resource resource, JsonNode object, String precondition) {
-    return delete(resource, object, precondition, "Background");
-  }
-
-  /** The same, with another propagation policy. */
-  public CompletableFuture<Optional<JsonNode>> delete(
-      Resource resource, JsonNode object, String precondition, String propagation) {
-    return delete(
-        path(resource, Meta.namespace(object), Meta.name(object)),
-        Json.object().put(precondition, Json.text(object, "metadata", precondition)),
-        propagation);
-  }
-
+  /** An object that is gone is fine. */
   CompletableFuture<Optional<JsonNode>> delete(
       String path, JsonNode preconditions, String propagation) {
     ObjectNode options =
@@ -295,15 +261,6 @@ public final class Cluster implements AutoCloseable {
         patch.isArray() ? "application/json-patch+json" : "application/merge-patch+json",
         patch.toString(),
         warning -> {});
-  }
-
-  /** Replaces the status of the object, and of none that has since taken its name. */
-  public CompletableFuture<JsonNode> setStatus(
-      Resource resource, JsonNode object, JsonNode status) {
-    ArrayNode patch = Json.MAPPER.createArrayNode();
-    patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", Meta.uid(object));
-    patch.addObject().put("op", "add").put("path", "/status").set("value", status);
-    return patch(path(resource, Meta.namespace(object), Meta.name(object), "status"), patch);
   }
 
   KubernetesClient client() {

@@ -1,15 +1,11 @@
 package dev.podwright.k8s.client;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
-import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import java.time.Instant;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A Kubernetes Event, in whichever API {@link EventWriter} sends it to.
@@ -34,9 +30,6 @@ public record Event(
   /** The API server refuses a longer note. */
   public static final int MAX_NOTE_BYTES = 1024;
 
-  /** Of a message that is read from the cluster. */
-  public static final int MAX_KEPT_BYTES = 2048;
-
   /** Spelled as the API spells them. */
   public enum Type {
     Normal,
@@ -45,13 +38,9 @@ public record Event(
 
   /** The object that an Event is about. */
   public record Subject(String apiVersion, String kind, String namespace, String name, String uid) {
-    public static Subject of(Resource resource, JsonNode object) {
+    public static Subject of(Resource resource, ObjectRef object) {
       return new Subject(
-          resource.apiVersion(),
-          resource.kind(),
-          Meta.namespace(object),
-          Meta.name(object),
-          Meta.uid(object));
+          resource.apiVersion(), resource.kind(), object.namespace(), object.name(), object.uid());
     }
   }
 
@@ -87,35 +76,5 @@ public record Event(
   /** Makes any text safe to print, and short enough for a note. */
   public static String asNote(String text) {
     return Text.cut(Text.printable(text), MAX_NOTE_BYTES);
-  }
-
-  /**
-   * What a watch keeps of an Event from {@link Resource#CORE_EVENTS}, whose message may be a
-   * megabyte long.
-   */
-  public static ObjectNode trim(ObjectNode coreEvent) {
-    ObjectNode kept = Json.object();
-    for (String pointer :
-        List.of(
-            "/reason",
-            "/message",
-            "/lastTimestamp",
-            "/series/lastObservedTime",
-            "/metadata/creationTimestamp",
-            "/involvedObject/name",
-            "/involvedObject/uid")) {
-      String text = Json.text(coreEvent.at(pointer));
-      int slash = pointer.lastIndexOf('/');
-      if (!text.isEmpty()) {
-        (slash == 0 ? kept : kept.withObject(pointer.substring(0, slash)))
-            .put(pointer.substring(slash + 1), Text.cut(text, MAX_KEPT_BYTES));
-      }
-    }
-    return kept;
-  }
-
-  /** The name of the object that an Event read from {@link Resource#CORE_EVENTS} is about. */
-  public static String subjectName(JsonNode coreEvent) {
-    return Json.text(coreEvent, "involvedObject", "name");
   }
 }

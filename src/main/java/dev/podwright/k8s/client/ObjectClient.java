@@ -68,19 +68,23 @@ public record ObjectClient(Cluster cluster) {
 
   /** Deletes that object, and none that has since taken its name. One that is gone is fine. */
   public void delete(Resource resource, ObjectRef object) {
-    delete(resource, object, Json.object().put("uid", object.uid()));
+    delete(resource, object, "Background");
+  }
+
+  /** The same, with another propagation policy. */
+  public void delete(Resource resource, ObjectRef object, String propagation) {
+    delete(resource, object, Json.object().put("uid", object.uid()), propagation);
   }
 
   /** Fails with a conflict if the object has changed since it was read. */
   public void deleteIfUnchanged(Resource resource, ObjectRef object, String resourceVersion) {
-    delete(resource, object, Json.object().put("resourceVersion", resourceVersion));
+    delete(resource, object, Json.object().put("resourceVersion", resourceVersion), "Background");
   }
 
-  private void delete(Resource resource, ObjectRef object, JsonNode preconditions) {
+  private void delete(
+      Resource resource, ObjectRef object, JsonNode preconditions, String propagation) {
     Cluster.await(
         cluster.delete(
-            Cluster.path(resource, object.namespace(), object.name()),
-            preconditions,
-            "Background"));
+            Cluster.path(resource, object.namespace(), object.name()), preconditions, propagation));
   }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
-import dev.podwright.k8s.Resource;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -70,15 +69,6 @@ public final class Statuses {
   public static JsonNode json(Record status) {
     return ((ObjectNode) Json.MAPPER.readTree(Json.MAPPER.writeValueAsString(status)))
         .removeNulls();
-  }
-
-  /** Writes the status only if it differs from the object's, and says whether it did. */
-  public static boolean write(Cluster cluster, Resource resource, JsonNode object, Record status) {
-    if (status.equals(read(object, status.getClass()))) {
-      return false;
-    }
-    Cluster.await(cluster.setStatus(resource, object, json(status)));
-    return true;
   }
 
   /** The message for an invalid spec, which can be saved while the webhook is down. */

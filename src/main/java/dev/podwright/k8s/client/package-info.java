@@ -1,4 +1,4 @@
-/** Everything that talks to the Kubernetes API. */
+/** Talks to the Kubernetes API: requests, lists, watches and Events. */
 @NullMarked
 package dev.podwright.k8s.client;
 

@@ -16,7 +16,6 @@ import java.time.Instant;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Records the controllers' Events. An Event's name is derived from its object, reason and note, so
@@ -35,10 +34,6 @@ public final class EventRecorder {
     this.instance = instance;
   }
 
-  public void record(Resource resource, JsonNode object, PlannedEvent planned) {
-    record(resource, ObjectRef.of(object), planned);
-  }
-
   /** Does not wait, and does not fail: an Event is never worth holding up the work for. */
   public void record(Resource resource, ObjectRef object, PlannedEvent planned) {
     String name =
@@ -53,12 +48,7 @@ public final class EventRecorder {
         new Event(
             namespace,
             name,
-            new Event.Subject(
-                resource.apiVersion(),
-                resource.kind(),
-                object.namespace(),
-                object.name(),
-                object.uid()),
+            Event.Subject.of(resource, object),
             planned.type(),
             planned.reason(),
             "Reconcile",

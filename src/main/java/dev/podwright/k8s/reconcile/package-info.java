@@ -1,6 +1,6 @@
 /**
- * What all controllers share: the work queue, their Events, and help with the pods that they
- * create.
+ * What all controllers share: their context, the work queue, and the writers of statuses and
+ * Events.
  */
 @NullMarked
 package dev.podwright.k8s.reconcile;

@@ -1,8 +1,8 @@
 package dev.podwright.nodes.health;
 
 import dev.podwright.api.NodeHealthPolicy;
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Cause;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.nodes.health.NodeState.Phase;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
@@ -106,7 +106,7 @@ record CheckPlanner(NodePlan plan, HealthPolicy policy, Jobs jobs) {
     if (isDue || policyWasEdited()) {
       int attempt = check().attempts() + 1;
       String uid = plan.observed.node().ref().uid();
-      String job = "check-" + ManagedObjects.fingerprint(uid + plan.now) + "-" + attempt;
+      String job = "check-" + Text.fingerprint(uid + plan.now) + "-" + attempt;
       plan.state =
           plan.state.with(
               new NodeState.CheckState(attempt, job, policy.revision(), Optional.empty(), false));

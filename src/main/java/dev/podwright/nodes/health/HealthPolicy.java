@@ -1,8 +1,8 @@
 package dev.podwright.nodes.health;
 
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.review.store.PolicyObject;
 import java.time.Instant;
@@ -26,7 +26,7 @@ record HealthPolicy(
 
   /** Changes with each edit of the spec. */
   String revision() {
-    return ManagedObjects.fingerprint(ref.uid() + "/" + generation);
+    return Text.fingerprint(ref.uid() + "/" + generation);
   }
 
   boolean readsPodLogs() {

@@ -6,13 +6,13 @@ import dev.podwright.api.Api;
 import dev.podwright.api.CuratedImageSpec;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.LimitRange;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -97,7 +97,7 @@ record PrepullDaemonSet(
         : "prepull."
             + curatedImage.substring(0, Math.min(curatedImage.length(), 40)).replace('.', '-')
             + "-"
-            + ManagedObjects.fingerprint(curatedImage);
+            + Text.fingerprint(curatedImage);
   }
 
   /** The hash depends on the order of the fields. Another order would rewrite every DaemonSet. */
@@ -137,7 +137,7 @@ record PrepullDaemonSet(
             pod.addContainer("keep", image, List.of(BUSYBOX, "sleep", "" + Integer.MAX_VALUE)))
         .forEach(added -> PrepullPods.confine(added, ranges).mount("tools", TOOLS, false));
     pod.build();
-    Meta.setAnnotation(set, HASH, ManagedObjects.fingerprint(set.toString()));
+    Meta.setAnnotation(set, HASH, Text.fingerprint(set.toString()));
     return set;
   }
 

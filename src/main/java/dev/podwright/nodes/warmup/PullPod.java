@@ -2,6 +2,7 @@ package dev.podwright.nodes.warmup;
 
 import dev.podwright.api.Api;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.ContainerStatus;
 import dev.podwright.k8s.LimitRange;
@@ -11,7 +12,6 @@ import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.nodes.prepull.PrepullPods;
 import dev.podwright.nodes.prepull.PrepullSettings;
 import java.time.Duration;
@@ -76,11 +76,7 @@ record PullPod(
       Owner owner,
       PrepullSettings settings,
       List<LimitRange> ranges) {
-    String name =
-        "waiting-"
-            + ManagedObjects.fingerprint(pull.image())
-            + "-"
-            + ManagedObjects.fingerprint(pull.node());
+    String name = "waiting-" + Text.fingerprint(pull.image()) + "-" + Text.fingerprint(pull.node());
     ObjectNode object = owner.own(Resource.PODS.newObject(name));
     Meta.setLabel(object, LABEL, "true");
     OwnPod pod = PrepullPods.newPod(object, settings, pull.warmup().tolerations());

@@ -2,12 +2,12 @@ package dev.podwright.nodes.warmup;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.client.Watch;
 import dev.podwright.k8s.reconcile.ControllerContext;
-import dev.podwright.k8s.reconcile.ManagedObjects;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.review.store.PolicyStore;
@@ -42,8 +42,7 @@ final class WaitingJobs {
     static Revision of(WorkloadKind kind, JsonNode object) {
       String marks = object.at("/metadata/labels").toString() + object.at("/metadata/annotations");
       var key = new Key(kind, Meta.namespace(object), Meta.name(object));
-      return new Revision(
-          key, Meta.uid(object), Meta.generation(object), ManagedObjects.fingerprint(marks));
+      return new Revision(key, Meta.uid(object), Meta.generation(object), Text.fingerprint(marks));
     }
   }
 

@@ -3,7 +3,9 @@ package dev.podwright.runs.submit;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.console.Terminal;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.runs.follow.Run;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,12 +41,11 @@ public enum Replacement {
    * host names.
    */
   void delete(Terminal terminal, Cluster cluster, Run earlier) {
-    Cluster.await(
-        cluster.delete(
+    new ObjectClient(cluster)
+        .delete(
             earlier.resource(),
-            earlier.object(),
-            "uid",
-            earlier.hasEnded() ? "Background" : "Foreground"));
+            ObjectRef.of(earlier.object()),
+            earlier.hasEnded() ? "Background" : "Foreground");
     terminal.err().println("Deleting the earlier " + earlier.name() + ".");
     Instant deadline = Instant.now().plus(LONGEST_DELETION);
     while (Cluster.await(cluster.get(earlier.path()))

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.base.json.Json;
-import dev.podwright.k8s.client.Event;
+import dev.podwright.k8s.SeenEvent;
 import dev.podwright.k8s.client.EventWriter;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.support.RecordingApiServer;
@@ -34,6 +34,6 @@ class FaultReporterTest {
     JsonNode event = server.requests.get(0).body();
     assertThat(Json.text(event, "message")).isEqualTo(fault);
     assertThat(Json.text(event, "reason")).isEqualTo(NodeHealthPolicy.KERNEL_FAULT);
-    assertThat(Event.subjectName(event)).isEqualTo("gpu-1");
+    assertThat(SeenEvent.of(event).subject().name()).isEqualTo("gpu-1");
   }
 }
