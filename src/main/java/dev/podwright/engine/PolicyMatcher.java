@@ -72,7 +72,7 @@ final class PolicyMatcher {
   }
 
   private AppliedPolicies matchAnew(PodTemplate pod, PoliciesInNamespace policies) {
-    Policies matching = policies.covering(target(pod));
+    Policies matching = policies.selecting(target(pod));
     if (workload.submission.isControllerPod()) {
       // It is no user's workload: a hook that looks for a GPU, say, must not keep it from its job.
       matching =

@@ -4,7 +4,6 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import java.time.Instant;
-import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -75,21 +74,5 @@ public final class Meta {
     } else if (entries.without(key).isEmpty()) {
       metadata.remove(field);
     }
-  }
-
-  /** Whether a workload is held back from making its pods, as a queue holds it. */
-  public static boolean isSuspended(JsonNode workload) {
-    return workload.at("/spec/suspend").booleanValue(false)
-        || workload.at("/spec/runPolicy/suspend").booleanValue(false);
-  }
-
-  /** Whether a pod or a workload has run to its end. */
-  public static boolean hasEnded(JsonNode workload) {
-    Set<String> ends = Set.of("Complete", "Completed", "Succeeded", "Failed");
-    JsonNode status = workload.path("status");
-    return ends.contains(Json.text(status, "phase"))
-        || ends.contains(Json.text(status, "jobDeploymentStatus"))
-        || Condition.allOf(workload).stream()
-            .anyMatch(condition -> condition.isTrue() && ends.contains(condition.type()));
   }
 }

@@ -33,13 +33,13 @@ public record PodSelector(@Nullable Match match, @Nullable Match exclude) {
   }
 
   /** The namespace's labels are asked for only when everything else matches. */
-  boolean covers(SelectionTarget pod) {
+  boolean selects(SelectionTarget pod) {
     return (match == null || mismatch(match, pod).isEmpty())
         && (exclude == null || !mismatch(exclude, pod).isEmpty());
   }
 
-  /** Whether the name of a namespace leaves a chance that it covers a pod there. */
-  public boolean mayCover(String namespace) {
+  /** Whether the name of a namespace leaves a chance that it selects a pod there. */
+  public boolean maySelectIn(String namespace) {
     return match == null || isAmong(match.namespaces(), namespace);
   }
 
@@ -47,9 +47,9 @@ public record PodSelector(@Nullable Match match, @Nullable Match exclude) {
     return namespaces == null || namespaces.isEmpty() || Globs.anyMatches(namespaces, namespace);
   }
 
-  /** Empty when it covers the pod. */
+  /** Empty when it selects the pod. */
   public Optional<String> whyNot(SelectionTarget pod) {
-    if (covers(pod)) {
+    if (selects(pod)) {
       return Optional.empty();
     }
     String field = match == null ? "" : mismatch(match, pod);
@@ -82,12 +82,12 @@ public record PodSelector(@Nullable Match match, @Nullable Match exclude) {
                         .isPresent())) {
       return "nodeSelector";
     }
-    return !selects(match.podSelector(), pod::labels)
+    return !isMet(match.podSelector(), pod::labels)
         ? "podSelector"
-        : !selects(match.namespaceSelector(), pod::namespaceLabels) ? "namespaceSelector" : "";
+        : !isMet(match.namespaceSelector(), pod::namespaceLabels) ? "namespaceSelector" : "";
   }
 
-  private static boolean selects(
+  private static boolean isMet(
       @Nullable LabelSelector selector, Supplier<Map<String, String>> source) {
     if (selector == null || isEmpty(selector)) {
       return true;

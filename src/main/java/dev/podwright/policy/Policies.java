@@ -106,20 +106,20 @@ public final class Policies {
   }
 
   /** Those of the platform's that apply to a pod in a namespace. */
-  Policies covering(SelectionTarget pod) {
+  Policies selecting(SelectionTarget pod) {
     PolicyIndex known = index;
     if (known == null) {
       known = new PolicyIndex(all);
       index = known;
     }
-    List<Policy> covering = new ArrayList<>();
+    List<Policy> selecting = new ArrayList<>();
     BitSet candidates = known.candidates(pod);
     for (int i = candidates.nextSetBit(0); i >= 0; i = candidates.nextSetBit(i + 1)) {
-      if (all.get(i).header().selector().covers(pod)) {
-        covering.add(all.get(i));
+      if (all.get(i).header().selector().selects(pod)) {
+        selecting.add(all.get(i));
       }
     }
-    return new Policies(Collections.unmodifiableList(covering));
+    return new Policies(Collections.unmodifiableList(selecting));
   }
 
   public <P extends Policy> List<P> ofType(Class<P> type) {

@@ -16,14 +16,14 @@ public record PoliciesInNamespace(Policies platform, List<Policy> own) {
   }
 
   /** Those that apply to a pod. */
-  public Policies covering(SelectionTarget pod) {
-    Policies covering = platform.covering(pod);
+  public Policies selecting(SelectionTarget pod) {
+    Policies selecting = platform.selecting(pod);
     return own.isEmpty()
-        ? covering
+        ? selecting
         : Policies.of(
             Stream.concat(
-                    covering.all().stream(),
-                    own.stream().filter(policy -> policy.header().selector().covers(pod)))
+                    selecting.all().stream(),
+                    own.stream().filter(policy -> policy.header().selector().selects(pod)))
                 .toList());
   }
 

@@ -20,6 +20,7 @@ import dev.podwright.policy.Policies;
 import dev.podwright.review.Reviewer;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
+import dev.podwright.workload.operators.WorkloadStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -132,7 +133,7 @@ public record ClusterScan(Cluster cluster, Reviewer reviewer) {
   private static boolean isActive(JsonNode object) {
     Optional<Owner> owner = Owner.of(object);
     return !Meta.isBeingDeleted(object)
-        && !Meta.hasEnded(object)
+        && !new WorkloadStatus(object).hasEnded()
         && !(owner.isPresent() && object.path("spec").path("replicas").intValue(1) == 0)
         && owner.filter(found -> found.kind().equals("Node")).isEmpty();
   }

@@ -56,7 +56,7 @@ class PolicyIndexTest {
     PodTemplate template = WorkloadKinds.POD.templates(pod).get(0);
     Map<String, String> labels = Map.of(random.nextBoolean() ? "tier" : "other", value.get());
     for (String namespace : List.of("a", "b", "team", "team-", "team-1")) {
-      assertThat(policies.covering(new SelectionTarget(namespace, () -> labels, template)).all())
+      assertThat(policies.selecting(new SelectionTarget(namespace, () -> labels, template)).all())
           .isEqualTo(
               policies.all().stream()
                   .filter(
@@ -64,7 +64,7 @@ class PolicyIndexTest {
                           policy
                               .header()
                               .selector()
-                              .covers(new SelectionTarget(namespace, () -> labels, template)))
+                              .selects(new SelectionTarget(namespace, () -> labels, template)))
                   .toList());
     }
   }

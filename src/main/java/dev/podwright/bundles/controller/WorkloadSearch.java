@@ -3,12 +3,12 @@ package dev.podwright.bundles.controller;
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
-import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Statuses;
 import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.WorkloadStatus;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
@@ -71,7 +71,7 @@ final class WorkloadSearch {
           kind.resource(),
           kind.isNamespaced() ? namespace : "",
           workload -> {
-            if (!Meta.hasEnded(workload)) {
+            if (!new WorkloadStatus(workload).hasEnded()) {
               namedBy(workload).filter(sought::contains).forEach(search.found()::add);
             }
           });

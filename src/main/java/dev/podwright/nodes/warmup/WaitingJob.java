@@ -8,6 +8,7 @@ import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
+import dev.podwright.workload.operators.WorkloadStatus;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -56,8 +57,8 @@ record WaitingJob(
 
   /** An operator's workload stands for those that the operator makes of it. */
   static boolean isWaiting(JsonNode object, WorkloadKinds kinds) {
-    return Meta.isSuspended(object)
-        && !Meta.hasEnded(object)
+    return new WorkloadStatus(object).isSuspended()
+        && !new WorkloadStatus(object).hasEnded()
         && !Meta.isBeingDeleted(object)
         && Owner.of(object)
             .flatMap(owner -> kinds.find(Resource.groupOf(owner.apiVersion()), owner.kind()))

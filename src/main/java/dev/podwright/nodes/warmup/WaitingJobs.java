@@ -130,7 +130,7 @@ final class WaitingJobs {
     List<CompiledNodeWarmup> warmups =
         policies.inForce(CompiledNodeWarmup.TYPE, CompiledNodeWarmup.class).stream()
             .filter(warmup -> warmup.waitingJobs().isPresent())
-            .filter(warmup -> warmup.waitingJobs().get().pods().mayCover(key.namespace()))
+            .filter(warmup -> warmup.waitingJobs().get().pods().maySelectIn(key.namespace()))
             .toList();
     Watch<Revision> watch = requireNonNull(watches.get(key.kind()));
     if (warmups.isEmpty() || watch.get(key.namespace(), key.name()).isEmpty()) {

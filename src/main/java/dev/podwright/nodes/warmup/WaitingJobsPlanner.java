@@ -112,7 +112,7 @@ final class WaitingJobsPlanner {
     List<NodeWarmupStatus.Image> images = new ArrayList<>();
     List<NodeWarmupStatus.LeftOut> leftOut = new ArrayList<>();
     for (WaitingJob job : jobs) {
-      if (job.whyNone().isPresent() && limits.pods().mayCover(job.namespace())) {
+      if (job.whyNone().isPresent() && limits.pods().maySelectIn(job.namespace())) {
         leftOut.add(leftOut("", job, job.whyNone().get()));
       }
     }

@@ -2,7 +2,6 @@ package dev.podwright.workload.operators;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Condition;
-import dev.podwright.k8s.Meta;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -18,6 +17,7 @@ public record WorkloadStatus(JsonNode workload) {
           "/status/jobStatus",
           "/status/jobDeploymentStatus");
 
+  private static final Set<String> ENDS = Set.of("Complete", "Completed", "Succeeded", "Failed");
   private static final Set<String> FAILURES = Set.of("Failed", "FAILED", "Aborted", "Terminated");
 
   /** As {@code podwright runs} prints it. */
@@ -33,11 +33,24 @@ public record WorkloadStatus(JsonNode workload) {
         || failure().isPresent()) {
       return State.Failed;
     }
-    if (Meta.hasEnded(workload)
-        || Json.text(workload, "status", "state", "phase").equals("Completed")) {
+    if (hasEnded() || Json.text(workload, "status", "state", "phase").equals("Completed")) {
       return State.Succeeded;
     }
-    return Meta.isSuspended(workload) ? State.Queued : State.Running;
+    return isSuspended() ? State.Queued : State.Running;
+  }
+
+  /** Whether it is held back from making its pods, as a queue holds it. */
+  public boolean isSuspended() {
+    return workload.at("/spec/suspend").booleanValue(false)
+        || workload.at("/spec/runPolicy/suspend").booleanValue(false);
+  }
+
+  /** Whether it has run to its end. */
+  public boolean hasEnded() {
+    return ENDS.contains(Json.text(workload, "status", "phase"))
+        || ENDS.contains(Json.text(workload, "status", "jobDeploymentStatus"))
+        || Condition.allOf(workload).stream()
+            .anyMatch(condition -> condition.isTrue() && ENDS.contains(condition.type()));
   }
 
   /** The message of the condition that says that it has failed. */
