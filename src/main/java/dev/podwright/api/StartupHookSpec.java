@@ -45,6 +45,6 @@ public record StartupHookSpec(
         @Nullable OnUnknownEntrypoint onUnknownEntrypoint)
     implements HookSpec {
 
-  /** The script travels as one argument, and Linux limits an argument to 128 KiB. */
+  /** The script is passed as one argument, and Linux limits an argument to 128 KiB. */
   public static final int MAX_SCRIPT_BYTES = 65_536;
 }

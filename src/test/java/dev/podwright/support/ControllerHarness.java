@@ -105,7 +105,7 @@ public final class ControllerHarness {
   }
 
   public List<ObjectNode> all(Resource resource) {
-    return server.list(resource.plural(), "", "", "");
+    return server.list(resource, "", "", "");
   }
 
   /** The writes since the last call, without Events, such as {@code PATCH nodes/gpu-1}. */

@@ -1,5 +1,6 @@
 package dev.podwright.support;
 
+import dev.podwright.k8s.Resource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -41,7 +42,7 @@ import tools.jackson.databind.node.ObjectNode;
 public final class InMemoryApiServer implements Cluster.Transport, Watches {
   private static final Pattern PATH =
       Pattern.compile(
-          "(?:api|apis/[^/]+)/[^/]+(?:/namespaces/(?<namespace>[^/?]+)(?=/))?/(?<plural>[^/?]+)"
+          "(?:api|apis/(?<group>[^/]+))/[^/]+(?:/namespaces/(?<namespace>[^/?]+)(?=/))?/(?<plural>[^/?]+)"
               + "(?:/(?<name>[^/?]+))?(?:/(?<part>[^/?]+))?(?:\\?(?<query>.*))?");
 
   /**
@@ -114,10 +115,11 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
     return Optional.ofNullable(objects.get(key(plural, namespace, name))).map(ObjectNode::deepCopy);
   }
 
-  List<ObjectNode> list(String plural, String namespace, String labels, String fields) {
+  List<ObjectNode> list(Resource resource, String namespace, String labels, String fields) {
     return objects.entrySet().stream()
-        .filter(entry -> entry.getKey().startsWith(plural + "/"))
+        .filter(entry -> entry.getKey().startsWith(resource.plural() + "/"))
         .map(Map.Entry::getValue)
+.filter(object -> isInGroupOf(resource, object))
         .filter(object -> selects(namespace, labels, fields, object))
         .map(ObjectNode::deepCopy)
         .toList();
@@ -156,7 +158,7 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
   public void subscribe(Scope scope, Subscriber subscriber) {
     subscriptions.add(new Subscription(scope, subscriber));
     List<ObjectNode> listed =
-        list(scope.resource().plural(), scope.namespace(), scope.labels(), scope.fields());
+        list(scope.resource(), scope.namespace(), scope.labels(), scope.fields());
     deliver(
         () -> {
           subscriber.beginList();
@@ -168,7 +170,7 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
   private void announce(String plural, ObjectNode object, boolean exists) {
     for (Subscription subscription : List.copyOf(subscriptions)) {
       Scope scope = subscription.scope();
-      if (scope.resource().plural().equals(plural)) {
+      if (scope.resource().plural().equals(plural) && isInGroupOf(scope.resource(), object)) {
         ObjectNode sent = object.deepCopy().setAll(scope.resource().newObject());
         boolean selected =
             exists && selects(scope.namespace(), scope.labels(), scope.fields(), sent);
@@ -178,6 +180,12 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
                 : () -> subscription.subscriber().remove(sent));
       }
     }
+  }
+
+  /** Two groups have a resource named jobs. Events are the same objects in both of theirs. */
+  private static boolean isInGroupOf(Resource resource, JsonNode object) {
+    return resource.plural().equals("events")
+        || resource.group().equals(Resource.groupOf(Json.text(object, "apiVersion")));
   }
 
   private void deliver(Runnable event) {
@@ -206,12 +214,12 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
     requests.add(request);
     Function<Request, Cluster.Reply> answer = answers.get(request.toString());
     return completedFuture(
-        answer != null ? answer.apply(request) : serve(request, part.apply("query")));
+        answer != null ? answer.apply(request) : serve(request, part.apply("group"), part.apply("query")));
   }
 
-  private Cluster.Reply serve(Request request, String query) {
+  private Cluster.Reply serve(Request request, String group, String query) {
     if (request.name().isEmpty()) {
-      return request.method().equals("POST") ? create(request) : list(request, query);
+      return request.method().equals("POST") ? create(request) : list(request, group, query);
     }
     ObjectNode stored = find(request.plural(), request.namespace(), request.name()).orElse(null);
     if (stored == null) {
@@ -249,7 +257,7 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
         : reply(201, store(request.plural(), object));
   }
 
-  private Cluster.Reply list(Request request, String query) {
+  private Cluster.Reply list(Request request, String group, String query) {
     UnaryOperator<String> parameter =
         name ->
             Pattern.compile(name + "=([^&]*)")
@@ -261,8 +269,7 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
     ObjectNode page = Json.object();
     page.putArray("items")
         .addAll(
-            list(
-                request.plural(),
+            list(new Resource(group + "/v1", "", request.plural()),
                 request.namespace(),
                 parameter.apply("labelSelector"),
                 parameter.apply("fieldSelector")));

@@ -63,12 +63,9 @@ class WaitingJobsControllerTest {
 
   private void start() {
     HelperImage helper = Reviews.helper(Reviews.HELPER);
-    // The harness does not tell Volcano's jobs from Kubernetes' own.
-    var kinds =
-        new WorkloadKinds(List.of(WorkloadKinds.STANDARD.find("batch", "Job").orElseThrow()));
     var images =
         new JobImages(
-            new Reviewer(Catalog.STANDARD.pipeline(helper), kinds, Lookups.OFFLINE),
+            new Reviewer(Catalog.STANDARD.pipeline(helper), WorkloadKinds.STANDARD, Lookups.OFFLINE),
             (image, credentials) -> completedFuture(registryAnswer),
             harness.clock);
     var settings = new PrepullSettings(helper, 1, List.of("example.com/starting"));
