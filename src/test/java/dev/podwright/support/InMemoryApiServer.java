@@ -1,6 +1,5 @@
 package dev.podwright.support;
 
-import dev.podwright.k8s.Resource;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -10,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.client.Watches;
@@ -119,7 +119,7 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
     return objects.entrySet().stream()
         .filter(entry -> entry.getKey().startsWith(resource.plural() + "/"))
         .map(Map.Entry::getValue)
-.filter(object -> isInGroupOf(resource, object))
+        .filter(object -> isInGroupOf(resource, object))
         .filter(object -> selects(namespace, labels, fields, object))
         .map(ObjectNode::deepCopy)
         .toList();
@@ -214,7 +214,9 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
     requests.add(request);
     Function<Request, Cluster.Reply> answer = answers.get(request.toString());
     return completedFuture(
-        answer != null ? answer.apply(request) : serve(request, part.apply("group"), part.apply("query")));
+        answer != null
+            ? answer.apply(request)
+            : serve(request, part.apply("group"), part.apply("query")));
   }
 
   private Cluster.Reply serve(Request request, String group, String query) {
@@ -269,7 +271,8 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
     ObjectNode page = Json.object();
     page.putArray("items")
         .addAll(
-            list(new Resource(group + "/v1", "", request.plural()),
+            list(
+                new Resource(group + "/v1", "", request.plural()),
                 request.namespace(),
                 parameter.apply("labelSelector"),
                 parameter.apply("fieldSelector")));

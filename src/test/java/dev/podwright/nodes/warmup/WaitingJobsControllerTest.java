@@ -65,7 +65,8 @@ class WaitingJobsControllerTest {
     HelperImage helper = Reviews.helper(Reviews.HELPER);
     var images =
         new JobImages(
-            new Reviewer(Catalog.STANDARD.pipeline(helper), WorkloadKinds.STANDARD, Lookups.OFFLINE),
+            new Reviewer(
+                Catalog.STANDARD.pipeline(helper), WorkloadKinds.STANDARD, Lookups.OFFLINE),
             (image, credentials) -> completedFuture(registryAnswer),
             harness.clock);
     var settings = new PrepullSettings(helper, 1, List.of("example.com/starting"));
