@@ -5,15 +5,15 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.StringNode;
 
 /**
  * One of the conditions in any object's status.
  *
  * @param status True, False or Unknown
- * @param since its lastTransitionTime
  */
 public record Condition(
-    String type, String status, String reason, String message, Optional<Instant> since) {
+    String type, String status, String reason, String message, String lastTransitionTime) {
 
   public static List<Condition> allOf(JsonNode object) {
     return object.path("status").path("conditions").valueStream().map(Condition::of).toList();
@@ -30,7 +30,12 @@ public record Condition(
         Json.text(json, "status"),
         Json.text(json, "reason"),
         Meta.message(json),
-        Json.instant(json.path("lastTransitionTime")));
+        Json.text(json, "lastTransitionTime"));
+  }
+
+  /** It is parsed only here, since most of a cluster's conditions are never asked for it. */
+  public Optional<Instant> since() {
+    return Json.instant(StringNode.valueOf(lastTransitionTime));
   }
 
   public boolean isTrue() {

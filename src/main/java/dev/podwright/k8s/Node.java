@@ -42,7 +42,7 @@ public record Node(
         condition.status(),
         Text.cut(condition.reason(), MAX_TEXT_BYTES),
         Text.cut(condition.message(), MAX_TEXT_BYTES),
-        condition.since());
+        condition.lastTransitionTime());
   }
 
   /** The nodes of a pool have nearly the same values, so each is held once. */
