@@ -24,12 +24,11 @@ import tools.jackson.databind.node.ObjectNode;
 /** From the last release, which is built from this repository's history, to this one and back. */
 @Tag("long")
 class UpgradeIT extends OnInstallation {
-  private static final String RELEASE = "880f1a4";
+  private static final String RELEASE = "3cf10d3";
   private static final String APPLY_CRDS =
       "apply --server-side --force-conflicts --field-manager=helm -f charts/podwright/crds";
 
   @TempDir Path release;
-  @TempDir Path keys;
 
   @Test
   void nothingIsLostWrappedTwiceOrRestarted() throws IOException {
@@ -48,12 +47,16 @@ class UpgradeIT extends OnInstallation {
     cluster.kubectl("delete", "namespace", "podwright-prepull", "podwright-node-health").ok();
     try {
       try {
-        Shell.run(release.resolve("src/test/cluster/testbed").toString(), "deploy").ok();
+        Shell.run(
+                release.resolve("src/test/cluster/testbed").toString(),
+                "deploy",
+                "--set=nodeWarmup.waitingJobs=true,nodeHealth.evict=true")
+            .ok();
       } finally {
         Files.writeString(values, ownValues);
       }
       cluster.api().forgetKinds();
-      upgradeAndRollBack();
+      upgradeAndRollBack(Json.text(Yaml.object(ownValues), "image", "tag"));
     } finally {
       cluster.kubectl(APPLY_CRDS.split(" ", -1)).ok();
       install();
@@ -61,8 +64,8 @@ class UpgradeIT extends OnInstallation {
     }
   }
 
-  private void upgradeAndRollBack() {
-    applyPolicies(allowList(), hook("h", "echo hook", ""), defaults(""));
+  private void upgradeAndRollBack(String newTag) {
+    givePoliciesToTheLastRelease();
     Storage storage = Storage.create(this, "ReadWriteMany");
     String digest = storage.push(Storage.tree("name", "code\n"));
     ObjectNode service =
@@ -88,12 +91,19 @@ class UpgradeIT extends OnInstallation {
     Map<String, JsonNode> before = whatMustStay();
     String oldImage = webhookImage();
 
-    assertThat(cluster.helm("upgrade", "podwright", CHART, cluster.values()).refused())
-        .contains("kubectl " + APPLY_CRDS);
     assertNoRequestFailsDuring(
         () -> {
           cluster.kubectl(APPLY_CRDS.split(" ", -1)).ok();
-          install();
+          cluster
+              .helm(
+                  "upgrade",
+                  "podwright",
+                  CHART,
+                  "--reset-then-reuse-values",
+                  "--wait",
+                  "--set-string=image.tag=" + newTag)
+              .ok();
+          awaitSettled();
         });
     cluster.api().forgetKinds();
     assertThat(webhookImage()).isNotEqualTo(oldImage);
@@ -103,82 +113,64 @@ class UpgradeIT extends OnInstallation {
     send(job("of-the-upgrade", withBundle("echo $SITE; cat name", digest), true), "apply").ok();
     before = whatMustStay();
 
-    useEveryNewField();
+    assertEveryNewFieldIsInUse();
     assertNoRequestFailsDuring(
         () -> {
           rollBackAsTheChangelogSays();
           awaitSettled();
         });
-    assertThat(release.resolve("policies-0.2.0.yaml")).content().contains("mustExist", "onNodes");
     assertThat(webhookImage()).isEqualTo(oldImage);
     assertThat(whatMustStay()).isEqualTo(before);
-    assertThat(cluster.get("traineroverrides,nodehealthpolicies").get("items")).hasSize(2);
     resume("for-the-rollback");
     resume("of-the-upgrade");
   }
 
-  /** The policies of the test keep their names, and their old fields. */
-  private void useEveryNewField() {
-    install(OnNodePolicies.ALL_ON);
-    images.pushAs("/app:1");
-    String verify =
-        new Signer(cluster, keys)
-            .verifying("signed.test")
-            .replace(
-                "cosign:", "signatureSource: {from: signed.test, to: signatures.test}, cosign:");
-    applyPolicies(
-        allowList().replace("/'}]", "/', fallbacks: [spare.test]}]")
-            + """
-
-              message: Ask us.
-              allowBundles: [code.test]
-              mustExist: true
-              endOfLife: Deny
-              placeholders: [later]
-              %s
-            """
-                .formatted(verify),
-        hook("h", "echo hook", "message: Ask us.\nlogTiming: true\ninitContainers: [setup]"),
-        hook("gpu", "exit 1", "when: {resources: [nvidia.com/gpu], images: [gpu.test]}"),
-        hook("pool", "exit 1", "onNodes: {pool: a100}"),
-        hook(
-            "files",
-            "true",
-            "files: [{name: a, configMap: a, optional: true}, {name: b, secret: b, optional: true}]"),
-        defaults("message: Ask us."),
-        Yaml.policy("TrainerOverride", "t", "scope: MPI\nmessage: Ask us."));
+  /** The webhook of the last release tells only how many policies it has in force. */
+  private void givePoliciesToTheLastRelease() {
+    String defaults =
+        "podConfig: {spec: {containers: [{name: '*', env: [{name: SITE, value: west}]}]}}";
+    for (String document :
+        List.of(
+            mirrorPolicy(),
+            hook("h", "echo hook", ""),
+            Yaml.policy("PodDefaults", "d", defaults))) {
+      send(confined(document), "apply").ok();
+    }
     String pool = "nodeSelector: {pool: none}\n";
     for (String document :
         List.of(
-            Yaml.namespaceHook(namespace, "team", "script: 'true'"),
+            Yaml.namespaceHook(namespace, "team", "script: echo team"),
             Yaml.policy("NodeWarmup", namespace, pool + "waitingJobs: {}"),
-            Yaml.policy(
-                "NodeHealthPolicy",
-                namespace,
-                pool
-                    + "evict: {after: 1m, resources: [a.test/gpu]}\nquarantine: {taints: 3, within: 1h}"))) {
+            Yaml.policy("NodeHealthPolicy", namespace, pool + "evict: {after: 1m}"))) {
       ObjectNode policy = Yaml.object(document);
       Meta.setLabel(policy, LABEL, namespace);
       send(policy, "apply").ok();
     }
-    kubectl("wait", "--for=condition=Ready", "podwright", "-l", LABEL + "=" + namespace).ok();
+    awaitPoliciesOfAnyRelease();
+  }
 
+  private void awaitPoliciesOfAnyRelease() {
+    kubectl("wait", "--for=condition=Ready", "podwright", "-l", LABEL + "=" + namespace).ok();
+    TestCluster.eventually(
+        () -> assertThat(cluster.metric("podwright_policies ")).containsOnly(3.0));
+  }
+
+  /** A field that the last release does not know must be in use when the test rolls back. */
+  private void assertEveryNewFieldIsInUse() {
     Set<String> unused = SpecFields.ofChart(Path.of(CHART));
     unused.removeAll(SpecFields.ofChart(release.resolve("charts/podwright")));
-    assertThat(unused).contains("ImagePolicy.mustExist");
     cluster
         .get("-n", namespace, "podwright")
         .get("items")
         .forEach(policy -> unused.removeAll(SpecFields.of(policy)));
-    unused.removeIf(field -> field.matches("(NamespaceHook|NodeWarmup|DenialHistory)\\b.*"));
-    assertThat(unused).as("new fields of the old kinds that no policy has").isEmpty();
+    assertThat(unused).as("new fields that no policy of this test has").isEmpty();
   }
 
   private void rollBackAsTheChangelogSays() {
     String steps =
         SourceFile.read(Path.of("docs/changelog.md"))
             .text()
-            .split("## Rolling back to 0.1.0", -1)[1]
+            .split("## Rolling back to 0.2.0", -1)[1]
             .split("```(sh)?\n", -1)[1];
     String tools = Path.of(Needs.program("helm")).getParent().toString();
     cluster
@@ -196,18 +188,6 @@ class UpgradeIT extends OnInstallation {
         .ok();
   }
 
-  private String allowList() {
-    return mirrorPolicy().replace("allow: [", "allow: [mcr.microsoft.com, ");
-  }
-
-  private static String defaults(String more) {
-    return Yaml.policy(
-        "PodDefaults",
-        "d",
-        "podConfig: {spec: {containers: [{name: '*', env: [{name: SITE, value: west}]}]}}\n"
-            + more);
-  }
-
   private ObjectNode withBundle(String script, String digest) {
     return Yaml.annotated(shellPod(script), "source-bundle", digest, "source-claim", "data");
   }
@@ -222,7 +202,8 @@ class UpgradeIT extends OnInstallation {
   private void resume(String job) {
     kubectl("patch", "job", job, "-p", "{\"spec\": {\"suspend\": false}}").ok();
     kubectl("wait", "--for=condition=Complete", "job/" + job, "--timeout=2m").ok();
-    assertThat(kubectl("logs", "job/" + job, "-c", "main").ok()).isEqualTo("hook\nwest\ncode\n");
+    assertThat(kubectl("logs", "job/" + job, "-c", "main").ok())
+        .isEqualTo("hook\nteam\nwest\ncode\n");
   }
 
   private String webhookImage() {
@@ -233,14 +214,11 @@ class UpgradeIT extends OnInstallation {
    * By kind and name: each object's identity and spec, a bundle's phase, and a pod's containers.
    */
   private Map<String, JsonNode> whatMustStay() {
-    cluster.awaitPolicies();
+    awaitPoliciesOfAnyRelease();
     Map<String, JsonNode> objects = new TreeMap<>();
     for (JsonNode object :
         cluster
-            .get(
-                "-n",
-                namespace,
-                "pods,jobs,deployments,sourcebundles,imagepolicies,startuphooks,poddefaults")
+            .get("-n", namespace, "pods,jobs,deployments,sourcebundles,podwright")
             .get("items")) {
       ObjectNode kept =
           Json.object()

@@ -1,13 +1,17 @@
 package dev.podwright.compatibility;
 
+import static com.github.tomakehurst.wiremock.client.WireMock.any;
 import static com.github.tomakehurst.wiremock.client.WireMock.get;
 import static com.github.tomakehurst.wiremock.client.WireMock.ok;
 import static com.github.tomakehurst.wiremock.client.WireMock.okJson;
 import static com.github.tomakehurst.wiremock.client.WireMock.post;
+import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathMatching;
 
 import dev.podwright.base.pem.Pem;
 import dev.podwright.support.FakeRegistry;
+import dev.podwright.support.OciArtifact;
+import dev.podwright.support.Shell;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -20,7 +24,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Runs a program's servers under a release's stored policies, with a stand-in for all they call.
@@ -28,7 +34,7 @@ import java.util.List;
 final class Loopback implements AutoCloseable {
   private static final String TOKEN = "any-token";
 
-  private final Identity authority = Issuer.authority(Instant.now());
+  private final Identity authority;
   private final FakeRegistry remote = new FakeRegistry();
   private final List<Server> servers = new ArrayList<>();
   private final Program program;
@@ -39,16 +45,42 @@ final class Loopback implements AutoCloseable {
     this.program = program;
     this.release = release;
     this.folder = folder;
-    Identity serving = Issuer.serving(authority, List.of("127.0.0.1"), Instant.now());
-    Files.writeString(folder.resolve("ca.crt"), Pem.of(authority.chain()));
-    Files.writeString(folder.resolve("tls.crt"), Pem.of(serving.chain()));
-    Files.writeString(folder.resolve("tls.key"), Pem.of(serving.key()));
+    this.authority = writeCertificates(folder);
     Files.writeString(
         folder.resolve("registries.yaml"), "registries: {'*': {endpoint: '" + remote.url() + "'}}");
     Release.read(release.input("registry.json"))
         .forEachEntry(
             (path, body) ->
                 remote.stubFor(get(path).atPriority(10).willReturn(ok(body.asString()))));
+    if (Files.exists(release.stored("pushed.json"))) {
+      Release.read(release.stored("pushed.json")).forEachEntry(this::servePushed);
+    }
+  }
+
+  private void servePushed(String path, JsonNode base64) {
+    byte[] body = Base64.getDecoder().decode(base64.asString());
+    remote.stubFor(
+        any(urlPathEqualTo(path))
+            .willReturn(
+                ok().withBody(body).withHeader("Docker-Content-Digest", OciArtifact.digest(body))));
+  }
+
+  /** Writes ca.crt, tls.crt and tls.key for 127.0.0.1, and returns the authority. */
+  static Identity writeCertificates(Path folder) throws IOException {
+    Identity authority = Issuer.authority(Instant.now());
+    Identity serving = Issuer.serving(authority, List.of("127.0.0.1"), Instant.now());
+    Files.writeString(folder.resolve("ca.crt"), Pem.of(authority.chain()));
+    Files.writeString(folder.resolve("tls.crt"), Pem.of(serving.chain()));
+    Files.writeString(folder.resolve("tls.key"), Pem.of(serving.key()));
+    return authority;
+  }
+
+  /** Runs a command that talks to the registry, without the user's Docker logins. */
+  Shell.Result run(Object... arguments) {
+    ProcessBuilder command = program.process(arguments).directory(folder.toFile());
+    command.command().add("--registries=registries.yaml");
+    command.environment().put("DOCKER_CONFIG", folder.toString());
+    return Shell.run(command, "");
   }
 
   FakeRegistry registry() {
@@ -79,7 +111,13 @@ final class Loopback implements AutoCloseable {
   }
 
   Server controller(Path kubeconfig) throws IOException {
-    return start(program.process("controller", "--kubeconfig=" + kubeconfig));
+    return start(
+        program.process(
+            "controller",
+            "--kubeconfig=" + kubeconfig,
+            "--evict",
+            "--waiting-jobs",
+            "--startup-taint=example.com/starting"));
   }
 
   WebhookClient client(Server webhook) {
@@ -121,7 +159,9 @@ final class Loopback implements AutoCloseable {
         .command()
         .addAll(
             List.of(
-                "--registries=registries.yaml", "--helper-image=mirror.test/podwright:upgraded"));
+                "--registries=registries.yaml",
+                "--hooks-on-nodes",
+                "--helper-image=mirror.test/podwright:upgraded"));
     var server =
         new Server(
             command.directory(folder.toFile()), Files.createTempFile(folder, "server", ".log"));

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** After an upgrade, the webhook works with the policies and the Job that a release stored. */
+/** After an upgrade, the webhook works with the policies and the Jobs that a release stored. */
 @ParameterizedClass
 @MethodSource("dev.podwright.compatibility.Release#all")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -50,8 +51,10 @@ class StoredObjectsTest {
   }
 
   @Test
-  void theAdmittedJobIsAppliedAgainUnchanged() {
-    assertThat(reapplied(admittedJob()).at(TEMPLATE)).isEqualTo(admittedJob().at(TEMPLATE));
+  void eachAdmittedJobIsAppliedAgainUnchanged() {
+    for (ObjectNode job : release.admittedJobs()) {
+      assertThat(reapplied(job, job).at(TEMPLATE)).isEqualTo(job.at(TEMPLATE));
+    }
   }
 
   @Test
@@ -61,44 +64,55 @@ class StoredObjectsTest {
     ObjectNode merged = admittedJob();
     merged.withObject(TEMPLATE + CONTAINER).setAll(submittedJob().withObject(TEMPLATE + CONTAINER));
     assertThat(merged.at(TEMPLATE)).isNotEqualTo(admittedJob().at(TEMPLATE));
-    assertThat(reapplied(merged).at(TEMPLATE)).isEqualTo(admittedJob().at(TEMPLATE));
+    assertThat(reapplied(merged, admittedJob()).at(TEMPLATE)).isEqualTo(admittedJob().at(TEMPLATE));
   }
 
   @Test
-  void aPodOfTheAdmittedJobIsWrappedOnce() {
-    ObjectNode job = admittedJob();
+  void aPodOfEachAdmittedJobIsWrappedOnce() {
+    for (ObjectNode job : release.admittedJobs()) {
+      ObjectNode pod = podOf(job);
+      ObjectNode review = reviewOf(pod);
+      review
+          .withObject("/request/userInfo")
+          .put("username", "system:serviceaccount:kube-system:job-controller");
+
+      JsonNode admitted = admit(review);
+
+      assertThat(initContainersOf(admitted)).isEqualTo(initContainersOf(pod));
+      // A pod of a Job from 0.1.0 gains the scratch folder that goes with today's wrapper.
+      for (JsonNode each : List.of(pod, admitted)) {
+        Edits.removeNamed(Yaml.container(each), "volumeMounts", Injected.SCRATCH_VOLUME);
+        Edits.removeNamed(Yaml.spec(each), "volumes", Injected.SCRATCH_VOLUME);
+      }
+      assertThat(admitted.at("/spec/containers")).isEqualTo(pod.at("/spec/containers"));
+      assertThat(admitted.at("/spec/volumes"))
+          .containsExactlyInAnyOrderElementsOf(pod.at("/spec/volumes"));
+    }
+  }
+
+  private static ObjectNode podOf(JsonNode job) {
+    String name = job.at("/metadata/name").asString();
     ObjectNode pod = job.withObject(TEMPLATE).deepCopy().put("apiVersion", "v1").put("kind", "Pod");
     pod.withObject("/metadata")
-        .put("generateName", "train-")
+        .put("generateName", name + "-")
+        .put("namespace", job.at("/metadata/namespace").asString())
         .withArray("/ownerReferences")
         .addObject()
         .put("apiVersion", "batch/v1")
         .put("kind", "Job")
-        .put("name", "train")
+        .put("name", name)
         .put("uid", job.at("/metadata/uid").asString())
         .put("controller", true);
-    ObjectNode review = WebhookClient.review(pod);
-    review
-        .withObject("/request/userInfo")
-        .put("username", "system:serviceaccount:kube-system:job-controller");
+    return pod;
+  }
 
-    JsonNode admitted = admit(review);
-
-    assertThat(
-            admitted
-                .at("/spec/initContainers")
-                .valueStream()
-                .map(init -> init.path("name").asString()))
-        .containsExactly("podwright-init");
-    assertThat(admitted.at("/spec/initContainers/0/args").valueStream().map(JsonNode::asString))
-        .containsOnlyOnce(
-            "--hook=greet", "--run=greet", "--container=main", "--source=main", "--file=run");
-    // A new pod runs this release's wrapper, and gains only the scratch folder that goes with it.
-    Edits.removeNamed(Yaml.container(admitted), "volumeMounts", Injected.SCRATCH_VOLUME);
-    Edits.removeNamed(Yaml.spec(admitted), "volumes", Injected.SCRATCH_VOLUME);
-    assertThat(admitted.at("/spec/containers")).isEqualTo(pod.at("/spec/containers"));
-    assertThat(admitted.at("/spec/volumes"))
-        .containsExactlyInAnyOrderElementsOf(pod.at("/spec/volumes"));
+  /** What each one runs. A new pod gets today's helper image, and the same image of its code. */
+  private static List<String> initContainersOf(JsonNode pod) {
+    return pod.at("/spec/initContainers")
+        .valueStream()
+        .flatMap(init -> Stream.of("name", "image", "command", "args").map(init::path))
+        .map(field -> field.toString().replace("podwright:released", "podwright:upgraded"))
+        .toList();
   }
 
   @Test
@@ -145,13 +159,12 @@ class StoredObjectsTest {
 
   @Test
   void everyStoredObjectCanBeSavedAgain() {
-    List<JsonNode> objects =
-        new ArrayList<>(Release.read(release.stored("policies.yaml")).path("items").values());
+    List<JsonNode> objects = new ArrayList<>(release.storedObjects("policies.yaml"));
     objects.add(Release.read(release.stored("source-bundle.yaml")));
     assertThat(objects)
         .allSatisfy(
             object -> {
-              JsonNode answer = webhook.ask("/validate", WebhookClient.review((ObjectNode) object));
+              JsonNode answer = webhook.ask("/validate", reviewOf((ObjectNode) object));
               assertThat(answer.path("allowed").asBoolean()).as("%s", answer).isTrue();
             });
   }
@@ -164,14 +177,20 @@ class StoredObjectsTest {
     return Release.read(release.stored("submitted-job.yaml"));
   }
 
-  private JsonNode reapplied(ObjectNode job) {
-    ObjectNode review = WebhookClient.review(job);
+  private JsonNode reapplied(ObjectNode job, ObjectNode stored) {
+    ObjectNode review = reviewOf(job);
     review
         .withObject("/request")
         .put("operation", "UPDATE")
-        .put("name", "train")
-        .set("oldObject", admittedJob());
+        .put("name", stored.at("/metadata/name").asString())
+        .set("oldObject", stored);
     return admit(review);
+  }
+
+  private static ObjectNode reviewOf(ObjectNode object) {
+    ObjectNode review = WebhookClient.review(object);
+    review.withObject("/request").put("namespace", object.at("/metadata/namespace").asString(""));
+    return review;
   }
 
   /** Takes a request through both webhooks, and returns the object that would be stored. */

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -16,7 +17,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Nothing that a release offered is gone. */
 class SurfaceTest {
   /**
-   * With -Drelease.checkout=DIR, the lists that a release's folder lacks are read from that build.
+   * With -Drelease.checkout=DIR, the lists that the newest folder lacks are read from that build.
    */
   private static final String CHECKOUT = System.getProperty("release.checkout", "");
 
@@ -25,23 +26,25 @@ class SurfaceTest {
   @TestFactory
   List<DynamicTest> allThatWasReleasedIsStillThere() throws Exception {
     List<DynamicTest> tests = new ArrayList<>();
-    for (Release release : Release.all()) {
-      if (!CHECKOUT.isEmpty() && !Files.exists(release.listFile("commands"))) {
-        for (var list :
-            Surface.of(Program.builtIn(Path.of(CHECKOUT)), release, scratch).entrySet()) {
-          Files.write(release.listFile(list.getKey()), new TreeSet<>(list.getValue()));
-        }
+    List<Release> releases = Release.all();
+    Release newest = releases.get(releases.size() - 1);
+    if (!CHECKOUT.isEmpty() && !Files.exists(newest.listFile("commands"))) {
+      for (var list : Surface.of(Program.builtIn(Path.of(CHECKOUT)), newest, scratch).entrySet()) {
+        Files.write(newest.listFile(list.getKey()), new TreeSet<>(list.getValue()));
       }
-      Surface.of(Program.current(), release, scratch)
-          .forEach(
-              (name, now) ->
-                  tests.add(
-                      dynamicTest(
-                          name + " of " + release,
-                          () ->
-                              assertThat(breaches(release.list(name), now))
-                                  .as("What breaks users of %s", release.listFile(name))
-                                  .isEmpty())));
+    }
+    // Each release's input holds all of the one before, so one reading serves them all.
+    Map<String, List<String>> today = Surface.of(Program.current(), newest, scratch);
+    for (Release release : releases) {
+      today.forEach(
+          (name, now) ->
+              tests.add(
+                  dynamicTest(
+                      name + " of " + release,
+                      () ->
+                          assertThat(breaches(release.list(name), now))
+                              .as("What breaks users of %s", release.listFile(name))
+                              .isEmpty())));
     }
     assertThat(tests).isNotEmpty();
     return tests;

@@ -1,0 +1,1 @@
+print("training on", open("data.txt").read())
