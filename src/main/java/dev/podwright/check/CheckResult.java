@@ -4,13 +4,17 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.engine.Decision;
+import dev.podwright.k8s.Meta;
 import dev.podwright.workload.Container;
+import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.operators.KubeflowTrainer;
+import java.util.ArrayList;
 import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
 
 /** What {@code check} found for one workload. */
 public record CheckResult(Document document, String namespace, Decision decision) {
+  record NodeImage(String replicatedJob, String container, String image) {}
+
   boolean changed() {
     return decision.allowed() && !decision.object().equals(document.root());
   }
@@ -20,7 +24,7 @@ public record CheckResult(Document document, String namespace, Decision decision
   }
 
   String name() {
-    String name = Json.text(document.root(), "metadata", "name");
+    String name = Meta.name(document.root());
     return name.isEmpty() ? Json.text(document.root(), "metadata", "generateName") : name;
   }
 
@@ -37,18 +41,16 @@ public record CheckResult(Document document, String namespace, Decision decision
   }
 
   /** For a TrainJob, each container of its runtime with the image that it would get. */
-  List<ObjectNode> nodes() {
-    return decision.nodes().stream()
-        .flatMap(
-            pod ->
-                pod.containers(Container.Role.REGULAR).stream()
-                    .filter(container -> !container.image().value().isEmpty())
-                    .map(
-                        container ->
-                            Json.object()
-                                .put("replicatedJob", KubeflowTrainer.replicatedJob(pod))
-                                .put("container", container.name())
-                                .put("image", container.image().value())))
-        .toList();
+  List<NodeImage> nodes() {
+    List<NodeImage> nodes = new ArrayList<>();
+    for (PodTemplate pod : decision.nodes()) {
+      for (Container container : pod.containers(Container.Role.REGULAR)) {
+        String image = container.image().value();
+        if (!image.isEmpty()) {
+          nodes.add(new NodeImage(KubeflowTrainer.replicatedJob(pod), container.name(), image));
+        }
+      }
+    }
+    return nodes;
   }
 }

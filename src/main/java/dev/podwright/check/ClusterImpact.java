@@ -21,7 +21,6 @@ import dev.podwright.scan.ClusterScan;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,14 +61,13 @@ public record ClusterImpact(
   /** For the policies that the cluster has. */
   public static ClusterImpact ofInstalled(
       Terminal terminal, ClusterScan scan, Stage stage, String namespace, PolicyCompiler compiler) {
-    Policies policies =
-        Policies.of(
-            installed(scan, compiler)
-                .orElseThrow(
-                    () ->
-                        new FailureException(
-                            "You may not list the cluster's policies. Ask for that right, or give policy files with -p.",
-                            null)));
+    Optional<Policies> listed = installed(scan, compiler).map(Policies::of);
+    if (listed.isEmpty()) {
+      throw new FailureException(
+          "You may not list the cluster's policies. Ask for that right, or give policy files with -p.",
+          null);
+    }
+    Policies policies = listed.get();
     if (policies.all().isEmpty()) {
       throw new FailureException("The cluster has no policies. Give policy files with -p.", null);
     }
@@ -166,7 +164,7 @@ public record ClusterImpact(
 
   /** {@code -o summary}. */
   public void printLines() {
-    result.surveyed().forEach(subject -> terminal.out().println(summary(subject).line()));
+    result.surveyed().forEach(subject -> terminal.print(summary(subject).line()));
     printSummary();
   }
 
@@ -176,50 +174,40 @@ public record ClusterImpact(
     printSummary();
   }
 
-  private long count(Finding.Level level) {
-    return result.subjects().stream()
-        .filter(
-            subject -> subject.findings().stream().anyMatch(finding -> finding.level() == level))
-        .count();
+  private static boolean has(ClusterScan.Subject subject, Finding.Level level) {
+    return subject.findings().stream().anyMatch(finding -> finding.level() == level);
   }
 
   public void printText() {
     for (ClusterScan.Subject subject : result.subjects()) {
-      terminal.out().println(terminal.paint(Style.bold, summary(subject).title()));
-      subject.findings().stream()
-          .sorted(Comparator.comparing(Finding::level))
-          .forEach(
-              finding ->
-                  terminal
-                      .out()
-                      .println(
-                          "  " + TextReport.label(finding, terminal) + ": " + finding.message()));
+      terminal.print(terminal.paint(Style.bold, summary(subject).title()));
+      new TextReport(terminal, false)
+          .lines(subject.findings(), finding -> "")
+          .forEach(terminal::print);
     }
     printSummary();
   }
 
   private void printSummary() {
     Tally tally = tally();
-    terminal
-        .err()
-        .println(
-            Text.count(tally.workloads(), "workload", "workloads")
-                + ": "
-                + tally.denied()
-                + " would be denied, "
-                + tally.changed()
-                + " changed, "
-                + count(Finding.Level.WARN)
-                + " warned about."
-                + tally.caveats()
-                + " Nothing in the cluster was changed.");
+    long warned =
+        result.subjects().stream().filter(subject -> has(subject, Finding.Level.WARN)).count();
+    terminal.say(
+        Text.count(tally.workloads(), "workload", "workloads")
+            + ": "
+            + tally.denied()
+            + " would be denied, "
+            + tally.changed()
+            + " changed, "
+            + warned
+            + " warned about."
+            + tally.caveats()
+            + " Nothing in the cluster was changed.");
     if (!result.absent().isEmpty()) {
-      terminal
-          .err()
-          .println(
-              "Skipped these kinds, which the cluster does not have: "
-                  + String.join(", ", names(result.absent()))
-                  + ".");
+      terminal.say(
+          "Skipped these kinds, which the cluster does not have: "
+              + String.join(", ", names(result.absent()))
+              + ".");
     }
   }
 
@@ -235,17 +223,17 @@ public record ClusterImpact(
     skipped.set("absent", Json.array(names(result.absent())));
     ArrayNode results = report.putArray("results");
     for (ClusterScan.Subject subject : result.subjects()) {
-      List<Finding.Level> levels = subject.findings().stream().map(Finding::level).toList();
+
       results
           .addObject()
           .put("kind", subject.workload().kind())
           .put("namespace", subject.namespace())
           .put("name", subject.workload().name())
-          .put("allowed", !levels.contains(Finding.Level.DENY))
-          .put("changed", levels.contains(Finding.Level.CHANGED))
+          .put("allowed", !has(subject, Finding.Level.DENY))
+          .put("changed", has(subject, Finding.Level.CHANGED))
           .putArray("findings")
           .addAll(subject.findings().stream().map(Finding::toJson).toList());
     }
-    terminal.out().println(report.toPrettyString());
+    terminal.printJson(report);
   }
 }

@@ -30,15 +30,13 @@ public final class DiffPrinter {
 
   static void print(Terminal terminal, List<String> diff) {
     for (String line : diff) {
-      terminal
-          .out()
-          .println(
-              switch (line.charAt(0)) {
-                case '+' -> terminal.paint(Style.fg_green, line);
-                case '-' -> terminal.paint(Style.fg_red, line);
-                case '@' -> terminal.paint(Style.fg_cyan, line);
-                default -> line;
-              });
+      terminal.print(
+          switch (line.charAt(0)) {
+            case '+' -> terminal.paint(Style.fg_green, line);
+            case '-' -> terminal.paint(Style.fg_red, line);
+            case '@' -> terminal.paint(Style.fg_cyan, line);
+            default -> line;
+          });
     }
   }
 }

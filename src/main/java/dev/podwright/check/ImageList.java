@@ -30,7 +30,7 @@ public final class ImageList {
   }
 
   void print(Terminal terminal) {
-    lines.forEach(terminal.out()::println);
+    lines.forEach(terminal::print);
     if (!unchecked.isEmpty()) {
       terminal.warn(
           "for "

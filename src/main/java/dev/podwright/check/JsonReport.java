@@ -2,6 +2,7 @@ package dev.podwright.check;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.engine.Decision;
+import dev.podwright.engine.Finding;
 import dev.podwright.k8s.patch.JsonDiff;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -26,18 +27,15 @@ public final class JsonReport {
               .put("allowed", decision.allowed())
               .put("changed", result.changed());
       ArrayNode findings = item.putArray("findings");
-      decision
-          .findings()
-          .forEach(
-              finding ->
-                  findings.add(
-                      finding.toJson().put("source", result.document().locate(finding.field()))));
+      for (Finding finding : decision.findings()) {
+        findings.add(finding.toJson().put("source", result.document().locate(finding.field())));
+      }
       item.set("changedBy", Json.array(decision.changedBy()));
       if (explain) {
         item.set("explanations", Json.MAPPER.valueToTree(decision.explanations().get()));
       }
       if (!result.nodes().isEmpty()) {
-        item.putArray("nodes").addAll(result.nodes());
+        item.set("nodes", Json.MAPPER.valueToTree(result.nodes()));
       }
       if (decision.allowed()) {
         item.set("patch", JsonDiff.between(result.document().root(), decision.object()));

@@ -8,6 +8,7 @@ import dev.podwright.base.yaml.Document;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
 import dev.podwright.files.InputFiles;
+import dev.podwright.k8s.Meta;
 import dev.podwright.policy.Policies;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.ManifestFacts;
@@ -98,7 +99,7 @@ public record ManifestCheck(
   }
 
   private CheckResult review(Reviewer reviewer, WorkloadKind kind, Document document) {
-    String own = Json.text(document.root(), "metadata", "namespace");
+    String own = Meta.namespace(document.root());
     var submission =
         Submission.create(kind, own.isEmpty() ? namespace : own, document.requireObject());
     try {

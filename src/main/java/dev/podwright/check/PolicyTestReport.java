@@ -17,24 +17,20 @@ public record PolicyTestReport(List<CaseResult> outcomes) {
     for (CaseResult outcome : outcomes) {
       String name = Text.printable(outcome.suite() + ": " + outcome.name());
       if (outcome.passed()) {
-        terminal.out().println(terminal.paint(Style.fg_green, "PASS") + " " + name);
+        terminal.print(terminal.paint(Style.fg_green, "PASS") + " " + name);
       } else {
-        terminal
-            .out()
-            .println(
-                terminal.paint(Style.fg_red, "FAIL") + " " + name + " (" + outcome.place() + ")");
+        terminal.print(
+            terminal.paint(Style.fg_red, "FAIL") + " " + name + " (" + outcome.place() + ")");
         DiffPrinter.print(terminal, diff(outcome));
       }
     }
-    terminal
-        .err()
-        .println(
-            Text.count(outcomes.size(), "case", "cases")
-                + ": "
-                + (outcomes.size() - failed())
-                + " passed, "
-                + failed()
-                + " failed.");
+    terminal.say(
+        Text.count(outcomes.size(), "case", "cases")
+            + ": "
+            + (outcomes.size() - failed())
+            + " passed, "
+            + failed()
+            + " failed.");
   }
 
   static List<String> diff(CaseResult outcome) {

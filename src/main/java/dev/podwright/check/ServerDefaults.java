@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
-import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -81,17 +80,16 @@ final class ServerDefaults {
             }
           });
       map.forEachEntry(fields::putIfAbsent);
+      map.removeAll();
       fields.forEach(
-          (name, value) ->
-              prune(
-                  value.equals(submitted.path(name)) ? MissingNode.getInstance() : value,
-                  submitted.path(name)));
-      fields
-          .entrySet()
-          .removeIf(
-              field ->
-                  !submitted.has(field.getKey()) && isDefault(field.getKey(), field.getValue()));
-      map.removeAll().setAll(fields);
+          (name, value) -> {
+            if (!value.equals(submitted.path(name))) {
+              prune(value, submitted.path(name));
+            }
+            if (submitted.has(name) || !isDefault(name, value)) {
+              map.set(name, value);
+            }
+          });
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.podwright.check;
 
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.engine.Explanation;
@@ -9,6 +8,8 @@ import java.io.PrintStream;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import picocli.CommandLine.Help.Ansi.Style;
 
 /** The default output of {@code check}: each workload's verdict, findings and diff. */
@@ -21,22 +22,13 @@ public record TextReport(Terminal terminal, boolean explain) {
               : terminal.paint(
                   Style.fg_green,
                   result.changed() ? "admitted with changes" : "admitted unchanged");
-      terminal.out().println(terminal.paint(Style.bold, result.title()) + ": " + verdict);
+      terminal.print(terminal.paint(Style.bold, result.title()) + ": " + verdict);
       printFindings(result, terminal.out());
-      result
-          .nodes()
-          .forEach(
-              node ->
-                  terminal
-                      .out()
-                      .println(
-                          Text.printable(
-                              "  "
-                                  + Json.text(node, "replicatedJob")
-                                  + "/"
-                                  + Json.text(node, "container")
-                                  + " runs "
-                                  + Json.text(node, "image"))));
+      for (CheckResult.NodeImage node : result.nodes()) {
+        terminal.print(
+            Text.printable(
+                "  " + node.replicatedJob() + "/" + node.container() + " runs " + node.image()));
+      }
       if (result.changed()) {
         DiffPrinter.print(terminal, result.document().root(), result.decision().object());
       }
@@ -46,7 +38,7 @@ public record TextReport(Terminal terminal, boolean explain) {
 
   /** {@code -o summary}. */
   public void printLines(CheckedManifests checked) {
-    checked.results().forEach(result -> terminal.out().println(result.summary().line()));
+    checked.results().forEach(result -> terminal.print(result.summary().line()));
     printSummary(checked);
   }
 
@@ -58,7 +50,7 @@ public record TextReport(Terminal terminal, boolean explain) {
     printSummary(checked);
   }
 
-  static String label(Finding finding, Terminal terminal) {
+  private String label(Finding finding) {
     return switch (finding.level()) {
       case DENY -> terminal.paint(Style.fg_red, "denied");
       case WARN -> terminal.paint(Style.fg_yellow, "warning");
@@ -69,33 +61,23 @@ public record TextReport(Terminal terminal, boolean explain) {
     };
   }
 
-  void printFindings(CheckResult result, PrintStream to) {
-    result.decision().findings().stream()
+  /** The gravest come first. {@code place} gives what stands before each message. */
+  Stream<String> lines(List<Finding> findings, Function<Finding, String> place) {
+    return findings.stream()
         .sorted(Comparator.comparing(Finding::level))
-        .forEach(
-            finding ->
-                to.println(
-                    "  "
-                        + label(finding, terminal)
-                        + ": "
-                        + result.document().locate(finding.field())
-                        + ": "
-                        + finding.message()));
+        .map(finding -> "  " + label(finding) + ": " + place.apply(finding) + finding.message());
+  }
+
+  void printFindings(CheckResult result, PrintStream to) {
+    lines(result.decision().findings(), finding -> result.document().locate(finding.field()) + ": ")
+        .forEach(to::println);
     List<Explanation> explanations = explain ? result.decision().explanations().get() : List.of();
     boolean several = explanations.stream().map(Explanation::template).distinct().count() > 1;
-    explanations.forEach(
-        why ->
-            to.println(
-                Text.printable(
-                    "  "
-                        + why.policy()
-                        + outcome(why)
-                        + (several
-                            ? (why.container().isEmpty() ? " to " : " of ") + why.template()
-                            : "")
-                        + ": "
-                        + why.reason()
-                        + ".")));
+    for (Explanation why : explanations) {
+      String where = several ? (why.container().isEmpty() ? " to " : " of ") + why.template() : "";
+      to.println(
+          Text.printable("  " + why.policy() + outcome(why) + where + ": " + why.reason() + "."));
+    }
   }
 
   private static String outcome(Explanation why) {
@@ -108,20 +90,18 @@ public record TextReport(Terminal terminal, boolean explain) {
   private void printSummary(CheckedManifests checked) {
     Tally tally = checked.tally();
     long others = checked.notReviewed();
-    terminal
-        .err()
-        .println(
-            Text.count(checked.results().size(), "workload", "workloads")
-                + ": "
-                + tally.denied()
-                + " denied, "
-                + tally.changed()
-                + " changed."
-                + tally.caveats()
-                + (others == 0
-                    ? ""
-                    : " "
-                        + Text.count(others, "other object was", "other objects were")
-                        + " not reviewed."));
+    terminal.say(
+        Text.count(checked.results().size(), "workload", "workloads")
+            + ": "
+            + tally.denied()
+            + " denied, "
+            + tally.changed()
+            + " changed."
+            + tally.caveats()
+            + (others == 0
+                ? ""
+                : " "
+                    + Text.count(others, "other object was", "other objects were")
+                    + " not reviewed."));
   }
 }

@@ -21,22 +21,17 @@ public record YamlReport(Terminal terminal, boolean explain) {
     IdentityHashMap<JsonNode, CheckResult> byObject = new IdentityHashMap<>();
     checked.results().forEach(result -> byObject.put(result.document().root(), result));
     for (Document document : checked.documents()) {
-      admitted(document.root(), document.isList(), byObject)
-          .ifPresent(
-              admitted -> {
-                String text =
-                    admitted.equals(document.root()) && !document.text().isEmpty()
-                        ? document.text()
-                        : YamlWriter.write(admitted);
-                terminal.out().print("---\n" + text + (text.endsWith("\n") ? "" : "\n"));
-              });
+      Optional<JsonNode> admitted = admitted(document.root(), document.isList(), byObject);
+      if (admitted.isPresent()) {
+        boolean asWritten = admitted.get().equals(document.root()) && !document.text().isEmpty();
+        String text = asWritten ? document.text() : YamlWriter.write(admitted.get());
+        terminal.out().print("---\n" + text + (text.endsWith("\n") ? "" : "\n"));
+      }
     }
     for (CheckResult result : checked.results()) {
       if (explain || !result.decision().findings().isEmpty()) {
-        terminal
-            .err()
-            .println(
-                result.title() + (result.decision().allowed() ? ":" : ": denied, and left out"));
+        terminal.say(
+            result.title() + (result.decision().allowed() ? ":" : ": denied, and left out"));
         new TextReport(terminal.withColour(false), explain).printFindings(result, terminal.err());
       }
     }

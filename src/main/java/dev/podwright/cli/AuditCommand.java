@@ -10,7 +10,6 @@ import dev.podwright.audit.LogReader;
 import dev.podwright.audit.VerdictEvent;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
-import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.Times;
 import dev.podwright.console.Terminal;
@@ -18,7 +17,6 @@ import dev.podwright.k8s.client.EventFeed;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,11 +27,7 @@ import picocli.CommandLine.Option;
     name = "audit",
     description =
         "Lists the workloads that were denied, from the denial history, and those that were warned about or excepted, from Events. With the webhook's log, lists changed ones too.")
-final class AuditCommand implements Callable<Integer> {
-  enum Format {
-    TABLE,
-    JSON
-  }
+final class AuditCommand implements Runnable {
 
   @Option(
       names = {"-f", "--filename"},
@@ -105,7 +99,7 @@ final class AuditCommand implements Callable<Integer> {
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
       description = "table (the default) or json. With --watch, JSON is one line each.")
-  private Format format = Format.TABLE;
+  private ListFormat format = ListFormat.TABLE;
 
   @Mixin private final ClusterOptions cluster = new ClusterOptions();
   private final Terminal terminal;
@@ -115,48 +109,40 @@ final class AuditCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() {
+  public void run() {
     if (watch && (summary || !files.stream().allMatch("-"::equals))) {
       throw new BadInputException(
           "--watch follows Events or standard input, and has no summary. To follow a log, pipe `kubectl logs -f` or `tail -f` into `-f -`.");
     }
     AuditFilter filter = filter();
-    var report = new AuditReport(terminal.out(), format == Format.JSON);
+    var report = new AuditReport(terminal.out(), format == ListFormat.JSON);
     if (summary) {
       var counts = new AuditSummary();
       read(filter, counts::add);
       report.printSummary(counts);
-      if (files.isEmpty() && format == Format.TABLE) {
-        terminal
-            .err()
-            .println(
-                "All but the denials are counted from Events, which usually expire after an hour. `kubectl get podwright` counts what is running.");
+      if (files.isEmpty() && format == ListFormat.TABLE) {
+        terminal.say(
+            "All but the denials are counted from Events, which usually expire after an hour. `kubectl get podwright` counts what is running.");
       }
     } else if (watch) {
       read(
           filter,
           entry -> {
             report.printNext(entry);
-            if (terminal.out().checkError()) {
-              throw new FailureException(
-                  "Standard output cannot be written, so the watch has ended.", null);
-            }
+            terminal.requireOutput("the watch has ended");
           });
     } else {
       List<AuditEntry> found = new ArrayList<>();
       read(filter, found::add);
       report.printAll(found);
-      if (found.isEmpty() && format == Format.TABLE) {
-        terminal
-            .err()
-            .println(
-                "Nothing was found."
-                    + (files.isEmpty()
-                        ? " Events expire, usually after an hour, and only denials are kept for longer. Try -A, or give the webhook's log with -f."
-                        : ""));
+      if (found.isEmpty() && format == ListFormat.TABLE) {
+        terminal.say(
+            "Nothing was found."
+                + (files.isEmpty()
+                    ? " Events expire, usually after an hour, and only denials are kept for longer. Try -A, or give the webhook's log with -f."
+                    : ""));
       }
     }
-    return Main.FINE;
   }
 
   private void read(AuditFilter filter, Consumer<AuditEntry> wanted) {

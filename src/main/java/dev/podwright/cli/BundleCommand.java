@@ -9,6 +9,7 @@ import dev.podwright.bundles.client.BundlePush;
 import dev.podwright.bundles.client.ProgressBar;
 import dev.podwright.bundles.client.PushSettings;
 import dev.podwright.bundles.client.RegistryAccess;
+import dev.podwright.bundles.client.TemporaryFolder;
 import dev.podwright.console.Terminal;
 import dev.podwright.runs.follow.BundlePull;
 import java.nio.file.Path;
@@ -22,21 +23,15 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "bundle",
     description = "Packs, pushes, pulls, verifies and extracts source bundles.")
-final class BundleCommand {
+record BundleCommand(Terminal terminal) {
 
   private static final String DIGEST = "The digest that it must have: sha256:<hex>.";
-
-  private final Terminal terminal;
-
-  BundleCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
 
   @Command(
       name = "pack",
       description =
           "Packs a folder, and prints the bundle's digest. The same files always give the same digest.")
-  int pack(
+  void pack(
       @Parameters(paramLabel = "DIR", description = "The folder that holds the source.")
           Path folder,
       @Option(
@@ -46,8 +41,7 @@ final class BundleCommand {
               description = "The zip file to write.")
           Path output,
       @Mixin PackOptions options) {
-    terminal.out().println(options.packer().pack(terminal, folder, output));
-    return Main.FINE;
+    terminal.print(options.packer().pack(terminal, folder, output));
   }
 
   @Command(
@@ -56,7 +50,7 @@ final class BundleCommand {
           "Packs a folder, stages it on a claim or pushes it to a repository, and prints the digest for the annotation "
               + Annotations.SOURCE_BUNDLE
               + ".")
-  int push(
+  void push(
       @Parameters(paramLabel = "DIR", description = "The folder that holds the source.")
           Path folder,
       @Option(
@@ -69,35 +63,24 @@ final class BundleCommand {
     BundlePush.Packed packed =
         options.cluster.with(
             (vertx, cluster) -> {
-              try (var push = new BundlePush(terminal, settings, vertx, cluster)) {
-                return push.run(folder);
+              try (var files = new TemporaryFolder()) {
+                return new BundlePush(terminal, settings, vertx, cluster, files).run(folder);
               }
             });
     if (printsAnnotations) {
-      packed.annotations().forEach((key, value) -> terminal.out().println(key + "=" + value));
+      packed.annotations().forEach((key, value) -> terminal.print(key + "=" + value));
     } else {
-      packed
-          .bundle()
-          .image()
-          .ifPresent(
-              image ->
-                  terminal
-                      .err()
-                      .println(
-                          "A workload also needs the annotation "
-                              + Annotations.SOURCE_IMAGE
-                              + "="
-                              + image));
-      terminal.out().println(packed.bundle().digest());
+      String needs = "A workload also needs the annotation " + Annotations.SOURCE_IMAGE;
+      packed.bundle().image().ifPresent(image -> terminal.say(needs + "=" + image));
+      terminal.print(packed.bundle().digest());
     }
-    return Main.FINE;
   }
 
   @Command(
       name = "pull",
       description =
           "Gets the code that a workload ran, from its repository or its claim, and verifies and extracts it.")
-  int pull(
+  void pull(
       @Parameters(
               paramLabel = "WHAT",
               description = "A workload, such as job/train; or a bundle's digest.")
@@ -120,11 +103,10 @@ final class BundleCommand {
                 new BundlePull(
                         terminal, vertx, cluster, options.in(cluster), registry, limits.limits())
                     .run(what, kinds.kinds(), folder)));
-    return Main.FINE;
   }
 
   @Command(name = "verify", description = "Checks a bundle's digest and every file in it.")
-  int verify(
+  void verify(
       @Parameters(paramLabel = "FILE", description = "The bundle.") Path archive,
       @Option(names = "--digest", required = true, paramLabel = "DIGEST", description = DIGEST)
           String digest,
@@ -135,11 +117,10 @@ final class BundleCommand {
             terminal,
             "Verifying",
             progress -> Bundle.verify(archive, checked(digest), limits.limits(), progress)));
-    return Main.FINE;
   }
 
   @Command(name = "extract", description = "Verifies a bundle, and extracts all of it or nothing.")
-  int extract(
+  void extract(
       @Parameters(paramLabel = "FILE", description = "The bundle.") Path archive,
       @Option(names = "--digest", required = true, paramLabel = "DIGEST", description = DIGEST)
           String digest,
@@ -157,7 +138,6 @@ final class BundleCommand {
             "Extracting",
             progress ->
                 Bundle.extract(archive, checked(digest), folder, limits.limits(), progress)));
-    return Main.FINE;
   }
 
   private static String checked(String digest) {
@@ -173,6 +153,6 @@ final class BundleCommand {
   }
 
   private void report(String verb, Bundle.Contents contents) {
-    terminal.err().println(verb + " " + contents.describe() + ".");
+    terminal.say(verb + " " + contents.describe() + ".");
   }
 }

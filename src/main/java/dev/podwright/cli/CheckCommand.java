@@ -6,7 +6,6 @@ import dev.podwright.app.Bundled;
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.app.Runtimes;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.FailureException;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.catalog.Catalog;
 import dev.podwright.check.CheckedManifests;
@@ -180,11 +179,10 @@ final class CheckCommand implements Callable<Integer> {
             : print(
                 server ? askServer(settings) : checkManifests(policies.orElseThrow(), settings));
     Optional<String> doubt = tally.doubt().filter(found -> strict);
-    doubt.ifPresent(found -> terminal.err().println("--strict: " + found + "."));
+    doubt.ifPresent(found -> terminal.say("--strict: " + found + "."));
     boolean passed = tally.denied() == 0 && doubt.isEmpty();
-    if (passed && terminal.out().checkError()) {
-      throw new FailureException(
-          "Standard output cannot be written, so the result is incomplete.", null);
+    if (passed) {
+      terminal.requireOutput("the result is incomplete");
     }
     return Main.exitCode(passed);
   }
@@ -259,10 +257,9 @@ final class CheckCommand implements Callable<Integer> {
       case DIFF -> new TextReport(output(), explain).print(checked);
       case SUMMARY -> new TextReport(output(), explain).printLines(checked);
       case IMAGES -> new TextReport(output(), explain).printImages(checked);
-      case JSON -> terminal.out().println(JsonReport.of(checked, explain).toPrettyString());
+      case JSON -> terminal.printJson(JsonReport.of(checked, explain));
       case YAML -> new YamlReport(terminal, explain).print(checked);
-      case SARIF ->
-          terminal.out().println(SarifReport.of(checked, Bundled.version()).toPrettyString());
+      case SARIF -> terminal.printJson(SarifReport.of(checked, Bundled.version()));
     }
     return checked.tally();
   }

@@ -80,10 +80,6 @@ final class ClusterOptions {
     return word.matches("[\\w./:@=-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 
-  Cluster connect(Vertx vertx) {
-    return Cluster.connect(vertx, selection());
-  }
-
   Cluster connectAsServer(Vertx vertx) {
     return Cluster.connectAsServer(vertx, selection());
   }
@@ -91,7 +87,7 @@ final class ClusterOptions {
   /** Runs a command's work, and closes the connection. */
   <T> T with(BiFunction<Vertx, Cluster, T> work) {
     Vertx vertx = Runtimes.vertx();
-    try (Cluster cluster = connect(vertx)) {
+    try (Cluster cluster = Cluster.connect(vertx, selection())) {
       return work.apply(vertx, cluster);
     } finally {
       vertx.close();

@@ -1,15 +1,11 @@
 package dev.podwright.cli;
 
-import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.json.Json;
-import dev.podwright.catalog.Catalog;
 import dev.podwright.console.Terminal;
 import dev.podwright.doctor.Dependents;
 import dev.podwright.doctor.Diagnosis;
 import dev.podwright.doctor.Doctor;
-import dev.podwright.injection.HelperImage;
 import dev.podwright.review.FetchedFacts;
-import dev.podwright.review.ReviewerFactory;
 import dev.podwright.scan.ClusterScan;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,9 +69,8 @@ final class DoctorCommand implements Callable<Integer> {
   }
 
   private int listDependents() {
-    // Which image an injected container would run does not affect the list.
-    HelperImage helper = ReviewSettings.defaults().helper();
-    var reviewers = new ReviewerFactory(Catalog.STANDARD.pipeline(helper), kinds.kinds());
+
+    var reviewers = kinds.reviewers();
     Dependents found =
         cluster.with(
             (vertx, connected) ->
@@ -83,7 +78,7 @@ final class DoctorCommand implements Callable<Integer> {
                     new ClusterScan(connected, reviewers.offline(new FetchedFacts(connected))),
                     namespace));
     if (format == Format.JSON) {
-      terminal.out().println(Json.MAPPER.valueToTree(found.workloads()).toPrettyString());
+      terminal.printJson(Json.MAPPER.valueToTree(found.workloads()));
     } else {
       found.print(terminal);
     }
@@ -107,7 +102,7 @@ final class DoctorCommand implements Callable<Integer> {
                 }
               });
           if (format == Format.JSON) {
-            terminal.out().println(Json.MAPPER.valueToTree(all).toPrettyString());
+            terminal.printJson(Json.MAPPER.valueToTree(all));
           }
           return Main.exitCode(
               all.stream().noneMatch(found -> found.status() == Diagnosis.Status.FAILED));

@@ -24,18 +24,13 @@ import picocli.CommandLine.Option;
 @Command(
     name = "hook",
     description = "Tries a draft of a startup hook, and sums up the runs of saved ones.")
-final class HookCommand {
-  private final Terminal terminal;
-
-  HookCommand(Terminal terminal) {
-    this.terminal = terminal;
-  }
+record HookCommand(Terminal terminal) {
 
   @Command(
       name = "stats",
       description =
           "Reads the start of pods' logs, and gives each hook's runs, failures and times, and the pods to look at.")
-  int stats(
+  void stats(
       @Option(
               names = {"-A", "--all-namespaces"},
               description = "Read the pods of every namespace.")
@@ -51,7 +46,7 @@ final class HookCommand {
               paramLabel = "FORMAT",
               defaultValue = "table",
               description = "table (the default) or json.")
-          RunsCommand.Format format,
+          ListFormat format,
       @Mixin NamespaceOptions options) {
     if (limit < 1) {
       throw new BadInputException("--limit is less than 1. Give a number of logs.");
@@ -60,14 +55,13 @@ final class HookCommand {
         options.cluster.with(
             (vertx, cluster) ->
                 new HookLogs(cluster, terminal).read(all ? "" : options.in(cluster), limit));
-    if (format == RunsCommand.Format.JSON) {
-      terminal.out().println(stats.toJson().toPrettyString());
+    if (format == ListFormat.JSON) {
+      terminal.printJson(stats.toJson());
     } else if (stats.hooks().isEmpty()) {
-      terminal.err().println("No pod here has run a hook.");
+      terminal.say("No pod here has run a hook.");
     } else {
       stats.printTable(terminal);
     }
-    return Main.FINE;
   }
 
   @Command(

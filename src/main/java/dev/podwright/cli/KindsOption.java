@@ -1,6 +1,9 @@
 package dev.podwright.cli;
 
+import dev.podwright.app.ReviewSettings;
+import dev.podwright.catalog.Catalog;
 import dev.podwright.files.WorkloadKindsFile;
+import dev.podwright.review.ReviewerFactory;
 import dev.podwright.workload.WorkloadKinds;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -17,5 +20,11 @@ final class KindsOption {
 
   WorkloadKinds kinds() {
     return file == null ? WorkloadKinds.STANDARD : WorkloadKindsFile.load(file);
+  }
+
+  /** For a command whose result does not depend on the image that injected containers run. */
+  ReviewerFactory reviewers() {
+    return new ReviewerFactory(
+        Catalog.STANDARD.pipeline(ReviewSettings.defaults().helper()), kinds());
   }
 }

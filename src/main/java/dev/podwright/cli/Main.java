@@ -9,8 +9,6 @@ import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.k8s.client.ApiException;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
@@ -53,13 +51,7 @@ public final class Main {
   }
 
   public static void main(String[] arguments) {
-    // Manifests are UTF-8 whatever the locale says.
-    var out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
-    var err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
-    System.exit(
-        run(
-            new Terminal(System.in, out, err, Terminal.supportsColour(), Terminal.isInteractive()),
-            arguments));
+    System.exit(run(Terminal.standard(), arguments));
   }
 
   /** Reading a command's options takes time and memory, so it leaves out those that cannot run. */
@@ -88,32 +80,27 @@ public final class Main {
   }
 
   static int run(Terminal terminal, String... arguments) {
-    CommandLine line = commandLine(terminal, arguments);
-    return line.setOut(new PrintWriter(terminal.out(), true, UTF_8))
+    return commandLine(terminal, arguments)
+        .setOut(new PrintWriter(terminal.out(), true, UTF_8))
         .setErr(new PrintWriter(terminal.err(), true, UTF_8))
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setExpandAtFiles(false)
-        .setParameterExceptionHandler(
-            (error, given) -> {
-              terminal
-                  .err()
-                  .println("podwright: " + Text.printable(String.valueOf(error.getMessage())));
-              CommandLine.UnmatchedArgumentException.printSuggestions(
-                  error, error.getCommandLine().getErr());
-              if (given.length == 0) {
-                line.usage(line.getErr());
-              } else {
-                terminal
-                    .err()
-                    .println(
-                        "See `"
-                            + error.getCommandLine().getCommandSpec().qualifiedName()
-                            + " --help`.");
-              }
-              return BAD_INPUT;
-            })
+        .setParameterExceptionHandler((error, given) -> reportUsage(terminal, error, given))
         .setExecutionStrategy(parsed -> execute(terminal, parsed))
         .execute(arguments);
+  }
+
+  private static int reportUsage(
+      Terminal terminal, CommandLine.ParameterException error, String[] given) {
+    CommandLine command = error.getCommandLine();
+    terminal.say("podwright: " + Text.printable(String.valueOf(error.getMessage())));
+    CommandLine.UnmatchedArgumentException.printSuggestions(error, command.getErr());
+    if (given.length == 0) {
+      command.usage(command.getErr());
+    } else {
+      terminal.say("See `" + command.getCommandSpec().qualifiedName() + " --help`.");
+    }
+    return BAD_INPUT;
   }
 
   private static int execute(Terminal terminal, CommandLine.ParseResult parsed) {

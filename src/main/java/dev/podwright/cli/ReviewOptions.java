@@ -36,12 +36,11 @@ final class ReviewOptions {
   @Mixin private final KindsOption kinds = new KindsOption();
 
   ReviewSettings settings() {
-    return new ReviewSettings(helper(), kinds.kinds(), registries());
-  }
-
-  private HelperImage helper() {
     BundleLimits limits = bundleLimits.limits();
-    return new HelperImage(image(), limits.maxBytes(), limits.maxFiles());
+    return new ReviewSettings(
+        new HelperImage(image(), limits.maxBytes(), limits.maxFiles()),
+        kinds.kinds(),
+        registries == null ? RegistriesFile.NONE : RegistriesFile.load(registries));
   }
 
   private String image() {
@@ -52,9 +51,5 @@ final class ReviewOptions {
     return FieldChecks.image(helperImage, "--helper-image", problems)
         .orElseThrow(() -> new BadInputException(problems.get(0).toString()))
         .toString();
-  }
-
-  private RegistriesFile registries() {
-    return registries == null ? RegistriesFile.NONE : RegistriesFile.load(registries);
   }
 }

@@ -2,7 +2,6 @@ package dev.podwright.cli;
 
 import dev.podwright.console.Terminal;
 import dev.podwright.runs.follow.RunList;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -12,17 +11,13 @@ import picocli.CommandLine.Option;
     name = "runs",
     description =
         "Lists a namespace's workloads that run a source bundle, with their state, commit and digest.")
-final class RunsCommand implements Callable<Integer> {
-  enum Format {
-    TABLE,
-    JSON
-  }
+final class RunsCommand implements Runnable {
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FORMAT",
       description = "table (the default) or json.")
-  private Format format = Format.TABLE;
+  private ListFormat format = ListFormat.TABLE;
 
   @Mixin private final NamespaceOptions options = new NamespaceOptions();
   @Mixin private final KindsOption kindsOption = new KindsOption();
@@ -34,7 +29,7 @@ final class RunsCommand implements Callable<Integer> {
   }
 
   @Override
-  public Integer call() {
+  public void run() {
     RunList list =
         options.cluster.with(
             (vertx, cluster) -> RunList.of(cluster, kindsOption.kinds(), options.in(cluster)));
@@ -44,13 +39,12 @@ final class RunsCommand implements Callable<Integer> {
               + String.join(", ", list.forbiddenKinds())
               + ".");
     }
-    if (format == Format.JSON) {
-      terminal.out().println(list.toJson().toPrettyString());
+    if (format == ListFormat.JSON) {
+      terminal.printJson(list.toJson());
     } else if (list.runs().isEmpty()) {
-      terminal.err().println("No workload here runs a source bundle.");
+      terminal.say("No workload here runs a source bundle.");
     } else {
       list.printTable(terminal.out());
     }
-    return Main.FINE;
   }
 }

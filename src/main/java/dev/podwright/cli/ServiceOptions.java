@@ -14,7 +14,7 @@ class ServiceOptions extends ListenOptions {
           "How long to keep serving after SIGTERM, while Kubernetes removes the pod from the Service. Default: 5.")
   int shutdownDelay = 5;
 
-  void validate(int port) {
+  ServiceSettings settings(int port) {
     validate();
     checkPort("--port", port);
     if (port == healthPort && port != 0) {
@@ -23,10 +23,7 @@ class ServiceOptions extends ListenOptions {
     if (shutdownDelay < 0) {
       throw new BadInputException("--shutdown-delay is negative. Give a number of seconds, or 0.");
     }
-  }
 
-  ServiceSettings settings(int port) {
-    validate(port);
     return new ServiceSettings(host, port, healthPort, Duration.ofSeconds(shutdownDelay));
   }
 }

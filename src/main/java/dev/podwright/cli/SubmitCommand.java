@@ -1,12 +1,10 @@
 package dev.podwright.cli;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
-import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.bundles.client.PushSettings;
 import dev.podwright.console.Terminal;
 import dev.podwright.files.InputFiles;
@@ -118,12 +116,7 @@ final class SubmitCommand implements Callable<Integer> {
       require(
           !image.isEmpty() && settings.dryRun(),
           "-o yaml prints the Job that --image makes. Give --image and --dry-run.");
-      terminal
-          .out()
-          .print(
-              manifests.objects().stream()
-                  .map(object -> YamlWriter.write(object.root()))
-                  .collect(joining("---\n")));
+      terminal.out().print(manifests.toYaml());
       return Main.FINE;
     }
     Replacement replacement =

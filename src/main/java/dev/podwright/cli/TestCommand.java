@@ -1,6 +1,5 @@
 package dev.podwright.cli;
 
-import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.catalog.Catalog;
@@ -9,7 +8,6 @@ import dev.podwright.check.PolicyTestReport;
 import dev.podwright.check.policytest.PolicyTestRunner;
 import dev.podwright.console.Terminal;
 import dev.podwright.hooks.syntax.BashSyntax;
-import dev.podwright.review.ReviewerFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,14 +46,10 @@ final class TestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    var reviewers =
-        new ReviewerFactory(
-            Catalog.STANDARD.pipeline(ReviewSettings.defaults().helper()), kinds.kinds());
-    var report =
-        new PolicyTestReport(
-            new PolicyTestRunner(
-                    reviewers, Catalog.STANDARD.compiler(new BashSyntax()), terminal::warn)
-                .run(paths));
+    var runner =
+        new PolicyTestRunner(
+            kinds.reviewers(), Catalog.STANDARD.compiler(new BashSyntax()), terminal::warn);
+    var report = new PolicyTestReport(runner.run(paths));
     report.print(terminal);
     if (junit != null) {
       try {

@@ -132,10 +132,7 @@ public record Dependents(List<Dependent> workloads) {
                   Text.cut(String.join(", ", workload.dependsOn()), 1000)));
       table.flush();
     }
-    terminal
-        .err()
-        .println(
-            Text.count(workloads.size(), "workload depends", "workloads depend")
-                + " on Podwright.");
+    terminal.say(
+        Text.count(workloads.size(), "workload depends", "workloads depend") + " on Podwright.");
   }
 }

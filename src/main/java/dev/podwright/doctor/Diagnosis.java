@@ -39,9 +39,9 @@ public record Diagnosis(String check, Status status, String message, String reme
           case WARNING -> terminal.paint(Style.fg_yellow, "warning");
           case FAILED -> terminal.paint(Style.fg_red, "FAILED ");
         };
-    terminal.out().println(mark + " " + check + ": " + Text.printable(Text.cut(message, 4000)));
+    terminal.print(mark + " " + check + ": " + Text.printable(Text.cut(message, 4000)));
     if (!remedy.isEmpty()) {
-      terminal.out().println("        " + Text.printable(remedy));
+      terminal.print("        " + Text.printable(remedy));
     }
   }
 }

@@ -21,9 +21,9 @@ public final class Doctor {
   public static void examine(
       Cluster cluster, String system, String namespace, boolean pull, Consumer<Diagnosis> each) {
     var installation = new Installation(cluster, system);
-    var probes = new Probes(cluster, installation, namespace);
-    var platform = new Platform(cluster, installation);
-    var nodes = new NodeChecks(cluster, installation);
+    var probes = new Probes(installation, namespace);
+    var platform = new Platform(installation);
+    var nodes = new NodeChecks(installation);
     Map<String, Supplier<Diagnosis>> checks = new LinkedHashMap<>();
     checks.put("CRDs", installation::crds);
     checks.put("registration", installation::registration);

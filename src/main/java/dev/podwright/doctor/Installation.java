@@ -4,7 +4,6 @@ import static dev.podwright.doctor.Diagnosis.failed;
 import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
 
-import dev.podwright.api.Api;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
@@ -19,6 +18,7 @@ import dev.podwright.k8s.client.Secrets;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.review.store.InstalledCrds;
 import dev.podwright.tls.Issuer;
+import dev.podwright.workload.WorkloadKinds;
 import java.security.GeneralSecurityException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -42,9 +42,6 @@ record Installation(Cluster cluster, String namespace) {
   private static final String WEBHOOK = "podwright-webhook";
   private static final String CONTROLLER = "podwright-controller";
 
-  /** A permission without which a service account cannot do its work. */
-  private record Need(String account, String verb, String group, String resource) {}
-
   Optional<JsonNode> get(Resource resource, String in, String name) {
     return new ObjectClient(cluster).get(resource, in, name);
   }
@@ -54,15 +51,11 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   Optional<JsonNode> webhookDeployment() {
-    return deployment("podwright");
+    return get(DEPLOYMENTS, namespace, "podwright");
   }
 
-  Optional<JsonNode> deployment(String name) {
-    return get(DEPLOYMENTS, namespace, name);
-  }
-
-  private static List<String> plurals() {
-    return Catalog.STANDARD.policyTypes().stream().map(PolicyType::plural).toList();
+  Optional<JsonNode> controllerDeployment() {
+    return get(DEPLOYMENTS, namespace, CONTROLLER);
   }
 
   Diagnosis crds() {
@@ -116,21 +109,23 @@ record Installation(Cluster cluster, String namespace) {
         "See `kubectl -n "
             + namespace
             + " describe pods` and their logs. If there are none, raise the chart's replicas.";
-    return ready < 0
-        ? failed(
-            "There is no Deployment " + namespace + "/podwright.",
-            "Give its namespace to --system-namespace. If it is not installed: " + UPGRADE)
-        : ready == 0
-            ? failed("No replica is ready.", look)
-            : ready == 1
-                ? warning(
-                    "One replica is ready, so a restart stops new workloads.",
-                    "Run two or more. " + look)
-                : ok(ready + " replicas are ready.");
+    return switch (ready) {
+      case -1 ->
+          failed(
+              "There is no Deployment " + namespace + "/podwright.",
+              "Give its namespace to --system-namespace. If it is not installed: " + UPGRADE);
+      case 0 -> failed("No replica is ready.", look);
+      case 1 ->
+          warning(
+              "One replica is ready, so a restart stops new workloads.",
+              "Run two or more. " + look);
+      default -> ok(ready + " replicas are ready.");
+    };
   }
 
   Diagnosis certificate() {
-    boolean selfManaged = webhookDeployment().filter(Installation::hasCertificateFile).isEmpty();
+    // The option is given where cert-manager issues the certificate.
+    boolean selfManaged = !webhookHasOption("--tls-cert");
     String name = selfManaged ? "podwright-tls" : "podwright-serving";
     String remedy =
         selfManaged
@@ -164,9 +159,8 @@ record Installation(Cluster cluster, String namespace) {
     }
   }
 
-  /** Whether the webhook is started with {@code --tls-cert}, as it is with cert-manager. */
-  static boolean hasCertificateFile(JsonNode deployment) {
-    return hasOption(deployment, "--tls-cert");
+  boolean webhookHasOption(String option) {
+    return webhookDeployment().filter(found -> hasOption(found, option)).isPresent();
   }
 
   static boolean hasOption(JsonNode deployment, String option) {
@@ -190,29 +184,30 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   Diagnosis permissions() {
-    List<Need> needed =
-        new ArrayList<>(
-            List.of(
-                new Need(WEBHOOK, "watch", "", "namespaces"),
-                new Need(WEBHOOK, "create", "events.k8s.io", "events"),
-                new Need(WEBHOOK, "watch", Api.GROUP, "sourcebundles"),
-                new Need(WEBHOOK, "get", "trainer.kubeflow.org", "trainjobs"),
-                new Need(CONTROLLER, "watch", "", "pods"),
-                new Need(CONTROLLER, "watch", Api.GROUP, "sourcebundles"),
-                new Need(CONTROLLER, "create", "events.k8s.io", "events")));
-    plurals().forEach(plural -> needed.add(new Need(WEBHOOK, "watch", Api.GROUP, plural)));
     List<String> lacking = new ArrayList<>();
-    for (Need need : needed) {
-      if (!new Permission(need.verb(), need.group(), need.resource(), "")
-          .isHeldBy("system:serviceaccount:" + namespace + ":" + need.account(), cluster)) {
-        lacking.add(need.account() + " may not " + need.verb() + " " + need.resource());
-      }
-    }
+    need(WEBHOOK, "watch", Resource.NAMESPACES, lacking);
+    need(WEBHOOK, "create", Resource.EVENTS, lacking);
+    need(WEBHOOK, "watch", Resource.SOURCE_BUNDLES, lacking);
+    need(WEBHOOK, "get", WorkloadKinds.TRAIN_JOB.resource(), lacking);
+    need(CONTROLLER, "watch", Resource.PODS, lacking);
+    need(CONTROLLER, "watch", Resource.SOURCE_BUNDLES, lacking);
+    need(CONTROLLER, "create", Resource.EVENTS, lacking);
+    Catalog.STANDARD
+        .policyTypes()
+        .forEach(type -> need(WEBHOOK, "watch", type.resource(), lacking));
     return lacking.isEmpty()
         ? ok("Both service accounts have their essential permissions.")
         : failed(
             String.join("; ", lacking) + ".",
             UPGRADE + " That restores the roles and their bindings.");
+  }
+
+  /** Checks a permission without which a service account cannot do its work. */
+  private void need(String account, String verb, Resource resource, List<String> lacking) {
+    if (!new Permission(verb, resource.group(), resource.plural(), "")
+        .isHeldBy("system:serviceaccount:" + namespace + ":" + account, cluster)) {
+      lacking.add(account + " may not " + verb + " " + resource.plural());
+    }
   }
 
   Diagnosis policies() {

@@ -8,9 +8,9 @@ import static java.util.stream.Collectors.joining;
 import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Node;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Taint;
-import dev.podwright.k8s.client.Cluster;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.nodes.prepull.PrepullSettings;
@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** The checks for node health, and for the start of new nodes. */
-record NodeChecks(Cluster cluster, Installation installation) {
+record NodeChecks(Installation installation) {
 
   /** A GPU's driver, toolkit and device plugin, and what labels a node so that those come. */
   private static final Pattern GPU_SOFTWARE =
@@ -69,21 +69,21 @@ record NodeChecks(Cluster cluster, Installation installation) {
                 || warmups.stream().anyMatch(warmup -> warmup.startupTaint().equals(key))
                 || (key.contains("podwright") && !health.contains(key));
     List<String> stuck = new ArrayList<>();
-    cluster.forEach(
-        Resource.NODES,
-        "",
-        node ->
-            node.at("/spec/taints").findValuesAsString("key").stream()
-                .filter(isStartupTaint)
-                .filter(
-                    key ->
-                        !allowed.contains(key)
-                            || warmups.stream()
-                                .noneMatch(
-                                    warmup ->
-                                        warmup.startupTaint().equals(key)
-                                            && warmup.selects(Node.of(node))))
-                .forEach(key -> stuck.add(Meta.name(node) + " (" + key + ")")));
+    installation
+        .cluster()
+        .forEach(
+            Resource.NODES,
+            "",
+            node -> {
+              for (String key : node.at("/spec/taints").findValuesAsString("key")) {
+                Predicate<CompiledNodeWarmup> lifts =
+                    warmup -> warmup.startupTaint().equals(key) && warmup.selects(Node.of(node));
+                if (isStartupTaint.test(key)
+                    && !(allowed.contains(key) && warmups.stream().anyMatch(lifts))) {
+                  stuck.add(Meta.name(node) + " (" + key + ")");
+                }
+              }
+            });
     return stuck.isEmpty()
         ? ok("No node has one that nothing will lift.")
         : failed(
@@ -104,25 +104,16 @@ record NodeChecks(Cluster cluster, Installation installation) {
       keys.add(option("--unhealthy-taint=").stream().findFirst().orElse(NodeHealthPolicy.TAINT));
     }
     List<String> lacking = new ArrayList<>();
-    for (JsonNode set :
-        keys.isEmpty()
-            ? List.<JsonNode>of()
-            : list(Resource.DAEMON_SETS, NodeChecks::isGpuSoftware)) {
+    List<JsonNode> sets =
+        keys.isEmpty() ? List.of() : list(Resource.DAEMON_SETS, NodeChecks::isGpuSoftware);
+    for (JsonNode set : sets) {
+      JsonNode tolerations = set.at("/spec/template/spec/tolerations");
       List<String> untolerated =
           keys.stream()
-              .filter(
-                  key ->
-                      !new Taint(key, "", "NoSchedule")
-                          .isToleratedBy(set.at("/spec/template/spec/tolerations")))
+              .filter(key -> !new Taint(key, "", "NoSchedule").isToleratedBy(tolerations))
               .toList();
       if (!untolerated.isEmpty()) {
-        lacking.add(
-            Meta.namespace(set)
-                + "/"
-                + Meta.name(set)
-                + " ("
-                + String.join(", ", untolerated)
-                + ")");
+        lacking.add(ObjectRef.of(set) + " (" + String.join(", ", untolerated) + ")");
       }
     }
     return lacking.isEmpty()
@@ -142,16 +133,14 @@ record NodeChecks(Cluster cluster, Installation installation) {
   }
 
   private List<CompiledNodeWarmup> warmups() {
-    return Policies.of(
-            PolicyStore.list(
-                cluster,
-                new PolicyCompiler(List.of(CompiledNodeWarmup.TYPE), ScriptSyntax.UNCHECKED)))
+    var compiler = new PolicyCompiler(List.of(CompiledNodeWarmup.TYPE), ScriptSyntax.UNCHECKED);
+    return Policies.of(PolicyStore.list(installation.cluster(), compiler))
         .ofType(CompiledNodeWarmup.class);
   }
 
   /** The values that the controller was started with. */
   private List<String> option(String prefix) {
-    return installation.deployment("podwright-controller").stream()
+    return installation.controllerDeployment().stream()
         .flatMap(Installation::arguments)
         .filter(argument -> argument.startsWith(prefix))
         .map(argument -> argument.substring(prefix.length()))

@@ -8,7 +8,6 @@ import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ExemptNamespaces;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** The checks for what managed clusters do to an installation. */
-record Platform(Cluster cluster, Installation installation) {
+record Platform(Installation installation) {
   private static final String NAME_LABEL = "kubernetes.io/metadata.name";
   private static final Resource CONFIG_MAPS = new Resource("v1", "ConfigMap", "configmaps");
 
@@ -76,41 +75,33 @@ record Platform(Cluster cluster, Installation installation) {
 
   /** Azure's webhook adds the variables to pods, and not to the Deployment. */
   private Optional<Diagnosis> azureIdentity() {
-    boolean isAskedFor =
-        installation
-            .get(CONFIG_MAPS, installation.namespace(), "podwright-config")
-            .filter(
-                config ->
-                    Json.text(config, "data", "registries.yaml")
-                        .contains("identity: azure-workload"))
-            .isPresent();
-    if (!isAskedFor
-        || installation
-            .list(
-                Resource.PODS,
-                installation.namespace(),
-                pod ->
-                    Meta.label(pod, OwnPod.COMPONENT).equals("webhook")
-                        && !Meta.isBeingDeleted(pod)
-                        && !pod.at("/spec/containers/0/env")
-                            .findValuesAsString("name")
-                            .contains("AZURE_FEDERATED_TOKEN_FILE"))
-            .isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        failed(
-            "A registry has identity: azure-workload, but the webhook's pods were given no Azure token.",
-            "Enable workload identity on the cluster, set azureWorkloadIdentity.clientId, and restart the pods."));
+    String namespace = installation.namespace();
+    return installation
+        .get(CONFIG_MAPS, namespace, "podwright-config")
+        .map(config -> Json.text(config, "data", "registries.yaml"))
+        .filter(registries -> registries.contains("identity: azure-workload"))
+        .filter(any -> !installation.list(Resource.PODS, namespace, Platform::lacksToken).isEmpty())
+        .map(
+            any ->
+                failed(
+                    "A registry has identity: azure-workload, but the webhook's pods were given no Azure token.",
+                    "Enable workload identity on the cluster, set azureWorkloadIdentity.clientId, and restart the pods."));
+  }
+
+  private static boolean lacksToken(JsonNode pod) {
+    List<String> variables = pod.at("/spec/containers/0/env").findValuesAsString("name");
+    return Meta.label(pod, OwnPod.COMPONENT).equals("webhook")
+        && !Meta.isBeingDeleted(pod)
+        && !variables.contains("AZURE_FEDERATED_TOKEN_FILE");
   }
 
   private Optional<Diagnosis> openShiftUsers() {
     boolean setsUser =
         installation
-            .deployment("podwright-controller")
+            .controllerDeployment()
             .filter(controller -> !Installation.hasOption(controller, "--leave-user-unset"))
             .isPresent();
-    return setsUser && cluster.servesGroup("security.openshift.io")
+    return setsUser && installation.cluster().servesGroup("security.openshift.io")
         ? Optional.of(
             failed(
                 "OpenShift assigns each namespace its user IDs, and refuses the one that staging and pre-pull pods name.",

@@ -52,7 +52,6 @@ final class Probes {
   private static final String BUSYBOX = "/opt/podwright/bin/busybox";
   private static final Resource SERVICES = new Resource("v1", "Service", "services");
 
-  private final Cluster cluster;
   private final ObjectClient objects;
   private final Installation installation;
   private final String namespace;
@@ -62,9 +61,8 @@ final class Probes {
 
   private String podNamespace = "";
 
-  Probes(Cluster cluster, Installation installation, String namespace) {
-    this.cluster = cluster;
-    this.objects = new ObjectClient(cluster);
+  Probes(Installation installation, String namespace) {
+    this.objects = new ObjectClient(installation.cluster());
     this.installation = installation;
     this.namespace = namespace;
   }
@@ -74,7 +72,8 @@ final class Probes {
     ObjectNode pod = pod(namespace, "");
     Meta.setAnnotation(pod, Annotations.SOURCE_BUNDLE, BAD_DIGEST);
     try {
-      Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace) + "?dryRun=All", pod));
+      Cluster.await(
+          objects.cluster().create(Cluster.path(Resource.PODS, namespace) + "?dryRun=All", pod));
       return failed(
           "A pod that must be refused was admitted in namespace " + Text.quote(namespace) + ".",
           "If that namespace is exempt, give another with -n. Otherwise fix the registration.");
@@ -111,7 +110,7 @@ final class Probes {
           "The pod to pull it was refused: " + e.words(),
           "Give -n a namespace where you may create pods.");
     }
-    podNamespace = Json.text(created, "metadata", "namespace");
+    podNamespace = Meta.namespace(created);
     String image = Json.text(created.at("/spec/containers/0"), "image");
     try {
       for (long end = System.nanoTime() + PULL_TIMEOUT.toNanos();
@@ -148,16 +147,13 @@ final class Probes {
           "It was not pulled within " + PULL_TIMEOUT.toSeconds() + " s.",
           "See the namespace's Events.");
     } finally {
-      new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(created));
+      objects.delete(Resource.PODS, ObjectRef.of(created));
     }
   }
 
   /** Whether the pod that {@link #pull} ran could connect to the webhook, as a tenant's could. */
   Diagnosis callers() {
-    if (installation
-        .webhookDeployment()
-        .filter(found -> Installation.hasOption(found, "--client-ca"))
-        .isPresent()) {
+    if (installation.webhookHasOption("--client-ca")) {
       return ok("The webhook answers only callers with a client certificate.");
     }
     String pod = "A pod in namespace " + Text.quote(podNamespace);

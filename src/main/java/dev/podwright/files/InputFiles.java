@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a command's flags name: files, folders, and standard input, which is read once. */
@@ -26,20 +25,19 @@ public final class InputFiles {
     this.in = in;
   }
 
-  private List<SourceFile> read(List<String> paths) {
-    return paths.stream()
-        .flatMap(
-            path ->
-                path.equals(STANDARD_INPUT)
-                    ? Stream.of(standardInput())
-                    : SourceFile.readAll(Path.of(path)).stream())
-        .distinct()
-        .toList();
+  private List<SourceFile> read(String path) {
+    if (!path.equals(STANDARD_INPUT)) {
+      return SourceFile.readAll(Path.of(path));
+    }
+    if (standardInput == null) {
+      standardInput = SourceFile.read("<stdin>", in);
+    }
+    return List.of(standardInput);
   }
 
   /** The policies under these paths. Refuses a path that holds none, as all would then pass. */
   public PolicyFiles policies(List<String> paths, PolicyCompiler compiler) {
-    List<List<SourceFile>> byPath = paths.stream().map(path -> read(List.of(path))).toList();
+    List<List<SourceFile>> byPath = paths.stream().map(this::read).toList();
     PolicyFiles files = PolicyFiles.read(SourceFile.joined(byPath), compiler);
     for (int i = 0; i < paths.size(); i++) {
       if (files.idsIn(byPath.get(i)).isEmpty()) {
@@ -56,22 +54,20 @@ public final class InputFiles {
   /** Their documents. Refuses paths that hold none, and warns of what is left out. */
   public List<Document> manifests(List<String> paths, Consumer<String> warn) {
     List<Document> documents = new ArrayList<>();
-    for (SourceFile source : read(paths)) {
+    for (SourceFile source : SourceFile.joined(paths.stream().map(this::read).toList())) {
       if (source.isKustomization()) {
         warn.accept(Kustomizations.notApplied(source, "-f"));
       } else {
         documents.addAll(source.manifests());
       }
     }
+    var disguise =
+        new Problem(
+            "items",
+            "makes this a list to kubectl, which submits only the items. If it is no list, remove the field.");
     documents.stream()
         .filter(Document::isListInDisguise)
-        .forEach(
-            document ->
-                warn.accept(
-                    document.describe(
-                        new Problem(
-                            "items",
-                            "makes this a list to kubectl, which submits only the items. If it is no list, remove the field."))));
+        .forEach(document -> warn.accept(document.describe(disguise)));
     if (documents.isEmpty()) {
       throw new BadInputException(
           Text.printable(String.join(", ", paths))
@@ -88,12 +84,5 @@ public final class InputFiles {
         documents.stream().flatMap(document -> document.objects().stream()).toList();
     objects.forEach(Document::requireObject);
     return objects;
-  }
-
-  private SourceFile standardInput() {
-    if (standardInput == null) {
-      standardInput = SourceFile.read("<stdin>", in);
-    }
-    return standardInput;
   }
 }

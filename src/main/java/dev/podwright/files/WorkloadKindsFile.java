@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 
 /** The file in which a platform team declares its own workload kinds. */
 public final class WorkloadKindsFile {
@@ -34,52 +35,39 @@ public final class WorkloadKindsFile {
         file,
         Content.class,
         "workloadKinds: []",
-        (content, problems) -> {
-          for (Entry entry : content.workloadKinds()) {
-            String at = "workloadKinds[" + declared.size() + "].";
-            var resource = new Resource(entry.apiVersion(), entry.kind(), entry.plural());
-            if (!entry.apiVersion().matches("[-a-z0-9.]+/[a-z0-9]+")) {
-              problems.add(
-                  new Problem(
-                      at + "apiVersion",
-                      "is not a group and a version. Write it as example.com/v1."));
-            } else if (new WorkloadKinds(declared).find(resource.group(), entry.kind()).isPresent()
-                || standard(resource).filter(WorkloadKind::isBuiltIn).isPresent()) {
-              problems.add(
-                  new Problem(
-                      at + "kind",
-                      Text.quote(entry.kind()) + " is known already. Remove this entry."));
-            }
-            if (!entry.kind().matches("[A-Za-z][-A-Za-z0-9]*")) {
-              problems.add(
-                  new Problem(at + "kind", "is not a kind's name. See `kubectl api-resources`."));
-            }
-            if (!entry.plural().matches("[-a-z0-9]+")) {
-              problems.add(
-                  new Problem(
-                      at + "plural", "is not a resource's name. See `kubectl api-resources`."));
-            }
-            for (int i = 0; i < entry.templates().size(); i++) {
-              if (!entry
-                  .templates()
-                  .get(i)
-                  .matches("(?=.{1,300}$)" + STEP + "(\\." + STEP + ")*")) {
-                problems.add(
-                    new Problem(
-                        at + "templates[" + i + "]",
-                        "is not a path to a pod template. Write it as spec.roles[].template, or spec.replicas.*.template."));
-              }
-            }
-            declared.add(
-                new WorkloadKind(
-                    resource,
-                    WorkloadKind.Nature.OPERATED,
-                    entry.templates().stream().distinct().map(TemplatePath::declared).toList()));
-          }
-        });
+        (content, problems) ->
+            content.workloadKinds().forEach(entry -> declare(entry, declared, problems)));
     // A release may learn an operator's kind that a team has declared.
     declared.removeIf(kind -> standard(kind.resource()).isPresent());
     return WorkloadKinds.STANDARD.with(declared);
+  }
+
+  private static void declare(Entry entry, List<WorkloadKind> declared, List<Problem> problems) {
+    String at = "workloadKinds[" + declared.size() + "].";
+    BiConsumer<String, String> refuse = (field, why) -> problems.add(new Problem(at + field, why));
+    var resource = new Resource(entry.apiVersion(), entry.kind(), entry.plural());
+    if (!entry.apiVersion().matches("[-a-z0-9.]+/[a-z0-9]+")) {
+      refuse.accept("apiVersion", "is not a group and a version. Write it as example.com/v1.");
+    } else if (new WorkloadKinds(declared).find(resource.group(), entry.kind()).isPresent()
+        || standard(resource).filter(WorkloadKind::isBuiltIn).isPresent()) {
+      refuse.accept("kind", Text.quote(entry.kind()) + " is known already. Remove this entry.");
+    }
+    if (!entry.kind().matches("[A-Za-z][-A-Za-z0-9]*")) {
+      refuse.accept("kind", "is not a kind's name. See `kubectl api-resources`.");
+    }
+    if (!entry.plural().matches("[-a-z0-9]+")) {
+      refuse.accept("plural", "is not a resource's name. See `kubectl api-resources`.");
+    }
+    for (int i = 0; i < entry.templates().size(); i++) {
+      if (!entry.templates().get(i).matches("(?=.{1,300}$)" + STEP + "(\\." + STEP + ")*")) {
+        refuse.accept(
+            "templates[" + i + "]",
+            "is not a path to a pod template. Write it as spec.roles[].template, or spec.replicas.*.template.");
+      }
+    }
+    List<TemplatePath> templates =
+        entry.templates().stream().distinct().map(TemplatePath::declared).toList();
+    declared.add(new WorkloadKind(resource, WorkloadKind.Nature.OPERATED, templates));
   }
 
   private static Optional<WorkloadKind> standard(Resource resource) {

@@ -19,6 +19,6 @@ class InstallationTest {
         .withArray("/spec/template/spec/containers")
         .addObject()
         .set("args", Json.array(List.of("serve", argument)));
-    assertThat(Installation.hasCertificateFile(deployment)).isEqualTo(fromFile);
+    assertThat(Installation.hasOption(deployment, "--tls-cert")).isEqualTo(fromFile);
   }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import java.util.zip.DataFormatException;
 import java.util.zip.Inflater;
@@ -85,22 +86,22 @@ public final class Bundle implements Closeable {
         Progress.NONE,
         bundle -> {
           Extractor.extract(bundle, folder);
-          String top = folder.getFileName() + "/";
-          Packer.pack(
-              new SourceTree(
-                  folder.toAbsolutePath().resolveSibling("."),
-                  bundle.directory.entries().stream()
-                      .map(ZipDirectory.Entry::member)
-                      .map(
-                          member ->
-                              new BundleEntry(
-                                  top + member.name(), member.size(), member.executable()))
-                      .toList(),
-                  Map.of(),
-                  List.of()),
-              output,
-              Progress.NONE);
+          Packer.pack(bundle.asTreeAbove(folder), output, Progress.NONE);
         });
+  }
+
+  private SourceTree asTreeAbove(Path folder) {
+    String top = folder.getFileName() + "/";
+    List<BundleEntry> members =
+        members()
+            .map(file -> new BundleEntry(top + file.name(), file.size(), file.executable()))
+            .toList();
+    return new SourceTree(
+        folder.toAbsolutePath().resolveSibling("."), members, Map.of(), List.of());
+  }
+
+  private Stream<BundleEntry> members() {
+    return directory.entries().stream().map(ZipDirectory.Entry::member);
   }
 
   private static Contents use(
@@ -121,9 +122,8 @@ public final class Bundle implements Closeable {
       }
       try (var bundle = new Bundle(file, ZipDirectory.read(file, limits), progress)) {
         use.accept(bundle);
-        List<ZipDirectory.Entry> entries = bundle.directory.entries();
         return new Contents(
-            entries.size(), entries.stream().mapToLong(entry -> entry.member().size()).sum());
+            bundle.directory.entries().size(), bundle.members().mapToLong(BundleEntry::size).sum());
       }
     } catch (BundleException e) {
       throw new BundleException(archive, e.problem(), e);

@@ -14,7 +14,6 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
-import java.util.HexFormat;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -41,7 +40,7 @@ public record ClaimDirectory(Path root) {
    * change.
    */
   public static String pathOf(String digest) {
-    return FOLDER + "/" + hex(digest) + ".zip";
+    return FOLDER + "/" + Digests.hex(digest) + ".zip";
   }
 
   public Path file(String digest) {
@@ -66,7 +65,8 @@ public record ClaimDirectory(Path root) {
       throw new AccessDeniedException(root.resolve(FOLDER).toString());
     }
     try (DirectoryStream<Path> leftovers =
-        Files.newDirectoryStream(root.resolve(FOLDER), Extractor.PARTIAL + hex(digest) + "-*")) {
+        Files.newDirectoryStream(
+            root.resolve(FOLDER), Extractor.PARTIAL + Digests.hex(digest) + "-*")) {
       for (Path leftover : leftovers) {
         Files.deleteIfExists(leftover);
       }
@@ -81,9 +81,10 @@ public record ClaimDirectory(Path root) {
    */
   public Bundle.Contents put(String digest, BundleLimits limits, Bytes bytes) throws IOException {
     Path partial =
-        root.resolve(FOLDER).resolve(Extractor.PARTIAL + hex(digest) + "-" + UUID.randomUUID());
+        root.resolve(FOLDER)
+            .resolve(Extractor.PARTIAL + Digests.hex(digest) + "-" + UUID.randomUUID());
     try {
-      MessageDigest hash = VerifiedFile.sha256();
+      MessageDigest hash = Digests.sha256();
       try (FileChannel channel =
           FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
         var out =
@@ -95,16 +96,11 @@ public record ClaimDirectory(Path root) {
         out.flush();
         channel.force(false);
       }
-      String found = "sha256:" + HexFormat.of().formatHex(hash.digest());
+      String found = Digests.of(hash);
       if (!found.equals(digest)) {
         throw new OtherBytesException("have the digest " + found + ", not " + digest);
       }
-      Bundle.Contents contents;
-      try {
-        contents = Bundle.verify(partial, digest, limits, Progress.NONE);
-      } catch (BundleException e) {
-        throw new BundleException(e.problem(), e);
-      }
+      Bundle.Contents contents = Bundle.verify(partial, digest, limits, Progress.NONE);
       // A file share may have one mode for all its files, and refuse to change it.
       var unused = partial.toFile().setReadable(true, false);
       Files.move(partial, file(digest), StandardCopyOption.ATOMIC_MOVE);
@@ -125,9 +121,5 @@ public record ClaimDirectory(Path root) {
   public boolean isEmpty() {
     String[] names = root.toFile().list();
     return names != null && Stream.of(names).allMatch("lost+found"::equals);
-  }
-
-  private static String hex(String digest) {
-    return digest.substring(digest.indexOf(':') + 1);
   }
 }

@@ -12,7 +12,6 @@ import java.nio.file.StandardOpenOption;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.stream.IntStream;
 
 /**
@@ -32,13 +31,13 @@ public final class CodeLayer {
   /** Returns the layer's digest. */
   public static String write(Path archive, Path layer) throws IOException {
     long size = Files.size(archive);
-    MessageDigest hash = VerifiedFile.sha256();
+    MessageDigest hash = Digests.sha256();
     try (var out = new DigestOutputStream(Files.newOutputStream(layer), hash)) {
       out.write(header(CodeImage.FILE, '0', 0b100_100_100, size));
       Files.copy(archive, out);
       out.write(new byte[(int) (-size & (BLOCK - 1)) + 2 * BLOCK]);
     }
-    return "sha256:" + HexFormat.of().formatHex(hash.digest());
+    return Digests.of(hash);
   }
 
   /** The bytes of {@link CodeImage#MOUNT_POINT_LAYER_DIGEST}. */

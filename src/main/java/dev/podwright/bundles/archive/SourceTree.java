@@ -8,20 +8,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 
-/** The files of a folder that go into its bundle, and what the user is told about the others. */
-public final class SourceTree {
-  private final Path root;
-  private final List<BundleEntry> members;
-  private final Map<String, String> linkTargets;
-  private final List<String> notes;
-
-  SourceTree(
-      Path root, List<BundleEntry> members, Map<String, String> linkTargets, List<String> notes) {
-    this.root = root;
-    this.members = members;
-    this.linkTargets = linkTargets;
-    this.notes = notes;
-  }
+/**
+ * The files of a folder that go into its bundle, and what the user is told about the others.
+ *
+ * @param notes one line for each reason that something was left out
+ */
+public record SourceTree(
+    Path root, List<BundleEntry> members, Map<String, String> linkTargets, List<String> notes) {
 
   /**
    * Chooses the files.
@@ -65,20 +58,11 @@ public final class SourceTree {
     return EntryNames.resolve(root, linkTargets.getOrDefault(member.name(), member.name()));
   }
 
-  List<BundleEntry> members() {
-    return members;
-  }
-
   public int files() {
     return members.size();
   }
 
   public long bytes() {
     return members.stream().mapToLong(BundleEntry::size).sum();
-  }
-
-  /** One line for each reason that something was left out. */
-  public List<String> notes() {
-    return notes;
   }
 }

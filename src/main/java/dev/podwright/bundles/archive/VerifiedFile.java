@@ -6,9 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -20,7 +18,7 @@ final class VerifiedFile implements Closeable {
 
   private final FileChannel channel;
   private final long size;
-  private final MessageDigest blockHash = sha256();
+  private final MessageDigest blockHash = Digests.sha256();
   private final List<byte[]> blockDigests = new ArrayList<>();
   private final ByteBuffer block = ByteBuffer.allocate(BLOCK_BYTES);
   private int blockIndex = -1;
@@ -44,13 +42,13 @@ final class VerifiedFile implements Closeable {
                 + BundleLimits.format(limits.maxBytes())
                 + ". Pack less, or raise --max-size.");
       }
-      MessageDigest whole = sha256();
+      MessageDigest whole = Digests.sha256();
       for (int index = 0; (long) index * BLOCK_BYTES < file.size; index++) {
         file.blockDigests.add(file.load(index));
         whole.update(file.block.array(), 0, file.block.limit());
         progress.update((long) index * BLOCK_BYTES + file.block.limit(), file.size);
       }
-      file.digest = "sha256:" + HexFormat.of().formatHex(whole.digest());
+      file.digest = Digests.of(whole);
       return file;
     } catch (IOException | RuntimeException e) {
       channel.close();
@@ -104,14 +102,6 @@ final class VerifiedFile implements Closeable {
   private static BundleException changed() {
     return new BundleException(
         "changed while it was being read. Stop whatever writes to it, and try again.");
-  }
-
-  static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   @Override

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * An archive's central directory, with every name, type and size checked. Only here does a zip keep
@@ -86,12 +87,9 @@ record ZipDirectory(List<Entry> entries, List<String> folders, long start) {
 
   private static Entry entry(ByteBuffer header, String written, ByteBuffer extra) {
     String name = normalise(written);
-    if (!written.equals("./")) {
-      EntryNames.fault(name)
-          .ifPresent(
-              fault -> {
-                throw BundleException.member(written, fault);
-              });
+    Optional<String> fault = EntryNames.fault(name);
+    if (fault.isPresent() && !written.equals("./")) {
+      throw BundleException.member(written, fault.get());
     }
     int mode = header.getInt(38) >>> 16;
     int type = mode & Zip.TYPE_MASK;

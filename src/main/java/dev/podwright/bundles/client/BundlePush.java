@@ -23,14 +23,8 @@ import java.util.zip.ZipFile;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Packs one folder into a temporary file, and takes it to a claim or a repository. */
-public final class BundlePush implements AutoCloseable {
-  private final Terminal terminal;
-  private final PushSettings settings;
-  private final Vertx vertx;
-  private final Cluster cluster;
-  private final TemporaryFolder temporary = new TemporaryFolder();
-  private final Path archive = temporary.file("source.zip");
-  private final Path layer = temporary.file("layer.tar");
+public record BundlePush(
+    Terminal terminal, PushSettings settings, Vertx vertx, Cluster cluster, TemporaryFolder files) {
 
   /** A folder that has been packed, and where the cluster will get it from. */
   public record Packed(BundleRef bundle, Map<String, String> git) {
@@ -48,13 +42,6 @@ public final class BundlePush implements AutoCloseable {
     }
   }
 
-  public BundlePush(Terminal terminal, PushSettings settings, Vertx vertx, Cluster cluster) {
-    this.terminal = terminal;
-    this.settings = settings;
-    this.vertx = vertx;
-    this.cluster = cluster;
-  }
-
   /** Packs a folder, and stages or pushes it. */
   public Packed run(Path folder) {
     String namespace = settings.namespace().isEmpty() ? cluster.namespace() : settings.namespace();
@@ -69,17 +56,17 @@ public final class BundlePush implements AutoCloseable {
   public Packed pack(Path folder, Destination destination) {
     CompletableFuture<Map<String, String>> git =
         CompletableFuture.supplyAsync(() -> GitState.of(folder));
-    String digest = settings.packer().pack(terminal, folder, archive);
+    String digest = settings.packer().pack(terminal, folder, files.archive());
     try {
       if (destination.claim().isEmpty()) {
         var image =
             new CodeImage(
                 destination.repository().orElseThrow().target(),
-                CodeLayer.write(archive, layer),
-                Files.size(layer));
+                CodeLayer.write(files.archive(), files.layer()),
+                Files.size(files.layer()));
         return new Packed(BundleRef.inImage(digest, image), git.join());
       }
-      FileArtifact artifact = BundleRepository.artifact(digest, Files.size(archive));
+      FileArtifact artifact = BundleRepository.artifact(digest, Files.size(files.archive()));
       ObjectNode source =
           destination
               .repository()
@@ -92,7 +79,7 @@ public final class BundlePush implements AutoCloseable {
   }
 
   public boolean contains(String file) {
-    try (var zip = new ZipFile(archive.toFile())) {
+    try (var zip = new ZipFile(files.archive().toFile())) {
       return zip.getEntry(file) != null;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -107,15 +94,13 @@ public final class BundlePush implements AutoCloseable {
       return;
     }
     String where = image.get().repository().spelling();
+    BundleRepository repository = destination.repository().orElseThrow();
     if (settings.dryRun()) {
-      terminal.err().println("Would push the code to " + where + " (dry run).");
-    } else if (destination
-        .repository()
-        .orElseThrow()
-        .push(vertx, image.get(), layer, packed.bundle().digest())) {
-      terminal.err().println("Pushed the code to " + where + ".");
+      terminal.say("Would push the code to " + where + " (dry run).");
+    } else if (repository.push(vertx, image.get(), files.layer(), packed.bundle().digest())) {
+      terminal.say("Pushed the code to " + where + ".");
     } else {
-      terminal.err().println(where + " has this code already.");
+      terminal.say(where + " has this code already.");
     }
   }
 
@@ -134,22 +119,15 @@ public final class BundlePush implements AutoCloseable {
         "SourceBundle " + namespace + "/" + Meta.name(wanted) + " on claim " + bundle.claimName();
     if (settings.dryRun()) {
       request.createOrRestage(true);
-      terminal.err().println("Would stage " + what + " (dry run).");
+      terminal.say("Would stage " + what + " (dry run).");
       return;
     }
-    through.ifPresent(repository -> pushTo(repository, bundle));
-    terminal.err().println("Staging " + what + ".");
+    if (through.isPresent()) {
+      terminal.say("Pushing " + Json.text(bundle.source(), "oci"));
+      through.get().push(vertx, files.archive(), bundle.digest());
+    }
+    terminal.say("Staging " + what + ".");
     request.createOrRestage(false);
-    terminal.err().println(request.await(archive, settings.timeout()));
-  }
-
-  private void pushTo(BundleRepository repository, BundleRef bundle) {
-    terminal.err().println("Pushing " + Json.text(bundle.source(), "oci"));
-    repository.push(vertx, archive, bundle.digest());
-  }
-
-  @Override
-  public void close() {
-    temporary.close();
+    terminal.say(request.await(files.archive(), settings.timeout()));
   }
 }

@@ -4,6 +4,7 @@ import dev.podwright.api.CodeImage;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.bundles.archive.CodeLayer;
+import dev.podwright.bundles.archive.Digests;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Credential;
 import dev.podwright.registry.RegistriesFile;
@@ -27,6 +28,8 @@ import tools.jackson.databind.node.ObjectNode;
  */
 public record BundleRepository(
     ImageReference target, List<String> pullSecrets, RegistriesFile registries) {
+  private static final String IMAGE_TAG = "code-";
+
   static FileArtifact artifact(String digest, long size) {
     return new FileArtifact(
         "application/vnd.podwright.source-bundle.v1",
@@ -54,9 +57,12 @@ public record BundleRepository(
   }
 
   void push(Vertx vertx, Path archive, String digest) {
+    var tagged =
+        new ImageReference(
+            target.spelling(), target.registry(), target.repository(), tag("bundle-", digest), "");
     try {
       new Artifacts(vertx, registries::ownRoute)
-          .push(tagged(digest), artifact(digest, Files.size(archive)), archive, credential());
+          .push(tagged, artifact(digest, Files.size(archive)), archive, credential());
     } catch (IOException e) {
       throw failure("push", e);
     }
@@ -66,32 +72,26 @@ public record BundleRepository(
   boolean push(Vertx vertx, CodeImage image, Path layer, String digest) {
     try {
       return new Artifacts(vertx, registries::ownRoute)
-          .push(
-              image,
-              target.tag().isEmpty() ? imageTag(digest) : target.tag(),
-              layer,
-              CodeLayer.mountPointLayer(),
-              credential());
+          .push(image, tag(IMAGE_TAG, digest), layer, CodeLayer.mountPointLayer(), credential());
     } catch (IOException e) {
       throw failure("push", e);
     }
   }
 
-  private static String imageTag(String digest) {
-    return "code-" + digest.substring(digest.indexOf(':') + 1);
+  /** Registries garbage-collect untagged manifests, so the default tag comes from the digest. */
+  private String tag(String prefix, String digest) {
+    return target.tag().isEmpty() ? prefix + Digests.hex(digest) : target.tag();
   }
 
   /** The image that was pushed here for a bundle, if there is one. */
   public Optional<CodeImage> imageOf(Vertx vertx, String digest) {
+    String repository = target.spelling() + ":";
     try {
       return new Artifacts(vertx, registries::ownRoute)
-          .manifest(ImageReference.parse(target.spelling() + ":" + imageTag(digest)), credential())
-          .flatMap(
-              index ->
-                  CodeImage.parse(
-                      target.spelling()
-                          + ":"
-                          + Json.text(index, "annotations", CodeImage.TAG_ANNOTATION)));
+          .manifest(
+              ImageReference.parse(repository + IMAGE_TAG + Digests.hex(digest)), credential())
+          .map(index -> Json.text(index, "annotations", CodeImage.TAG_ANNOTATION))
+          .flatMap(tag -> CodeImage.parse(repository + tag));
     } catch (IOException e) {
       throw failure("pull", e);
     }
@@ -119,17 +119,5 @@ public record BundleRepository(
             + action
             + ".",
         error);
-  }
-
-  /** Registries garbage-collect untagged manifests, so the default tag comes from the digest. */
-  private ImageReference tagged(String digest) {
-    return target.tag().isEmpty()
-        ? new ImageReference(
-            target.spelling(),
-            target.registry(),
-            target.repository(),
-            "bundle-" + digest.substring(digest.indexOf(':') + 1),
-            "")
-        : target;
   }
 }

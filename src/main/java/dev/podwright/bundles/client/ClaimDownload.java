@@ -43,17 +43,16 @@ public record ClaimDownload(
   private static final Duration DEADLINE = Duration.ofHours(1);
 
   public void writeTo(OutputStream out) throws IOException {
-    terminal.err().println("Starting a pod to read claim " + bundle.claimName() + ".");
-    JsonNode pod =
-        Cluster.await(cluster.create(Cluster.path(Resource.PODS, namespace), pod(helperImage())));
-    var delete =
-        new Thread(() -> new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(pod)));
+    terminal.say("Starting a pod to read claim " + bundle.claimName() + ".");
+    var objects = new ObjectClient(cluster);
+    ObjectRef pod = ObjectRef.of(objects.create(Resource.PODS, namespace, pod(helperImage())));
+    var delete = new Thread(() -> objects.delete(Resource.PODS, pod));
     Runtime.getRuntime().addShutdownHook(delete);
     try {
-      receive(Meta.name(pod), out);
+      receive(pod.name(), out);
     } finally {
       Runtime.getRuntime().removeShutdownHook(delete);
-      new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(pod));
+      objects.delete(Resource.PODS, pod);
     }
   }
 
@@ -74,14 +73,13 @@ public record ClaimDownload(
         return;
       }
       if (Instant.now().isAfter(deadline)) {
+        String why =
+            status
+                .whyItWaits()
+                .map(cause -> " (" + Text.printable(cause.message()) + ")")
+                .orElse("");
         throw new IOException(
-            "its pod has not answered in "
-                + LONGEST_START.toMinutes()
-                + " minutes"
-                + status
-                    .whyItWaits()
-                    .map(cause -> " (" + Text.printable(cause.message()) + ")")
-                    .orElse(""));
+            "its pod has not answered in " + LONGEST_START.toMinutes() + " minutes" + why);
       }
       LockSupport.parkNanos(POLL.toNanos());
     }

@@ -1,10 +1,20 @@
 package dev.podwright.bundles.client;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.podwright.api.Annotations;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Where a bundle goes: on a claim, through a repository to a claim, or to a repository alone.
@@ -21,34 +31,74 @@ public record Destination(String claim, Optional<BundleRepository> repository) {
       String namespace,
       Optional<String> named,
       Set<String> mounted) {
-    var choice =
-        settings.noClaim()
-            ? new ClaimChooser.Choice(Optional.empty(), "")
-            : Optional.of(settings.claim())
-                .filter(name -> !name.isEmpty())
-                .or(() -> named)
-                .map(name -> new ClaimChooser.Choice(Optional.of(name), ""))
-                .orElseGet(() -> ClaimChooser.choose(cluster, namespace, mounted));
-    if (choice.claim().isPresent()) {
-      if (settings.registry().target().isEmpty() && !settings.registry().pullSecrets().isEmpty()) {
-        throw new BadInputException(
-            "--pull-secret is for fetching from a registry. Add --oci or --no-claim, or leave it out.");
-      }
-      return new Destination(choice.claim().get(), settings.registry().named());
+    if (settings.noClaim()) {
+      String whyNot =
+          "--oci is needed with --no-claim: namespace "
+              + Text.quote(namespace)
+              + " has no default repository. Give one that you can push to.";
+      return inRepository(settings.registry().namedOrDefault(cluster, namespace), whyNot);
     }
-    Optional<BundleRepository> repository = settings.registry().namedOrDefault(cluster, namespace);
-    if (repository.isEmpty()) {
+    Optional<String> given = settings.claim().isEmpty() ? named : Optional.of(settings.claim());
+    if (given.isPresent()) {
+      return onClaim(given.get(), settings.registry());
+    }
+    Optional<List<JsonNode>> claims =
+        ApiException.unlessForbidden(
+            () ->
+                Cluster.await(
+                    cluster.list(
+                        Cluster.path(Resource.CLAIMS, namespace),
+                        claim -> !Meta.isBeingDeleted(claim))));
+    List<String> likeliest = likeliest(claims.orElse(List.of()), mounted);
+    if (likeliest.size() == 1) {
+      return onClaim(likeliest.get(0), settings.registry());
+    }
+    return inRepository(
+        settings.registry().namedOrDefault(cluster, namespace),
+        "--claim is needed: namespace "
+            + Text.quote(namespace)
+            + " "
+            + claims
+                .map(Destination::whyNone)
+                .orElse("has claims that you may not list, if any. Name one with --claim")
+            + ". Or give --oci a repository that you can push to, which needs no claim.");
+  }
+
+  private static Destination onClaim(String claim, RegistryAccess registry) {
+    if (registry.target().isEmpty() && !registry.pullSecrets().isEmpty()) {
       throw new BadInputException(
-          settings.noClaim()
-              ? "--oci is needed with --no-claim: namespace "
-                  + Text.quote(namespace)
-                  + " has no default repository. Give one that you can push to."
-              : "--claim is needed: namespace "
-                  + Text.quote(namespace)
-                  + " "
-                  + choice.whyNone()
-                  + ". Or give --oci a repository that you can push to, which needs no claim.");
+          "--pull-secret is for fetching from a registry. Add --oci or --no-claim, or leave it out.");
+    }
+    return new Destination(claim, registry.named());
+  }
+
+  private static Destination inRepository(Optional<BundleRepository> repository, String whyNot) {
+    if (repository.isEmpty()) {
+      throw new BadInputException(whyNot);
     }
     return new Destination("", repository);
+  }
+
+  /** The labelled claims; or else those that the workload mounts; or else all. */
+  private static List<String> likeliest(List<JsonNode> claims, Set<String> mounted) {
+    return Stream.<Predicate<JsonNode>>of(
+            claim -> Meta.label(claim, Annotations.SOURCE_CLAIM).equals("true"),
+            claim -> mounted.contains(Meta.name(claim)),
+            claim -> true)
+        .map(test -> claims.stream().filter(test).map(Meta::name).toList())
+        .filter(names -> !names.isEmpty())
+        .findFirst()
+        .orElse(List.of());
+  }
+
+  private static String whyNone(List<JsonNode> claims) {
+    String names = claims.stream().limit(20).map(Meta::name).collect(joining(", "));
+    return claims.isEmpty()
+        ? "has no PersistentVolumeClaim. Create one to hold bundles"
+        : "has the claims "
+            + names
+            + ". Name one, or label one "
+            + Annotations.SOURCE_CLAIM
+            + "=true";
   }
 }

@@ -17,12 +17,10 @@ public record FolderPacker(List<String> excludes, BundleLimits limits) {
   /** Returns the bundle's digest. */
   public String pack(Terminal terminal, Path folder, Path output) {
     SourceTree tree = SourceTree.scan(folder, excludes, output, limits);
-    tree.notes().forEach(terminal.err()::println);
+    tree.notes().forEach(terminal::say);
     String digest =
         ProgressBar.during(terminal, "Packing", progress -> Packer.pack(tree, output, progress));
-    terminal
-        .err()
-        .println("Packed " + new Bundle.Contents(tree.files(), tree.bytes()).describe() + ".");
+    terminal.say("Packed " + new Bundle.Contents(tree.files(), tree.bytes()).describe() + ".");
     return digest;
   }
 }

@@ -25,17 +25,8 @@ public final class ProgressBar implements Progress, AutoCloseable {
     if (terminal.interactive() && now != percent) {
       percent = now;
       int filled = now * WIDTH / 100;
-      terminal
-          .err()
-          .print(
-              "\r"
-                  + label
-                  + " ["
-                  + "#".repeat(filled)
-                  + " ".repeat(WIDTH - filled)
-                  + "] "
-                  + now
-                  + "%");
+      String bar = "#".repeat(filled) + " ".repeat(WIDTH - filled);
+      terminal.err().print("\r" + label + " [" + bar + "] " + now + "%");
     }
   }
 

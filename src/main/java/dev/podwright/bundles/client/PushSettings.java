@@ -7,7 +7,7 @@ import java.util.Optional;
  * Where and how a folder is staged.
  *
  * @param namespace empty for that of the kubeconfig's context
- * @param claim empty to let {@link ClaimChooser} pick one
+ * @param claim empty to let {@link Destination} pick one
  * @param name the SourceBundle's; empty to derive it from the claim and the digest
  * @param noClaim whether nodes are to pull the code although there may be a claim
  * @param timeout how long to wait for staging

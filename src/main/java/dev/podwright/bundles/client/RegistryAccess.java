@@ -39,23 +39,23 @@ public record RegistryAccess(
   }
 
   private static Optional<ImageReference> defaultOf(Cluster cluster, String namespace) {
-    return ApiException.unlessForbidden(
-            () -> new ObjectClient(cluster).get(Resource.NAMESPACES, "", namespace))
-        .orElse(Optional.empty())
-        .map(found -> Meta.annotation(found, Annotations.SOURCE_REPOSITORY))
-        .filter(text -> !text.isEmpty())
-        .map(
-            text ->
-                parse(text)
-                    .orElseThrow(
-                        () ->
-                            new BadInputException(
-                                "Namespace "
-                                    + Text.quote(namespace)
-                                    + ": "
-                                    + Annotations.SOURCE_REPOSITORY
-                                    + ": "
-                                    + Text.quote(text)
-                                    + " is not a repository. Ask your platform team to write it as registry/repository, or give --oci.")));
+    String text =
+        ApiException.unlessForbidden(
+                () -> new ObjectClient(cluster).get(Resource.NAMESPACES, "", namespace))
+            .orElse(Optional.empty())
+            .map(found -> Meta.annotation(found, Annotations.SOURCE_REPOSITORY))
+            .orElse("");
+    Optional<ImageReference> repository = parse(text);
+    if (repository.isEmpty() && !text.isEmpty()) {
+      throw new BadInputException(
+          "Namespace "
+              + Text.quote(namespace)
+              + ": "
+              + Annotations.SOURCE_REPOSITORY
+              + ": "
+              + Text.quote(text)
+              + " is not a repository. Ask your platform team to write it as registry/repository, or give --oci.");
+    }
+    return repository;
   }
 }

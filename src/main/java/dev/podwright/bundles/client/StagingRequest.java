@@ -149,7 +149,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
             null);
       }
       if (!reason.isEmpty() && Phase.of(bundle) != Phase.Failed && !message.equals(printed)) {
-        terminal.err().println(message);
+        terminal.say(message);
         printed = message;
       }
       if (Phase.of(bundle) == Phase.AwaitingUpload) {

@@ -6,13 +6,11 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.stream.Stream;
 
 /** A folder that keeps a copy of the source from the machine's other users. Closing empties it. */
 public final class TemporaryFolder implements AutoCloseable {
   private final Path folder;
-  private final List<File> files = new ArrayList<>();
 
   public TemporaryFolder() {
     try {
@@ -20,14 +18,15 @@ public final class TemporaryFolder implements AutoCloseable {
     } catch (IOException e) {
       throw failure(e);
     }
-    folder.toFile().deleteOnExit();
+    Stream.of(folder, archive(), layer()).map(Path::toFile).forEach(File::deleteOnExit);
   }
 
-  public Path file(String name) {
-    Path file = folder.resolve(name);
-    file.toFile().deleteOnExit();
-    files.add(file.toFile());
-    return file;
+  public Path archive() {
+    return folder.resolve("source.zip");
+  }
+
+  public Path layer() {
+    return folder.resolve("layer.tar");
   }
 
   static FailureException failure(IOException error) {
@@ -40,6 +39,6 @@ public final class TemporaryFolder implements AutoCloseable {
 
   @Override
   public void close() {
-    files.forEach(File::delete);
+    Stream.of(archive(), layer()).map(Path::toFile).forEach(File::delete);
   }
 }

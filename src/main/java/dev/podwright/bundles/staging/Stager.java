@@ -92,8 +92,7 @@ public final class Stager {
           "DigestMismatch",
           "The source's bytes " + e.getMessage() + ". Check spec.source and spec.digest.");
     } catch (BundleException e) {
-      return Report.failedPermanently(
-          "InvalidArchive", "The archive is refused: " + e.getMessage());
+      return Report.failedPermanently("InvalidArchive", "The archive is refused: " + e.problem());
     } catch (InvalidReferenceException e) {
       return Report.failedPermanently(
           "InvalidSource",

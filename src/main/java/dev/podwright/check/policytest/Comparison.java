@@ -76,29 +76,23 @@ final class Comparison {
   private static JsonNode part(JsonNode wanted, JsonNode actual) {
     if (wanted.isObject() && actual.isObject()) {
       ObjectNode part = Json.object();
-      wanted
-          .properties()
-          .forEach(
-              entry ->
-                  part.set(
-                      entry.getKey(),
-                      actual.has(entry.getKey())
-                          ? part(entry.getValue(), actual.get(entry.getKey()))
-                          : null));
+      wanted.forEachEntry(
+          (field, value) ->
+              part.set(field, actual.has(field) ? part(value, actual.get(field)) : null));
       return part;
     }
     if (wanted.path(0).isObject() && actual.isArray()) {
       ArrayNode part = Json.MAPPER.createArrayNode();
-      wanted.forEach(
-          item ->
-              actual
-                  .valueStream()
-                  .map(candidate -> part(item, candidate))
-                  .max(
-                      Comparator.<JsonNode, Boolean>comparing(item::equals)
-                          .thenComparing(
-                              candidate -> candidate.path("name").equals(item.path("name"))))
-                  .ifPresent(part::add));
+      for (JsonNode item : wanted) {
+        Comparator<JsonNode> likeness =
+            Comparator.<JsonNode, Boolean>comparing(item::equals)
+                .thenComparing(candidate -> candidate.path("name").equals(item.path("name")));
+        actual
+            .valueStream()
+            .map(candidate -> part(item, candidate))
+            .max(likeness)
+            .ifPresent(part::add);
+      }
       return part;
     }
     return actual;

@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -113,15 +114,10 @@ record Suite(
         at + ".expect",
         "does not fit the case. With a kernelLog, expect taints and nothing else; without one, leave taints out.");
     if (kernelLog != null) {
-      return Json.object()
-          .put(
-              "taints",
-              policies.ofType(CompiledNodeHealthPolicy.class).stream()
-                  .anyMatch(
-                      rules ->
-                          kernelLog
-                              .lines()
-                              .anyMatch(line -> rules.faultInKernelLine(line).isPresent())));
+      List<CompiledNodeHealthPolicy> rules = policies.ofType(CompiledNodeHealthPolicy.class);
+      Predicate<String> isFault =
+          line -> rules.stream().anyMatch(rule -> rule.faultInKernelLine(line).isPresent());
+      return Json.object().put("taints", kernelLog.lines().anyMatch(isFault));
     }
     require(
         (each.manifest() == null) != (each.manifestFile() == null),
@@ -136,30 +132,31 @@ record Suite(
                     .flatMap(manifest -> manifest.objects().stream())
                     .map(Document::requireObject)
                     .toList());
-    Optional<JsonNode> first =
-        objects.stream().filter(object -> reviewers.kinds().of(object).isPresent()).findFirst();
-    require(
-        first.isPresent(), at + ".manifest", "holds no workload. Check its apiVersion and kind.");
-    ObjectNode workload = (ObjectNode) first.orElseThrow();
+    ObjectNode workload =
+        (ObjectNode)
+            objects.stream()
+                .filter(object -> reviewers.kinds().of(object).isPresent())
+                .findFirst()
+                .orElseThrow(
+                    () ->
+                        mistake(
+                            at + ".manifest", "holds no workload. Check its apiVersion and kind."));
     WorkloadKind kind = reviewers.kinds().of(workload).orElseThrow();
     String namespace =
         requireNonNullElse(
             each.namespace(),
             Meta.namespace(workload).isEmpty() ? "default" : Meta.namespace(workload));
     objects.addAll(requireNonNullElse(each.objects(), List.of()));
-    ObjectNode namespaceObject = Resource.NAMESPACES.newObject();
+    ObjectNode namespaceObject = Resource.NAMESPACES.newObject(namespace);
     requireNonNullElse(each.namespaceLabels(), Map.<String, String>of())
-        .forEach(
-            namespaceObject.putObject("metadata").put("name", namespace).putObject("labels")::put);
+        .forEach(namespaceObject.withObject("/metadata/labels")::put);
     objects.add(namespaceObject);
-    Optional<Instant> now =
-        each.now() == null ? Optional.of(Instant.now()) : Times.parse(each.now());
-    require(now.isPresent(), at + ".now", "is not a time. " + Times.FORM);
+    Instant now = time(each.now(), at + ".now").orElseGet(Instant::now);
     Reviewer reviewer =
         reviewers
             .offline(
                 new ManifestFacts(objects, namespace), registry(each.registry(), at + ".registry"))
-            .at(now.orElseThrow());
+            .at(now);
     try {
       Decision decision =
           reviewer.reviewAndWait(
@@ -170,8 +167,7 @@ record Suite(
           decision,
           decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes());
     } catch (MalformedWorkloadException e) {
-      var problem = new Problem(at + ".manifest." + e.problem().field(), e.problem().message());
-      throw new BadInputException(document.describe(problem), e);
+      throw mistake(at + ".manifest." + e.problem().field(), e.problem().message());
     }
   }
 
@@ -183,20 +179,21 @@ record Suite(
     Map<ImageReference, Answer<CannedImages.Image>> answers = new HashMap<>();
     images.forEach(
         (name, image) -> {
-          Optional<ImageReference> reference = ImageReference.tryParse(name);
-          require(
-              reference.isPresent(),
-              at + "." + name,
-              "is not an image reference. Write it as registry/repository:tag.");
-          CannedImages.Image found = image(reference.orElseThrow(), image, at + "." + name);
+          ImageReference reference =
+              ImageReference.tryParse(name)
+                  .orElseThrow(
+                      () ->
+                          mistake(
+                              at + "." + name,
+                              "is not an image reference. Write it as registry/repository:tag."));
+          CannedImages.Image found = image(reference, image, at + "." + name);
           Answer<CannedImages.Image> answer =
               image.error() != null
                   ? new Answer.Failed<>(image.error(), true)
                   : new Answer.Found<>(found);
-          answers.put(reference.orElseThrow().canonical(), answer);
+          answers.put(reference.canonical(), answer);
           Answer<CannedImages.Image> sameDigest =
-              answers.put(
-                  reference.orElseThrow().pinnedTo(found.commands().digest()).canonical(), answer);
+              answers.put(reference.pinnedTo(found.commands().digest()).canonical(), answer);
           require(
               sameDigest == null
                   || sameDigest.found().stream()
@@ -218,11 +215,7 @@ record Suite(
         ImageReference.isDigest(digest),
         at + ".digest",
         "is not a digest. Write " + BundleRef.DIGEST_FORM + ".");
-    Optional<Instant> endOfLife = Optional.ofNullable(image.endOfLife()).flatMap(Times::parse);
-    require(
-        image.endOfLife() == null || endOfLife.isPresent(),
-        at + ".endOfLife",
-        "is not a time. " + Times.FORM);
+
     return new CannedImages.Image(
         new ImageCommands(
             digest,
@@ -232,7 +225,7 @@ record Suite(
                     requireNonNullElse(image.entrypoint(), List.of()),
                     requireNonNullElse(image.cmd(), List.of())))),
         requireNonNullElse(image.signedBy(), List.of()),
-        endOfLife);
+        time(image.endOfLife(), at + ".endOfLife"));
   }
 
   private List<SourceFile> read(String field, String path) {
@@ -244,9 +237,21 @@ record Suite(
     return SourceFile.readAll(folder.resolve(path).normalize());
   }
 
+  private Optional<Instant> time(@Nullable String text, String field) {
+    return Optional.ofNullable(text)
+        .map(
+            given ->
+                Times.parse(given)
+                    .orElseThrow(() -> mistake(field, "is not a time. " + Times.FORM)));
+  }
+
   private void require(boolean condition, String field, String message) {
     if (!condition) {
-      throw new BadInputException(document.describe(new Problem(field, message)));
+      throw mistake(field, message);
     }
+  }
+
+  private BadInputException mistake(String field, String message) {
+    return new BadInputException(document.describe(new Problem(field, message)));
   }
 }

@@ -1,5 +1,7 @@
 package dev.podwright.hooks.client;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.FailureException;
@@ -17,33 +19,24 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the runs of hooks from the start of pods' logs. */
-public final class HookLogs {
+public record HookLogs(Cluster cluster, Terminal terminal) {
   private static final int READERS = 8;
 
   /** One container that has started with hooks. {@code pod} has only its name and age. */
   private record Source(
-      JsonNode pod, String container, List<ScriptName> planned, List<ScriptName> untimed) {
+      JsonNode pod, String container, List<ScriptName> planned, Set<String> untimed) {
     String created() {
       return Json.text(pod, "metadata", "creationTimestamp");
     }
-  }
-
-  private final Cluster cluster;
-  private final Terminal terminal;
-  private final Map<String, Integer> unreadByCause = new ConcurrentHashMap<>();
-
-  public HookLogs(Cluster cluster, Terminal terminal) {
-    this.cluster = cluster;
-    this.terminal = terminal;
   }
 
   /**
@@ -62,12 +55,15 @@ public final class HookLogs {
       terminal.warn(
           "read the newest " + limit + " of " + all.size() + " logs. Raise --limit for more.");
     }
+    Map<String, Integer> unreadByCause = new ConcurrentHashMap<>();
     ExecutorService readers = Executors.newFixedThreadPool(READERS);
     List<HookRun> runs;
     try {
       runs =
           newest.stream()
-              .map(source -> CompletableFuture.supplyAsync(() -> runsIn(source), readers))
+              .map(
+                  source ->
+                      CompletableFuture.supplyAsync(() -> runsIn(source, unreadByCause), readers))
               .toList()
               .stream()
               .flatMap(read -> read.join().stream())
@@ -84,12 +80,7 @@ public final class HookLogs {
       throw new FailureException("No pod's log could be read.", null);
     }
     return HookStats.of(
-        runs,
-        newest.stream()
-            .flatMap(
-                source ->
-                    source.untimed().stream().map(script -> HookRun.idOf(script, source.pod())))
-            .collect(Collectors.toSet()));
+        runs, newest.stream().flatMap(source -> source.untimed().stream()).collect(toSet()));
   }
 
   private static List<Source> sourcesIn(ObjectNode pod) {
@@ -98,27 +89,25 @@ public final class HookLogs {
     name.set(
         "metadata",
         Edits.objectAt(pod, "metadata").retain("name", "namespace", "creationTimestamp"));
-    return PodStatus.of(pod)
-        .allContainers()
-        .filter(status -> status.waiting().isEmpty() || status.endedBefore().isPresent())
-        .map(ContainerStatus::name)
-        .map(
-            container -> {
-              List<ScriptName> planned =
-                  plan.scriptsOf(container).stream()
-                      .filter(script -> script.origin() != ScriptName.Origin.DRAFT)
-                      .toList();
-              return new Source(
-                  name,
-                  container,
-                  planned,
-                  planned.stream().filter(script -> !plan.logsTiming(script)).toList());
-            })
-        .filter(source -> !source.planned().isEmpty())
-        .toList();
+    List<Source> sources = new ArrayList<>();
+    for (ContainerStatus status : PodStatus.of(pod).allContainers().toList()) {
+      List<ScriptName> planned =
+          plan.scriptsOf(status.name()).stream()
+              .filter(script -> script.origin() != ScriptName.Origin.DRAFT)
+              .toList();
+      if (!planned.isEmpty() && (status.waiting().isEmpty() || status.endedBefore().isPresent())) {
+        Set<String> untimed =
+            planned.stream()
+                .filter(script -> !plan.logsTiming(script))
+                .map(script -> HookRun.idOf(script, pod))
+                .collect(toSet());
+        sources.add(new Source(name, status.name(), planned, untimed));
+      }
+    }
+    return sources;
   }
 
-  private List<HookRun> runsIn(Source source) {
+  private List<HookRun> runsIn(Source source, Map<String, Integer> unreadByCause) {
     try {
       return HookRun.in(
           PodLogs.head(cluster, source.pod(), source.container()),

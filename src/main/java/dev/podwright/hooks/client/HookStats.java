@@ -78,9 +78,7 @@ public record HookStats(List<Row> hooks) {
     }
     table.flush();
     if (hooks.stream().anyMatch(row -> !row.timed())) {
-      terminal
-          .err()
-          .println("A + marks a hook without logTiming, of which only the failures are counted.");
+      terminal.say("A + marks a hook without logTiming, of which only the failures are counted.");
     }
   }
 

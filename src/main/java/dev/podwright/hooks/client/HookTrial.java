@@ -60,20 +60,18 @@ public record HookTrial(
           null);
     }
     if (planned.size() > 1) {
-      terminal
-          .err()
-          .println(
-              planned.stream()
-                  .filter(script -> !script.equals(DraftHook.NAME))
-                  .map(ScriptName::inLog)
-                  .collect(joining(", ", "These saved hooks run before the draft: ", ".")));
+      terminal.say(
+          planned.stream()
+              .filter(script -> !script.equals(DraftHook.NAME))
+              .map(ScriptName::inLog)
+              .collect(joining(", ", "These saved hooks run before the draft: ", ".")));
     }
+    var objects = new ObjectClient(cluster);
     var pod =
         new Run(
             WorkloadKinds.POD,
-            (ObjectNode) Cluster.await(cluster.create(path, pod(), terminal::warn)));
-    Consumer<Run> delete =
-        run -> new ObjectClient(cluster).delete(Resource.PODS, ObjectRef.of(run.object()));
+            (ObjectNode) objects.create(Resource.PODS, namespace, pod(), terminal::warn));
+    Consumer<Run> delete = run -> objects.delete(Resource.PODS, ObjectRef.of(run.object()));
     try {
       return new Following(terminal, cluster, WorkloadKinds.STANDARD, "")
           .follow(List.of(pod), delete);

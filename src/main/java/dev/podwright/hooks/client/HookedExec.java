@@ -7,6 +7,7 @@ import dev.podwright.console.Terminal;
 import dev.podwright.injection.Injected;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKinds;
@@ -36,18 +37,13 @@ public record HookedExec(
       throw new BadInputException(
           Text.quote(pod) + " is not a pod. Give a name that `kubectl get pods` shows.");
     }
-    JsonNode found =
-        Cluster.await(cluster.get(Cluster.path(Resource.PODS, namespace, name)))
-            .orElseThrow(
-                () ->
-                    new FailureException(
-                        "There is no pod "
-                            + Text.quote(name)
-                            + " in namespace "
-                            + Text.quote(namespace)
-                            + ".",
-                        null));
-    Container chosen = choose(WorkloadKinds.POD.templates((ObjectNode) found).get(0));
+    Optional<JsonNode> found = new ObjectClient(cluster).get(Resource.PODS, namespace, name);
+    if (found.isEmpty()) {
+      throw new FailureException(
+          "There is no pod " + Text.quote(name) + " in namespace " + Text.quote(namespace) + ".",
+          null);
+    }
+    Container chosen = choose(WorkloadKinds.POD.templates((ObjectNode) found.get()).get(0));
     List<String> line = new ArrayList<>(List.of("kubectl", "exec", "--namespace=" + namespace));
     line.addAll(kubectlFlags);
     line.addAll(List.of("--container=" + chosen.name(), "pod/" + name, "--"));
@@ -74,14 +70,15 @@ public record HookedExec(
           template.annotation(DEFAULT_CONTAINER),
           template.containers(Container.Role.REGULAR).get(0));
     }
-    return Optional.ofNullable(byName.get(container))
-        .orElseThrow(
-            () ->
-                new BadInputException(
-                    "--container: the pod has no container "
-                        + Text.quote(container)
-                        + ". "
-                        + Text.suggest(container, byName.keySet())));
+    Container named = byName.get(container);
+    if (named == null) {
+      throw new BadInputException(
+          "--container: the pod has no container "
+              + Text.quote(container)
+              + ". "
+              + Text.suggest(container, byName.keySet()));
+    }
+    return named;
   }
 
   /** Gives kubectl this program's own streams, and returns its exit status. */

@@ -31,6 +31,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 
@@ -55,14 +56,13 @@ public record BundlePull(
         BundleRef.isDigest(what)
             ? byDigest(what, kinds)
             : bundleOf(Run.find(cluster, kinds, namespace, what));
-    try (var temporary = new TemporaryFolder()) {
-      Path archive = temporary.file("source.zip");
-      fetch(bundle, archive, temporary);
-      terminal.err().println("Got " + bundle.digest() + ".");
+    try (var files = new TemporaryFolder()) {
+      fetch(bundle, files.archive(), files.layer());
+      terminal.say("Got " + bundle.digest() + ".");
       return ProgressBar.during(
           terminal,
           "Extracting",
-          progress -> Bundle.extract(archive, bundle.digest(), folder, limits, progress));
+          progress -> Bundle.extract(files.archive(), bundle.digest(), folder, limits, progress));
     } catch (IOException e) {
       throw new FailureException(
           "Cannot get " + bundle.digest() + ": " + BundleException.reason(e) + ".", e);
@@ -77,13 +77,11 @@ public record BundlePull(
           null);
     }
     String claim = run.annotation(Annotations.SOURCE_CLAIM);
+    Predicate<JsonNode> isAsked =
+        object ->
+            Meta.name(object).equals(asked) || Json.text(object, "spec", "digest").equals(asked);
     return run.recordedBundle()
-        .or(
-            () ->
-                declared(
-                    object ->
-                        Meta.name(object).equals(asked)
-                            || Json.text(object, "spec", "digest").equals(asked)))
+        .or(() -> declared(isAsked))
         .or(
             () ->
                 Optional.of(new BundleRef(asked, claim))
@@ -96,9 +94,10 @@ public record BundlePull(
   }
 
   private BundleRef byDigest(String digest, WorkloadKinds kinds) {
+    Function<BundleRepository, BundleRef> pushed = repository -> inRepository(repository, digest);
     return registry
         .named()
-        .map(repository -> inRepository(repository, digest))
+        .map(pushed)
         .or(() -> declared(object -> Json.text(object, "spec", "digest").equals(digest)))
         .or(
             () ->
@@ -106,11 +105,7 @@ public record BundlePull(
                     .flatMap(run -> run.recordedBundle().stream())
                     .filter(bundle -> bundle.digest().equals(digest))
                     .findFirst())
-        .or(
-            () ->
-                registry
-                    .namedOrDefault(cluster, namespace)
-                    .map(repository -> inRepository(repository, digest)))
+        .or(() -> registry.namedOrDefault(cluster, namespace).map(pushed))
         .orElseThrow(
             () ->
                 new FailureException(
@@ -140,10 +135,10 @@ public record BundlePull(
         .map(object -> BundleRef.of(object.path("spec")));
   }
 
-  private void fetch(BundleRef bundle, Path archive, TemporaryFolder temporary) throws IOException {
+  private void fetch(BundleRef bundle, Path archive, Path layer) throws IOException {
     Optional<CodeImage> image = bundle.image();
     if (image.isPresent()) {
-      Path layer = temporary.file("layer.tar");
+
       download(image.get().repository(), image.get().layerDigest(), layer);
       CodeLayer.read(layer, archive);
       return;

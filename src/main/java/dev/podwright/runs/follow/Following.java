@@ -1,6 +1,5 @@
 package dev.podwright.runs.follow;
 
-import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.k8s.Meta;
@@ -64,10 +63,7 @@ public record Following(Terminal terminal, Cluster cluster, WorkloadKinds kinds,
         }
         connected = false;
       }
-      if (terminal.out().checkError()) {
-        throw new FailureException(
-            "Standard output cannot be written, so the logs are no longer followed.", null);
-      }
+      terminal.requireOutput("the logs are no longer followed");
       if (!open.isEmpty()) {
         long now = System.nanoTime();
         long wanted = Math.max((now - start) / PAUSE_DIVISOR, (now - began) * PAUSE_FACTOR);
@@ -80,14 +76,12 @@ public record Following(Terminal terminal, Cluster cluster, WorkloadKinds kinds,
   }
 
   private void sayHowToAttach(Run run) {
-    terminal
-        .err()
-        .println(
-            run.name()
-                + " goes on. To attach again: podwright follow "
-                + run.name()
-                + " -n "
-                + Meta.namespace(run.object())
-                + flags);
+    terminal.say(
+        run.name()
+            + " goes on. To attach again: podwright follow "
+            + run.name()
+            + " -n "
+            + Meta.namespace(run.object())
+            + flags);
   }
 }

@@ -8,8 +8,11 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
+import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
@@ -33,20 +36,15 @@ public record Run(WorkloadKind kind, ObjectNode object) {
     String wanted = parts[0].toLowerCase(Locale.ROOT);
     WorkloadKind kind =
         kinds.all().stream()
-            .filter(
-                known ->
-                    Stream.of(known.kind().toLowerCase(Locale.ROOT), known.resource().plural())
-                        .anyMatch(
-                            word ->
-                                wanted.equals(word) || wanted.equals(word + "." + known.group())))
-            .filter(known -> !parts[1].isEmpty())
+            .filter(known -> isCalled(known, wanted) && !parts[1].isEmpty())
             .findFirst()
             .orElseThrow(
                 () ->
                     new BadInputException(
                         Text.quote(name)
                             + " is not a workload. Write it as KIND/NAME, such as job/train."));
-    return Cluster.await(cluster.get(Cluster.path(kind.resource(), namespace, parts[1])))
+    return new ObjectClient(cluster)
+        .get(kind.resource(), namespace, parts[1])
         .map(found -> new Run(kind, (ObjectNode) found))
         .orElseThrow(
             () ->
@@ -59,6 +57,11 @@ public record Run(WorkloadKind kind, ObjectNode object) {
                     null));
   }
 
+  private static boolean isCalled(WorkloadKind kind, String name) {
+    return Stream.of(kind.kind().toLowerCase(Locale.ROOT), kind.resource().plural())
+        .anyMatch(word -> name.equals(word) || name.equals(word + "." + kind.group()));
+  }
+
   /** Such as {@code job/train}. */
   public String name() {
     return kind.kind().toLowerCase(Locale.ROOT) + "/" + Meta.name(object);
@@ -69,8 +72,11 @@ public record Run(WorkloadKind kind, ObjectNode object) {
     return kind.resource(Json.text(object, "apiVersion"));
   }
 
-  public String path() {
-    return Cluster.path(resource(), Meta.namespace(object), Meta.name(object));
+  /** Reads it again. Empty when it is gone, even if another object has taken its name. */
+  public Optional<Run> reread(Cluster cluster) {
+    return new ObjectClient(cluster)
+        .get(resource(), Meta.namespace(object), Owner.of(resource(), ObjectRef.of(object)))
+        .map(found -> new Run(kind, (ObjectNode) found));
   }
 
   public State state() {

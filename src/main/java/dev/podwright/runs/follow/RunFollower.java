@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Follows one run: says why it waits, and prints the logs of all its pods. */
 final class RunFollower {
@@ -60,9 +59,7 @@ final class RunFollower {
    * @throws ApiException when the API server cannot be asked
    */
   Optional<Boolean> step() {
-    Optional<JsonNode> stored =
-        Cluster.await(cluster.get(run.path()))
-            .filter(found -> Meta.uid(found).equals(Meta.uid(run.object())));
+    Optional<Run> stored = run.reread(cluster);
     if (stored.isEmpty()) {
       return logs.values().stream().allMatch(LogStream::isIdle)
           ? end(
@@ -70,7 +67,7 @@ final class RunFollower {
               run.hasEnded() ? result() : "was deleted before its result was seen.")
           : Optional.empty();
     }
-    run = new Run(run.kind(), (ObjectNode) stored.get());
+    run = stored.get();
     List<JsonNode> current = pods.list(run);
     boolean logsAreDone = printLogs(current);
     explain(current);
@@ -169,7 +166,7 @@ final class RunFollower {
   /** Each note is said once, of the first pod that it is true of. */
   private void say(String subject, String note) {
     if (said.add(note)) {
-      terminal.err().println(Text.printable(subject + " " + note));
+      terminal.say(Text.printable(subject + " " + note));
     }
   }
 
@@ -183,7 +180,7 @@ final class RunFollower {
 
   private Optional<Boolean> end(boolean succeeded, String how) {
     logs.values().forEach(LogStream::close);
-    terminal.err().println(Text.printable(run.name() + " " + how));
+    terminal.say(Text.printable(run.name() + " " + how));
     return Optional.of(succeeded);
   }
 }

@@ -14,8 +14,11 @@ import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /** The workloads of a namespace that run a source bundle, the oldest first. */
 public record RunList(List<Run> runs, List<String> forbiddenKinds) {
@@ -26,31 +29,24 @@ public record RunList(List<Run> runs, List<String> forbiddenKinds) {
     List<String> forbidden = new ArrayList<>();
     for (WorkloadKind kind :
         kinds.all().stream().filter(known -> !known.isTrainingRuntime()).toList()) {
-      try {
-        cluster.forEach(
-            kind.resource(),
-            namespace,
-            object -> {
-              var run = new Run(kind, object);
-              // Each Job of a CronJob is a run of its own. Whatever else has an owner is part of
-              // one.
-              if (Owner.of(object).filter(owner -> !owner.kind().equals("CronJob")).isEmpty()
-                  && !run.annotation(Annotations.SOURCE_BUNDLE).isEmpty()) {
-                runs.add(run);
-              }
-            });
-      } catch (ApiException e) {
-        // The API server refuses a kind before it looks whether it has that kind.
-        if (ApiException.statusOf(e) != 403) {
-          throw e;
-        }
-        if (kind.group().isEmpty() || cluster.servesGroup(kind.group())) {
-          forbidden.add(kind.kind());
-        }
+      Consumer<ObjectNode> add =
+          object ->
+              Optional.of(new Run(kind, object)).filter(RunList::isListed).ifPresent(runs::add);
+      // The API server refuses a kind before it looks whether it has that kind.
+      if (ApiException.unlessForbidden(() -> cluster.forEach(kind.resource(), namespace, add))
+              .isEmpty()
+          && (kind.group().isEmpty() || cluster.servesGroup(kind.group()))) {
+        forbidden.add(kind.kind());
       }
     }
     runs.sort(Comparator.comparing(RunList::created).thenComparing(Run::name));
     return new RunList(runs, forbidden);
+  }
+
+  /** Each Job of a CronJob is a run of its own. Whatever else has an owner is part of one. */
+  private static boolean isListed(Run run) {
+    return Owner.of(run.object()).filter(owner -> !owner.kind().equals("CronJob")).isEmpty()
+        && !run.annotation(Annotations.SOURCE_BUNDLE).isEmpty();
   }
 
   private static String created(Run run) {

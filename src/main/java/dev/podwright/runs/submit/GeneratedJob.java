@@ -7,10 +7,10 @@ import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Scheduling;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.WorkloadKinds;
-import java.util.List;
 import java.util.Locale;
 import java.util.function.BiConsumer;
 import tools.jackson.databind.node.ArrayNode;
@@ -66,8 +66,7 @@ public record GeneratedJob(String name, String image, String entrypoint, int gpu
   }
 
   private static ObjectNode service() {
-    ObjectNode service = Json.object().put("apiVersion", "v1").put("kind", "Service");
-    service.putObject("metadata").put("name", SERVICE);
+    ObjectNode service = new Resource("v1", "Service", "services").newObject(SERVICE);
     service
         .putObject("spec")
         .put("clusterIP", "None")
@@ -78,7 +77,7 @@ public record GeneratedJob(String name, String image, String entrypoint, int gpu
   }
 
   private ObjectNode job() {
-    ObjectNode job = Json.object().put("apiVersion", "batch/v1").put("kind", "Job");
+    ObjectNode job = Resource.JOBS.newObject();
     job.putObject("metadata")
         .put(
             name.isEmpty() ? "generateName" : "name",
@@ -93,12 +92,10 @@ public record GeneratedJob(String name, String image, String entrypoint, int gpu
     ObjectNode container =
         pod.putArray("containers").addObject().put("name", "main").put("image", image);
     if (usesTorchrun()) {
-      container.set(
-          "command",
-          Json.array(
-              List.of(
-                  "torchrun",
-                  "./" + Container.escapeVariables(Annotations.entrypoint(entrypoint)))));
+      container
+          .putArray("command")
+          .add("torchrun")
+          .add("./" + Container.escapeVariables(Annotations.entrypoint(entrypoint)));
     }
     if (gpus > 0) {
       container.withObject("/resources/limits").put(GPU, gpus);

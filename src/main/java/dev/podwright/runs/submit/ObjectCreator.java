@@ -104,17 +104,15 @@ record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
             : (ObjectNode)
                 Cluster.await(
                     cluster.create(path(document) + STRICT, document.root(), warnings::add));
-    warnings.forEach(warning -> terminal.err().println("Warning: " + Text.printable(warning)));
+    warnings.forEach(warning -> terminal.warn(Text.printable(warning)));
     String group = Resource.groupOf(Json.text(created, "apiVersion"));
-    terminal
-        .out()
-        .println(
-            Json.text(created, "kind").toLowerCase(Locale.ROOT)
-                + (group.isEmpty() ? "" : "." + group)
-                + "/"
-                + Meta.name(Meta.name(document.root()).isEmpty() ? created : document.root())
-                + " created"
-                + (dryRun ? " (dry run)" : ""));
+    terminal.print(
+        Json.text(created, "kind").toLowerCase(Locale.ROOT)
+            + (group.isEmpty() ? "" : "." + group)
+            + "/"
+            + Meta.name(Meta.name(document.root()).isEmpty() ? created : document.root())
+            + " created"
+            + (dryRun ? " (dry run)" : ""));
     return created;
   }
 
@@ -131,17 +129,13 @@ record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
   private String path(Document document) {
     String apiVersion = Json.text(document.root(), "apiVersion");
     String kind = Json.text(document.root(), "kind");
+    String group =
+        (apiVersion.contains("/") ? "apis/" : "api/") + Cluster.path(apiVersion.split("/", 2));
     JsonNode served =
-        Cluster.await(
-                cluster.get(
-                    (apiVersion.contains("/") ? "apis/" : "api/")
-                        + Cluster.path(apiVersion.split("/", 2))))
-            .stream()
+        Cluster.await(cluster.get(group)).stream()
             .flatMap(list -> list.path("resources").valueStream())
-            .filter(
-                resource ->
-                    Json.text(resource, "kind").equals(kind)
-                        && !Json.text(resource, "name").contains("/"))
+            .filter(resource -> Json.text(resource, "kind").equals(kind))
+            .filter(resource -> !Json.text(resource, "name").contains("/"))
             .findFirst()
             .orElseThrow(
                 () ->

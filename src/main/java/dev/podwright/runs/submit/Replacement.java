@@ -2,7 +2,6 @@ package dev.podwright.runs.submit;
 
 import dev.podwright.base.text.FailureException;
 import dev.podwright.console.Terminal;
-import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ObjectClient;
@@ -46,11 +45,9 @@ public enum Replacement {
             earlier.resource(),
             ObjectRef.of(earlier.object()),
             earlier.hasEnded() ? "Background" : "Foreground");
-    terminal.err().println("Deleting the earlier " + earlier.name() + ".");
+    terminal.say("Deleting the earlier " + earlier.name() + ".");
     Instant deadline = Instant.now().plus(LONGEST_DELETION);
-    while (Cluster.await(cluster.get(earlier.path()))
-        .filter(found -> Meta.uid(found).equals(Meta.uid(earlier.object())))
-        .isPresent()) {
+    while (earlier.reread(cluster).isPresent()) {
       if (Instant.now().isAfter(deadline)) {
         throw new FailureException(
             earlier.name()

@@ -7,12 +7,10 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
+import dev.podwright.base.yaml.YamlWriter;
 import dev.podwright.bundles.client.BundlePush;
 import dev.podwright.bundles.client.GitState;
 import dev.podwright.k8s.Meta;
-import dev.podwright.workload.MalformedWorkloadException;
-import dev.podwright.workload.PodTemplate;
-import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,12 +39,12 @@ public record SubmittedManifests(
     }
   }
 
-  List<Document> workloads() {
-    return objects.stream().filter(this::runsPods).toList();
+  List<SubmittedWorkload> workloads() {
+    return objects.stream().flatMap(object -> asWorkload(object).stream()).toList();
   }
 
   List<Document> otherObjects() {
-    return objects.stream().filter(object -> !runsPods(object)).toList();
+    return objects.stream().filter(object -> asWorkload(object).isEmpty()).toList();
   }
 
   /** The claim that an annotation names. */
@@ -65,51 +63,45 @@ public record SubmittedManifests(
   }
 
   private List<ObjectNode> workloadsAndTemplates() {
-    return workloads().stream().flatMap(this::withTemplates).toList();
+    return workloads().stream().flatMap(SubmittedWorkload::withTemplates).toList();
   }
 
-  WorkloadKind kindOf(Document workload) {
-    return kinds.of(workload.root()).orElseThrow();
+  public String toYaml() {
+    return objects.stream()
+        .map(object -> YamlWriter.write(object.root()))
+        .collect(Collectors.joining("---\n"));
   }
 
   /** Adds the words after {@code --} to each workload's command. */
   public void addArguments(List<String> words) {
     if (!words.isEmpty()) {
-      workloads()
-          .forEach(workload -> WorkloadEdits.addArguments(kindOf(workload), workload, words));
+      workloads().forEach(workload -> workload.addArguments(words));
     }
   }
 
-  private boolean runsPods(Document document) {
-    return kinds.of(document.root()).filter(kind -> !kind.isTrainingRuntime()).isPresent();
-  }
-
-  /** The workload itself, and each of its pod templates. */
-  private Stream<ObjectNode> withTemplates(Document workload) {
-    try {
-      ObjectNode object = workload.requireObject();
-      return Stream.concat(
-          Stream.of(object),
-          kinds.of(object).orElseThrow().templates(object).stream().map(PodTemplate::node));
-    } catch (MalformedWorkloadException e) {
-      throw new BadInputException(workload.describe(e.problem()), e);
-    }
+  private Optional<SubmittedWorkload> asWorkload(Document document) {
+    return kinds
+        .of(document.root())
+        .filter(kind -> !kind.isTrainingRuntime())
+        .map(kind -> new SubmittedWorkload(kind, document));
   }
 
   /** The one namespace that the flag and the workloads name; empty when none does. */
   String namespace(String flag) {
     String chosen = flag;
-    for (Document workload : workloads()) {
-      String own = Meta.namespace(workload.root());
+    for (SubmittedWorkload workload : workloads()) {
+      String own = Meta.namespace(workload.document().root());
       if (!own.isEmpty() && !chosen.isEmpty() && !own.equals(chosen)) {
         throw new BadInputException(
-            workload.describe(
-                new Problem(
-                    "metadata.namespace",
-                    Text.quote(own)
-                        + " is not "
-                        + Text.quote(chosen)
-                        + ", and a bundle is staged in one namespace. Make them agree.")));
+            workload
+                .document()
+                .describe(
+                    new Problem(
+                        "metadata.namespace",
+                        Text.quote(own)
+                            + " is not "
+                            + Text.quote(chosen)
+                            + ", and a bundle is staged in one namespace. Make them agree.")));
       }
       chosen = own.isEmpty() ? chosen : own;
     }
@@ -117,7 +109,7 @@ public record SubmittedManifests(
   }
 
   /** Replaces any annotations about another bundle, since the job is to run exactly this one. */
-  void annotate(Document workload, BundlePush.Packed packed) {
+  void annotate(SubmittedWorkload workload, BundlePush.Packed packed) {
     BundleRef bundle = packed.bundle();
     Map<String, String> annotations = new LinkedHashMap<>();
     Stream.concat(
@@ -132,27 +124,29 @@ public record SubmittedManifests(
     if (!entrypoint.isEmpty()) {
       annotations.put(Annotations.ENTRYPOINT, entrypoint);
     }
-    withTemplates(workload)
+    workload
+        .withTemplates()
         .forEach(place -> annotations.keySet().forEach(key -> Meta.setAnnotation(place, key, "")));
-    annotations.forEach((key, value) -> Meta.setAnnotation(workload.requireObject(), key, value));
+    annotations.forEach(
+        (key, value) -> Meta.setAnnotation(workload.document().requireObject(), key, value));
   }
 
-  void requireEntrypoints(Document workload, Predicate<String> isPacked) {
-    Stream.concat(
-            Stream.of(launched),
-            withTemplates(workload).map(place -> Meta.annotation(place, Annotations.ENTRYPOINT)))
-        .map(Annotations::entrypoint)
-        .filter(file -> !file.isEmpty() && !isPacked.test(file))
-        .findFirst()
-        .ifPresent(
-            file -> {
-              throw new BadInputException(
-                  ((entrypoint + launched).isEmpty()
-                          ? workload.locate("metadata.annotations") + ": " + Annotations.ENTRYPOINT
-                          : "--entrypoint")
-                      + ": "
-                      + Text.quote(file)
-                      + " is not among the packed files. Write its path from the top of --source, and check that no ignore rule leaves it out.");
-            });
+  void requireEntrypoints(SubmittedWorkload workload, Predicate<String> isPacked) {
+    Stream<String> annotated =
+        workload.withTemplates().map(place -> Meta.annotation(place, Annotations.ENTRYPOINT));
+    for (String file :
+        Stream.concat(Stream.of(launched), annotated).map(Annotations::entrypoint).toList()) {
+      if (!file.isEmpty() && !isPacked.test(file)) {
+        String where =
+            (entrypoint + launched).isEmpty()
+                ? workload.document().locate("metadata.annotations") + ": " + Annotations.ENTRYPOINT
+                : "--entrypoint";
+        throw new BadInputException(
+            where
+                + ": "
+                + Text.quote(file)
+                + " is not among the packed files. Write its path from the top of --source, and check that no ignore rule leaves it out.");
+      }
+    }
   }
 }

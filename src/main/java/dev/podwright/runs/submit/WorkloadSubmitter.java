@@ -4,13 +4,13 @@ import dev.podwright.base.yaml.Document;
 import dev.podwright.bundles.client.BundlePush;
 import dev.podwright.bundles.client.Destination;
 import dev.podwright.bundles.client.PushSettings;
+import dev.podwright.bundles.client.TemporaryFolder;
 import dev.podwright.console.Terminal;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.runs.follow.Run;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
 import java.util.List;
-import tools.jackson.databind.node.ObjectNode;
 
 /** Packs a folder, gets it to the cluster, and creates the workloads that run it. */
 public record WorkloadSubmitter(
@@ -23,7 +23,7 @@ public record WorkloadSubmitter(
   public List<Run> submit(SubmittedManifests manifests, Path folder) {
     String named = manifests.namespace(settings.namespace());
     String namespace = named.isEmpty() ? cluster.namespace() : named;
-    List<Document> workloads = manifests.workloads();
+    List<SubmittedWorkload> workloads = manifests.workloads();
     List<Document> others = manifests.otherObjects();
     Destination destination =
         Destination.choose(
@@ -32,26 +32,23 @@ public record WorkloadSubmitter(
     List<Run> earlier =
         workloads.stream()
             .flatMap(
-                workload ->
-                    creator
-                        .stored(workload)
-                        .map(found -> new Run(manifests.kindOf(workload), (ObjectNode) found))
-                        .stream())
+                workload -> creator.stored(workload.document()).map(workload::storedAs).stream())
             .toList();
     earlier.forEach(replacement::require);
-    try (var push = new BundlePush(terminal, settings, vertx, cluster)) {
+    try (var files = new TemporaryFolder()) {
+      var push = new BundlePush(terminal, settings, vertx, cluster, files);
       BundlePush.Packed packed = push.pack(folder, destination);
       List<String> secrets = settings.registry().pullSecrets();
-      for (Document workload : workloads) {
+      for (SubmittedWorkload workload : workloads) {
         manifests.annotate(workload, packed);
         manifests.requireEntrypoints(workload, push::contains);
         if (destination.claim().isEmpty() && !secrets.isEmpty()) {
-          WorkloadEdits.addPullSecrets(
-              cluster, namespace, manifests.kindOf(workload), workload, secrets);
+          workload.addPullSecrets(cluster, namespace, secrets);
         }
       }
       // A refusal should come before the upload, which may be long.
-      workloads.forEach(workload -> creator.requireAdmissible(workload, others.isEmpty()));
+      workloads.forEach(
+          workload -> creator.requireAdmissible(workload.document(), others.isEmpty()));
       // The claim to stage on may be among these.
       others.forEach(object -> creator.createIfAbsent(object, settings.dryRun()));
       push.deliver(namespace, packed, destination);
@@ -61,9 +58,7 @@ public record WorkloadSubmitter(
       earlier.forEach(run -> replacement.delete(terminal, cluster, run));
     }
     return workloads.stream()
-        .map(
-            workload ->
-                new Run(manifests.kindOf(workload), creator.create(workload, settings.dryRun())))
+        .map(workload -> workload.storedAs(creator.create(workload.document(), settings.dryRun())))
         .toList();
   }
 }

@@ -8,7 +8,9 @@ import dev.podwright.bundles.admission.BundleContainers;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.runs.follow.Run;
 import dev.podwright.workload.Container;
+import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
@@ -17,20 +19,34 @@ import dev.podwright.workload.operators.MpiOperator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** What {@code submit}'s flags change in a workload's pod templates. */
-final class WorkloadEdits {
-  private WorkloadEdits() {}
+/** One workload that {@code submit} was given, and what its flags change in the pod templates. */
+record SubmittedWorkload(WorkloadKind kind, Document document) {
+  /** The workload itself, and each of its pod templates. */
+  Stream<ObjectNode> withTemplates() {
+    try {
+      ObjectNode object = document.requireObject();
+      return Stream.concat(
+          Stream.of(object), kind.templates(object).stream().map(PodTemplate::node));
+    } catch (MalformedWorkloadException e) {
+      throw new BadInputException(document.describe(e.problem()), e);
+    }
+  }
+
+  Run storedAs(JsonNode object) {
+    return new Run(kind, (ObjectNode) object);
+  }
 
   /**
    * They go to each container that would run an entrypoint, and the kubelet expands nothing in
    * them.
    */
-  static void addArguments(WorkloadKind kind, Document workload, List<String> words) {
-    ObjectNode object = workload.requireObject();
+  void addArguments(List<String> words) {
+    ObjectNode object = document.requireObject();
     List<ObjectNode> targets = new ArrayList<>();
     if (kind.equals(WorkloadKinds.TRAIN_JOB)) {
       targets.add(Edits.objectAt(Edits.objectAt(object, "spec"), "trainer"));
@@ -38,7 +54,7 @@ final class WorkloadEdits {
     for (PodTemplate pod : kind.templates(object)) {
       if (KubeRay.isNode(pod)) {
         throw new BadInputException(
-            workload.locate("")
+            document.locate("")
                 + ": the arguments after -- would go to Ray itself. Write them in the RayJob's spec.entrypoint.");
       }
       String listed = pod.annotation(Annotations.SOURCE_CONTAINERS);
@@ -57,12 +73,11 @@ final class WorkloadEdits {
   }
 
   /** Naming any pull secret would displace the ServiceAccount's, so those are named too. */
-  static void addPullSecrets(
-      Cluster cluster, String namespace, WorkloadKind kind, Document workload, List<String> names) {
-    List<PodTemplate> pods = kind.templates(workload.requireObject());
+  void addPullSecrets(Cluster cluster, String namespace, List<String> names) {
+    List<PodTemplate> pods = kind.templates(document.requireObject());
     if (pods.isEmpty()) {
       throw new BadInputException(
-          workload.locate("")
+          document.locate("")
               + ": has no pod template for --pull-secret. Add the secret to the ServiceAccount that its pods use.");
     }
     for (PodTemplate pod : pods) {
