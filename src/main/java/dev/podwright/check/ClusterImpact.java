@@ -193,16 +193,7 @@ public record ClusterImpact(
     long warned =
         result.subjects().stream().filter(subject -> has(subject, Finding.Level.WARN)).count();
     terminal.say(
-        Text.count(tally.workloads(), "workload", "workloads")
-            + ": "
-            + tally.denied()
-            + " would be denied, "
-            + tally.changed()
-            + " changed, "
-            + warned
-            + " warned about."
-            + tally.caveats()
-            + " Nothing in the cluster was changed.");
+        "%s: %s would be denied, %s changed, %s warned about.%s Nothing in the cluster was changed.".formatted(Text.count(tally.workloads(), "workload", "workloads"), tally.denied(), tally.changed(), warned, tally.caveats()));
     if (!result.absent().isEmpty()) {
       terminal.say(
           "Skipped these kinds, which the cluster does not have: "

@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import dev.podwright.console.ListFormat;
 import dev.podwright.audit.AuditDecision;
 import dev.podwright.audit.AuditEntry;
 import dev.podwright.audit.AuditFilter;

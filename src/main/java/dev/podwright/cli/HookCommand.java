@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import dev.podwright.console.ListFormat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.BadInputException;

@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import dev.podwright.console.ListFormat;
 import dev.podwright.console.Terminal;
 import dev.podwright.runs.follow.RunList;
 import picocli.CommandLine.Command;

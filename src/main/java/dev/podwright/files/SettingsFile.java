@@ -29,12 +29,7 @@ public final class SettingsFile {
     List<Document> documents = SourceFile.read(file).documents();
     if (documents.size() != 1) {
       throw new BadInputException(
-          file
-              + ": must hold one document, with the field "
-              + minimal.substring(0, minimal.indexOf(':'))
-              + ". For none, write `"
-              + minimal
-              + "`.");
+          "%s: must hold one document, with the field %s. For none, write `%s`.".formatted(file, minimal.substring(0, minimal.indexOf(':')), minimal));
     }
     Document document = documents.get(0);
     List<Problem> problems = new ArrayList<>(document.repetitions());

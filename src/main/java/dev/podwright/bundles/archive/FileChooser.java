@@ -228,12 +228,7 @@ final class FileChooser {
     Optional<String> fault = nameFault(path, name);
     if (fault.isPresent()) {
       throw new BadInputException(
-          Text.printable(root.toString())
-              + ": "
-              + Text.quote(name)
-              + " "
-              + fault.get()
-              + ". Rename it, or list it in .podwrightignore.");
+          "%s: %s %s. Rename it, or list it in .podwrightignore.".formatted(Text.printable(root.toString()), Text.quote(name), fault.get()));
     }
   }
 

@@ -67,12 +67,7 @@ final class TreeSize {
                     + " of file names, and the limit is "
                     + BundleLimits.format(limits.maxNameBytes())
                     + " (--max-files)"
-                : Text.count(total.files(), "file", "files")
-                    + " and "
-                    + Text.count(folders, "folder", "folders")
-                    + ", and the limit is "
-                    + limits.maxFiles()
-                    + " of each (--max-files)";
+                : "%s and %s, and the limit is %s of each (--max-files)".formatted(Text.count(total.files(), "file", "files"), Text.count(folders, "folder", "folders"), limits.maxFiles());
     return byTopFolder.entrySet().stream()
         .sorted(
             Comparator.<Map.Entry<String, Usage>>comparingLong(

@@ -107,17 +107,7 @@ public record BundleRepository(
 
   private FailureException failure(String action, IOException error) {
     return new FailureException(
-        "Cannot "
-            + action
-            + " the code in "
-            + target.spelling()
-            + ": "
-            + error.getMessage()
-            + ". Check the repository's name, and that `docker login "
-            + target.registry()
-            + "` lets you "
-            + action
-            + ".",
+        "Cannot %s the code in %s: %s. Check the repository's name, and that `docker login %s` lets you %s.".formatted(action, target.spelling(), error.getMessage(), target.registry(), action),
         error);
   }
 }

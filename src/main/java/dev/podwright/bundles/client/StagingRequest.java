@@ -77,13 +77,7 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     BundleRef asked = BundleRef.of(wanted.path("spec"));
     if (!has.isSameFile(asked)) {
       throw new BadInputException(
-          "--name: SourceBundle "
-              + Text.quote(Meta.name(existing))
-              + " holds "
-              + has.digest()
-              + " on claim "
-              + has.claimName()
-              + ", and pods may depend on that. Choose another name, or leave it out.");
+          "--name: SourceBundle %s holds %s on claim %s, and pods may depend on that. Choose another name, or leave it out.".formatted(Text.quote(Meta.name(existing)), has.digest(), has.claimName()));
     }
     ObjectNode spec = Edits.objectAt(wanted, "spec").deepCopy();
     // Keep a registry or URL source while it works: unlike an upload, any cluster can fetch it.
