@@ -64,12 +64,11 @@ public record ClusterImpact(
     Optional<Policies> listed = installed(scan, compiler).map(Policies::of);
     if (listed.isEmpty()) {
       throw new FailureException(
-          "You may not list the cluster's policies. Ask for that right, or give policy files with -p.",
-          null);
+          "You may not list the cluster's policies. Ask for that right, or give policy files with -p.");
     }
     Policies policies = listed.get();
     if (policies.all().isEmpty()) {
-      throw new FailureException("The cluster has no policies. Give policy files with -p.", null);
+      throw new FailureException("The cluster has no policies. Give policy files with -p.");
     }
     return run(terminal, scan, stage, namespace, policies, policies.ids());
   }
@@ -128,8 +127,7 @@ public record ClusterImpact(
         .map(WorkloadKind::resource)
         .allMatch(kind -> result.forbidden().contains(kind) || result.absent().contains(kind))) {
       throw new FailureException(
-          "You may not list any workloads in " + where + ". Give -n a namespace in which you may.",
-          null);
+          "You may not list any workloads in " + where + ". Give -n a namespace in which you may.");
     }
     terminal.warn(
         "skipped these kinds, which you may not list in "
@@ -150,13 +148,10 @@ public record ClusterImpact(
   }
 
   private WorkloadSummary summary(ClusterScan.Subject subject) {
+    String title =
+        subject.workload().kind() + " " + subject.namespace() + "/" + subject.workload().name();
     return new WorkloadSummary(
-        Text.printable(
-            subject.workload().kind()
-                + " "
-                + subject.namespace()
-                + "/"
-                + subject.workload().name()),
+        Text.printable(title),
         subject.findings(),
         Outcome.of(subject.findings()).contains(Outcome.CHANGED),
         !Collections.disjoint(subject.selectedBy(), reported));
@@ -189,11 +184,11 @@ public record ClusterImpact(
   }
 
   private void printSummary() {
-    Tally tally = tally();
     long warned =
         result.subjects().stream().filter(subject -> has(subject, Finding.Level.WARN)).count();
     terminal.say(
-        "%s: %s would be denied, %s changed, %s warned about.%s Nothing in the cluster was changed.".formatted(Text.count(tally.workloads(), "workload", "workloads"), tally.denied(), tally.changed(), warned, tally.caveats()));
+        tally().describe("would be denied", ", " + warned + " warned about")
+            + " Nothing in the cluster was changed.");
     if (!result.absent().isEmpty()) {
       terminal.say(
           "Skipped these kinds, which the cluster does not have: "

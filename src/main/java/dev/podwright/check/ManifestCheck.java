@@ -56,7 +56,11 @@ public record ManifestCheck(
     int unknown = 0;
     for (Document object : InputFiles.objectsIn(documents)) {
       Optional<WorkloadKind> kind = kindOf(kinds, object, warnings);
-      kind.ifPresent(known -> results.add(review.apply(known, object)));
+      try {
+        kind.ifPresent(known -> results.add(review.apply(known, object)));
+      } catch (MalformedWorkloadException e) {
+        throw new BadInputException(object.describe(e.problem()), e);
+      }
       unknown += kind.isEmpty() && hasContainers(object.root()) ? 1 : 0;
     }
     return new CheckedManifests(documents, results, unknown);
@@ -102,11 +106,7 @@ public record ManifestCheck(
     String own = Meta.namespace(document.root());
     var submission =
         Submission.create(kind, own.isEmpty() ? namespace : own, document.requireObject());
-    try {
-      return new CheckResult(
-          document, submission.namespace(), reviewer.reviewAndWait(stage, submission, policies));
-    } catch (MalformedWorkloadException e) {
-      throw new BadInputException(document.describe(e.problem()), e);
-    }
+    return new CheckResult(
+        document, submission.namespace(), reviewer.reviewAndWait(stage, submission, policies));
   }
 }

@@ -15,7 +15,6 @@ import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.DryRun;
 import dev.podwright.k8s.client.Permission;
 import dev.podwright.k8s.client.WebhookErrors;
-import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
@@ -53,8 +52,6 @@ public record ServerCheck(Cluster cluster, WorkloadKinds kinds, String namespace
       }
     } catch (ApiException e) {
       findings.add(denial(document, resource, where, e));
-    } catch (MalformedWorkloadException e) {
-      throw new BadInputException(document.describe(e.problem()), e);
     }
     Set<String> changedBy = new TreeSet<>();
     admitted

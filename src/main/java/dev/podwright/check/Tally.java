@@ -1,6 +1,7 @@
 package dev.podwright.check;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Outcome;
 import java.util.List;
 import java.util.Optional;
@@ -47,9 +48,12 @@ public record Tally(
         : Optional.empty();
   }
 
-  /** A sentence for each count that is not zero, each with a space before it. */
-  String caveats() {
-    return sentence(wouldDeny, "would be denied under Enforce")
+  /** The main counts, to which {@code more} may add, and a sentence for each doubt. */
+  String describe(String denial, String more) {
+    return "%s: %s %s, %s changed%s."
+            .formatted(
+                Text.count(workloads, "workload", "workloads"), denied, denial, changed, more)
+        + sentence(wouldDeny, "would be denied under Enforce")
         + sentence(wouldChange, "would be changed under Enforce")
         + sentence(notChecked, "could not be fully checked")
         + sentence(unselected, (unselected == 1 ? "is" : "are") + " selected by no policy");

@@ -88,20 +88,9 @@ public record TextReport(Terminal terminal, boolean explain) {
   }
 
   private void printSummary(CheckedManifests checked) {
-    Tally tally = checked.tally();
     long others = checked.notReviewed();
-    terminal.say(
-        Text.count(checked.results().size(), "workload", "workloads")
-            + ": "
-            + tally.denied()
-            + " denied, "
-            + tally.changed()
-            + " changed."
-            + tally.caveats()
-            + (others == 0
-                ? ""
-                : " "
-                    + Text.count(others, "other object was", "other objects were")
-                    + " not reviewed."));
+    String rest =
+        " " + Text.count(others, "other object was", "other objects were") + " not reviewed.";
+    terminal.say(checked.tally().describe("denied", "") + (others == 0 ? "" : rest));
   }
 }

@@ -1,6 +1,5 @@
 package dev.podwright.cli;
 
-import dev.podwright.console.ListFormat;
 import dev.podwright.audit.AuditDecision;
 import dev.podwright.audit.AuditEntry;
 import dev.podwright.audit.AuditFilter;
@@ -13,6 +12,7 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.Times;
+import dev.podwright.console.ListFormat;
 import dev.podwright.console.Terminal;
 import dev.podwright.k8s.client.EventFeed;
 import java.time.Instant;

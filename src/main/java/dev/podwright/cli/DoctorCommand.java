@@ -69,7 +69,6 @@ final class DoctorCommand implements Callable<Integer> {
   }
 
   private int listDependents() {
-
     var reviewers = kinds.reviewers();
     Dependents found =
         cluster.with(

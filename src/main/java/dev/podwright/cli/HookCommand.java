@@ -1,11 +1,11 @@
 package dev.podwright.cli;
 
-import dev.podwright.console.ListFormat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.catalog.Catalog;
+import dev.podwright.console.ListFormat;
 import dev.podwright.console.Terminal;
 import dev.podwright.hooks.client.DraftFile;
 import dev.podwright.hooks.client.HookLogs;

@@ -56,8 +56,7 @@ public record Terminal(
   /** Fails if a result could not be written. {@code consequence} is a clause. */
   public void requireOutput(String consequence) {
     if (out.checkError()) {
-      throw new FailureException(
-          "Standard output cannot be written, so " + consequence + ".", null);
+      throw new FailureException("Standard output cannot be written, so " + consequence + ".");
     }
   }
 

@@ -39,7 +39,13 @@ public record Dependents(List<Dependent> workloads) {
    * @param dependsOn the policies that change its pods, a source bundle, or a gate that only the
    *     controller removes
    */
-  public record Dependent(String namespace, String kind, String name, List<String> dependsOn) {}
+  public record Dependent(String namespace, String kind, String name, List<String> dependsOn) {
+    static Dependent of(ClusterScan.Subject subject) {
+      List<String> needs = subject.findings().stream().map(Finding::policy).sorted().toList();
+      return new Dependent(
+          subject.namespace(), subject.workload().kind(), subject.workload().name(), needs);
+    }
+  }
 
   /** Reviews the workloads under the installed policies. An empty namespace means all. */
   public static Dependents find(ClusterScan scan, String namespace) {
@@ -59,19 +65,9 @@ public record Dependents(List<Dependent> workloads) {
       throw new FailureException(
           "The list would be incomplete, because you may not list these kinds: "
               + String.join(", ", result.forbidden().stream().map(Resource::kind).toList())
-              + ". Run it as a cluster administrator.",
-          null);
+              + ". Run it as a cluster administrator.");
     }
-    return new Dependents(
-        result.subjects().stream()
-            .map(
-                subject ->
-                    new Dependent(
-                        subject.namespace(),
-                        subject.workload().kind(),
-                        subject.workload().name(),
-                        subject.findings().stream().map(Finding::policy).sorted().toList()))
-            .toList());
+    return new Dependents(result.subjects().stream().map(Dependent::of).toList());
   }
 
   private static Set<String> needs(WorkloadKinds kinds, JsonNode object, Decision decision) {

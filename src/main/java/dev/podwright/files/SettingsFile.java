@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 
 /** A file of one document, whose schema is a record type. */
@@ -29,7 +28,8 @@ public final class SettingsFile {
     List<Document> documents = SourceFile.read(file).documents();
     if (documents.size() != 1) {
       throw new BadInputException(
-          "%s: must hold one document, with the field %s. For none, write `%s`.".formatted(file, minimal.substring(0, minimal.indexOf(':')), minimal));
+          "%s: must hold one document, with the field %s. For none, write `%s`."
+              .formatted(file, minimal.substring(0, minimal.indexOf(':')), minimal));
     }
     Document document = documents.get(0);
     List<Problem> problems = new ArrayList<>(document.repetitions());
@@ -41,10 +41,7 @@ public final class SettingsFile {
     }
     Optional<T> content = RecordValidator.read(document.root(), type, "", problems);
     content.ifPresent(found -> use.accept(found, problems));
-    if (!problems.isEmpty()) {
-      throw new BadInputException(
-          problems.stream().map(document::describe).collect(Collectors.joining("\n")));
-    }
+    document.refuse(problems);
     return content.orElseThrow();
   }
 }

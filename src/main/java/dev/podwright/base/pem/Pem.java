@@ -57,10 +57,7 @@ public final class Pem {
       for (Object item = parser.readObject(); item != null; item = parser.readObject()) {
         if ((item instanceof PEMKeyPair pair ? pair.getPrivateKeyInfo() : item)
             instanceof PrivateKeyInfo key) {
-          // By default it asks for "ECDSA", a name that only BouncyCastle's own provider knows.
-          return new JcaPEMKeyConverter()
-              .setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC")
-              .getPrivateKey(key);
+          return converter().getPrivateKey(key);
         }
       }
     } catch (IOException | RuntimeException e) {
@@ -73,14 +70,17 @@ public final class Pem {
   public static PublicKey publicKey(String pem) throws GeneralSecurityException {
     try (var parser = new PEMParser(normalized(pem))) {
       if (parser.readObject() instanceof SubjectPublicKeyInfo key && parser.readObject() == null) {
-        return new JcaPEMKeyConverter()
-            .setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC")
-            .getPublicKey(key);
+        return converter().getPublicKey(key);
       }
     } catch (IOException | RuntimeException e) {
       throw new GeneralSecurityException("it is no public key, or is damaged or cut off");
     }
     throw new GeneralSecurityException("it is not one PEM public key");
+  }
+
+  /** By default it asks for "ECDSA", a name that only BouncyCastle's own provider knows. */
+  private static JcaPEMKeyConverter converter() {
+    return new JcaPEMKeyConverter().setAlgorithmMapping(X9ObjectIdentifiers.id_ecPublicKey, "EC");
   }
 
   /** Puts each BEGIN at the start of a line, after a byte order mark or files joined with cat. */

@@ -57,17 +57,14 @@ public final class RecordValidator {
     if (type instanceof ParameterizedType generic) {
       Type[] arguments = generic.getActualTypeArguments();
       if (generic.getRawType().equals(List.class)) {
-        if (expect(
-            node.isArray(),
-            field,
-            "must be a list. Write it as [a, b], or start each item with \"- \".")) {
+        String remedy = "Write it as [a, b], or start each item with \"- \".";
+        if (expect(node.isArray(), field, "must be a list. " + remedy)) {
           for (int i = 0; i < node.size(); i++) {
             check(node.get(i), arguments[0], field + "[" + i + "]");
           }
         }
       } else if (expect(node.isObject(), field, "must be a map. Write it as key: value.")) {
-        node.properties()
-            .forEach(entry -> check(entry.getValue(), arguments[1], child(field, entry.getKey())));
+        node.forEachEntry((key, value) -> check(value, arguments[1], child(field, key)));
       }
     } else if (type.equals(String.class)) {
       expect(

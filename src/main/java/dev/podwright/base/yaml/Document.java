@@ -1,5 +1,7 @@
 package dev.podwright.base.yaml;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Problem;
@@ -50,6 +52,17 @@ public record Document(
     return locate(problem.field()) + ": " + problem;
   }
 
+  public BadInputException mistake(String field, String message) {
+    return new BadInputException(describe(new Problem(field, message)));
+  }
+
+  /** Fails with all of these problems, if there are any. */
+  public void refuse(List<Problem> problems) {
+    if (!problems.isEmpty()) {
+      throw new BadInputException(problems.stream().map(this::describe).collect(joining("\n")));
+    }
+  }
+
   /** For files in which a field that is written twice is a mistake. */
   public List<Problem> repetitions() {
     return repeatedFields.stream()
@@ -74,8 +87,7 @@ public record Document(
     }
     JsonNode items = root.isArray() ? root : root.path("items");
     if (!items.isArray() && !items.isNull()) {
-      throw new BadInputException(
-          describe(new Problem("items", "must be a list. Start each item with \"- \".")));
+      throw mistake("items", "must be a list. Start each item with \"- \".");
     }
     List<Document> objects = new ArrayList<>();
     var sorted = new TreeMap<>(lines);
@@ -122,8 +134,7 @@ public record Document(
     }
     for (String field : List.of("apiVersion", "kind")) {
       if (Json.text(object, field).isEmpty()) {
-        throw new BadInputException(
-            describe(new Problem(field, "is required. Add it, or check its spelling.")));
+        throw mistake(field, "is required. Add it, or check its spelling.");
       }
     }
     return object;

@@ -45,18 +45,11 @@ final class JsonReader {
           e.getLocation() == null || e.getLocation().getLineNr() < 1
               ? ""
               : ":" + e.getLocation().getLineNr();
-      String reason =
-          Text.printable(
-              Text.cut(
-                  e.getOriginalMessage()
-                      .replaceFirst("(?s)(, from `| \\(start marker| \\(for ).*", ""),
-                  200));
+      String words =
+          e.getOriginalMessage().replaceFirst("(?s)(, from `| \\(start marker| \\(for ).*", "");
       throw new BadInputException(
-          source.name()
-              + line
-              + ": is not valid JSON ("
-              + reason
-              + "). Check its commas, quotes and brackets.",
+          "%s%s: is not valid JSON (%s). Check its commas, quotes and brackets."
+              .formatted(source.name(), line, Text.printable(Text.cut(words, 200))),
           e);
     }
     return documents;

@@ -171,12 +171,8 @@ final class YamlReader {
 
   private static BadInputException invalid(String name, int line, String reason) {
     return new BadInputException(
-        name
-            + ":"
-            + line
-            + ": is not valid YAML ("
-            + Text.printable(Text.cut(reason, 200))
-            + "). Check its quotes, and indent with spaces.");
+        "%s:%s: is not valid YAML (%s). Check its quotes, and indent with spaces."
+            .formatted(name, line, Text.printable(Text.cut(reason, 200))));
   }
 
   private JsonNode value(Event event, String path, int depth) {

@@ -57,12 +57,10 @@ public final class YamlWriter {
   private static void add(JsonNode node, List<Event> events) {
     if (node.isObject()) {
       events.add(new MappingStartEvent(Optional.empty(), Optional.empty(), true, FlowStyle.BLOCK));
-      node.properties()
-          .forEach(
-              entry -> {
-                events.add(string(entry.getKey()));
-                add(entry.getValue(), events);
-              });
+      for (Map.Entry<String, JsonNode> field : node.properties()) {
+        events.add(string(field.getKey()));
+        add(field.getValue(), events);
+      }
       events.add(new MappingEndEvent());
     } else if (node.isArray()) {
       events.add(new SequenceStartEvent(Optional.empty(), Optional.empty(), true, FlowStyle.BLOCK));

@@ -228,7 +228,8 @@ final class FileChooser {
     Optional<String> fault = nameFault(path, name);
     if (fault.isPresent()) {
       throw new BadInputException(
-          "%s: %s %s. Rename it, or list it in .podwrightignore.".formatted(Text.printable(root.toString()), Text.quote(name), fault.get()));
+          "%s: %s %s. Rename it, or list it in .podwrightignore."
+              .formatted(Text.printable(root.toString()), Text.quote(name), fault.get()));
     }
   }
 

@@ -67,7 +67,11 @@ final class TreeSize {
                     + " of file names, and the limit is "
                     + BundleLimits.format(limits.maxNameBytes())
                     + " (--max-files)"
-                : "%s and %s, and the limit is %s of each (--max-files)".formatted(Text.count(total.files(), "file", "files"), Text.count(folders, "folder", "folders"), limits.maxFiles());
+                : "%s and %s, and the limit is %s of each (--max-files)"
+                    .formatted(
+                        Text.count(total.files(), "file", "files"),
+                        Text.count(folders, "folder", "folders"),
+                        limits.maxFiles());
     return byTopFolder.entrySet().stream()
         .sorted(
             Comparator.<Map.Entry<String, Usage>>comparingLong(

@@ -107,7 +107,8 @@ public record BundleRepository(
 
   private FailureException failure(String action, IOException error) {
     return new FailureException(
-        "Cannot %s the code in %s: %s. Check the repository's name, and that `docker login %s` lets you %s.".formatted(action, target.spelling(), error.getMessage(), target.registry(), action),
+        "Cannot %s the code in %s: %s. Check the repository's name, and that `docker login %s` lets you %s."
+            .formatted(action, target.spelling(), error.getMessage(), target.registry(), action),
         error);
   }
 }

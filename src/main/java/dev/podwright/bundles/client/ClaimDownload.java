@@ -113,8 +113,7 @@ public record ClaimDownload(
       throw new FailureException(
           "Podwright's webhook does not review namespace "
               + Text.quote(namespace)
-              + ", so its helper image is not known. Check that Podwright is installed.",
-          null);
+              + ", so its helper image is not known. Check that Podwright is installed.");
     }
     return image;
   }

@@ -48,7 +48,8 @@ public record RegistryAccess(
     Optional<ImageReference> repository = parse(text);
     if (repository.isEmpty() && !text.isEmpty()) {
       throw new BadInputException(
-          "Namespace %s: %s: %s is not a repository. Ask your platform team to write it as registry/repository, or give --oci.".formatted(Text.quote(namespace), Annotations.SOURCE_REPOSITORY, Text.quote(text)));
+          "Namespace %s: %s: %s is not a repository. Ask your platform team to write it as registry/repository, or give --oci."
+              .formatted(Text.quote(namespace), Annotations.SOURCE_REPOSITORY, Text.quote(text)));
     }
     return repository;
   }

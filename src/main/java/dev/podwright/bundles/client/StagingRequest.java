@@ -77,7 +77,8 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     BundleRef asked = BundleRef.of(wanted.path("spec"));
     if (!has.isSameFile(asked)) {
       throw new BadInputException(
-          "--name: SourceBundle %s holds %s on claim %s, and pods may depend on that. Choose another name, or leave it out.".formatted(Text.quote(Meta.name(existing)), has.digest(), has.claimName()));
+          "--name: SourceBundle %s holds %s on claim %s, and pods may depend on that. Choose another name, or leave it out."
+              .formatted(Text.quote(Meta.name(existing)), has.digest(), has.claimName()));
     }
     ObjectNode spec = Edits.objectAt(wanted, "spec").deepCopy();
     // Keep a registry or URL source while it works: unlike an upload, any cluster can fetch it.
@@ -125,22 +126,21 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
               .orElseThrow(
                   () ->
                       new FailureException(
-                          "The SourceBundle was deleted meanwhile. Run this again.", null));
+                          "The SourceBundle was deleted meanwhile. Run this again."));
       String message = Text.printable(Json.text(bundle, "status", "message"));
       String reason = Text.printable(Json.text(bundle, "status", "reason"));
       if (isFinished(bundle)) {
         if (Phase.of(bundle) == Phase.Ready) {
           return message;
         }
-        throw new FailureException("Staging failed (" + reason + "). " + message, null);
+        throw new FailureException("Staging failed (" + reason + "). " + message);
       }
       if (System.nanoTime() - deadline > 0) {
         throw new FailureException(
             "Staging has not ended within --timeout. "
                 + (message.isEmpty()
                     ? "No controller has answered: check that Podwright's controller is running."
-                    : message),
-            null);
+                    : message));
       }
       if (!reason.isEmpty() && Phase.of(bundle) != Phase.Failed && !message.equals(printed)) {
         terminal.say(message);

@@ -2,7 +2,6 @@ package dev.podwright.check.policytest;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.BundleRef;
 import dev.podwright.base.json.Json;
@@ -62,12 +61,10 @@ record Suite(
     List<Problem> problems = new ArrayList<>(document.repetitions());
     Optional<TestFile> file =
         RecordValidator.read(document.root().path("spec"), TestFile.class, "spec", problems);
-    if (file.isEmpty() || !problems.isEmpty()) {
-      throw new BadInputException(problems.stream().map(document::describe).collect(joining("\n")));
-    }
-    Policies policies = load(file.get().policies());
+    document.refuse(problems);
+    Policies policies = load(file.orElseThrow().policies());
     List<CaseResult> results = new ArrayList<>();
-    for (TestFile.Case each : file.get().cases()) {
+    for (TestFile.Case each : file.orElseThrow().cases()) {
       String at = "spec.cases[" + results.size() + "]";
       ObjectNode expected =
           (ObjectNode) document.root().at("/spec/cases/" + results.size() + "/expect");
@@ -139,7 +136,7 @@ record Suite(
                 .findFirst()
                 .orElseThrow(
                     () ->
-                        mistake(
+                        document.mistake(
                             at + ".manifest", "holds no workload. Check its apiVersion and kind."));
     WorkloadKind kind = reviewers.kinds().of(workload).orElseThrow();
     String namespace =
@@ -167,7 +164,7 @@ record Suite(
           decision,
           decision.nodes().isEmpty() ? kind.templates(decision.object()) : decision.nodes());
     } catch (MalformedWorkloadException e) {
-      throw mistake(at + ".manifest." + e.problem().field(), e.problem().message());
+      throw document.mistake(at + ".manifest." + e.problem().field(), e.problem().message());
     }
   }
 
@@ -183,7 +180,7 @@ record Suite(
               ImageReference.tryParse(name)
                   .orElseThrow(
                       () ->
-                          mistake(
+                          document.mistake(
                               at + "." + name,
                               "is not an image reference. Write it as registry/repository:tag."));
           CannedImages.Image found = image(reference, image, at + "." + name);
@@ -242,16 +239,12 @@ record Suite(
         .map(
             given ->
                 Times.parse(given)
-                    .orElseThrow(() -> mistake(field, "is not a time. " + Times.FORM)));
+                    .orElseThrow(() -> document.mistake(field, "is not a time. " + Times.FORM)));
   }
 
   private void require(boolean condition, String field, String message) {
     if (!condition) {
-      throw mistake(field, message);
+      throw document.mistake(field, message);
     }
-  }
-
-  private BadInputException mistake(String field, String message) {
-    return new BadInputException(document.describe(new Problem(field, message)));
   }
 }

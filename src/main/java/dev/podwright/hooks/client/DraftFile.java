@@ -1,7 +1,5 @@
 package dev.podwright.hooks.client;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
@@ -58,9 +56,7 @@ public record DraftFile(JsonNode spec, StartupScript script) {
     PolicyCompiler.Result result = compiler.compile(object);
     List<Problem> problems = new ArrayList<>(result.problems());
     problems.addAll(document.repetitions());
-    if (!problems.isEmpty()) {
-      throw new BadInputException(problems.stream().map(document::describe).collect(joining("\n")));
-    }
+    document.refuse(problems);
     return new DraftFile(
         object.path("spec"), ((CompiledStartupHook) result.policy().orElseThrow()).script());
   }

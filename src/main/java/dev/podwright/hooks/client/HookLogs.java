@@ -77,7 +77,7 @@ public record HookLogs(Cluster cluster, Terminal terminal) {
                 "left out " + Text.count(count, "log", "logs") + ", since " + cause + "."));
     if (!newest.isEmpty()
         && unreadByCause.values().stream().mapToInt(count -> count).sum() == newest.size()) {
-      throw new FailureException("No pod's log could be read.", null);
+      throw new FailureException("No pod's log could be read.");
     }
     return HookStats.of(
         runs, newest.stream().flatMap(source -> source.untimed().stream()).collect(toSet()));

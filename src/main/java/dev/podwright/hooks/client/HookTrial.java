@@ -56,8 +56,7 @@ public record HookTrial(
       throw new FailureException(
           "Podwright's webhook does not review namespace "
               + Text.quote(namespace)
-              + ", or is of an earlier release, so the draft would not run. Choose another namespace with -n.",
-          null);
+              + ", or is of an earlier release, so the draft would not run. Choose another namespace with -n.");
     }
     if (planned.size() > 1) {
       terminal.say(

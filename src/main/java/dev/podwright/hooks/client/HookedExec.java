@@ -40,8 +40,7 @@ public record HookedExec(
     Optional<JsonNode> found = new ObjectClient(cluster).get(Resource.PODS, namespace, name);
     if (found.isEmpty()) {
       throw new FailureException(
-          "There is no pod " + Text.quote(name) + " in namespace " + Text.quote(namespace) + ".",
-          null);
+          "There is no pod " + Text.quote(name) + " in namespace " + Text.quote(namespace) + ".");
     }
     Container chosen = choose(WorkloadKinds.POD.templates((ObjectNode) found.get()).get(0));
     List<String> line = new ArrayList<>(List.of("kubectl", "exec", "--namespace=" + namespace));
@@ -56,8 +55,7 @@ public record HookedExec(
               + " has no hooks, so this is a plain `kubectl exec`.");
     } else {
       throw new FailureException(
-          "An earlier release admitted this pod, and it kept no record of what its hooks left. Create the pod anew, or use `kubectl exec`.",
-          null);
+          "An earlier release admitted this pod, and it kept no record of what its hooks left. Create the pod anew, or use `kubectl exec`.");
     }
     line.addAll(command);
     return line;

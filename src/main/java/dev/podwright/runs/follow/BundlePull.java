@@ -73,8 +73,7 @@ public record BundlePull(
     String asked = run.annotation(Annotations.SOURCE_BUNDLE);
     if (asked.isEmpty()) {
       throw new FailureException(
-          run.name() + " runs no source bundle. `podwright runs` lists the workloads that do.",
-          null);
+          run.name() + " runs no source bundle. `podwright runs` lists the workloads that do.");
     }
     String claim = run.annotation(Annotations.SOURCE_CLAIM);
     Predicate<JsonNode> isAsked =
@@ -89,8 +88,7 @@ public record BundlePull(
         .orElseThrow(
             () ->
                 new FailureException(
-                    run.name() + " names a SourceBundle that is gone: " + Text.quote(asked) + ".",
-                    null));
+                    run.name() + " names a SourceBundle that is gone: " + Text.quote(asked) + "."));
   }
 
   private BundleRef byDigest(String digest, WorkloadKinds kinds) {
@@ -111,8 +109,7 @@ public record BundlePull(
                 new FailureException(
                     "No SourceBundle or workload in namespace "
                         + Text.quote(namespace)
-                        + " has that digest. Give --oci the repository that it was pushed to.",
-                    null));
+                        + " has that digest. Give --oci the repository that it was pushed to."));
   }
 
   /** As an image if one was pushed, and else as the artifact that staging takes. */

@@ -53,8 +53,7 @@ public record Run(WorkloadKind kind, ObjectNode object) {
                         + Text.printable(name)
                         + " in namespace "
                         + Text.quote(namespace)
-                        + ". `podwright runs` lists what there is.",
-                    null));
+                        + ". `podwright runs` lists what there is."));
   }
 
   private static boolean isCalled(WorkloadKind kind, String name) {

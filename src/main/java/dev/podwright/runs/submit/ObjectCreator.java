@@ -37,8 +37,7 @@ record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
         throw new FailureException(
             "Podwright's webhook does not review namespace "
                 + Text.quote(namespace)
-                + ", so the workload would run without its source. Use another namespace, or check that Podwright is installed.",
-            null);
+                + ", so the workload would run without its source. Use another namespace, or check that Podwright is installed.");
       }
     } catch (ApiException e) {
       if (alone

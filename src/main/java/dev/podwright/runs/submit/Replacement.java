@@ -25,13 +25,12 @@ public enum Replacement {
   /** Fails unless the run may be replaced. */
   void require(Run earlier) {
     if (this == NEVER) {
-      throw new FailureException(earlier.name() + " already exists. " + REMEDY, null);
+      throw new FailureException(earlier.name() + " already exists. " + REMEDY);
     }
     if (this == IF_FINISHED && !earlier.hasEnded()) {
       throw new FailureException(
           earlier.name()
-              + " has not finished, so it is not replaced. Add --force to stop it, or use another name.",
-          null);
+              + " has not finished, so it is not replaced. Add --force to stop it, or use another name.");
     }
   }
 
@@ -53,8 +52,7 @@ public enum Replacement {
             earlier.name()
                 + " is still being deleted after "
                 + LONGEST_DELETION.toMinutes()
-                + " minutes. See its pods and finalizers, and then run this again.",
-            null);
+                + " minutes. See its pods and finalizers, and then run this again.");
       }
       LockSupport.parkNanos(POLL.toNanos());
     }
