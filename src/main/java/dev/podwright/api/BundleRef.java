@@ -60,15 +60,12 @@ public record BundleRef(String digest, String claimName, JsonNode source) {
   /** The well-formed entries of {@link Annotations#SOURCE_RECORDS}, which submitters can write. */
   public static Map<String, BundleRef> records(String annotation) {
     Map<String, BundleRef> records = new TreeMap<>();
-    Json.record(annotation)
-        .properties()
-        .forEach(
-            entry -> {
-              BundleRef bundle = of(entry.getValue());
-              if (isDigest(bundle.digest) && isName(bundle.claimName)) {
-                records.put(entry.getKey(), bundle);
-              }
-            });
+    for (var entry : Json.record(annotation).properties()) {
+      BundleRef bundle = of(entry.getValue());
+      if (isDigest(bundle.digest) && isName(bundle.claimName)) {
+        records.put(entry.getKey(), bundle);
+      }
+    }
     return records;
   }
 

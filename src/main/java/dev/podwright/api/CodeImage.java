@@ -1,12 +1,8 @@
 package dev.podwright.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Digests;
 import dev.podwright.image.ImageReference;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -46,13 +42,7 @@ public record CodeImage(ImageReference repository, String layerDigest, long laye
   /** A manifest or a configuration. */
   public record Part(String mediaType, String json) {
     public String digest() {
-      try {
-        return "sha256:"
-            + HexFormat.of()
-                .formatHex(MessageDigest.getInstance("SHA-256").digest(json.getBytes(UTF_8)));
-      } catch (NoSuchAlgorithmException e) {
-        throw new IllegalStateException(e);
-      }
+      return "sha256:" + Digests.sha256(json);
     }
 
     private ObjectNode descriptor() {
@@ -62,16 +52,13 @@ public record CodeImage(ImageReference repository, String layerDigest, long laye
 
   /** Reads what {@link #toString} wrote. Empty for anything else. */
   public static Optional<CodeImage> parse(String text) {
-    return ImageReference.tryParse(text)
-        .filter(image -> !image.hasDigest())
-        .flatMap(
-            image ->
-                Optional.of(TAG.matcher(image.tag()))
-                    .filter(Matcher::matches)
-                    .map(
-                        tag ->
-                            new CodeImage(
-                                image, "sha256:" + tag.group(1), Long.parseLong(tag.group(2)))));
+    Optional<ImageReference> image =
+        ImageReference.tryParse(text).filter(named -> !named.hasDigest());
+    Matcher tag = TAG.matcher(image.map(ImageReference::tag).orElse(""));
+    return tag.matches()
+        ? Optional.of(
+            new CodeImage(image.get(), "sha256:" + tag.group(1), Long.parseLong(tag.group(2))))
+        : Optional.empty();
   }
 
   public String tag() {

@@ -27,17 +27,15 @@ public record EgressPolicy(Predicate<String> listed, boolean onlyListed, HttpPro
    */
   InetAddress publicAddress(String host) throws UnknownHostException {
     List<InetAddress> addresses = onlyListed ? List.of() : List.of(InetAddress.getAllByName(host));
-    return addresses.stream()
-        .filter(address -> addresses.stream().allMatch(EgressPolicy::isPublic))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                LookupException.permanent(
-                    "leads to "
-                        + Text.quote(host)
-                        + ", "
-                        + (onlyListed ? "a host" : "an internal address")
-                        + " that Podwright calls only once its registry settings list it"));
+    if (addresses.isEmpty() || !addresses.stream().allMatch(EgressPolicy::isPublic)) {
+      throw LookupException.permanent(
+          "leads to "
+              + Text.quote(host)
+              + ", "
+              + (onlyListed ? "a host" : "an internal address")
+              + " that Podwright calls only once its registry settings list it");
+    }
+    return addresses.get(0);
   }
 
   static boolean isPublic(InetAddress address) {

@@ -28,8 +28,8 @@ public final class LookupException extends RuntimeException {
   private final Duration retryAfter;
   private final String remedy;
 
-  private LookupException(Kind kind, String message, Duration retryAfter) {
-    this(kind, message, retryAfter, "");
+  private LookupException(Kind kind, String message) {
+    this(kind, message, Duration.ZERO, "");
   }
 
   private LookupException(Kind kind, String message, Duration retryAfter, String remedy) {
@@ -54,16 +54,16 @@ public final class LookupException extends RuntimeException {
   }
 
   public static LookupException permanent(String message) {
-    return new LookupException(Kind.PERMANENT, message, Duration.ZERO);
+    return new LookupException(Kind.PERMANENT, message);
   }
 
   /** Podwright itself has no room for the answer at the moment. */
   public static LookupException busy(String message) {
-    return new LookupException(Kind.TRANSIENT, message, Duration.ZERO);
+    return new LookupException(Kind.TRANSIENT, message);
   }
 
   static LookupException overloaded(String message, Duration retryAfter) {
-    return new LookupException(Kind.OVERLOADED, message, retryAfter);
+    return new LookupException(Kind.OVERLOADED, message, retryAfter, "");
   }
 
   /**
@@ -86,7 +86,7 @@ public final class LookupException extends RuntimeException {
   public static LookupException of(Throwable error) {
     return error instanceof LookupException known
         ? known
-        : new LookupException(Kind.TRANSIENT, "broke off its answer", Duration.ZERO);
+        : new LookupException(Kind.TRANSIENT, "broke off its answer");
   }
 
   public static LookupException forStatus(Transport.Response response) {
@@ -95,18 +95,16 @@ public final class LookupException extends RuntimeException {
     Duration retryAfter =
         seconds.matches("[0-9]{1,9}") ? Duration.ofSeconds(Long.parseLong(seconds)) : Duration.ZERO;
     return switch (status) {
-      case 401, 403 ->
-          new LookupException(Kind.REFUSED, "refused access (HTTP " + status + ")", Duration.ZERO);
+      case 401, 403 -> new LookupException(Kind.REFUSED, "refused access (HTTP " + status + ")");
       case 407 ->
           permanent("could not be reached, because the HTTP proxy wants a password (HTTP 407)");
-      case 404 -> new LookupException(Kind.MISSING, "answered HTTP 404", Duration.ZERO);
+      case 404 -> new LookupException(Kind.MISSING, "answered HTTP 404");
       case 429 -> overloaded("is limiting requests (HTTP 429)", retryAfter);
       case 503 -> overloaded("is unavailable (HTTP 503)", retryAfter);
       default ->
           new LookupException(
               status >= 500 || status == 408 ? Kind.TRANSIENT : Kind.PERMANENT,
-              "answered HTTP " + status,
-              Duration.ZERO);
+              "answered HTTP " + status);
     };
   }
 

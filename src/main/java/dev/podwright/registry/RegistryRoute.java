@@ -67,12 +67,8 @@ public record RegistryRoute(
   /** An endpoint whose path has {@code /v2/} within it is complete, as with override_path. */
   public URI uri(Repository repository, String path) {
     URI base = base(repository.registry());
-    return URI.create(
-        base
-            + (base.getRawPath().contains("/v2/") ? "/" : "/v2/")
-            + repository.name()
-            + "/"
-            + path);
+    String prefix = base.getRawPath().contains("/v2/") ? "/" : "/v2/";
+    return URI.create(base + prefix + repository.name() + "/" + path);
   }
 
   /** As containerd does, this tells a mirror which registry it stands in for. */
@@ -80,10 +76,7 @@ public record RegistryRoute(
     URI uri = uri(repository, path);
     return host(repository.registry()).equalsIgnoreCase(uri.getRawAuthority())
         ? uri
-        : URI.create(
-            uri
-                + (uri.getRawQuery() == null ? "?ns=" : "&ns=")
-                + URLEncoder.encode(repository.registry(), UTF_8));
+        : Transport.withQuery(uri, "ns=" + URLEncoder.encode(repository.registry(), UTF_8));
   }
 
   /** Plain HTTP is never guessed from a host's name: only a configured endpoint can ask for it. */

@@ -1,10 +1,8 @@
 package dev.podwright.registry;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Digests;
 import io.vertx.core.buffer.Buffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.exc.StreamConstraintsException;
@@ -53,18 +51,7 @@ public final class Responses {
 
   public static String verifiedDigest(Buffer body, String expected) {
     String algorithm = expected.isEmpty() ? "sha256" : expected.substring(0, expected.indexOf(':'));
-    String digest;
-    try {
-      digest =
-          algorithm
-              + ":"
-              + HexFormat.of()
-                  .formatHex(
-                      MessageDigest.getInstance(algorithm.replace("sha", "SHA-"))
-                          .digest(body.getBytes()));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    String digest = algorithm + ":" + Digests.of(algorithm.replace("sha", "SHA-"), body.getBytes());
     if (!expected.isEmpty() && !digest.equals(expected)) {
       throw LookupException.permanent("sent bytes that do not match their digest");
     }

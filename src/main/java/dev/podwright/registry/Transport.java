@@ -92,12 +92,8 @@ public final class Transport {
       String type,
       String authorization,
       Body body) {
-    return exchange(
-        route,
-        uri,
-        options(method, uri, authorization).putHeader("Content-Type", type),
-        body,
-        null);
+    RequestOptions options = options(method, uri, authorization).putHeader("Content-Type", type);
+    return exchange(route, uri, options, body, null);
   }
 
   private Future<Response> read(
@@ -108,12 +104,8 @@ public final class Transport {
       String authorization,
       @Nullable OutputStream sink,
       int redirectsLeft) {
-    return exchange(
-            route,
-            uri,
-            options(method, uri, authorization).putHeader("Accept", accept),
-            HttpClientRequest::send,
-            sink)
+    RequestOptions options = options(method, uri, authorization).putHeader("Accept", accept);
+    return exchange(route, uri, options, HttpClientRequest::send, sink)
         .compose(
             response -> {
               if (!REDIRECTS.contains(response.status())) {
@@ -123,14 +115,8 @@ public final class Transport {
                 throw LookupException.permanent("redirected more than " + MAX_REDIRECTS + " times");
               }
               URI next = follow(uri, response.header("Location"));
-              return read(
-                  route,
-                  method,
-                  next,
-                  accept,
-                  sameOrigin(uri, next) ? authorization : "",
-                  sink,
-                  redirectsLeft - 1);
+              String passedOn = sameOrigin(uri, next) ? authorization : "";
+              return read(route, method, next, accept, passedOn, sink, redirectsLeft - 1);
             });
   }
 
@@ -157,6 +143,11 @@ public final class Transport {
       throw LookupException.permanent("pointed to an address that is not HTTPS");
     }
     return next;
+  }
+
+  /** Adds parameters, which must be escaped already. */
+  public static URI withQuery(URI uri, String parameters) {
+    return URI.create(uri + (uri.getRawQuery() == null ? "?" : "&") + parameters);
   }
 
   public static boolean sameOrigin(URI one, URI other) {
@@ -196,18 +187,14 @@ public final class Transport {
         .executeBlocking(() -> route.egress().publicAddress(options.getHost()), false)
         .recover(error -> Future.failedFuture(unresolved(error, uri, proxy.isPresent())))
         .compose(
-            address ->
-                call(
-                    route,
-                    uri,
-                    // A proxy goes by the host's name, and resolves it again.
-                    proxy.isPresent()
-                        ? options
-                        : options.setServer(
-                            SocketAddress.inetSocketAddress(
-                                options.getPort(), address.getHostAddress())),
-                    body,
-                    sink))
+            address -> {
+              // A proxy goes by the host's name, and resolves it again.
+              if (proxy.isEmpty()) {
+                options.setServer(
+                    SocketAddress.inetSocketAddress(options.getPort(), address.getHostAddress()));
+              }
+              return call(route, uri, options, body, sink);
+            })
         .andThen(done -> unlistedRequests.release());
   }
 
@@ -274,14 +261,7 @@ public final class Transport {
               request.exceptionHandler(result::tryFail);
               body.send(request)
                   .onFailure(result::tryFail)
-                  .onSuccess(
-                      response ->
-                          collect(
-                              uri,
-                              response,
-                              response.statusCode() == 200 ? sink : null,
-                              count,
-                              result));
+                  .onSuccess(response -> collect(uri, response, sink, count, result));
               return result
                   .future()
                   .onComplete(
@@ -308,7 +288,7 @@ public final class Transport {
           if (result.future().isComplete()) {
             return;
           }
-          if (sink != null) {
+          if (sink != null && response.statusCode() == 200) {
             try {
               sink.write(chunk.getBytes());
             } catch (IOException e) {

@@ -58,17 +58,9 @@ public record CosignTrust(List<PublicKey> keys) {
     if (!Json.text(statement, "predicateType").equals(SIGNATURE_PREDICATE)) {
       return Verification.UNSIGNED;
     }
-    byte[] signed =
-        Arrays.concatenate(
-            ("DSSEv1 "
-                    + STATEMENT_TYPE.length()
-                    + " "
-                    + STATEMENT_TYPE
-                    + " "
-                    + payload.length
-                    + " ")
-                .getBytes(UTF_8),
-            payload);
+    String header =
+        "DSSEv1 " + STATEMENT_TYPE.length() + " " + STATEMENT_TYPE + " " + payload.length + " ";
+    byte[] signed = Arrays.concatenate(header.getBytes(UTF_8), payload);
     for (JsonNode signature :
         dsse.path("signatures").valueStream().limit(MAX_SIGNATURES).toList()) {
       if (isSigned(signed, Json.text(signature, "sig"))) {

@@ -81,8 +81,8 @@ public record NotationTrust(
 
   /** Returns until when the certificates keep the signature valid. */
   private Instant checkCertificateTimes(NotationEnvelope envelope, Instant now) {
-    Instant from = latest(envelope.chain(), X509Certificate::getNotBefore);
-    Instant until = earliest(envelope.chain(), X509Certificate::getNotAfter);
+    Instant from = Collections.max(times(envelope, X509Certificate::getNotBefore));
+    Instant until = Collections.min(times(envelope, X509Certificate::getNotAfter));
     if (timestampRoots.isEmpty()) {
       require(!now.isBefore(from), "its certificate is not valid before " + from);
       require(
@@ -100,14 +100,9 @@ public record NotationTrust(
     return Instant.MAX;
   }
 
-  private static Instant latest(
-      List<X509Certificate> chain, Function<X509Certificate, Date> field) {
-    return Collections.max(chain.stream().map(field).map(Date::toInstant).toList());
-  }
-
-  private static Instant earliest(
-      List<X509Certificate> chain, Function<X509Certificate, Date> field) {
-    return Collections.min(chain.stream().map(field).map(Date::toInstant).toList());
+  private static List<Instant> times(
+      NotationEnvelope envelope, Function<X509Certificate, Date> field) {
+    return envelope.chain().stream().map(field).map(Date::toInstant).toList();
   }
 
   private static String subjectOf(X509Certificate certificate) {

@@ -22,15 +22,10 @@ public record Endpoint(URI server, String tlsServerName, Optional<URI> proxy) {
   /** Empty for text that is no URL with one of these schemes. */
   static Optional<URI> parse(String text, String defaultScheme, Set<String> schemes) {
     try {
-      return Optional.of(
-              new URI(
-                  (text.contains("://") ? text : defaultScheme + "://" + text)
-                      .replaceFirst("/+$", "")))
-          .filter(
-              uri ->
-                  uri.getHost() != null
-                      && uri.getPort() <= 65_535
-                      && schemes.contains(String.valueOf(uri.getScheme())));
+      String url = text.contains("://") ? text : defaultScheme + "://" + text;
+      return Optional.of(new URI(url.replaceFirst("/+$", "")))
+          .filter(uri -> uri.getHost() != null && uri.getPort() <= 65_535)
+          .filter(uri -> schemes.contains(String.valueOf(uri.getScheme())));
     } catch (URISyntaxException e) {
       // Its message would quote a password.
       return Optional.empty();

@@ -20,13 +20,10 @@ record Kubeconfig(String context, String namespace, KubeconfigEntry cluster, Kub
                 () ->
                     cluster.problem(
                         "server", "is not a usable address. Write it as https://host:port."));
-    Optional<URI> proxy =
-        Optional.of(cluster.text("proxy-url"))
-            .filter(text -> !text.isEmpty())
-            .map(
-                text ->
-                    Endpoint.parseProxy(text)
-                        .orElseThrow(() -> cluster.problem("proxy-url", Endpoint.UNUSABLE_PROXY)));
+    Optional<URI> proxy = Endpoint.parseProxy(cluster.text("proxy-url"));
+    if (proxy.isEmpty() && !cluster.text("proxy-url").isEmpty()) {
+      throw cluster.problem("proxy-url", Endpoint.UNUSABLE_PROXY);
+    }
     return new Endpoint(server, cluster.text("tls-server-name"), proxy);
   }
 }

@@ -183,15 +183,13 @@ record KubeconfigLoader(Map<String, String> environment, Path serviceAccount) {
   private Kubeconfig inCluster() {
     String host = variable("KUBERNETES_SERVICE_HOST");
     String port = variable("KUBERNETES_SERVICE_PORT");
+    String address =
+        (host.contains(":") ? "[" + host + "]" : host) + (port.isEmpty() ? "" : ":" + port);
     var account =
         KubeconfigEntry.of(
             serviceAccount,
             Json.object()
-                .put(
-                    "server",
-                    "https://"
-                        + (host.contains(":") ? "[" + host + "]" : host)
-                        + (port.isEmpty() ? "" : ":" + port))
+                .put("server", "https://" + address)
                 .put("certificate-authority", serviceAccount.resolve("ca.crt").toString())
                 .put("tokenFile", serviceAccount.resolve("token").toString()));
     Path namespace = serviceAccount.resolve("namespace");

@@ -10,6 +10,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.auth.ClusterSelection;
 import io.fabric8.kubernetes.client.KubernetesClient;
+import io.fabric8.kubernetes.client.http.HttpClient;
 import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.vertx.core.Vertx;
 import java.net.URLEncoder;
@@ -159,8 +160,7 @@ public final class Cluster implements AutoCloseable {
       return getRaw(path).thenApply(Optional::of);
     }
     var body = new CappedBody(maxBytes);
-    return client
-        .getHttpClient()
+    return http()
         .consumeBytes(request(path).build(), body)
         .thenCompose(response -> body.read(response, timeoutSeconds));
   }
@@ -173,15 +173,9 @@ public final class Cluster implements AutoCloseable {
   public CompletableFuture<Integer> stream(String path, Consumer<ByteBuffer> each) {
     var ended = new CompletableFuture<Integer>();
     var unused =
-        client()
-            .getHttpClient()
+        http()
             .consumeBytes(
-                client()
-                    .getHttpClient()
-                    .newHttpRequestBuilder()
-                    .uri(url(path))
-                    .forStreaming()
-                    .build(),
+                http().newHttpRequestBuilder().uri(url(path)).forStreaming().build(),
                 (buffers, body) -> {
                   if (!ended.isDone()) {
                     buffers.forEach(each);
@@ -204,7 +198,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Waits for a response to begin, and returns its status. */
   int open(String path, StreamedBody body) {
-    var response = await(client().getHttpClient().consumeBytes(request(path).build(), body));
+    var response = await(http().consumeBytes(request(path).build(), body));
     body.readFrom(response.body());
     return response.code();
   }
@@ -267,23 +261,22 @@ public final class Cluster implements AutoCloseable {
     return requireNonNull(client, "this connection makes single requests only");
   }
 
+  HttpClient http() {
+    return client().getHttpClient();
+  }
+
   String url(String path) {
     String base = client().getMasterUrl().toString();
     return base + (base.endsWith("/") ? "" : "/") + path;
   }
 
   private HttpRequest.Builder request(String path) {
-    return client()
-        .getHttpClient()
-        .newHttpRequestBuilder()
-        .uri(url(path))
-        .timeout(timeoutSeconds, TimeUnit.SECONDS);
+    return http().newHttpRequestBuilder().uri(url(path)).timeout(timeoutSeconds, TimeUnit.SECONDS);
   }
 
   private CompletableFuture<Reply> exchange(String method, String path, String type, String body) {
     HttpRequest.Builder request = request(path);
-    return client()
-        .getHttpClient()
+    return http()
         .sendAsync(
             (body.isEmpty() ? request : request.method(method, type, body)).build(), byte[].class)
         .thenApply(
@@ -296,14 +289,10 @@ public final class Cluster implements AutoCloseable {
         .send(method, path, type, text)
         .thenApply(
             response -> {
-              response
-                  .warnings()
-                  .forEach(
-                      header ->
-                          warnings.accept(
-                              header
-                                  .replaceFirst("^299 \\S+ \"(.*)\"$", "$1")
-                                  .replaceAll("\\\\(.)", "$1")));
+              for (String header : response.warnings()) {
+                String quoted = header.replaceFirst("^299 \\S+ \"(.*)\"$", "$1");
+                warnings.accept(quoted.replaceAll("\\\\(.)", "$1"));
+              }
               JsonNode body;
               try {
                 body = Json.MAPPER.readTree(response.body());

@@ -42,7 +42,7 @@ public record ObjectClient(Cluster cluster) {
   }
 
   public JsonNode create(Resource resource, String namespace, JsonNode object) {
-    return Cluster.await(cluster.create(Cluster.path(resource, namespace), object));
+    return create(resource, namespace, object, warning -> {});
   }
 
   /** {@code warnings} gets each of the API server's warnings about the object. */

@@ -50,18 +50,13 @@ public final class PortForward implements Closeable {
   public PortForward(Cluster cluster, String namespace, String pod, int port, Duration stallTimeout)
       throws IOException {
     this.stallTimeout = stallTimeout;
+    String path = Cluster.path(Resource.PODS, namespace, pod, "portforward") + "?ports=" + port;
     try {
       socket =
           cluster
-              .client()
-              .getHttpClient()
+              .http()
               .newWebSocketBuilder()
-              .uri(
-                  URI.create(
-                      cluster.url(
-                          Cluster.path(Resource.PODS, namespace, pod)
-                              + "/portforward?ports="
-                              + port)))
+              .uri(URI.create(cluster.url(path)))
               .subprotocol("v4.channel.k8s.io")
               .connectTimeout(30, TimeUnit.SECONDS)
               .buildAsync(new Listener())

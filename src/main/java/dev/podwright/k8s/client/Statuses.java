@@ -35,18 +35,17 @@ public final class Statuses {
 
   /** The same for state that is stored elsewhere, such as in an annotation. */
   public static <S extends Record> S bind(ObjectNode status, Class<S> type) {
-    return parse(status, type)
-        .orElseGet(
-            () -> {
-              ObjectNode readable = Json.object();
-              status.properties().stream()
-                  .filter(
-                      field ->
-                          parse(Json.object().set(field.getKey(), field.getValue()), type)
-                              .isPresent())
-                  .forEach(field -> readable.set(field.getKey(), field.getValue()));
-              return READER.treeToValue(readable, type);
-            });
+    return parse(status, type).orElseGet(() -> READER.treeToValue(readable(status, type), type));
+  }
+
+  private static ObjectNode readable(ObjectNode status, Class<? extends Record> type) {
+    ObjectNode fields = Json.object();
+    for (String name : status.propertyNames()) {
+      if (parse(Json.object().set(name, status.get(name)), type).isPresent()) {
+        fields.set(name, status.get(name));
+      }
+    }
+    return fields;
   }
 
   private static <S extends Record> Optional<S> parse(JsonNode status, Class<S> type) {

@@ -25,32 +25,26 @@ record ApplyConfigurationEditor(boolean listsMerge) {
   ObjectNode edit(JsonNode config, JsonNode before, JsonNode after, JsonNode owned) {
     ObjectNode result = config instanceof ObjectNode object ? object.deepCopy() : Json.object();
     before.propertyNames().stream().filter(name -> !after.has(name)).forEach(result::remove);
-    after
-        .properties()
-        .forEach(
-            field -> {
-              String name = field.getKey();
-              JsonNode old = before.path(name);
-              JsonNode value = field.getValue();
-              if (old.equals(value)) {
-                return;
-              }
-              JsonNode set = owned.path("f:" + name);
-              JsonNode edited =
-                  old.isObject() && value.isObject()
-                      ? edit(result.path(name), old, value, set)
-                      : old.isArray() && value.isArray()
-                          ? editList(name, result.path(name), old, value, set)
-                          : ownedPart(value, set);
-              // Do not add an empty map or list just because it lost fields that the client never
-              // sent.
-              if (result.has(name)
-                  || !edited.isContainer()
-                  || !edited.isEmpty()
-                  || value.isEmpty()) {
-                result.set(name, edited);
-              }
-            });
+    for (Map.Entry<String, JsonNode> field : after.properties()) {
+      String name = field.getKey();
+      JsonNode old = before.path(name);
+      JsonNode value = field.getValue();
+      if (old.equals(value)) {
+        continue;
+      }
+      JsonNode set = owned.path("f:" + name);
+      JsonNode edited =
+          old.isObject() && value.isObject()
+              ? edit(result.path(name), old, value, set)
+              : old.isArray() && value.isArray()
+                  ? editList(name, result.path(name), old, value, set)
+                  : ownedPart(value, set);
+      // Do not add an empty map or list just because it lost fields that the client never
+      // sent.
+      if (result.has(name) || !edited.isContainer() || !edited.isEmpty() || value.isEmpty()) {
+        result.set(name, edited);
+      }
+    }
     return result;
   }
 
@@ -105,22 +99,20 @@ record ApplyConfigurationEditor(boolean listsMerge) {
       return value;
     }
     if (value.isArray()) {
-      return Json.MAPPER
-          .createArrayNode()
-          .addAll(
-              value
-                  .valueStream()
-                  .filter(item -> ManagedFields.ofItem(owned, item).isObject())
-                  .map(item -> ownedPart(item, ManagedFields.ofItem(owned, item)))
-                  .toList());
+      ArrayNode items = Json.MAPPER.createArrayNode();
+      for (JsonNode item : value) {
+        if (ManagedFields.ofItem(owned, item) instanceof ObjectNode set) {
+          items.add(ownedPart(item, set));
+        }
+      }
+      return items;
     }
     ObjectNode kept = Json.object();
-    value.properties().stream()
-        .filter(field -> owned.has("f:" + field.getKey()))
-        .forEach(
-            field ->
-                kept.set(
-                    field.getKey(), ownedPart(field.getValue(), owned.get("f:" + field.getKey()))));
+    for (String name : value.propertyNames()) {
+      if (owned.has("f:" + name)) {
+        kept.set(name, ownedPart(value.get(name), owned.get("f:" + name)));
+      }
+    }
     return kept;
   }
 }

@@ -2,10 +2,10 @@ package dev.podwright.k8s.patch;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.ListKeys;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
-import java.util.stream.Collectors;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
@@ -17,21 +17,16 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record ManagedFields(JsonNode own, List<JsonNode> others) {
   static ManagedFields of(ObjectNode object, String manager, String subresource) {
-    Map<Boolean, List<JsonNode>> sets =
-        object
-            .path("metadata")
-            .path("managedFields")
-            .valueStream()
-            .collect(
-                Collectors.partitioningBy(
-                    entry ->
-                        Json.text(entry, "manager").equals(manager)
-                            && Json.text(entry, "operation").equals("Apply")
-                            && Json.text(entry, "subresource").equals(subresource),
-                    Collectors.mapping(entry -> entry.path("fieldsV1"), Collectors.toList())));
-    return new ManagedFields(
-        sets.getOrDefault(true, List.of()).stream().findFirst().orElseGet(Json::object),
-        sets.getOrDefault(false, List.of()));
+    List<JsonNode> own = new ArrayList<>();
+    List<JsonNode> others = new ArrayList<>();
+    for (JsonNode entry : object.path("metadata").path("managedFields")) {
+      boolean isOwn =
+          Json.text(entry, "manager").equals(manager)
+              && Json.text(entry, "operation").equals("Apply")
+              && Json.text(entry, "subresource").equals(subresource);
+      (isOwn ? own : others).add(entry.path("fieldsV1"));
+    }
+    return new ManagedFields(own.isEmpty() ? Json.object() : own.get(0), others);
   }
 
   /** The part of a list's managed fields that is about one item. */

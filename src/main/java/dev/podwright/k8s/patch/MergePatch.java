@@ -1,6 +1,7 @@
 package dev.podwright.k8s.patch;
 
 import dev.podwright.base.json.Json;
+import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -18,16 +19,13 @@ public final class MergePatch {
       return patch;
     }
     ObjectNode result = target instanceof ObjectNode object ? object : Json.object();
-    patch
-        .properties()
-        .forEach(
-            field -> {
-              if (field.getValue().isNull()) {
-                result.remove(field.getKey());
-              } else {
-                result.set(field.getKey(), merge(result.path(field.getKey()), field.getValue()));
-              }
-            });
+    for (Map.Entry<String, JsonNode> field : patch.properties()) {
+      if (field.getValue().isNull()) {
+        result.remove(field.getKey());
+      } else {
+        result.set(field.getKey(), merge(result.path(field.getKey()), field.getValue()));
+      }
+    }
     return result;
   }
 
@@ -35,18 +33,13 @@ public final class MergePatch {
   public static ObjectNode between(JsonNode before, JsonNode after) {
     ObjectNode patch = Json.object();
     before.propertyNames().stream().filter(name -> !after.has(name)).forEach(patch::putNull);
-    after
-        .properties()
-        .forEach(
-            field -> {
-              JsonNode old = before.path(field.getKey());
-              JsonNode value = field.getValue();
-              if (!old.equals(value)) {
-                patch.set(
-                    field.getKey(),
-                    old.isObject() && value.isObject() ? between(old, value) : value);
-              }
-            });
+    for (Map.Entry<String, JsonNode> field : after.properties()) {
+      JsonNode old = before.path(field.getKey());
+      JsonNode value = field.getValue();
+      if (!old.equals(value)) {
+        patch.set(field.getKey(), old.isObject() && value.isObject() ? between(old, value) : value);
+      }
+    }
     return patch;
   }
 }

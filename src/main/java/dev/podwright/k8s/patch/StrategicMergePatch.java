@@ -48,32 +48,26 @@ public final class StrategicMergePatch {
     if (patch.has(RETAIN)) {
       result.retain(Json.strings(patch.get(RETAIN)));
     }
-    patch
-        .properties()
-        .forEach(
-            field -> {
-              String name = field.getKey();
-              JsonNode value = field.getValue();
-              if (name.startsWith(DELETE)) {
-                if (result.get(name.substring(DELETE.length())) instanceof ArrayNode list) {
-                  list.removeIf(value.valueStream().collect(Collectors.toSet())::contains);
-                }
-              } else if (name.startsWith(ORDER)) {
-                String list = name.substring(ORDER.length());
-                if (!patch.has(list) && result.path(list).isArray()) {
-                  result.set(
-                      list,
-                      mergeList(list, result.get(list), Json.MAPPER.createArrayNode(), value));
-                }
-              } else if (value.isNull()) {
-                result.remove(name);
-              } else if (value.isArray() && !name.equals(RETAIN)) {
-                result.set(
-                    name, mergeList(name, result.path(name), value, patch.path(ORDER + name)));
-              } else if (!name.equals(ACTION) && !name.equals(RETAIN)) {
-                result.set(name, value.isObject() ? mergeMap(result.path(name), value) : value);
-              }
-            });
+    for (Map.Entry<String, JsonNode> field : patch.properties()) {
+      String name = field.getKey();
+      JsonNode value = field.getValue();
+      if (name.startsWith(DELETE)) {
+        if (result.get(name.substring(DELETE.length())) instanceof ArrayNode list) {
+          list.removeIf(value.valueStream().collect(Collectors.toSet())::contains);
+        }
+      } else if (name.startsWith(ORDER)) {
+        String list = name.substring(ORDER.length());
+        if (!patch.has(list) && result.path(list).isArray()) {
+          result.set(list, mergeList(list, result.get(list), Json.MAPPER.createArrayNode(), value));
+        }
+      } else if (value.isNull()) {
+        result.remove(name);
+      } else if (value.isArray() && !name.equals(RETAIN)) {
+        result.set(name, mergeList(name, result.path(name), value, patch.path(ORDER + name)));
+      } else if (!name.equals(ACTION) && !name.equals(RETAIN)) {
+        result.set(name, value.isObject() ? mergeMap(result.path(name), value) : value);
+      }
+    }
     return result;
   }
 

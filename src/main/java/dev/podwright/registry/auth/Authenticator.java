@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -153,14 +154,11 @@ public final class Authenticator {
   private Future<String> fetchToken(
       RegistryRoute route, Repository repository, URI registry, String challenge) {
     Map<String, String> parameters = new HashMap<>();
-    PARAMETER
-        .matcher(challenge)
-        .results()
-        .forEach(
-            match ->
-                parameters.put(
-                    match.group(1).toLowerCase(Locale.ROOT),
-                    requireNonNullElse(match.group(2), match.group(3))));
+    for (Matcher match = PARAMETER.matcher(challenge); match.find(); ) {
+      parameters.put(
+          match.group(1).toLowerCase(Locale.ROOT),
+          requireNonNullElse(match.group(2), match.group(3)));
+    }
     String realmText = parameters.get("realm");
     if (realmText == null) {
       throw LookupException.permanent("asked for a token without saying where to get it");
@@ -193,7 +191,7 @@ public final class Authenticator {
         credential.identityToken().isEmpty()
             ? transport.get(
                 route,
-                URI.create(realm + (realm.getRawQuery() == null ? "?" : "&") + query),
+                Transport.withQuery(realm, query),
                 "application/json",
                 credential.isAnonymous() ? "" : credential.basicHeader())
             : transport.postForm(

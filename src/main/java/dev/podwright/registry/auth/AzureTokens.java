@@ -1,7 +1,6 @@
 package dev.podwright.registry.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.github.benmanes.caffeine.cache.Ticker;
 import dev.podwright.base.json.Json;
@@ -18,8 +17,6 @@ import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
-import java.util.Map;
-import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -31,6 +28,8 @@ final class AzureTokens {
   private static final String TOKEN_USER = "00000000-0000-0000-0000-000000000000";
 
   private static final String ENTRA = "Microsoft Entra ID";
+  private static final String ASSERTION_TYPE =
+      "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
   private static final Duration UNSTATED_LIFETIME = Duration.ofMinutes(30);
 
   private final Vertx vertx;
@@ -66,57 +65,40 @@ final class AzureTokens {
         .recover(
             error -> Future.failedFuture(noIdentity("AZURE_FEDERATED_TOKEN_FILE cannot be read")))
         .compose(
-            assertion ->
-                post(
-                    ENTRA,
-                    () ->
-                        transport.postForm(
-                            route.leadingTo(address),
-                            address,
-                            form(
-                                Map.of(
-                                    "grant_type",
-                                    "client_credentials",
-                                    "client_id",
-                                    clientId,
-                                    "scope",
-                                    "https://containerregistry.azure.net/.default",
-                                    "client_assertion_type",
-                                    "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
-                                    "client_assertion",
-                                    assertion.toString().strip()))),
-                    "access_token",
-                    "check the managed identity's federated credential for Podwright's ServiceAccounts"));
+            assertion -> {
+              String form =
+                  "grant_type=client_credentials"
+                      + field("client_id", clientId)
+                      + field("scope", "https://containerregistry.azure.net/.default")
+                      + field("client_assertion_type", ASSERTION_TYPE)
+                      + field("client_assertion", assertion.toString().strip());
+              return tokenIn(
+                  transport.postForm(route.leadingTo(address), address, form),
+                  ENTRA,
+                  "access_token",
+                  "check the managed identity's federated credential for Podwright's ServiceAccounts");
+            });
   }
 
   private Future<Expiring<Credential>> refreshToken(
       Identity.AzureWorkload identity, RegistryRoute route, String registry, String accessToken) {
-    return post(
+    String form =
+        "grant_type=access_token"
+            + field("service", registry)
+            + field("tenant", variable(identity, "AZURE_TENANT_ID"))
+            + field("access_token", accessToken);
+    return tokenIn(
+            transport.postForm(route, route.base(registry).resolve("/oauth2/exchange"), form),
             "its token exchange",
-            () ->
-                transport.postForm(
-                    route,
-                    route.base(registry).resolve("/oauth2/exchange"),
-                    form(
-                        Map.of(
-                            "grant_type",
-                            "access_token",
-                            "service",
-                            registry,
-                            "tenant",
-                            variable(identity, "AZURE_TENANT_ID"),
-                            "access_token",
-                            accessToken))),
             "refresh_token",
             "give Podwright's managed identity the role AcrPull on the registry")
         .map(token -> new Expiring<>(new Credential("", TOKEN_USER, token, ""), lifetime(token)));
   }
 
   /** Of a refusal's body only the numeric code is shown, since the rest may quote a token. */
-  private static Future<String> post(
-      String service, Supplier<Future<Transport.Response>> request, String field, String remedy) {
-    return request
-        .get()
+  private static Future<String> tokenIn(
+      Future<Transport.Response> answer, String service, String field, String remedy) {
+    return answer
         .map(
             response -> {
               if (response.status() == 429 || response.status() >= 500) {
@@ -178,9 +160,8 @@ final class AzureTokens {
             "ask the platform team to enable workload identity on the cluster and set the chart's azureWorkloadIdentity.clientId");
   }
 
-  private static String form(Map<String, String> fields) {
-    return fields.entrySet().stream()
-        .map(field -> field.getKey() + "=" + URLEncoder.encode(field.getValue(), UTF_8))
-        .collect(joining("&"));
+  /** One more field of a form. */
+  private static String field(String name, String value) {
+    return "&" + name + "=" + URLEncoder.encode(value, UTF_8);
   }
 }

@@ -25,13 +25,9 @@ public final class DockerLogin {
 
   public static Optional<Credential> credentialFor(ImageReference image) {
     String home = requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
-    return credentialFor(
-        image,
+    Path file =
         Path.of(
-            requireNonNullElse(System.getenv("DOCKER_CONFIG"), home + "/.docker"), "config.json"));
-  }
-
-  private static Optional<Credential> credentialFor(ImageReference image, Path file) {
+            requireNonNullElse(System.getenv("DOCKER_CONFIG"), home + "/.docker"), "config.json");
     if (!Files.exists(file)) {
       return Optional.empty();
     }
@@ -62,13 +58,12 @@ public final class DockerLogin {
       JsonNode answer =
           Json.objectOrEmpty(new String(process.getInputStream().readNBytes(1 << 20), UTF_8));
       String user = Json.text(answer, "Username");
-      return Optional.of(Json.text(answer, "Secret"))
-          .filter(secret -> !secret.isEmpty())
-          .map(
-              secret ->
-                  user.equals("<token>")
-                      ? new Credential("", "", "", secret)
-                      : new Credential("", user, secret, ""));
+      String secret = Json.text(answer, "Secret");
+      Credential credential =
+          user.equals("<token>")
+              ? new Credential("", "", "", secret)
+              : new Credential("", user, secret, "");
+      return secret.isEmpty() ? Optional.empty() : Optional.of(credential);
     } catch (IOException e) {
       throw new FailureException(
           program

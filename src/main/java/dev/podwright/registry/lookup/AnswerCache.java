@@ -49,11 +49,7 @@ final class AnswerCache<K, V> {
                     : 2 * answer.toString().length());
     this.foundTtl = foundTtl;
     this.fresh =
-        Caffeine.newBuilder()
-            .ticker(ticker)
-            .executor(Runnable::run)
-            .maximumWeight(MAX_BYTES)
-            .weigher(bytes)
+        bounded(ticker, bytes)
             .expireAfter(
                 Expiry.writing(
                     (K key, Answer<V> answer) ->
@@ -61,14 +57,15 @@ final class AnswerCache<K, V> {
                             ? foundTtl.apply(key, found.value())
                             : answer instanceof Answer.Missing ? BRIEFLY : FAILED_TTL))
             .buildAsync();
-    this.lastGood =
-        Caffeine.newBuilder()
-            .ticker(ticker)
-            .executor(Runnable::run)
-            .maximumWeight(MAX_BYTES)
-            .weigher(bytes)
-            .expireAfterWrite(LAST_GOOD_TTL)
-            .build();
+    this.lastGood = bounded(ticker, bytes).expireAfterWrite(LAST_GOOD_TTL).build();
+  }
+
+  private static <K, V> Caffeine<K, V> bounded(Ticker ticker, Weigher<K, V> bytes) {
+    return Caffeine.newBuilder()
+        .ticker(ticker)
+        .executor(Runnable::run)
+        .maximumWeight(MAX_BYTES)
+        .weigher(bytes);
   }
 
   CompletableFuture<Answer<V>> get(K key, Supplier<CompletableFuture<Answer<V>>> lookUp) {

@@ -47,8 +47,8 @@ final class BackOff {
         return Future.failedFuture(pause.cause());
       }
     }
-    return request
-        .get()
+    return Future.succeededFuture()
+        .compose(start -> request.get())
         .andThen(
             result -> {
               if (result.succeeded()) {

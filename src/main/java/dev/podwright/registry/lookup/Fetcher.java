@@ -12,6 +12,7 @@ import dev.podwright.registry.Repository;
 import dev.podwright.registry.Responses;
 import dev.podwright.registry.Transport;
 import dev.podwright.registry.auth.SignedInReader;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -48,8 +49,11 @@ final class Fetcher {
     this.metrics = metrics;
     this.reader = new SignedInReader(vertx, ticker, timeout);
     this.backOff = new BackOff(ticker);
-    List.of("found", "missing", "failed")
-        .forEach(outcome -> metrics.counter("podwright.registry.lookups", "outcome", outcome));
+    List.of("found", "missing", "failed").forEach(this::counter);
+  }
+
+  private Counter counter(String outcome) {
+    return metrics.counter("podwright.registry.lookups", "outcome", outcome);
   }
 
   <T> CompletableFuture<Answer<T>> manifest(Key key, Function<Buffer, T> read) {
@@ -83,37 +87,23 @@ final class Fetcher {
       String accept,
       Function<Transport.Response, T> read) {
     Repository repository = key.repository();
-    Supplier<Future<Transport.Response>> attempt =
-        () ->
-            backOff.guard(
-                repository,
-                () ->
-                    Future.succeededFuture()
-                        .compose(
-                            start ->
-                                reader.read(
-                                    routes.apply(repository.registry()),
-                                    repository,
-                                    method,
-                                    section + "/" + key.reference(),
-                                    accept)));
-    return attempt
-        .get()
+    String path = section + "/" + key.reference();
+    Supplier<Future<Transport.Response>> request =
+        () -> reader.read(routes.apply(repository.registry()), repository, method, path, accept);
+    return backOff
+        .guard(repository, request)
         .recover(
             error ->
                 LookupException.of(error).kind() == LookupException.Kind.TRANSIENT
-                    ? vertx.timer(RETRY_DELAY.toMillis()).compose(elapsed -> attempt.get())
+                    ? vertx
+                        .timer(RETRY_DELAY.toMillis())
+                        .compose(elapsed -> backOff.guard(repository, request))
                     : Future.failedFuture(error))
         .<Answer<T>>map(response -> new Answer.Found<>(read.apply(response)))
         .otherwise(error -> LookupException.of(error).asAnswer(repository.registry()))
         .onSuccess(
             answer ->
-                metrics
-                    .counter(
-                        "podwright.registry.lookups",
-                        "outcome",
-                        answer.getClass().getSimpleName().toLowerCase(Locale.ROOT))
-                    .increment())
+                counter(answer.getClass().getSimpleName().toLowerCase(Locale.ROOT)).increment())
         .toCompletionStage()
         .toCompletableFuture();
   }

@@ -47,16 +47,15 @@ record ImageBuilds(Function<String, CompletableFuture<Answer<Manifest>>> byDiges
               "the image has indexes nested more than " + MAX_NESTED_INDEXES + " deep", false));
     }
     List<CompletableFuture<Answer<Map<String, Manifest>>>> pending = new ArrayList<>();
-    top.children()
-        .forEach(
-            (listed, digest) -> {
-              String narrowed = listed.equals(ImageCommands.ANY) ? architecture : listed;
-              if (architecture.equals(ImageCommands.ANY) || architecture.equals(narrowed)) {
-                pending.add(
-                    then(
-                        byDigest.apply(digest), child -> builds(narrowed, child, indexesLeft - 1)));
-              }
-            });
+    for (Map.Entry<String, String> listed : top.children().entrySet()) {
+      String narrowed = listed.getKey().equals(ImageCommands.ANY) ? architecture : listed.getKey();
+      if (architecture.equals(ImageCommands.ANY) || architecture.equals(narrowed)) {
+        pending.add(
+            then(
+                byDigest.apply(listed.getValue()),
+                child -> builds(narrowed, child, indexesLeft - 1)));
+      }
+    }
     return pending.isEmpty()
         ? completedFuture(
             new Answer.Failed<>("the image has no build for linux/amd64 or linux/arm64", false))

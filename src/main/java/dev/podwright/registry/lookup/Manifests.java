@@ -47,14 +47,13 @@ final class Manifests {
         new SignedImage(
             digest, Text.cut(Json.text(root, "mediatype"), MAX_TYPE_BYTES), body.length());
     if (!root.path("manifests").isArray()) {
-      return new Manifest(
-          signed,
-          requireDigest(Json.text(root, "config", "digest")),
-          Map.of(),
+      long bytes =
           root.path("layers")
               .valueStream()
               .mapToLong(layer -> layer.path("size").longValue(0))
-              .sum());
+              .sum();
+      return new Manifest(
+          signed, requireDigest(Json.text(root, "config", "digest")), Map.of(), bytes);
     }
     Map<String, String> children = new TreeMap<>();
     // A baseline build comes before a variant such as amd64/v3, as it does in containerd.

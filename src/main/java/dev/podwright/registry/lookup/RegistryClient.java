@@ -151,22 +151,19 @@ public final class RegistryClient {
   public CompletableFuture<Answer<Inspection>> inspect(
       ImageReference image, List<Credential> credentials) {
     return fetcher.withEachCredential(
-        image,
-        credentials,
-        key ->
-            then(
-                key.isDigest() ? fetchManifest(key) : resolve(key),
-                top ->
-                    then(
-                        builds(key)
-                            .readEach(
-                                top,
-                                (architecture, manifest) ->
-                                    fetcher.blob(
-                                        key.sibling(manifest.config()),
-                                        body -> Manifests.build(architecture, manifest, body))),
-                        builds ->
-                            found(new Inspection(top.digest(), List.copyOf(builds.values()))))));
+        image, credentials, key -> then(currentManifest(key), top -> inspect(key, top)));
+  }
+
+  private CompletableFuture<Answer<Inspection>> inspect(Key image, Manifest top) {
+    return builds(image)
+        .readEach(
+            top,
+            (architecture, manifest) ->
+                fetcher.blob(
+                    image.sibling(manifest.config()),
+                    body -> Manifests.build(architecture, manifest, body)))
+        .thenApply(
+            read -> read.map(builds -> new Inspection(top.digest(), List.copyOf(builds.values()))));
   }
 
   private CompletableFuture<Answer<ImageCommands>> commands(Key key, Manifest top) {
@@ -186,14 +183,17 @@ public final class RegistryClient {
   }
 
   private CompletableFuture<Answer<Manifest>> manifest(Key key) {
-    return manifests.get(key, () -> key.isDigest() ? fetchManifest(key) : resolve(key));
+    return manifests.get(key, () -> currentManifest(key));
   }
 
   /**
    * Docker Hub counts each GET of a manifest as a pull, and no HEAD. So a tag is resolved by HEAD,
    * and its manifest is fetched only when that digest is not cached.
    */
-  private CompletableFuture<Answer<Manifest>> resolve(Key key) {
+  private CompletableFuture<Answer<Manifest>> currentManifest(Key key) {
+    if (key.isDigest()) {
+      return fetchManifest(key);
+    }
     return then(
         fetcher.head(key),
         digest ->

@@ -70,6 +70,7 @@ public final class Artifacts {
       ImageReference artifact, String digest, List<Credential> credentials, OutputStream out)
       throws IOException {
 
+    String reference = artifact.hasDigest() ? artifact.digest() : artifact.effectiveTag();
     IOException first = null;
     for (Credential credential :
         Stream.concat(credentials.stream(), Stream.of(Credential.ANONYMOUS)).toList()) {
@@ -79,10 +80,7 @@ public final class Artifacts {
         manifest =
             await(
                 artifact.registry(),
-                () ->
-                    new Session(artifact, credential, PULL)
-                        .readManifest(
-                            artifact.hasDigest() ? artifact.digest() : artifact.effectiveTag()));
+                () -> new Session(artifact, credential, PULL).readManifest(reference));
       } catch (IOException e) {
         first = requireNonNullElse(first, e);
         continue;
@@ -103,19 +101,12 @@ public final class Artifacts {
   public void push(ImageReference target, FileArtifact artifact, Path file, Credential credential)
       throws IOException {
     var push = new Session(target, credential, PUSH);
-    Buffer config = Buffer.buffer(FileArtifact.EMPTY_CONFIG);
-
-    await(
-        target.registry(),
-        () ->
-            push.blob(Responses.verifiedDigest(config, ""), request -> request.send(config))
-                .compose(done -> push.blob(artifact.digest(), streamOf(file, artifact.size())))
-                .compose(
-                    done ->
-                        push.manifest(
-                            target.effectiveTag(),
-                            FileArtifact.MANIFEST_TYPE,
-                            request -> request.send(artifact.manifest()))));
+    Transport.Body config = request -> request.send(FileArtifact.EMPTY_CONFIG);
+    Transport.Body manifest = request -> request.send(artifact.manifest());
+    String host = target.registry();
+    await(host, () -> push.blob(FileArtifact.EMPTY_CONFIG_DIGEST, config));
+    await(host, () -> push.blob(artifact.digest(), streamOf(file, artifact.size())));
+    await(host, () -> push.manifest(target.effectiveTag(), FileArtifact.MANIFEST_TYPE, manifest));
   }
 
   /**
@@ -127,24 +118,19 @@ public final class Artifacts {
       CodeImage image, String otherTag, Path layer, byte[] mountPointLayer, Credential credential)
       throws IOException {
     var push = new Session(image.repository(), credential, PUSH);
-    return await(
-        image.repository().registry(),
+    Transport.Body mountPoint = request -> request.send(Buffer.buffer(mountPointLayer));
+    String host = image.repository().registry();
+    Transport.Response stored =
+        await(host, () -> push.blob(image.layerDigest(), streamOf(layer, image.layerSize())));
+    await(host, () -> push.blob(CodeImage.MOUNT_POINT_LAYER_DIGEST, mountPoint));
+    await(
+        host,
         () ->
-            push.blob(image.layerDigest(), streamOf(layer, image.layerSize()))
-                .compose(
-                    stored ->
-                        push.blob(
-                                CodeImage.MOUNT_POINT_LAYER_DIGEST,
-                                request -> request.send(Buffer.buffer(mountPointLayer)))
-                            .compose(
-                                done ->
-                                    Future.all(
-                                        CodeImage.architectures().stream()
-                                            .map(name -> push.build(image, name))
-                                            .toList()))
-                            .compose(done -> push.manifest(otherTag, image.index()))
-                            .compose(done -> push.manifest(image.tag(), image.index()))
-                            .map(stored.status() != 200)));
+            Future.all(
+                CodeImage.architectures().stream().map(name -> push.build(image, name)).toList()));
+    await(host, () -> push.manifest(otherTag, image.index()));
+    await(host, () -> push.manifest(image.tag(), image.index()));
+    return stored.status() != 200;
   }
 
   /** Empty when the repository has no such tag. */
@@ -214,36 +200,21 @@ public final class Artifacts {
 
     /** The answer has the status 200 if the registry had it already. */
     Future<Transport.Response> blob(String digest, Transport.Body body) {
-      return send(
-              HttpMethod.HEAD,
-              route.uri(repository, "blobs/" + digest),
-              BYTES_TYPE,
-              HttpClientRequest::send)
+      URI uri = route.uri(repository, "blobs/" + digest);
+      return send(HttpMethod.HEAD, uri, BYTES_TYPE, HttpClientRequest::send)
           .compose(
               known ->
-                  known.status() == 200
-                      ? Future.succeededFuture(known)
-                      : send(
-                              HttpMethod.POST,
-                              route.uri(repository, "blobs/uploads/"),
-                              BYTES_TYPE,
-                              request -> request.send(Buffer.buffer()))
-                          .map(Authenticator::requireSuccess)
-                          .compose(
-                              opened -> {
-                                URI place =
-                                    Transport.follow(opened.uri(), opened.header("Location"));
-                                return send(
-                                    HttpMethod.PUT,
-                                    URI.create(
-                                        place
-                                            + (place.getRawQuery() == null ? "?" : "&")
-                                            + "digest="
-                                            + digest),
-                                    BYTES_TYPE,
-                                    body);
-                              })
-                          .map(Authenticator::requireSuccess));
+                  known.status() == 200 ? Future.succeededFuture(known) : upload(digest, body));
+    }
+
+    private Future<Transport.Response> upload(String digest, Transport.Body body) {
+      URI uploads = route.uri(repository, "blobs/uploads/");
+      return send(HttpMethod.POST, uploads, BYTES_TYPE, request -> request.send(Buffer.buffer()))
+          .map(Authenticator::requireSuccess)
+          .map(opened -> Transport.follow(opened.uri(), opened.header("Location")))
+          .map(place -> Transport.withQuery(place, "digest=" + digest))
+          .compose(place -> send(HttpMethod.PUT, place, BYTES_TYPE, body))
+          .map(Authenticator::requireSuccess);
     }
 
     Future<Transport.Response> build(CodeImage image, String architecture) {
