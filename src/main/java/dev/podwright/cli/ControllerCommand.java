@@ -102,9 +102,9 @@ final class ControllerCommand implements Callable<Integer> {
       throw new BadInputException("--max-prepulls is negative. Give a number of images, or 0.");
     }
     List<Problem> problems = new ArrayList<>();
-    FieldChecks.Name.TAINT_KEY.check(taint, "--unhealthy-taint", problems);
-    startupTaints.forEach(
-        key -> FieldChecks.Name.TAINT_KEY.check(key, "--startup-taint", problems));
+    var checks = new FieldChecks(problems);
+    checks.name(taint, "--unhealthy-taint", FieldChecks.Name.TAINT_KEY);
+    startupTaints.forEach(key -> checks.name(key, "--startup-taint", FieldChecks.Name.TAINT_KEY));
     if (startupTaints.contains(taint) || startupTaints.contains(NodeHealthPolicy.TAINT)) {
       problems.add(
           new Problem(

@@ -48,7 +48,8 @@ final class ReviewOptions {
       return ReviewSettings.placeholderImage();
     }
     List<Problem> problems = new ArrayList<>();
-    return FieldChecks.image(helperImage, "--helper-image", problems)
+    return new FieldChecks(problems)
+        .image(helperImage, "--helper-image")
         .orElseThrow(() -> new BadInputException(problems.get(0).toString()))
         .toString();
   }

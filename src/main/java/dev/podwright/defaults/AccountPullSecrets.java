@@ -5,7 +5,7 @@ import dev.podwright.base.json.JsonSize;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.PodReview;
-import dev.podwright.k8s.Resource;
+import dev.podwright.engine.PullAccess;
 import dev.podwright.workload.PodTemplate;
 import java.util.List;
 import java.util.stream.Stream;
@@ -18,7 +18,6 @@ import tools.jackson.databind.node.ObjectNode;
  * that adds one must bring those along.
  */
 record AccountPullSecrets(PodReview review) {
-  private static final Resource ACCOUNTS = new Resource("v1", "ServiceAccount", "serviceaccounts");
   private static final String FIELD = "imagePullSecrets";
   private static final int MAX_SECRETS = 64;
 
@@ -35,7 +34,7 @@ record AccountPullSecrets(PodReview review) {
         || review.submission().kind().isTrainingRuntime()) {
       return;
     }
-    Answer<JsonNode> answer = review.lookUp(ACCOUNTS, pod.serviceAccount());
+    Answer<JsonNode> answer = review.lookUp(PullAccess.SERVICE_ACCOUNTS, pod.serviceAccount());
     JsonNode inherited =
         answer instanceof Answer.Missing
             ? MissingNode.getInstance()

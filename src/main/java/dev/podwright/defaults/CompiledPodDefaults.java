@@ -45,30 +45,30 @@ public record CompiledPodDefaults(
 
   /** Whether submitters may not set it to something else. */
   public boolean locks(PodSetting setting) {
-    return locksAllOthers != patterns.stream().anyMatch(pattern -> pattern.covers(setting));
+    return locksAllOthers != patterns.stream().anyMatch(pattern -> pattern.names(setting));
   }
 
   private static CompiledPodDefaults compile(PolicyDraft<PodDefaultsSpec> draft) {
     PodDefaultsSpec spec = draft.spec();
-    List<Problem> problems = draft.problems();
+    FieldChecks checks = draft.checks();
     if (draft.document().at("/spec/overridable").isNull()) {
-      draft.problem(
+      checks.problem(
           "spec.overridable",
           "is empty, which would lock nothing. Write [] to lock every field, or remove it.");
     }
-    int known = problems.size();
-    PartialPodValidator.check(spec.podConfig(), "spec.podConfig", problems);
+    int known = checks.problems().size();
+    PartialPodValidator.check(spec.podConfig(), "spec.podConfig", checks);
     List<PodSetting> settings = PodSetting.of(spec.podConfig());
-    boolean usable = problems.size() == known;
+    boolean usable = checks.problems().size() == known;
     if (usable && settings.isEmpty()) {
-      problems.add(new Problem("spec.podConfig", "sets nothing. Write part of a pod under it."));
+      checks.problem("spec.podConfig", "sets nothing. Write part of a pod under it.");
     }
     boolean hasLocked = spec.locked() != null && !spec.locked().isEmpty();
     if (hasLocked && spec.overridable() != null && !spec.overridable().isEmpty()) {
-      problems.add(new Problem("spec.overridable", "and locked are alternatives. Keep one."));
+      checks.problem("spec.overridable", "and locked are alternatives. Keep one.");
     }
     if (spec.locked() != null || spec.overridable() != null) {
-      FieldChecks.rejectNodeSelector(spec, PodDefaultsSpec.NO_NODE_SELECTOR, problems);
+      checks.rejectNodeSelector(spec, PodDefaultsSpec.NO_NODE_SELECTOR);
     }
     List<LockPattern> patterns =
         FieldChecks.each(
@@ -76,18 +76,17 @@ public record CompiledPodDefaults(
             hasLocked ? "spec.locked" : "spec.overridable",
             (text, field) -> {
               LockPattern pattern = LockPattern.parse(text);
-              if (usable && !settings.isEmpty() && settings.stream().noneMatch(pattern::covers)) {
-                problems.add(
-                    new Problem(
-                        field,
-                        Text.quote(text)
-                            + " is not a field that podConfig sets. "
-                            + Text.suggest(
-                                text,
-                                settings.stream()
-                                    .limit(20)
-                                    .map(setting -> Text.printable(setting.field().toString()))
-                                    .toList())));
+              if (usable && !settings.isEmpty() && settings.stream().noneMatch(pattern::names)) {
+                checks.problem(
+                    field,
+                    Text.quote(text)
+                        + " is not a field that podConfig sets. "
+                        + Text.suggest(
+                            text,
+                            settings.stream()
+                                .limit(20)
+                                .map(setting -> Text.printable(setting.field().toString()))
+                                .toList()));
               }
               return Optional.of(pattern);
             });

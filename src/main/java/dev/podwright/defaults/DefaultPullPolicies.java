@@ -4,6 +4,7 @@ import dev.podwright.engine.PodReview;
 import dev.podwright.k8s.PodField;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.ImageField;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -42,19 +43,14 @@ public final class DefaultPullPolicies implements Predicate<ImageField> {
                     field.steps().size() == 3 && field.last().field().equals("imagePullPolicy"))
             .map(field -> field.steps().get(1))
             .collect(Collectors.toSet());
-    return review.pod().allContainers().stream()
-        .filter(
-            container ->
-                Stream.of(container.name(), "*")
-                    .anyMatch(
-                        name ->
-                            named.contains(
-                                new PodField.Step(
-                                    container.role() == Container.Role.INIT
-                                        ? "initContainers"
-                                        : "containers",
-                                    name))))
-        .map(Container::name)
-        .collect(Collectors.toSet());
+    Set<String> decided = new HashSet<>();
+    for (Container container : review.pod().allContainers()) {
+      String list = container.role() == Container.Role.INIT ? "initContainers" : "containers";
+      if (named.contains(new PodField.Step(list, container.name()))
+          || named.contains(new PodField.Step(list, "*"))) {
+        decided.add(container.name());
+      }
+    }
+    return decided;
   }
 }

@@ -2,12 +2,10 @@ package dev.podwright.defaults;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.json.JsonSize;
-import dev.podwright.base.text.Problem;
 import dev.podwright.engine.PodReview;
 import dev.podwright.engine.Question;
 import dev.podwright.k8s.PodField;
 import dev.podwright.k8s.Resource;
-import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -64,13 +62,7 @@ final class DefaultsFiller {
             .filter(next -> next.locked() || !isRequestWithOwnLimit(next.field()))
             .toList();
     for (MergedDefaults.Default next : wanted) {
-      index
-          .mistypedParentOf(next.field())
-          .ifPresent(
-              problem -> {
-                throw new MalformedWorkloadException(
-                    new Problem(pod.prefix() + problem.field(), problem.message()));
-              });
+      index.checkParentsOf(next.field(), pod.prefix());
       if (hasPlace(next, index)
           && isOpen(next.field())
           && !PodValues.is(index.valueOf(next.field()), next.field(), next.value())) {
@@ -100,21 +92,23 @@ final class DefaultsFiller {
   static boolean hasPlace(MergedDefaults.Default next, PodFieldIndex pod) {
     PodField field = next.field();
     String list = field.last().key() == null ? null : REFERS_TO.get(field.last().field());
-    return field.isContainer()
-        || (field.container().filter(container -> pod.valueOf(container).isMissingNode()).isEmpty()
-            && (list == null || !pod.named(list, Json.text(next.value(), "name")).isMissingNode()));
+    return pod.hasContainerOf(field)
+        && (list == null || !pod.named(list, Json.text(next.value(), "name")).isMissingNode());
   }
 
   private boolean isOpen(PodField field) {
     return PodValues.isOpen(field, index)
-        || (isSpecField("priorityClassName", field)
-            && review
-                .ask(
-                    new Question.StoredObject(
-                        PRIORITY_CLASSES, "", Json.text(index.valueOf(field)), ""))
-                .found()
-                .filter(found -> found.path("globalDefault").booleanValue(false))
-                .isPresent());
+        || (PodValues.isSpecField("priorityClassName", field)
+            && isGlobalDefault(index.valueOf(field)));
+  }
+
+  private boolean isGlobalDefault(JsonNode priorityClass) {
+    var question = new Question.StoredObject(PRIORITY_CLASSES, "", Json.text(priorityClass), "");
+    return review
+        .ask(question)
+        .found()
+        .filter(found -> found.path("globalDefault").booleanValue(false))
+        .isPresent();
   }
 
   private Optional<Conflict> conflict(PodField field, JsonNode value) {
@@ -132,36 +126,21 @@ final class DefaultsFiller {
     return fields
         .of(field, value, holder)
         .or(() -> volumes.of(field, value))
-        .or(
-            () ->
-                ResourceConflicts.isResource(field) ? resources.of(field, value) : Optional.empty())
-        .or(
-            () ->
-                VolumeConflicts.isItemOf("ports", field)
-                    ? ports.of(Json.text(holder, "name"), value)
-                    : Optional.empty())
-        .or(
-            () ->
-                Conflict.breaksIf(
-                    isSpecField("hostNetwork", field)
-                        && value.booleanValue(false)
-                        && !ports.suitsHostNetwork(),
-                    "it does not go with the pod's ports"));
+        .or(() -> resources.of(field, value))
+        .or(() -> ports.of(field, value, Json.text(holder, "name")));
   }
 
   private void set(PodField field, JsonNode value) {
     review.budget().add(JsonSize.of(value));
-    if (ResourceConflicts.isResource(field)) {
-      resources.willSet(field, value);
-    }
+    resources.willSet(field, value);
     if (VolumeConflicts.isItemOf("ports", field)) {
       ports.add(Json.text(index.valueOf(field.parent()), "name"), value);
     }
     index.set(field, value);
     // Kubernetes worked these out from the value that is now replaced, and does so again.
-    if (isSpecField("priorityClassName", field)) {
+    if (PodValues.isSpecField("priorityClassName", field)) {
       pod.spec().remove(List.of("priority", "preemptionPolicy"));
-    } else if (isSpecField("serviceAccountName", field)) {
+    } else if (PodValues.isSpecField("serviceAccountName", field)) {
       pod.spec().remove("serviceAccount");
     }
   }
@@ -190,9 +169,5 @@ final class DefaultsFiller {
             items.removeAll().addAll(rotated);
           }
         });
-  }
-
-  private static boolean isSpecField(String name, PodField field) {
-    return field.steps().size() == 2 && field.last().field().equals(name);
   }
 }

@@ -6,13 +6,13 @@ import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.PodField;
 import dev.podwright.workload.PodTemplate;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -72,9 +72,7 @@ record DefaultsRecord(ObjectNode partialPod) {
     // The API server copies the account's name to its deprecated field.
     Stream<PodField> alias =
         added.stream()
-            .filter(
-                field ->
-                    field.steps().size() == 2 && field.last().field().equals("serviceAccountName"))
+            .filter(field -> PodValues.isSpecField("serviceAccountName", field))
             .map(field -> field.sibling("serviceAccount"));
     index.removeAll(
         Stream.concat(added.stream(), Stream.concat(derived, alias)).distinct().toList());
@@ -92,13 +90,7 @@ record DefaultsRecord(ObjectNode partialPod) {
     var before = new PodFieldIndex(stored.node());
     for (PodField field : fields) {
       JsonNode value = before.valueOf(field);
-      boolean hasPlace =
-          field.isContainer()
-              || field
-                  .container()
-                  .filter(container -> index.valueOf(container).isMissingNode())
-                  .isEmpty();
-      if (hasPlace && !value.isMissingNode() && PodValues.isOpen(field, index)) {
+      if (index.hasContainerOf(field) && !value.isMissingNode() && PodValues.isOpen(field, index)) {
         index.set(field, value);
       }
     }
@@ -130,16 +122,13 @@ record DefaultsRecord(ObjectNode partialPod) {
     if (list instanceof ArrayNode items) {
       Map<String, Integer> order = new HashMap<>();
       stored.forEach(item -> order.putIfAbsent(ItemKeys.of(name, item), order.size()));
-      Map<Integer, List<JsonNode>> sorted =
-          items
-              .valueStream()
-              .collect(
-                  Collectors.groupingBy(
-                      item -> order.getOrDefault(ItemKeys.of(name, item), order.size()),
-                      TreeMap::new,
-                      Collectors.toList()));
+      Map<Integer, List<JsonNode>> byPlace = new TreeMap<>();
+      for (JsonNode item : items) {
+        int place = order.getOrDefault(ItemKeys.of(name, item), order.size());
+        byPlace.computeIfAbsent(place, key -> new ArrayList<>()).add(item);
+      }
       items.removeAll();
-      sorted.values().forEach(items::addAll);
+      byPlace.values().forEach(items::addAll);
     }
   }
 

@@ -107,33 +107,29 @@ final class LockCheck {
           stored
               .filter(
                   before ->
-                      hasContainerOf(lock.field(), before)
+                      before.hasContainerOf(lock.field())
                           && values(lock.field(), before).equals(values))
               .isPresent();
       if (isUnchanged && !newlySelecting.contains(lock.policy().id())) {
         continue;
       }
-      values.stream()
-          .filter(value -> !holds(lock, value))
-          .findFirst()
-          .ifPresent(
-              value -> {
-                if (isUnchanged) {
-                  deny(
-                      lock,
-                      value,
-                      Finding.Reason.VIOLATION,
-                      "The new labels bring the pod under this policy. Create it anew with them.");
-                } else if (!Json.isUnset(value)) {
-                  deny(
-                      lock,
-                      value,
-                      Finding.Reason.VIOLATION,
-                      "Remove it, or set it to the platform's value.");
-                } else {
-                  missing.add(lock);
-                }
-              });
+      JsonNode wrong =
+          values.stream().filter(value -> !holds(lock, value)).findFirst().orElse(null);
+      if (wrong == null) {
+        continue;
+      }
+      if (isUnchanged) {
+        deny(
+            lock,
+            wrong,
+            Finding.Reason.VIOLATION,
+            "The new labels bring the pod under this policy. Create it anew with them.");
+      } else if (!Json.isUnset(wrong)) {
+        deny(
+            lock, wrong, Finding.Reason.VIOLATION, "Remove it, or set it to the platform's value.");
+      } else {
+        missing.add(lock);
+      }
     }
     if (!missing.isEmpty()) {
       denyMissing(missing, refill.get());
@@ -145,25 +141,18 @@ final class LockCheck {
     refilled
         .leftOut()
         .forEach(leftOut -> conflicts.put(leftOut.setting().field(), leftOut.conflict()));
+    JsonNode none = MissingNode.getInstance();
     for (MergedDefaults.Default lock : missing) {
       Conflict conflict = conflicts.get(lock.field());
       if (conflict != null) {
-        deny(
-            lock,
-            MissingNode.getInstance(),
-            Finding.Reason.VIOLATION,
-            "It cannot be set, because " + conflict.why() + ". Change that.");
+        String remedy = "It cannot be set, because " + conflict.why() + ". Change that.";
+        deny(lock, none, Finding.Reason.VIOLATION, remedy);
       } else if (stored.isPresent()) {
-        deny(lock, MissingNode.getInstance(), Finding.Reason.VIOLATION, "Leave it in place.");
+        deny(lock, none, Finding.Reason.VIOLATION, "Leave it in place.");
       } else {
-        deny(lock, MissingNode.getInstance(), Finding.Reason.NOT_MUTATED, "");
+        deny(lock, none, Finding.Reason.NOT_MUTATED, "");
       }
     }
-  }
-
-  private static boolean hasContainerOf(PodField field, PodFieldIndex pod) {
-    return field.isContainer()
-        || field.container().filter(container -> pod.valueOf(container).isMissingNode()).isEmpty();
   }
 
   private static List<JsonNode> values(PodField field, PodFieldIndex pod) {

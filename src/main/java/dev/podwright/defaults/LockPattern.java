@@ -26,7 +26,7 @@ record LockPattern(String dotted) {
   }
 
   /** Whether it names the setting, a parent of it, or a part of it. */
-  boolean covers(PodSetting setting) {
+  boolean names(PodSetting setting) {
     List<String> words = new ArrayList<>();
     for (PodField.Step step : setting.field().steps()) {
       words.add(step.field());

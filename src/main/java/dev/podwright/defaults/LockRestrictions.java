@@ -5,6 +5,7 @@ import dev.podwright.policy.PolicyType;
 import java.util.Optional;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What is enforced of a PodDefaults with locks that has mistakes, or fields of a later release. */
@@ -21,16 +22,12 @@ final class LockRestrictions implements PolicyType.Restrictions {
       return Optional.of(part.set("locked", spec.get("locked")));
     }
     // An entry that cannot be read makes nothing overridable.
-    part.putArray("overridable")
-        .addAll(
-            spec.path("overridable")
-                .valueStream()
-                .filter(
-                    path ->
-                        isValid.test(
-                            part.deepCopy()
-                                .set("overridable", Json.MAPPER.createArrayNode().add(path))))
-                .toList());
-    return Optional.of(part);
+    ArrayNode readable = Json.MAPPER.createArrayNode();
+    for (JsonNode path : spec.path("overridable")) {
+      if (isValid.test(part.deepCopy().set("overridable", readable.arrayNode().add(path)))) {
+        readable.add(path);
+      }
+    }
+    return Optional.of(part.set("overridable", readable));
   }
 }

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Problem;
 import dev.podwright.k8s.PodField;
+import dev.podwright.workload.MalformedWorkloadException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -13,7 +13,6 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -66,6 +65,12 @@ final class PodFieldIndex {
     return items.isEmpty() ? List.of(valueOf(field)) : List.copyOf(items);
   }
 
+  /** Whether the pod has the container that the field lies in, if it lies in one. */
+  boolean hasContainerOf(PodField field) {
+    return field.isContainer()
+        || field.container().filter(container -> valueOf(container).isMissingNode()).isEmpty();
+  }
+
   /** The item of one of the pod spec's lists, or a missing node. */
   JsonNode named(String list, String name) {
     return step(pod.path("spec"), new PodField.Step(list, name));
@@ -91,20 +96,15 @@ final class PodFieldIndex {
         list,
         unused -> {
           Map<String, List<JsonNode>> items = new HashMap<>();
-          list.forEach(
-              item ->
-                  items
-                      .computeIfAbsent(ItemKeys.of(name, item), key -> new ArrayList<>())
-                      .add(item));
+          for (JsonNode item : list) {
+            items.computeIfAbsent(ItemKeys.of(name, item), key -> new ArrayList<>()).add(item);
+          }
           return items;
         });
   }
 
-  /**
-   * The first part of the field's path that holds something of the wrong type, with what it must
-   * be.
-   */
-  Optional<Problem> mistypedParentOf(PodField field) {
+  /** Throws for the first part of the field's path that holds something of the wrong type. */
+  void checkParentsOf(PodField field, String prefix) {
     JsonNode node = pod;
     for (int i = 0; i < field.steps().size(); i++) {
       PodField.Step step = field.steps().get(i);
@@ -112,23 +112,16 @@ final class PodFieldIndex {
       boolean isList = step.key() != null;
       if (!Json.isUnset(value)
           && (isList ? !value.isArray() : i < field.steps().size() - 1 && !value.isObject())) {
-        return Optional.of(
-            new Problem(
-                new PodField(field.steps().subList(0, i)).then(step.field(), null).pathIn(pod),
-                isList
-                    ? "must be a list. Start each item with \"- \"."
-                    : "must be a map of fields."));
+        throw new MalformedWorkloadException(
+            prefix + new PodField(field.steps().subList(0, i)).then(step.field(), null).pathIn(pod),
+            isList ? "must be a list. Start each item with \"- \"." : "must be a map of fields.");
       }
       node = step(node, step);
     }
-    return Optional.empty();
   }
 
-  /**
-   * Makes the parents that are missing. A new item goes last. Returns the copy of the value that is
-   * now in the pod.
-   */
-  JsonNode set(PodField field, JsonNode value) {
+  /** Makes the parents that are missing, and sets a copy of the value. A new item goes last. */
+  void set(PodField field, JsonNode value) {
     ObjectNode parent = pod;
     for (PodField.Step step : field.parent().steps()) {
       parent =
@@ -138,12 +131,11 @@ final class PodFieldIndex {
                   ? parent.putObject(step.field())
                   : (ObjectNode) put(parent, step, Json.object().put("name", step.key()));
     }
-    JsonNode copy = value.deepCopy();
-    if (field.last().key() != null) {
-      return put(parent, field.last(), copy);
+    if (field.last().key() == null) {
+      parent.set(field.last().field(), value.deepCopy());
+    } else {
+      put(parent, field.last(), value.deepCopy());
     }
-    parent.set(field.last().field(), copy);
-    return copy;
   }
 
   private JsonNode put(ObjectNode parent, PodField.Step step, JsonNode item) {

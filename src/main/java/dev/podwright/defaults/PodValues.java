@@ -41,25 +41,16 @@ final class PodValues {
 
   /** The same, for names that mean other things elsewhere. The key is the parent and the field. */
   private static final Map<String, String> DEFAULTS_BY_PARENT =
-      Map.of(
-          "httpGet.path",
-          "/",
-          "tolerations.operator",
-          "Equal",
-          "azureDisk.kind",
-          "Shared",
-          "azureDisk.fsType",
-          "ext4",
-          "rbd.pool",
-          "rbd",
-          "rbd.user",
-          "admin",
-          "rbd.keyring",
-          "/etc/ceph/keyring",
-          "scaleIO.storageMode",
-          "ThinProvisioned",
-          "scaleIO.fsType",
-          "xfs");
+      Map.ofEntries(
+          Map.entry("httpGet.path", "/"),
+          Map.entry("tolerations.operator", "Equal"),
+          Map.entry("azureDisk.kind", "Shared"),
+          Map.entry("azureDisk.fsType", "ext4"),
+          Map.entry("rbd.pool", "rbd"),
+          Map.entry("rbd.user", "admin"),
+          Map.entry("rbd.keyring", "/etc/ceph/keyring"),
+          Map.entry("scaleIO.storageMode", "ThinProvisioned"),
+          Map.entry("scaleIO.fsType", "xfs"));
 
   /** In these, 0 or "" is a value of its own. Elsewhere it is the same as no value. */
   private static final Set<String> ZERO_COUNTS =
@@ -88,21 +79,14 @@ final class PodValues {
    * What it gives a pod or a container that has no value of its own, before any webhook is asked.
    */
   private static final Map<String, String> UNLESS_SET =
-      Map.of(
-          "dnsPolicy",
-          "ClusterFirst",
-          "schedulerName",
-          "default-scheduler",
-          "terminationGracePeriodSeconds",
-          "30",
-          "enableServiceLinks",
-          "true",
-          "serviceAccountName",
-          "default",
-          "terminationMessagePath",
-          "/dev/termination-log",
-          "terminationMessagePolicy",
-          "File");
+      Map.ofEntries(
+          Map.entry("dnsPolicy", "ClusterFirst"),
+          Map.entry("schedulerName", "default-scheduler"),
+          Map.entry("terminationGracePeriodSeconds", "30"),
+          Map.entry("enableServiceLinks", "true"),
+          Map.entry("serviceAccountName", "default"),
+          Map.entry("terminationMessagePath", "/dev/termination-log"),
+          Map.entry("terminationMessagePolicy", "File"));
 
   private PodValues() {}
 
@@ -111,12 +95,15 @@ final class PodValues {
     return field.steps().size() > 1 && FREE_FORM.contains(field.parent().last().field());
   }
 
+  /** Whether it is this field, directly under the pod's spec. */
+  static boolean isSpecField(String name, PodField field) {
+    return field.steps().size() == 2 && field.last().field().equals(name);
+  }
+
   /** The pod's value, which for the account may be in the deprecated field. */
   static JsonNode valueOf(PodField field, PodFieldIndex pod) {
     JsonNode value = pod.valueOf(field);
-    return field.steps().size() == 2
-            && field.last().field().equals("serviceAccountName")
-            && Json.text(value).isEmpty()
+    return isSpecField("serviceAccountName", field) && Json.text(value).isEmpty()
         ? pod.valueOf(field.sibling("serviceAccount"))
         : value;
   }

@@ -2,6 +2,7 @@ package dev.podwright.defaults;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.PodField;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -33,11 +34,17 @@ final class PortConflicts {
     suitsHostNetwork &= containerPorts.add(number(port, "containerPort")) && isSameOnHost(port);
   }
 
-  boolean suitsHostNetwork() {
-    return suitsHostNetwork;
+  Optional<Conflict> of(PodField field, JsonNode value, String container) {
+    return VolumeConflicts.isItemOf("ports", field)
+        ? ofPort(container, value)
+        : Conflict.breaksIf(
+            PodValues.isSpecField("hostNetwork", field)
+                && value.booleanValue(false)
+                && !suitsHostNetwork,
+            "it does not go with the pod's ports");
   }
 
-  Optional<Conflict> of(String container, JsonNode port) {
+  private Optional<Conflict> ofPort(String container, JsonNode port) {
     String name = Json.text(port, "name");
     boolean onHost = pod.pod().path("spec").path("hostNetwork").booleanValue(false);
     return Conflict.first(

@@ -36,6 +36,9 @@ final class ResourceConflicts {
   }
 
   Optional<Conflict> of(PodField field, JsonNode value) {
+    if (!isResource(field)) {
+      return Optional.empty();
+    }
     String resource = field.last().field();
     boolean isLimit = field.parent().last().field().equals("limits");
     BigDecimal amount = Quantities.parse(value).orElse(BigDecimal.ZERO);
@@ -69,7 +72,7 @@ final class ResourceConflicts {
 
   /** Call it before the default is set. */
   void willSet(PodField field, JsonNode value) {
-    if (field.container().isPresent()) {
+    if (isResource(field) && field.container().isPresent()) {
       totals.computeIfPresent(
           field.last().field(),
           (resource, total) ->

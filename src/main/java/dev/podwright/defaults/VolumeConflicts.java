@@ -85,6 +85,8 @@ final class VolumeConflicts {
     if (!isMount && !isItemOf("volumeDevices", field)) {
       return Optional.empty();
     }
+    PodField samePath =
+        field.parent().then(isMount ? "volumeDevices" : "volumeMounts", field.last().key());
     return Conflict.first(
         Conflict.breaksIf(
             unrelated.contains(name),
@@ -100,12 +102,7 @@ final class VolumeConflicts {
                 + Text.quote(name)
                 + " both as a device and as a mount"),
         Conflict.breaksIf(
-            !pod.valueOf(
-                    field
-                        .parent()
-                        .then(isMount ? "volumeDevices" : "volumeMounts", field.last().key()))
-                .isMissingNode(),
-            "the container uses that path already"));
+            !pod.valueOf(samePath).isMissingNode(), "the container uses that path already"));
   }
 
   static boolean isItemOf(String list, PodField field) {

@@ -14,21 +14,19 @@ import tools.jackson.databind.node.MissingNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Brings Podwright's annotations from a workload to its pod template. */
-final class AnnotationInheritance {
-  private AnnotationInheritance() {}
+record AnnotationInheritance(WorkloadReview review) {
 
   /**
    * The nearest value wins: the template's own, then the workload's, then those of its owners.
    *
    * @param fromOwners operators pass nothing down, so their pods have to look up
    */
-  static void copyDown(
-      WorkloadReview review, PodTemplate pod, @Nullable PodTemplate stored, boolean fromOwners) {
+  void copyDown(PodTemplate pod, @Nullable PodTemplate stored, boolean fromOwners) {
     Submission submission = review.submission;
     if (stored != null && submission.kind().immutable()) {
-      keepStored(submission, pod, stored, review.findings);
+      keepStored(pod, stored);
     } else if (!fromOwners || submission.kind().isBuiltIn() || !review.owners().isAuxiliary(pod)) {
-      fromWorkload(review, pod);
+      fromWorkload(pod);
       if (fromOwners && review.owners().hasAncestors() && !review.owners().isAuxiliary(pod)) {
         Annotations.INHERITED.stream()
             .filter(key -> pod.annotation(key).isEmpty())
@@ -46,7 +44,9 @@ final class AnnotationInheritance {
   /**
    * An operator's workload keeps the records that it passes to its pods, whatever a re-apply drops.
    */
-  static void keepRecords(Submission submission, ObjectNode object) {
+  void keepRecords() {
+    Submission submission = review.submission;
+    ObjectNode object = review.object();
     JsonNode stored = submission.stored();
     if (stored != null && !submission.kind().isBuiltIn()) {
       Annotations.INHERITED.stream()
@@ -59,9 +59,8 @@ final class AnnotationInheritance {
   /**
    * The template's own value wins, unless it is the copy of one that the workload no longer has.
    */
-  private static void fromWorkload(WorkloadReview review, PodTemplate pod) {
+  private void fromWorkload(PodTemplate pod) {
     Submission submission = review.submission;
-    Findings findings = review.findings;
     JsonNode workload = review.object();
     JsonNode earlier = requireNonNullElse(submission.stored(), MissingNode.getInstance());
     // A Deployment passes its annotations to its ReplicaSets, and makes another for each one whose
@@ -77,7 +76,6 @@ final class AnnotationInheritance {
         pod.setAnnotation(key, asked);
         if (asked.isEmpty() && !own.isEmpty()) {
           warn(
-              findings,
               pod.annotationPath(key),
               own,
               "is removed, as the workload no longer has this annotation",
@@ -85,7 +83,6 @@ final class AnnotationInheritance {
         }
       } else if (!asked.isEmpty() && !asked.equals(own) && !Annotations.RECORDS.contains(key)) {
         warn(
-            findings,
             "metadata.annotations." + key,
             asked,
             "is not used, as the pod template has another value",
@@ -95,8 +92,8 @@ final class AnnotationInheritance {
   }
 
   /** A Pod or a Job goes on with what it was admitted with. */
-  private static void keepStored(
-      Submission submission, PodTemplate pod, PodTemplate stored, Findings findings) {
+  private void keepStored(PodTemplate pod, PodTemplate stored) {
+    Submission submission = review.submission;
     JsonNode earlier = requireNonNull(submission.stored());
     for (String key : Annotations.INHERITED) {
       String asked = Meta.annotation(submission.object(), key);
@@ -104,7 +101,6 @@ final class AnnotationInheritance {
           && !asked.equals(Meta.annotation(earlier, key))
           && !Annotations.RECORDS.contains(key)) {
         warn(
-            findings,
             "metadata.annotations." + key,
             asked,
             "has no effect on a " + submission.kind().kind() + " that already exists",
@@ -116,9 +112,8 @@ final class AnnotationInheritance {
     }
   }
 
-  private static void warn(
-      Findings findings, String field, String value, String problem, String remedy) {
-    findings.add(
+  private void warn(String field, String value, String problem, String remedy) {
+    review.findings.add(
         Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
             .at(field, value)
             .saying(problem, remedy));

@@ -11,14 +11,7 @@ import java.util.List;
  * Reviews a workload: runs the features over its pod templates, and then simulates the policies
  * that are not enforced.
  */
-public final class Engine {
-  private final Pipeline pipeline;
-  private final WorkloadKinds kinds;
-
-  public Engine(Pipeline pipeline, WorkloadKinds kinds) {
-    this.pipeline = pipeline;
-    this.kinds = kinds;
-  }
+public record Engine(Pipeline pipeline, WorkloadKinds kinds) {
 
   /**
    * Reviews a submission, which is left unchanged.

@@ -9,7 +9,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Why a policy did or did not apply to one pod template.
@@ -35,22 +34,17 @@ public record Explanation(
     List<Finding> findings =
         workloadFindings.stream().filter(finding -> finding.field().startsWith(prefix)).toList();
     Set<String> matching = review.applied().policies().map(Policy::id).collect(Collectors.toSet());
-    Stream<Explanation> ofPolicies =
-        workload.policies.all().stream()
-            .map(
-                policy -> {
-                  Optional<String> whyNot =
-                      matching.contains(policy.id())
-                          ? whySkipped(policy, review)
-                          : workload.matcher.whyNot(policy, review.pod());
-                  return new Explanation(
-                      policy.id(),
-                      templateOf(review),
-                      "",
-                      whyNot.isEmpty(),
-                      whyNot.orElseGet(() -> outcome(policy, review, findings)));
-                });
-    return Stream.concat(ofPolicies, review.containerExplanations()).toList();
+    List<Explanation> all = new ArrayList<>();
+    for (Policy policy : workload.policies.all()) {
+      Optional<String> whyNot =
+          matching.contains(policy.id())
+              ? whySkipped(policy, review)
+              : workload.matcher.whyNot(policy, review.pod());
+      String reason = whyNot.orElseGet(() -> outcome(policy, review, findings));
+      all.add(new Explanation(policy.id(), templateOf(review), "", whyNot.isEmpty(), reason));
+    }
+    review.containerExplanations().forEach(all::add);
+    return all;
   }
 
   private static Optional<String> whySkipped(Policy policy, PodReview review) {

@@ -32,7 +32,7 @@ public final class OwnerChain {
   /** The nearest first. */
   private final List<Link> owners;
 
-  private Optional<JsonNode> runtime = Optional.empty();
+  private final Optional<JsonNode> runtime;
 
   OwnerChain(Submission submission, WorkloadKinds kinds, Questions questions, Findings findings) {
     this.submission = submission;
@@ -43,17 +43,7 @@ public final class OwnerChain {
         Owner.chain(
                 new Link(submission.kind(), submission.object()), link -> ownerOf(link.object()))
             .toList();
-    trainJob()
-        .filter(job -> !KubeflowTrainer.runtimeName(job).isEmpty())
-        .ifPresent(
-            job ->
-                runtime =
-                    fetch(
-                            KubeflowTrainer.runtimeKind(job),
-                            KubeflowTrainer.runtimeName(job),
-                            "",
-                            "spec.runtimeRef")
-                        .map(Link::object));
+    this.runtime = trainJob().flatMap(this::runtimeOf).map(Link::object);
   }
 
   /** False while a look-up is open, and after one has failed. */
@@ -85,18 +75,15 @@ public final class OwnerChain {
 
   /** Trainer's ancestor step, or "". A pod has it from its part of the JobSet. */
   public String step(PodTemplate pod) {
-    String own =
-        submission.kind().isPod()
-            ? Meta.label(pod.node(), KubeflowTrainer.STEP_LABEL)
-            : KubeflowTrainer.step(pod);
-    return !own.isEmpty() || !submission.kind().isPod()
+    if (!submission.kind().isPod()) {
+      return KubeflowTrainer.step(pod);
+    }
+    String own = Meta.label(pod.node(), KubeflowTrainer.STEP_LABEL);
+    String name = Meta.label(pod.node(), KubeflowTrainer.REPLICATED_JOB_LABEL);
+    return !own.isEmpty()
         ? own
         : nearest(WorkloadKinds.JOB_SET)
-            .map(
-                set ->
-                    Edits.named(
-                        set.path("spec").path("replicatedJobs"),
-                        Meta.label(pod.node(), KubeflowTrainer.REPLICATED_JOB_LABEL)))
+            .map(set -> Edits.named(set.path("spec").path("replicatedJobs"), name))
             .map(job -> Meta.label(job.path("template"), KubeflowTrainer.STEP_LABEL))
             .orElse("");
   }
@@ -132,6 +119,11 @@ public final class OwnerChain {
       }
     }
     return Optional.empty();
+  }
+
+  private Optional<Link> runtimeOf(JsonNode trainJob) {
+    String name = KubeflowTrainer.runtimeName(trainJob);
+    return fetch(KubeflowTrainer.runtimeKind(trainJob), name, "", "spec.runtimeRef");
   }
 
   private Optional<Link> ownerOf(JsonNode object) {

@@ -246,7 +246,7 @@ public final class PodReview {
 
   /** Notes why a policy that selects the pod has no part in it, as a clause. */
   public void skipped(Applied<?> policy, String why) {
-    if (simulation == null || (simulation.isAbout(policy) && policy.coversEveryImage())) {
+    if (simulation == null || (simulation.isAbout(policy) && policy.appliesToEveryImage())) {
       real.whySkipped.put(policy.id(), why);
     }
   }
@@ -318,7 +318,7 @@ public final class PodReview {
     }
     Optional<ImageReference> image = imagesByPath.at(denial.field());
     return expired.stream()
-        .filter(exception -> image.map(exception::covers).orElse(true))
+        .filter(exception -> image.map(exception::appliesTo).orElse(true))
         .findFirst();
   }
 }

@@ -1,7 +1,6 @@
 package dev.podwright.engine;
 
 import dev.podwright.policy.AppliedPolicies;
-import dev.podwright.policy.Policies;
 import dev.podwright.policy.PoliciesInNamespace;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
@@ -72,16 +71,11 @@ final class PolicyMatcher {
   }
 
   private AppliedPolicies matchAnew(PodTemplate pod, PoliciesInNamespace policies) {
-    Policies matching = policies.selecting(target(pod));
+    List<Policy> matching = policies.selecting(target(pod));
     if (workload.submission.isControllerPod()) {
       // It is no user's workload: a hook that looks for a GPU, say, must not keep it from its job.
-      matching =
-          Policies.of(
-              matching.all().stream()
-                  .filter(
-                      policy ->
-                          policy.header().type().has(PolicyType.Trait.APPLIES_TO_CONTROLLER_PODS))
-                  .toList());
+      matching.removeIf(
+          policy -> !policy.header().type().has(PolicyType.Trait.APPLIES_TO_CONTROLLER_PODS));
     }
     return new AppliedPolicies(matching, workload.now);
   }

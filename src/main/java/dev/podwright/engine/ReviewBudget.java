@@ -1,7 +1,6 @@
 package dev.podwright.engine;
 
 import dev.podwright.base.json.JsonSize;
-import dev.podwright.base.text.Problem;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import java.util.HashSet;
@@ -40,18 +39,19 @@ public final class ReviewBudget {
   ReviewBudget() {}
 
   static void checkSize(List<PodTemplate> pods) {
-    require(
-        pods.size() <= MAX_TEMPLATES,
-        "has more than " + MAX_TEMPLATES + " pod templates. Split the workload.");
+    if (pods.size() > MAX_TEMPLATES) {
+      throw past("has more than " + MAX_TEMPLATES + " pod templates. Split the workload.");
+    }
     long images = 0;
     for (PodTemplate pod : pods) {
       images += pod.countImages();
     }
-    require(
-        images <= MAX_IMAGES,
-        "has more than "
-            + MAX_IMAGES
-            + " containers and image volumes in all. Split the workload.");
+    if (images > MAX_IMAGES) {
+      throw past(
+          "has more than "
+              + MAX_IMAGES
+              + " containers and image volumes in all. Split the workload.");
+    }
   }
 
   void beginPod() {
@@ -107,13 +107,7 @@ public final class ReviewBudget {
             + " for its defaults, hooks and images' entrypoints, which is the limit. Use fewer containers, or give them commands.");
   }
 
-  private static void require(boolean holds, String problem) {
-    if (!holds) {
-      throw past(problem);
-    }
-  }
-
   private static MalformedWorkloadException past(String problem) {
-    return new MalformedWorkloadException(new Problem("spec", problem));
+    return new MalformedWorkloadException("spec", problem);
   }
 }

@@ -47,12 +47,8 @@ final class Simulator {
       long stepsToCopy = size.values() + size.bytes() / 64;
       spent += stepsToCopy;
       boolean fits = size.values() <= MAX_POD_VALUES && spent <= 2 * MAX_POD_VALUES;
-      pods.add(
-          new Pod(
-              review,
-              steps,
-              fits ? Optional.of(review.pod().copy()) : Optional.empty(),
-              stepsToCopy));
+      Optional<PodTemplate> submitted = fits ? Optional.of(review.pod().copy()) : Optional.empty();
+      pods.add(new Pod(review, steps, submitted, stepsToCopy));
     }
   }
 
@@ -73,11 +69,8 @@ final class Simulator {
     List<Applied<?>> policies = new ArrayList<>();
     for (Pipeline.Step step : pod.steps().all()) {
       if (!step.policyTypes().isEmpty()) {
-        pod
-            .review()
-            .policiesMatching(step.feature().podToMatch(pod.review().pod()))
-            .notEnforced()
-            .stream()
+        PodTemplate toMatch = step.feature().podToMatch(pod.review().pod());
+        pod.review().policiesMatching(toMatch).notEnforced().stream()
             .filter(policy -> step.policyTypes().contains(policy.policy().header().type()))
             .forEach(policies::add);
       }

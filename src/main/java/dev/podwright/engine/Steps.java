@@ -31,7 +31,8 @@ record Steps(PodReview review, List<Pipeline.Step> all) {
   void check() {
     all.forEach(step -> step.feature().check());
     for (Applied<UnreadablePolicy> policy : review.policies(UnreadablePolicy.class)) {
-      if (review.images().newOrChanged().stream().anyMatch(image -> policy.covers(image.value()))) {
+      if (review.images().newOrChanged().stream()
+          .anyMatch(image -> policy.appliesTo(image.value()))) {
         review.deny(
             policy,
             Finding.denial(Finding.Reason.VIOLATION, policy.id())

@@ -2,11 +2,14 @@ package dev.podwright.engine;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.workload.Container;
+import dev.podwright.workload.ImageField;
 import dev.podwright.workload.PodTemplate;
 import dev.podwright.workload.operators.KubeflowTrainer;
 import dev.podwright.workload.operators.TrainJobPods;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -38,25 +41,21 @@ final class TrainJobReview {
 
   /** For callers that never see the pods. */
   void writeBack() {
-    JsonNode stored = workload.submission.stored();
-    made.trainer()
-        .filter(trainer -> stored == null && !KubeflowTrainer.image(workload.object()).isEmpty())
-        .ifPresent(
-            trainer -> {
-              String submitted = KubeflowTrainer.image(workload.object());
-              String admitted = trainer.image().value();
-              edit(
-                  pod -> {
-                    Map<String, String> images = pod.imagesByKey();
-                    pod.images().forEach(image -> image.set(admitted));
-                    OriginalImages.record(pod, images);
-                  });
-              trainer.image().set(submitted);
-            });
+    String submitted = KubeflowTrainer.image(workload.object());
+    Optional<ImageField> own =
+        made.trainer().filter(found -> !submitted.isEmpty()).map(Container::image);
+    if (own.isPresent() && workload.submission.stored() == null) {
+      String admitted = own.get().value();
+      edit(
+          pod -> {
+            Map<String, String> images = pod.imagesByKey();
+            pod.images().forEach(image -> image.set(admitted));
+            OriginalImages.record(pod, images);
+          });
+      own.get().set(submitted);
+    }
     boolean leftToPods = !before.equals(specs());
-    made.trainer()
-        .filter(trainer -> !KubeflowTrainer.image(workload.object()).isEmpty())
-        .ifPresent(trainer -> trainer.image().set(KubeflowTrainer.image(workload.object())));
+    own.ifPresent(image -> image.set(KubeflowTrainer.image(workload.object())));
     if (leftToPods) {
       workload.findings.add(
           Finding.notChecked(Finding.BUILT_IN)

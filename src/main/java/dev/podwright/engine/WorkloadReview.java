@@ -130,6 +130,7 @@ public final class WorkloadReview {
       pods = kind.templates(leavesTemplates ? object.deepCopy() : object);
     }
     ReviewBudget.checkSize(pods);
+    var inheritance = new AnnotationInheritance(this);
     ObjectNode stored = submission.stored();
 
     if (stored != null) {
@@ -137,7 +138,7 @@ public final class WorkloadReview {
               ? kind.templates(stored)
               : TrainJobPods.of(stored, owners().runtime()).pods())
           .forEach(pod -> storedPods.put(pod.prefix(), pod));
-      AnnotationInheritance.keepRecords(submission, object);
+      inheritance.keepRecords();
     }
     boolean annotationsChange =
         stored != null && new WorkloadUpdate(kind, stored, object).changesOwnAnnotations();
@@ -150,7 +151,7 @@ public final class WorkloadReview {
               && !annotationsChange
               && !WorkloadUpdate.changesWhatRunsIn(earlier, pod);
       if (plan.changes() != ReviewPlan.Changes.NONE) {
-        AnnotationInheritance.copyDown(this, pod, earlier, plan.looksUpOwners());
+        inheritance.copyDown(pod, earlier, plan.looksUpOwners());
       }
       boolean unchanged = kind.isBuiltIn() && earlier != null && earlier.node().equals(pod.node());
       if (!onlyPlacement && !unchanged) {
@@ -179,7 +180,7 @@ public final class WorkloadReview {
     List<Finding> reported = findings.asReported();
     return new Decision(
         plan.returnsChanges() ? object : submission.object(),
-        withPolicyMessages(findings.asShown()),
+        findings.asShown().stream().map(this::withPolicyMessage).toList(),
         nodes,
         changedBy,
         () ->
@@ -189,16 +190,10 @@ public final class WorkloadReview {
         questions.open());
   }
 
-  private List<Finding> withPolicyMessages(List<Finding> shown) {
-    return shown.isEmpty()
-        ? shown
-        : shown.stream()
-            .map(
-                finding ->
-                    finding.level().compareTo(Finding.Level.WARN) <= 0
-                        ? finding.withPolicyMessage(policies.platform().messageOf(finding.policy()))
-                        : finding)
-            .toList();
+  private Finding withPolicyMessage(Finding finding) {
+    return finding.level().compareTo(Finding.Level.WARN) <= 0
+        ? finding.withPolicyMessage(policies.platform().messageOf(finding.policy()))
+        : finding;
   }
 
   /**

@@ -103,6 +103,16 @@ public record ImagePattern(
     return specificity(image) >= 0;
   }
 
+  public static Optional<ImagePattern> firstMatch(
+      List<ImagePattern> patterns, ImageReference image) {
+    for (ImagePattern pattern : patterns) {
+      if (pattern.matches(image)) {
+        return Optional.of(pattern);
+      }
+    }
+    return Optional.empty();
+  }
+
   /** Whether some repository lies under both this pattern, which has no wildcard, and the other. */
   public boolean overlaps(ImagePattern other) {
     return (other.host.equals("*") || Globs.matchesHost(other.host, host))

@@ -33,17 +33,14 @@ record CodeCheck(PodReview review, List<Applied<CompiledImagePolicy>> policies) 
 
   private void judge(String annotation, ImageReference code, boolean isPulledByNodes) {
     for (Applied<CompiledImagePolicy> policy : policies) {
-      if (policy.covers(code)) {
-        policy
-            .policy()
-            .refusalOfCode(code, isPulledByNodes)
-            .ifPresent(
-                refusal ->
-                    review.deny(
-                        policy,
-                        Finding.denial(Finding.Reason.VIOLATION, policy.id())
-                            .at(review.annotationPath(annotation), code.spelling())
-                            .saying(refusal.problem(), refusal.remedy())));
+      Optional<CompiledImagePolicy.Refusal> refusal =
+          policy.policy().refusalOfCode(code, isPulledByNodes);
+      if (refusal.isPresent() && policy.appliesTo(code)) {
+        review.deny(
+            policy,
+            Finding.denial(Finding.Reason.VIOLATION, policy.id())
+                .at(review.annotationPath(annotation), code.spelling())
+                .saying(refusal.get().problem(), refusal.get().remedy()));
       }
     }
   }

@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.podwright.api.CuratedImage;
 import dev.podwright.api.CuratedImageSpec;
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Problem;
 import dev.podwright.image.ImageReference;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -36,41 +34,40 @@ public record CompiledCuratedImage(
           CuratedImageSpec.class,
           draft ->
               compile(
-                  draft.header(), draft.spec(), draft.document().path("status"), draft.problems()),
+                  draft.header(), draft.spec(), draft.document().path("status"), draft.checks()),
           PolicyType.Trait.CHANGES_IMAGES,
           PolicyType.Trait.HAS_CONTROLLER);
 
   private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(10);
 
   private static Optional<Policy> compile(
-      Header header, CuratedImageSpec spec, JsonNode status, List<Problem> problems) {
+      Header header, CuratedImageSpec spec, JsonNode status, FieldChecks checks) {
     Duration interval =
-        FieldChecks.duration(
-            spec.refreshInterval(), Duration.ofHours(1), "spec.refreshInterval", problems);
+        checks.duration(spec.refreshInterval(), Duration.ofHours(1), "spec.refreshInterval");
     if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
-      problems.add(new Problem("spec.refreshInterval", "is too short. Give it 10s or more."));
+      checks.problem("spec.refreshInterval", "is too short. Give it 10s or more.");
     }
-    FieldChecks.names(spec.pullSecrets(), "spec.pullSecrets", FieldChecks.Name.POLICY, problems);
+    checks.names(spec.pullSecrets(), "spec.pullSecrets", FieldChecks.Name.POLICY);
     if (spec.prepull() != null) {
-      FieldChecks.checkLabels(spec.prepull().nodeSelector(), "spec.prepull.nodeSelector", problems);
+      checks.checkLabels(spec.prepull().nodeSelector(), "spec.prepull.nodeSelector");
       FieldChecks.each(
           spec.prepull().tolerations(),
           "spec.prepull.tolerations",
           (toleration, field) -> {
-            check(toleration, field, problems);
+            check(toleration, field, checks);
             return Optional.empty();
           });
     }
     String digest = Json.text(status, "digest");
     if (status.hasNonNull("digest") && !ImageReference.isDigest(digest)) {
-      problems.add(
-          new Problem(
-              "status.digest",
-              "is not a digest. Write sha256: and 64 lower-case hex digits, or remove it."));
+      checks.problem(
+          "status.digest",
+          "is not a digest. Write sha256: and 64 lower-case hex digits, or remove it.");
     }
     // After an edit of spec.image, the status is still about the earlier one.
     boolean current = !status.has("image") || Json.text(status, "image").equals(spec.image());
-    return FieldChecks.image(spec.image(), "spec.image", problems)
+    return checks
+        .image(spec.image(), "spec.image")
         .map(
             image ->
                 new CompiledCuratedImage(
@@ -85,22 +82,20 @@ public record CompiledCuratedImage(
   }
 
   private static void check(
-      CuratedImageSpec.Toleration toleration, String field, List<Problem> problems) {
+      CuratedImageSpec.Toleration toleration, String field, FieldChecks checks) {
     boolean exists = toleration.operator() == CuratedImageSpec.Operator.Exists;
     String key = requireNonNullElse(toleration.key(), "");
     String value = requireNonNullElse(toleration.value(), "");
     if (!key.isEmpty()) {
-      FieldChecks.Name.LABEL_KEY.check(key, field + ".key", problems);
+      checks.name(key, field + ".key", FieldChecks.Name.LABEL_KEY);
     } else if (!exists) {
-      problems.add(
-          new Problem(
-              field, "has no key. Give it one, or set operator: Exists to tolerate every taint."));
+      checks.problem(
+          field, "has no key. Give it one, or set operator: Exists to tolerate every taint.");
     }
-    FieldChecks.Name.LABEL_VALUE.check(value, field + ".value", problems);
+    checks.name(value, field + ".value", FieldChecks.Name.LABEL_VALUE);
     if (exists && !value.isEmpty()) {
-      problems.add(
-          new Problem(
-              field + ".value", "does not go with Exists. Remove it, or set operator: Equal."));
+      checks.problem(
+          field + ".value", "does not go with Exists. Remove it, or set operator: Equal.");
     }
   }
 }

@@ -18,7 +18,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** An ImagePolicy, ready to apply. An empty {@code allow} admits any image. */
 public record CompiledImagePolicy(
@@ -39,7 +38,7 @@ public record CompiledImagePolicy(
               ImagePolicy.class,
               "imagepolicies",
               ImagePolicySpec.class,
-              draft -> Optional.of(compile(draft.header(), draft.spec(), draft.problems())),
+              draft -> Optional.of(compile(draft.header(), draft.spec(), draft.checks())),
               PolicyType.Trait.EXCEPTABLE,
               PolicyType.Trait.EXCEPTABLE_BY_IMAGE,
               PolicyType.Trait.CHANGES_IMAGES,
@@ -77,7 +76,7 @@ public record CompiledImagePolicy(
   /** Whether the image must be signed. */
   boolean verifies(ImageReference image) {
     for (SignatureRule rule : signatures) {
-      if (rule.covers(image)) {
+      if (rule.appliesTo(image)) {
         return true;
       }
     }
@@ -88,7 +87,7 @@ public record CompiledImagePolicy(
   public List<Refusal> refusals(ImageReference image) {
 
     List<Refusal> refusals = new ArrayList<>();
-    if (!allow.isEmpty() && firstMatch(allow, image).isEmpty()) {
+    if (!allow.isEmpty() && ImagePattern.firstMatch(allow, image).isEmpty()) {
       refusals.add(
           new Refusal(
               "is not from an allowed source",
@@ -96,13 +95,7 @@ public record CompiledImagePolicy(
                   + listed(allow)
                   + ", or ask your platform team to mirror this one."));
     }
-    firstMatch(deny, image)
-        .ifPresent(
-            pattern ->
-                refusals.add(
-                    new Refusal(
-                        "is denied by the rule " + Text.quote(pattern.text()),
-                        "Use another image.")));
+    denial(image, "Use another image.").ifPresent(refusals::add);
     String tag = image.effectiveTag();
     if (!tag.isEmpty() && Globs.anyMatches(forbiddenTags, tag)) {
       String problem =
@@ -115,16 +108,6 @@ public record CompiledImagePolicy(
     return refusals;
   }
 
-  private static Optional<ImagePattern> firstMatch(
-      List<ImagePattern> patterns, ImageReference image) {
-    for (ImagePattern pattern : patterns) {
-      if (pattern.matches(image)) {
-        return Optional.of(pattern);
-      }
-    }
-    return Optional.empty();
-  }
-
   /**
    * Empty when source bundles may come from there.
    *
@@ -135,7 +118,7 @@ public record CompiledImagePolicy(
       return Optional.empty();
     }
     List<ImagePattern> places = allowBundles.isEmpty() ? allow : allowBundles;
-    if (!places.isEmpty() && firstMatch(places, code).isEmpty()) {
+    if (!places.isEmpty() && ImagePattern.firstMatch(places, code).isEmpty()) {
       return Optional.of(
           new Refusal(
               "is not a repository that code may come from",
@@ -145,12 +128,12 @@ public record CompiledImagePolicy(
                       ? ", or ask your platform team to list yours in allowBundles."
                       : ".")));
     }
-    return firstMatch(deny, code)
-        .map(
-            rule ->
-                new Refusal(
-                    "is denied by the rule " + Text.quote(rule.text()),
-                    "Give --oci another repository."));
+    return denial(code, "Give --oci another repository.");
+  }
+
+  private Optional<Refusal> denial(ImageReference image, String remedy) {
+    return ImagePattern.firstMatch(deny, image)
+        .map(rule -> new Refusal("is denied by the rule " + Text.quote(rule.text()), remedy));
   }
 
   private static String listed(List<ImagePattern> allow) {
@@ -162,29 +145,11 @@ public record CompiledImagePolicy(
   }
 
   private static CompiledImagePolicy compile(
-      Header header, ImagePolicySpec spec, List<Problem> problems) {
-    FieldChecks.rejectNodeSelector(spec, ImagePolicySpec.NO_NODE_SELECTOR, problems);
+      Header header, ImagePolicySpec spec, FieldChecks checks) {
+    checks.rejectNodeSelector(spec, ImagePolicySpec.NO_NODE_SELECTOR);
     List<ImagePattern> allow =
-        FieldChecks.each(
-            spec.allow(),
-            "spec.allow",
-            (text, field) ->
-                FieldChecks.imagePattern(text, field, problems)
-                    .map(
-                        pattern -> {
-                          if (!pattern.tag().isEmpty() && pattern.digest().isEmpty()) {
-                            problems.add(
-                                new Problem(
-                                    field,
-                                    "cannot name a tag, since any digest may be written beside that tag. Name the repository, or a digest."));
-                          }
-                          return pattern;
-                        }));
-    List<ImagePattern> deny =
-        FieldChecks.each(
-            spec.deny(),
-            "spec.deny",
-            (text, field) -> FieldChecks.imagePattern(text, field, problems));
+        FieldChecks.each(spec.allow(), "spec.allow", (text, field) -> allowed(text, field, checks));
+    List<ImagePattern> deny = FieldChecks.each(spec.deny(), "spec.deny", checks::imagePattern);
     Set<String> sources = new HashSet<>();
     List<RewriteRule> rewrites =
         FieldChecks.each(
@@ -192,23 +157,21 @@ public record CompiledImagePolicy(
             "spec.rewrite",
             (rule, field) -> {
               if (!sources.add(rule.from())) {
-                problems.add(
-                    new Problem(
-                        field + ".from",
-                        Text.quote(rule.from()) + " is rewritten twice. Keep one rule for it."));
+                checks.problem(
+                    field + ".from",
+                    Text.quote(rule.from()) + " is rewritten twice. Keep one rule for it.");
               }
-              return RewriteRule.compile(rule, field, problems);
+              return RewriteRule.compile(rule, field, checks);
             });
     List<String> tags =
-        FieldChecks.names(
-            spec.forbidTags(), "spec.forbidTags", FieldChecks.Name.TAG_GLOB, problems);
+        checks.names(spec.forbidTags(), "spec.forbidTags", FieldChecks.Name.TAG_GLOB);
     return new CompiledImagePolicy(
         header,
         allow,
         FieldChecks.each(
             spec.allowBundles(),
             "spec.allowBundles",
-            (text, field) -> SignatureRule.repositories(text, field, problems)),
+            (text, field) -> SignatureRule.repositories(text, field, checks)),
         deny,
         rewrites,
         tags,
@@ -217,9 +180,19 @@ public record CompiledImagePolicy(
         FieldChecks.each(
             spec.verify(),
             "spec.verify",
-            (entry, field) -> SignatureRule.compile(entry, field, problems)),
+            (entry, field) -> SignatureRule.compile(entry, field, checks)),
         requireNonNullElse(spec.mustExist(), false),
         Optional.ofNullable(spec.endOfLife()));
+  }
+
+  private static Optional<ImagePattern> allowed(String text, String field, FieldChecks checks) {
+    Optional<ImagePattern> pattern = checks.imagePattern(text, field);
+    if (pattern.filter(found -> !found.tag().isEmpty() && found.digest().isEmpty()).isPresent()) {
+      checks.problem(
+          field,
+          "cannot name a tag, since any digest may be written beside that tag. Name the repository, or a digest.");
+    }
+    return pattern;
   }
 
   /**
@@ -254,25 +227,31 @@ public record CompiledImagePolicy(
 
   @Override
   public List<StatusCondition> conditions(String helperImage) {
-    Optional<Refusal> refusal = refusals(ImageReference.parse(helperImage)).stream().findFirst();
+    List<Refusal> refusals = refusals(ImageReference.parse(helperImage));
+    String verdict =
+        refusals.isEmpty()
+            ? "is allowed."
+            : refusals.get(0).problem() + ", so only Podwright's own containers may run it.";
     return List.of(
         new StatusCondition(
             "HelperImageAllowed",
             true,
-            refusal.isEmpty() ? "Allowed" : "Exempt",
-            "The helper image "
-                + helperImage
-                + " "
-                + refusal
-                    .map(
-                        found ->
-                            found.problem() + ", so only Podwright's own containers may run it.")
-                    .orElse("is allowed.")));
+            refusals.isEmpty() ? "Allowed" : "Exempt",
+            "The helper image " + helperImage + " " + verdict));
   }
 
   @Override
   public List<Problem> warnings() {
-    List<Problem> warnings = new ArrayList<>(openRegistries());
+    List<Problem> warnings = new ArrayList<>();
+    for (int i = 0; i < allow.size(); i++) {
+      if (allow.get(i).coversStrangersRegistries()) {
+        warnings.add(
+            new Problem(
+                "spec.allow[" + i + "]",
+                Text.quote(allow.get(i).text())
+                    + " allows registries that anyone can create. Name your own registry in place of the *."));
+      }
+    }
     for (int i = 0; i < allowBundles.size(); i++) {
       ImagePattern code = allowBundles.get(i);
       if (allow.stream().anyMatch(code::overlaps) && deny.isEmpty() && signatures.isEmpty()) {
@@ -304,17 +283,5 @@ public record CompiledImagePolicy(
         ? Optional.of(
             "is not under any entry of verify, so its images run without a signature. Add it there.")
         : Optional.empty();
-  }
-
-  private List<Problem> openRegistries() {
-    return IntStream.range(0, allow.size())
-        .filter(i -> allow.get(i).coversStrangersRegistries())
-        .mapToObj(
-            i ->
-                new Problem(
-                    "spec.allow[" + i + "]",
-                    Text.quote(allow.get(i).text())
-                        + " allows registries that anyone can create. Name your own registry in place of the *."))
-        .toList();
   }
 }

@@ -35,7 +35,7 @@ record Failover(
       for (RewriteRule rule : policy.policy().rewrites()) {
         if (rule.hasFallbacksFor(image)
             && rule.to().specificity(image) > longest
-            && policy.covers(image)) {
+            && policy.appliesTo(image)) {
           longest = rule.to().specificity(image);
           best =
               new Failover(

@@ -16,7 +16,7 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
       image = ImageReference.parse(field.value());
     } catch (InvalidReferenceException e) {
       for (Applied<CompiledImagePolicy> policy : images.policies()) {
-        if (policy.policy().restricts() && policy.covers(field.value())) {
+        if (policy.policy().restricts() && policy.appliesTo(field.value())) {
           deny(
               policy,
               Finding.Reason.INVALID,
@@ -33,9 +33,8 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
       return;
     }
     for (Applied<CompiledImagePolicy> policy : policies) {
-      if (policy.policy().checksInRegistry(image) && policy.covers(image)) {
-        new RegistryChecks(review, images, new ImageReport(review, images, policy, field))
-            .run(policy.policy(), image);
+      if (policy.policy().checksInRegistry(image) && policy.appliesTo(image)) {
+        new RegistryChecks(review, images, policy, field).run(image);
       }
     }
     if (!review.isMutating()) {
@@ -52,15 +51,10 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
   /** At admission this is no denial, since the image is allowed as it is. */
   private void reportMissedRewrite(ImageReference image) {
     RewriteResult rewritten = images.rewrite(image);
-    rewritten
-        .by()
-        .forEach(
-            policy ->
-                deny(
-                    policy,
-                    Finding.Reason.NOT_MUTATED,
-                    "would now be rewritten to " + rewritten.image(),
-                    ""));
+    for (Applied<CompiledImagePolicy> policy : rewritten.by()) {
+      deny(
+          policy, Finding.Reason.NOT_MUTATED, "would now be rewritten to " + rewritten.image(), "");
+    }
   }
 
   private void reportRefusals(
@@ -92,6 +86,6 @@ record ImageCheck(PodReview review, ImagePolicyResolver images, ImageField field
 
   private void deny(
       Applied<CompiledImagePolicy> policy, Finding.Reason reason, String problem, String remedy) {
-    new ImageReport(review, images, policy, field).deny(reason, problem, remedy);
+    images.deny(policy, field, reason, problem, remedy);
   }
 }

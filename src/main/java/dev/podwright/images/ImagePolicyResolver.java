@@ -57,25 +57,24 @@ public final class ImagePolicyResolver implements ImageResolver {
 
   static List<CompiledImagePolicy.Refusal> refusals(
       Applied<CompiledImagePolicy> policy, ImageReference image) {
-    return policy.covers(image) ? policy.policy().refusals(image) : List.of();
+    return policy.appliesTo(image) ? policy.policy().refusals(image) : List.of();
   }
 
   /** Whether the policy asks for a digest that the image lacks. */
   static boolean needsDigest(Applied<CompiledImagePolicy> policy, ImageReference image) {
-    return !image.hasDigest() && policy.policy().pins(image) && policy.covers(image);
+    return !image.hasDigest() && policy.policy().pins(image) && policy.appliesTo(image);
   }
 
   @Override
   public boolean resolvesTo(String wanted, String image) {
-    Optional<ImageReference> present = ImageReference.tryParse(image);
-    return image.equals(wanted)
-        || (present.isPresent()
-            && ImageReference.tryParse(wanted)
-                .filter(
-                    asked ->
-                        present.get().isOrPins(asked)
-                            || namesOf(asked).stream().anyMatch(present.get()::isOrPins))
-                .isPresent());
+    if (image.equals(wanted)) {
+      return true;
+    }
+    ImageReference present = ImageReference.tryParse(image).orElse(null);
+    ImageReference asked = ImageReference.tryParse(wanted).orElse(null);
+    return present != null
+        && asked != null
+        && (present.isOrPins(asked) || namesOf(asked).stream().anyMatch(present::isOrPins));
   }
 
   @Override
@@ -128,7 +127,7 @@ public final class ImagePolicyResolver implements ImageResolver {
   @Override
   public boolean mustBeSigned(ImageReference image) {
     return policies().stream()
-        .anyMatch(policy -> policy.policy().verifies(image) && policy.covers(image));
+        .anyMatch(policy -> policy.policy().verifies(image) && policy.appliesTo(image));
   }
 
   void noteSubmitted(ImageField field, ImageReference image) {
@@ -138,6 +137,13 @@ public final class ImagePolicyResolver implements ImageResolver {
   /** As it came into this review. Empty when it is no valid reference. */
   Optional<ImageReference> submitted(ImageField field) {
     return Optional.ofNullable(submitted.get(field.key()));
+  }
+
+  /** Reports a policy's denial of the image in a field, and remembers it. */
+  void deny(
+      Applied<?> policy, ImageField field, Finding.Reason reason, String problem, String remedy) {
+    markRefused(field);
+    review.denyImage(policy, reason, field, problem, remedy);
   }
 
   void markRefused(ImageField field) {

@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** What is enforced of an ImagePolicy that has mistakes, or fields of a later release. */
@@ -32,16 +33,13 @@ final class ImageRestrictions implements PolicyType.Restrictions {
     for (String field : List.of("allow", "allowBundles", "rewrite", "placeholders")) {
       Set<JsonNode> sources = new HashSet<>();
       if (spec.has(field)) {
-        part.putArray(field)
-            .addAll(
-                spec.get(field)
-                    .valueStream()
-                    .filter(
-                        item ->
-                            isValid.test(
-                                Json.object().set(field, Json.MAPPER.createArrayNode().add(item))))
-                    .filter(item -> !item.has("from") || sources.add(item.get("from")))
-                    .toList());
+        ArrayNode readable = part.putArray(field);
+        for (JsonNode item : spec.get(field)) {
+          if (isValid.test(Json.object().set(field, readable.arrayNode().add(item)))
+              && (!item.has("from") || sources.add(item.get("from")))) {
+            readable.add(item);
+          }
+        }
       }
     }
     return part.has("allow") || part.has("allowBundles") || WHOLE.stream().anyMatch(part::has)

@@ -25,12 +25,8 @@ record Pinning(PodReview review, ImagePolicyResolver images, ImageField field) {
     if (choice.image() instanceof Answer.Found<ImageReference> found) {
       if (!found.value().equals(image)) {
         review.changedBy(policy.id());
-        review.describeChange(
-            policy,
-            change ->
-                change
-                    .at(field)
-                    .saying("would be pulled from the fallback " + found.value().spelling()));
+        String problem = "would be pulled from the fallback " + found.value().spelling();
+        review.describeChange(policy, change -> change.at(field).saying(problem));
       }
       return pinBy(policy, found.value(), List.of());
     }

@@ -138,7 +138,7 @@ record RewriteResult(
     for (Applied<CompiledImagePolicy> policy : policies) {
       for (RewriteRule rewrite : policy.policy().rewrites()) {
         int specificity = rewrite.from().specificity(image);
-        if (specificity > longest && policy.covers(image)) {
+        if (specificity > longest && policy.appliesTo(image)) {
           longest = specificity;
           best = new Rule(policy, rewrite);
         }

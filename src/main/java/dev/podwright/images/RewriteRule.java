@@ -3,7 +3,6 @@ package dev.podwright.images;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.ImagePolicySpec;
-import dev.podwright.base.text.Problem;
 import dev.podwright.image.ImagePattern;
 import dev.podwright.image.ImageReference;
 import dev.podwright.policy.FieldChecks;
@@ -28,20 +27,20 @@ record RewriteRule(
   }
 
   static Optional<RewriteRule> compile(
-      ImagePolicySpec.Rewrite rule, String field, List<Problem> problems) {
-    Optional<ImagePattern> from = FieldChecks.imagePattern(rule.from(), field + ".from", problems);
-    Optional<ImagePattern> to = FieldChecks.imagePattern(rule.to(), field + ".to", problems);
+      ImagePolicySpec.Rewrite rule, String field, FieldChecks checks) {
+    Optional<ImagePattern> from = checks.imagePattern(rule.from(), field + ".from");
+    Optional<ImagePattern> to = checks.imagePattern(rule.to(), field + ".to");
     if (from.isEmpty() || to.isEmpty()) {
       return Optional.empty();
     }
-    checkTarget(from.get(), to.get(), field + ".to", problems);
+    checkTarget(from.get(), to.get(), field + ".to", checks);
     List<ImagePattern> fallbacks =
         FieldChecks.each(
             rule.fallbacks(),
             field + ".fallbacks",
             (text, at) -> {
-              Optional<ImagePattern> fallback = FieldChecks.imagePattern(text, at, problems);
-              fallback.ifPresent(place -> checkTarget(to.get(), place, at, problems));
+              Optional<ImagePattern> fallback = checks.imagePattern(text, at);
+              fallback.ifPresent(place -> checkTarget(to.get(), place, at, checks));
               return fallback;
             });
     return Optional.of(
@@ -50,19 +49,18 @@ record RewriteRule(
   }
 
   private static void checkTarget(
-      ImagePattern from, ImagePattern to, String field, List<Problem> problems) {
-    rejectWildcard(to, field, problems);
+      ImagePattern from, ImagePattern to, String field, FieldChecks checks) {
+    rejectWildcard(to, field, checks);
     if (to.namesVersion() && from.path().isEmpty()) {
-      problems.add(
-          new Problem(
-              field,
-              "would give every image of a registry the same tag. Name one image in from, or drop the tag."));
+      checks.problem(
+          field,
+          "would give every image of a registry the same tag. Name one image in from, or drop the tag.");
     }
   }
 
-  static void rejectWildcard(ImagePattern place, String field, List<Problem> problems) {
+  static void rejectWildcard(ImagePattern place, String field, FieldChecks checks) {
     if (place.hasWildcard()) {
-      problems.add(new Problem(field, "cannot hold a '*'. Name one registry."));
+      checks.problem(field, "cannot hold a '*'. Name one registry.");
     }
   }
 

@@ -47,11 +47,9 @@ final class HookVolumes {
     }
     replace(pod.spec(), "volumes", List.copyOf(volumes));
     for (Container.Role role : List.of(Container.Role.INIT, Container.Role.REGULAR)) {
-      pod.containers(role)
-          .forEach(
-              container ->
-                  replace(
-                      container.node(), MOUNTS, mounts.getOrDefault(container.name(), List.of())));
+      for (Container container : pod.containers(role)) {
+        replace(container.node(), MOUNTS, mounts.getOrDefault(container.name(), List.of()));
+      }
     }
   }
 

@@ -1,12 +1,12 @@
 package dev.podwright.injection;
 
+import dev.podwright.api.BundleRef;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.json.JsonSize;
 import dev.podwright.engine.ImageCommands;
 import dev.podwright.engine.ReviewBudget;
 import dev.podwright.workload.Container;
-import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,25 +72,7 @@ public final class InitArguments {
           arguments.add(argument);
         };
     add.accept("--volume", Wrapper.MOUNT_PATH);
-    bundle.ifPresent(
-        found -> {
-          add.accept("--bundle", found.bundle().digest());
-          found
-              .bundle()
-              .image()
-              .ifPresentOrElse(
-                  image -> add.accept("--repository", image.repository().spelling()),
-                  () -> add.accept("--claim", found.bundle().claimName()));
-          add.accept("--max-bytes", Long.toString(helper.maxBundleBytes()));
-          add.accept("--max-files", Integer.toString(helper.maxBundleFiles()));
-          if (!found.commit().isEmpty()) {
-            add.accept("--git-commit", found.commit());
-          }
-          if (found.forRay()) {
-            add.accept(
-                "--ray-package", Injected.RAY_PACKAGES + "/" + found.bundle().hex() + ".zip");
-          }
-        });
+    bundle.ifPresent(found -> describe(found, helper, add));
     Set<ScriptName> written = new HashSet<>();
     for (Target target : targets) {
       for (StartupScript hook : target.scripts()) {
@@ -119,21 +101,37 @@ public final class InitArguments {
                 add.accept("--file", file);
                 add.accept(IN_PLACE_OF, Integer.toString(target.ownWords()));
               });
-      target
-          .imageCommands()
-          .ifPresent(
-              commands -> {
-                add.accept(IMAGE_DIGEST, commands.digest());
-                new TreeMap<>(commands.byArchitecture())
-                    .forEach(
-                        (architecture, command) -> {
-                          add.accept(PLATFORM, architecture);
-                          command.entrypoint().forEach(word -> add.accept(ENTRYPOINT, word));
-                          command.cmd().forEach(word -> add.accept(CMD, word));
-                        });
-              });
+      target.imageCommands().ifPresent(commands -> describe(commands, add));
     }
     return arguments;
+  }
+
+  private static void describe(
+      BundleMount mount, HelperImage helper, BiConsumer<String, String> add) {
+    BundleRef bundle = mount.bundle();
+    add.accept("--bundle", bundle.digest());
+    bundle
+        .image()
+        .ifPresentOrElse(
+            image -> add.accept("--repository", image.repository().spelling()),
+            () -> add.accept("--claim", bundle.claimName()));
+    add.accept("--max-bytes", Long.toString(helper.maxBundleBytes()));
+    add.accept("--max-files", Integer.toString(helper.maxBundleFiles()));
+    if (!mount.commit().isEmpty()) {
+      add.accept("--git-commit", mount.commit());
+    }
+    if (mount.forRay()) {
+      add.accept("--ray-package", Injected.RAY_PACKAGES + "/" + bundle.hex() + ".zip");
+    }
+  }
+
+  private static void describe(ImageCommands commands, BiConsumer<String, String> add) {
+    add.accept(IMAGE_DIGEST, commands.digest());
+    for (var platform : new TreeMap<>(commands.byArchitecture()).entrySet()) {
+      add.accept(PLATFORM, platform.getKey());
+      platform.getValue().entrypoint().forEach(word -> add.accept(ENTRYPOINT, word));
+      platform.getValue().cmd().forEach(word -> add.accept(CMD, word));
+    }
   }
 
   private static void describe(StartupScript hook, BiConsumer<String, String> add) {
@@ -146,14 +144,8 @@ public final class InitArguments {
     }
     new TreeMap<>(hook.onNodes()).forEach((key, value) -> add.accept(ON_NODE, key + "=" + value));
     for (ScriptFile file : hook.files()) {
-      add.accept(
-          "--files",
-          String.join(
-              ":",
-              file.folder(),
-              file.kind(),
-              file.object(),
-              file.optional() ? "optional" : "required"));
+      String need = file.optional() ? "optional" : "required";
+      add.accept("--files", String.join(":", file.folder(), file.kind(), file.object(), need));
     }
   }
 
@@ -169,12 +161,7 @@ public final class InitArguments {
         .toList();
   }
 
-  /** The plan that a pod carries. It is empty when the pod has none. */
-  public static InitArguments of(PodTemplate pod) {
-    return ofPod(pod.node());
-  }
-
-  /** The same, of a Pod as the API server has it. */
+  /** The plan that a pod or a template carries. It is empty when there is none. */
   public static InitArguments ofPod(JsonNode pod) {
     var plan = new InitArguments();
     String hook = "";

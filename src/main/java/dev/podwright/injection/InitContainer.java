@@ -88,14 +88,6 @@ final class InitContainer {
     return container;
   }
 
-  static ObjectNode resourcesLike(JsonNode model, boolean extractsBundle) {
-    ObjectNode resources = resources(model.path("resources"));
-    if (extractsBundle) {
-      makeRoomForJava(resources);
-    }
-    return resources;
-  }
-
   private static Optional<JsonNode> tokenMount(JsonNode container) {
     for (JsonNode mount : container.path("volumeMounts")) {
       if (Json.text(mount, "mountPath").equals(TOKEN_PATH)
@@ -144,15 +136,18 @@ final class InitContainer {
    * A copy of a regular container's, less its devices. It meets any quota or LimitRange that the
    * container meets, and changes neither the pod's class nor its effective request.
    */
-  private static ObjectNode resources(JsonNode model) {
+  static ObjectNode resourcesLike(JsonNode model, boolean extractsBundle) {
     ObjectNode resources = Json.object();
     for (String bound : List.of("limits", "requests")) {
       for (String resource : RESOURCES) {
-        JsonNode quantity = model.path(bound).path(resource);
+        JsonNode quantity = model.path("resources").path(bound).path(resource);
         if (!Json.isUnset(quantity)) {
           Edits.objectAt(resources, bound).set(resource, quantity);
         }
       }
+    }
+    if (extractsBundle) {
+      makeRoomForJava(resources);
     }
     return resources;
   }
@@ -176,16 +171,14 @@ final class InitContainer {
   /** A request that equals the limit goes up with it, so that a Guaranteed pod stays so. */
   private static void makeRoomForJava(ObjectNode resources) {
     BigDecimal least = Quantities.parse(LEAST_MEMORY_FOR_BUNDLE).orElseThrow();
-    Quantities.parse(resources.path("limits").path("memory"))
-        .filter(limit -> limit.signum() > 0 && limit.compareTo(least) < 0)
-        .ifPresent(
-            limit -> {
-              if (Quantities.parse(resources.path("requests").path("memory"))
-                  .filter(request -> request.compareTo(limit) == 0)
-                  .isPresent()) {
-                Edits.objectAt(resources, "requests").put("memory", LEAST_MEMORY_FOR_BUNDLE);
-              }
-              Edits.objectAt(resources, "limits").put("memory", LEAST_MEMORY_FOR_BUNDLE);
-            });
+    BigDecimal limit = Quantities.parse(resources.at("/limits/memory")).orElse(BigDecimal.ZERO);
+    if (limit.signum() > 0 && limit.compareTo(least) < 0) {
+      if (Quantities.parse(resources.at("/requests/memory"))
+          .filter(request -> request.compareTo(limit) == 0)
+          .isPresent()) {
+        Edits.objectAt(resources, "requests").put("memory", LEAST_MEMORY_FOR_BUNDLE);
+      }
+      Edits.objectAt(resources, "limits").put("memory", LEAST_MEMORY_FOR_BUNDLE);
+    }
   }
 }

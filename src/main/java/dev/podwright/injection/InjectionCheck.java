@@ -43,7 +43,7 @@ record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper
       }
     }
     if (!review.isMutating() && review.stored().isEmpty() && !pod.isWindows()) {
-      InitArguments arguments = InitArguments.of(pod);
+      InitArguments arguments = InitArguments.ofPod(pod.node());
       pod.containers(Container.Role.REGULAR)
           .forEach(container -> checkBundlePresent(container, arguments));
     }
@@ -93,7 +93,7 @@ record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper
 
   private void checkImageChange(Container container, Container stored) {
     ImageField image = container.image();
-    if (image.value().equals(stored.image().value())) {
+    if (container.hasImageOf(stored)) {
       return;
     }
     if (Injected.isReserved(container)) {
@@ -157,13 +157,9 @@ record InjectionCheck(PodReview review, ImageResolver images, HelperImage helper
       checkOutsideHooks(
           container.path() + ".terminationMessagePath",
           Json.text(container.node(), "terminationMessagePath"));
-      container
-          .node()
-          .path("volumeDevices")
-          .forEach(
-              device ->
-                  checkOutsideHooks(
-                      container.path() + ".volumeDevices", Json.text(device, "devicePath")));
+      for (JsonNode device : container.node().path("volumeDevices")) {
+        checkOutsideHooks(container.path() + ".volumeDevices", Json.text(device, "devicePath"));
+      }
     }
   }
 

@@ -40,7 +40,7 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
   @Override
   public void mutate() {
     PodTemplate pod = review.pod();
-    InitArguments earlier = InitArguments.of(pod);
+    InitArguments earlier = InitArguments.ofPod(pod.node());
     List<InitArguments.Target> targets = new ArrayList<>();
     for (Container container : Injected.hookable(pod)) {
       Optional<InitArguments.Target> target = target(container, earlier);
@@ -105,13 +105,13 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
 
     if (review.submission().kind().isTrainingRuntime()
         || !OperatorCommand.spellOut(review.pod(), container)) {
-      hooks.forEach(
-          hook ->
-              review.report(
-                  Finding.notChecked(hook.policy())
-                      .at(container)
-                      .saying(
-                          "has its command from an operator, so only the webhook can give it this hook")));
+      for (StartupScript hook : hooks) {
+        review.report(
+            Finding.notChecked(hook.policy())
+                .at(container)
+                .saying(
+                    "has its command from an operator, so only the webhook can give it this hook"));
+      }
       return Optional.empty();
     }
     // Behind another webhook's program, only the earlier review knows what the submitter wrote.
@@ -124,13 +124,12 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
       return Optional.of(new InitArguments.Target(container, runs, ownWords, Optional.empty()));
     }
     if (images.isPlaceholder(container.image()) && !isNested) {
-      hooks.forEach(
-          hook ->
-              review.report(
-                  Finding.notChecked(hook.policy())
-                      .at(container.image())
-                      .saying(
-                          "is a placeholder, so the container gets this hook once it has its image")));
+      for (StartupScript hook : hooks) {
+        review.report(
+            Finding.notChecked(hook.policy())
+                .at(container.image())
+                .saying("is a placeholder, so the container gets this hook once it has its image"));
+      }
       return Optional.empty();
     }
     if (isLeftToImageCheck(container, images)) {
@@ -150,20 +149,16 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
     }
     // A template that names no image yet has it filled in later, and its pods are reviewed then.
     if (!container.image().value().isEmpty()) {
-      hooks.forEach(
-          hook ->
-              review.report(
-                  unknownEntrypoint(
-                      hook.policy(), "the hook", hook.onUnknownEntrypoint(), container, answer)));
-      bundle.ifPresent(
-          found ->
-              review.report(
-                  unknownEntrypoint(
-                      Finding.BUILT_IN,
-                      "the source bundle's set-up",
-                      OnUnknownEntrypoint.Deny,
-                      container,
-                      answer)));
+      for (StartupScript hook : hooks) {
+        review.report(
+            unknownEntrypoint(
+                hook.policy(), "the hook", hook.onUnknownEntrypoint(), container, answer));
+      }
+      if (bundle.isPresent()) {
+        String what = "the source bundle's set-up";
+        review.report(
+            unknownEntrypoint(Finding.BUILT_IN, what, OnUnknownEntrypoint.Deny, container, answer));
+      }
     }
     return Optional.empty();
   }
@@ -255,13 +250,7 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
     Wrapper.listAsSafeToEvict(pod);
     // A new image for the helper is left in, for the check to refuse.
     if (Injected.reserved(pod).stream()
-        .allMatch(
-            own ->
-                storedContainers
-                    .getOrDefault(own.name(), own)
-                    .image()
-                    .value()
-                    .equals(own.image().value()))) {
+        .allMatch(own -> own.hasImageOf(storedContainers.getOrDefault(own.name(), own)))) {
       Wrapper.keepStoredItems(
           pod.spec(),
           stored.spec(),

@@ -37,9 +37,7 @@ public record ScriptFile(String folder, boolean isSecret, String object, boolean
   }
 
   ObjectNode mount(ScriptName script) {
-    return Json.object()
-        .put("name", volumeName())
-        .put("mountPath", Injected.FILES_PATH + "/" + script.key() + "/" + folder)
-        .put("readOnly", true);
+    String path = Injected.FILES_PATH + "/" + script.key() + "/" + folder;
+    return Injected.mount(volumeName(), path).put("readOnly", true);
   }
 }

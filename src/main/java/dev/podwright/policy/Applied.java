@@ -11,7 +11,7 @@ import java.util.Optional;
  * others.
  *
  * @param exceptions the unexpired ones that select the pod and name the policy
- * @param lifted whether this is the part that the exceptions cover
+ * @param lifted whether this is the part that the exceptions lift
  */
 public record Applied<P extends Policy>(
     P policy, List<CompiledPolicyException> exceptions, boolean lifted) {
@@ -33,7 +33,7 @@ public record Applied<P extends Policy>(
   }
 
   /** Whether this part of the policy is the one that applies to the image. */
-  public boolean covers(ImageReference image) {
+  public boolean appliesTo(ImageReference image) {
     return lifted == exceptionFor(image).isPresent();
   }
 
@@ -41,20 +41,21 @@ public record Applied<P extends Policy>(
    * The same for an image as it is written. No exception can name one that is not a valid
    * reference.
    */
-  public boolean covers(String image) {
-    return coversEveryImage() || ImageReference.tryParse(image).map(this::covers).orElse(!lifted);
+  public boolean appliesTo(String image) {
+    return appliesToEveryImage()
+        || ImageReference.tryParse(image).map(this::appliesTo).orElse(!lifted);
   }
 
-  public boolean coversEveryImage() {
+  public boolean appliesToEveryImage() {
     return lifted
-        ? exceptions.stream().anyMatch(CompiledPolicyException::coversEveryImage)
+        ? exceptions.stream().anyMatch(CompiledPolicyException::appliesToEveryImage)
         : exceptions.isEmpty();
   }
 
-  /** The first exception that covers the image. */
+  /** The first exception that applies to the image. */
   public Optional<CompiledPolicyException> exceptionFor(ImageReference image) {
     for (CompiledPolicyException exception : exceptions) {
-      if (exception.covers(image)) {
+      if (exception.appliesTo(image)) {
         return Optional.of(exception);
       }
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * The policies that select one pod, in order, with the exceptions that select it applied to them.
  */
 public final class AppliedPolicies {
-  public static final AppliedPolicies NONE = new AppliedPolicies(Policies.NONE, Instant.EPOCH);
+  public static final AppliedPolicies NONE = new AppliedPolicies(List.of(), Instant.EPOCH);
 
   private final List<Applied<?>> enforced = new ArrayList<>();
   private final List<Applied<?>> notEnforced = new ArrayList<>();
@@ -25,31 +25,31 @@ public final class AppliedPolicies {
   private final Map<String, List<CompiledPolicyException>> expired = new HashMap<>();
 
   /** {@code now} decides which exceptions have expired. */
-  public AppliedPolicies(Policies selecting, Instant now) {
+  public AppliedPolicies(List<Policy> selecting, Instant now) {
     Map<String, List<CompiledPolicyException>> unexpired = new HashMap<>();
-    for (CompiledPolicyException exception : selecting.ofType(CompiledPolicyException.class)) {
-      for (String id : exception.lifts()) {
-        (exception.hasExpired(now) ? expired : unexpired)
-            .computeIfAbsent(id, key -> new ArrayList<>())
-            .add(exception);
+    for (Policy policy : selecting) {
+      if (policy instanceof CompiledPolicyException exception) {
+        for (String id : exception.lifts()) {
+          (exception.hasExpired(now) ? expired : unexpired)
+              .computeIfAbsent(id, key -> new ArrayList<>())
+              .add(exception);
+        }
       }
     }
-    for (Policy policy : selecting.all()) {
+    for (Policy policy : selecting) {
       List<CompiledPolicyException> exceptions =
           unexpired.isEmpty() ? List.of() : unexpired.getOrDefault(policy.id(), List.of());
       if (!exceptions.isEmpty()) {
         notEnforced.add(new Applied<>(policy, exceptions, true));
       }
-      if (exceptions.stream().noneMatch(CompiledPolicyException::coversEveryImage)) {
+      if (exceptions.stream().noneMatch(CompiledPolicyException::appliesToEveryImage)) {
         var rest = new Applied<>(policy, exceptions, false);
         (rest.isEnforced() ? enforced : notEnforced).add(rest);
       }
     }
-    enforced.forEach(
-        applied ->
-            enforcedByClass
-                .computeIfAbsent(applied.policy().getClass(), type -> new ArrayList<>())
-                .add(applied));
+    for (Applied<?> one : enforced) {
+      enforcedByClass.computeIfAbsent(one.policy().getClass(), type -> new ArrayList<>()).add(one);
+    }
   }
 
   public List<Applied<?>> enforced() {
@@ -78,11 +78,9 @@ public final class AppliedPolicies {
    */
   public long stepsForEachImage() {
     long steps = 0;
-    for (Map.Entry<Class<?>, List<Applied<?>>> ofClass : enforcedByClass.entrySet()) {
-      if (ofClass.getKey() != CompiledPolicyException.class) {
-        for (Applied<?> applied : ofClass.getValue()) {
-          steps += 1 + applied.exceptions().size();
-        }
+    for (Applied<?> applied : enforced) {
+      if (!(applied.policy() instanceof CompiledPolicyException)) {
+        steps += 1 + applied.exceptions().size();
       }
     }
     return steps;

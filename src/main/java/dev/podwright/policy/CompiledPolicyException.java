@@ -2,7 +2,6 @@ package dev.podwright.policy;
 
 import dev.podwright.api.PolicyException;
 import dev.podwright.api.PolicyExceptionSpec;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.text.Times;
 import dev.podwright.image.ImagePattern;
@@ -34,11 +33,7 @@ public record CompiledPolicyException(
           PolicyException.class,
           "policyexceptions",
           PolicyExceptionSpec.class,
-          draft -> {
-            rejectEmpty(draft.document().at("/spec/match"), "spec.match", draft.problems());
-            return Optional.of(
-                compile(draft.header(), draft.spec(), draft.compiler(), draft.problems()));
-          });
+          draft -> Optional.of(compile(draft)));
 
   private static final String NO_NODE_SELECTOR =
       "an exception takes no nodeSelector, since any pod can ask for a pool. Select by namespace instead.";
@@ -57,16 +52,15 @@ public record CompiledPolicyException(
   }
 
   /** An empty condition selects every pod, which is never what is meant by writing one. */
-  private static void rejectEmpty(JsonNode condition, String field, List<Problem> problems) {
+  private static void rejectEmpty(JsonNode condition, String field, FieldChecks checks) {
     if (condition.isNull() || (condition.isContainer() && condition.isEmpty())) {
-      problems.add(
-          new Problem(
-              field,
-              "is empty, which would lift the policies more widely than it seems to. Fill it in, or remove it."));
+      checks.problem(
+          field,
+          "is empty, which would lift the policies more widely than it seems to. Fill it in, or remove it.");
     } else if (!isSelectorWithACondition(condition)) {
       condition
           .properties()
-          .forEach(part -> rejectEmpty(part.getValue(), field + "." + part.getKey(), problems));
+          .forEach(part -> rejectEmpty(part.getValue(), field + "." + part.getKey(), checks));
     }
   }
 
@@ -82,64 +76,54 @@ public record CompiledPolicyException(
     return expiresAt.filter(end -> !now.isBefore(end)).isPresent();
   }
 
-  public boolean coversEveryImage() {
+  public boolean appliesToEveryImage() {
     return images.isEmpty();
   }
 
-  public boolean covers(ImageReference image) {
-    return images.isEmpty() || images.stream().anyMatch(pattern -> pattern.matches(image));
+  public boolean appliesTo(ImageReference image) {
+    return images.isEmpty() || ImagePattern.firstMatch(images, image).isPresent();
   }
 
-  private static CompiledPolicyException compile(
-      Header header, PolicyExceptionSpec spec, PolicyCompiler compiler, List<Problem> problems) {
-    FieldChecks.rejectNodeSelector(spec, NO_NODE_SELECTOR, problems);
+  private static CompiledPolicyException compile(PolicyDraft<PolicyExceptionSpec> draft) {
+    PolicyExceptionSpec spec = draft.spec();
+    FieldChecks checks = draft.checks();
+    rejectEmpty(draft.document().at("/spec/match"), "spec.match", checks);
+    checks.rejectNodeSelector(spec, NO_NODE_SELECTOR);
     if (spec.reason().isBlank()) {
-      problems.add(new Problem("spec.reason", "is empty. Say why the exception is granted."));
+      checks.problem("spec.reason", "is empty. Say why the exception is granted.");
     }
     List<String> lifts =
         FieldChecks.each(
             spec.policies(),
             "spec.policies",
             (policy, field) -> {
-              FieldChecks.Name.POLICY.check(policy.name(), field + ".name", problems);
-              Optional<PolicyType<?>> type =
-                  compiler
-                      .type(policy.kind())
-                      .filter(found -> found.has(PolicyType.Trait.EXCEPTABLE));
-              if (type.isEmpty()) {
-                problems.add(
-                    new Problem(
-                        field + ".kind",
-                        Text.quote(policy.kind())
-                            + " is not a known value. "
-                            + Text.suggest(policy.kind(), exceptableKinds(compiler.types()))));
-              } else if (spec.images() != null
-                  && !type.get().has(PolicyType.Trait.EXCEPTABLE_BY_IMAGE)) {
-                problems.add(
-                    new Problem(
-                        field + ".kind",
-                        "cannot be narrowed by images, as it comes before they are known. Give it an exception of its own."));
-              }
+              checks.name(policy.name(), field + ".name", FieldChecks.Name.POLICY);
+              checkKind(policy.kind(), field + ".kind", draft);
               return Optional.of(policy.kind() + "/" + policy.name());
             });
+    List<ImagePattern> images =
+        FieldChecks.each(spec.images(), "spec.images", checks::imagePattern);
+    Optional<Instant> expiresAt = Optional.ofNullable(spec.expiresAt()).flatMap(Times::parse);
+    if (spec.expiresAt() != null && expiresAt.isEmpty()) {
+      checks.problem(
+          "spec.expiresAt", Text.quote(spec.expiresAt()) + " is not a time. " + Times.FORM);
+    }
+    Set<String> ids = Collections.unmodifiableSet(new LinkedHashSet<>(lifts));
     return new CompiledPolicyException(
-        header,
-        Collections.unmodifiableSet(new LinkedHashSet<>(lifts)),
-        FieldChecks.each(
-            spec.images(),
-            "spec.images",
-            (text, field) -> FieldChecks.imagePattern(text, field, problems)),
-        spec.reason().strip(),
-        Optional.ofNullable(spec.expiresAt())
-            .flatMap(
-                text -> {
-                  Optional<Instant> time = Times.parse(text);
-                  if (time.isEmpty()) {
-                    problems.add(
-                        new Problem(
-                            "spec.expiresAt", Text.quote(text) + " is not a time. " + Times.FORM));
-                  }
-                  return time;
-                }));
+        draft.header(), ids, images, spec.reason().strip(), expiresAt);
+  }
+
+  private static void checkKind(String kind, String field, PolicyDraft<PolicyExceptionSpec> draft) {
+    FieldChecks checks = draft.checks();
+    List<String> known = exceptableKinds(draft.compiler().types());
+    if (!known.contains(kind)) {
+      checks.problem(
+          field, Text.quote(kind) + " is not a known value. " + Text.suggest(kind, known));
+    } else if (draft.spec().images() != null
+        && !draft.compiler().type(kind).orElseThrow().has(PolicyType.Trait.EXCEPTABLE_BY_IMAGE)) {
+      checks.problem(
+          field,
+          "cannot be narrowed by images, as it comes before they are known. Give it an exception of its own.");
+    }
   }
 }

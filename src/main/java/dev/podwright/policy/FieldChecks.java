@@ -16,13 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Checks on fields that several policy kinds have. */
-public final class FieldChecks {
+/** Collects the mistakes in one policy, and has the checks on fields that several kinds have. */
+public record FieldChecks(List<Problem> problems) {
   /** The forms that a name can take. */
   public enum Name {
     POLICY(
@@ -45,22 +44,27 @@ public final class FieldChecks {
         "a label value: at most 63 letters, digits, '_', '.' and '-'");
 
     private final Pattern pattern;
-    private final String form;
+    private final String description;
 
-    Name(String regex, String form) {
+    Name(String regex, String description) {
       this.pattern = Pattern.compile(regex);
-      this.form = form;
-    }
-
-    public void check(String name, String field, List<Problem> problems) {
-      if (!pattern.matcher(name).matches()) {
-        problems.add(
-            new Problem(field, Text.quote(name) + " is not valid here. Write " + form + "."));
-      }
+      this.description = description;
     }
   }
 
-  private FieldChecks() {}
+  public FieldChecks() {
+    this(new ArrayList<>());
+  }
+
+  public void problem(String field, String message) {
+    problems.add(new Problem(field, message));
+  }
+
+  public void name(String name, String field, Name form) {
+    if (!form.pattern.matcher(name).matches()) {
+      problem(field, Text.quote(name) + " is not valid here. Write " + form.description + ".");
+    }
+  }
 
   /** Converts each item, given its field path, and keeps those that convert. */
   public static <T, R> List<R> each(
@@ -72,116 +76,105 @@ public final class FieldChecks {
     return List.copyOf(results);
   }
 
-  public static List<String> names(
-      @Nullable List<String> names, String field, Name form, List<Problem> problems) {
+  public List<String> names(@Nullable List<String> names, String field, Name form) {
     return each(
         names,
         field,
         (name, at) -> {
-          form.check(name, at, problems);
+          name(name, at, form);
           return Optional.of(name);
         });
   }
 
-  public static void checkMatch(@Nullable Match match, String field, List<Problem> problems) {
+  public void checkMatch(@Nullable Match match, String field) {
     if (match != null) {
-      names(match.namespaces(), field + ".namespaces", Name.LABEL_GLOB, problems);
-      checkSelector(match.namespaceSelector(), field + ".namespaceSelector", problems);
-      checkSelector(match.podSelector(), field + ".podSelector", problems);
-      checkLabels(match.nodeSelector(), field + ".nodeSelector", problems);
+      names(match.namespaces(), field + ".namespaces", Name.LABEL_GLOB);
+      checkSelector(match.namespaceSelector(), field + ".namespaceSelector");
+      checkSelector(match.podSelector(), field + ".podSelector");
+      checkLabels(match.nodeSelector(), field + ".nodeSelector");
     }
   }
 
-  private static void checkSelector(
-      @Nullable LabelSelector selector, String field, List<Problem> problems) {
+  private void checkSelector(@Nullable LabelSelector selector, String field) {
     if (selector == null) {
       return;
     }
-    checkLabels(selector.matchLabels(), field + ".matchLabels", problems);
+    checkLabels(selector.matchLabels(), field + ".matchLabels");
     each(
         selector.matchExpressions(),
         field + ".matchExpressions",
         (requirement, at) -> {
-          Name.LABEL_KEY.check(requirement.key(), at + ".key", problems);
+          name(requirement.key(), at + ".key", Name.LABEL_KEY);
           boolean hasValues =
-              !names(requirement.values(), at + ".values", Name.LABEL_VALUE, problems).isEmpty();
+              !names(requirement.values(), at + ".values", Name.LABEL_VALUE).isEmpty();
           boolean takesValues =
               switch (requirement.operator()) {
                 case In, NotIn -> true;
                 case Exists, DoesNotExist -> false;
               };
           if (hasValues != takesValues) {
-            problems.add(
-                new Problem(
-                    at + ".values",
-                    requirement.operator()
-                        + (takesValues
-                            ? " needs values. List at least one."
-                            : " takes no values. Remove them.")));
+            problem(
+                at + ".values",
+                requirement.operator()
+                    + (takesValues
+                        ? " needs values. List at least one."
+                        : " takes no values. Remove them."));
           }
           return Optional.empty();
         });
   }
 
-  public static void checkLabels(
-      @Nullable Map<String, String> labels, String field, List<Problem> problems) {
+  public void checkLabels(@Nullable Map<String, String> labels, String field) {
     if (labels != null) {
       labels.forEach(
           (key, value) -> {
-            Name.LABEL_KEY.check(key, field + "." + key, problems);
-            Name.LABEL_VALUE.check(value, field + "." + key, problems);
+            name(key, field + "." + key, Name.LABEL_KEY);
+            name(value, field + "." + key, Name.LABEL_VALUE);
           });
     }
   }
 
-  public static void rejectNodeSelector(PolicySpec spec, String why, List<Problem> problems) {
-    BiConsumer<@Nullable Match, String> reject =
-        (match, field) -> {
-          if (match != null && match.nodeSelector() != null) {
-            problems.add(new Problem(field + ".nodeSelector", why));
-          }
-        };
-    reject.accept(spec.match(), "spec.match");
-    reject.accept(spec.exclude(), "spec.exclude");
+  public void rejectNodeSelector(PolicySpec spec, String why) {
+    if (spec.match() != null && spec.match().nodeSelector() != null) {
+      problem("spec.match.nodeSelector", why);
+    }
+    if (spec.exclude() != null && spec.exclude().nodeSelector() != null) {
+      problem("spec.exclude.nodeSelector", why);
+    }
   }
 
-  public static Optional<ImageReference> image(String text, String field, List<Problem> problems) {
+  public Optional<ImageReference> image(String text, String field) {
     try {
       return Optional.of(ImageReference.parse(text));
     } catch (InvalidReferenceException e) {
-      problems.add(
-          new Problem(
-              field,
-              Text.quote(text)
-                  + " is not an image reference: "
-                  + e.reason()
-                  + ". Write it as registry/repository:tag."));
+      problem(
+          field,
+          Text.quote(text)
+              + " is not an image reference: "
+              + e.reason()
+              + ". Write it as registry/repository:tag.");
       return Optional.empty();
     }
   }
 
-  public static Optional<ImagePattern> imagePattern(
-      String text, String field, List<Problem> problems) {
+  public Optional<ImagePattern> imagePattern(String text, String field) {
     try {
       return Optional.of(ImagePattern.parse(text));
     } catch (InvalidReferenceException e) {
-      problems.add(
-          new Problem(
-              field,
-              Text.quote(text)
-                  + " matches no image: "
-                  + e.reason()
-                  + ". Write a registry and whole path segments, such as mcr.microsoft.com/oss."));
+      problem(
+          field,
+          Text.quote(text)
+              + " matches no image: "
+              + e.reason()
+              + ". Write a registry and whole path segments, such as mcr.microsoft.com/oss.");
       return Optional.empty();
     }
   }
 
-  public static Duration duration(
-      @Nullable String text, Duration unset, String field, List<Problem> problems) {
+  public Duration duration(@Nullable String text, Duration unset, String field) {
     Optional<Duration> length = text == null ? Optional.of(unset) : Durations.parse(text);
     if (text != null && length.isEmpty()) {
-      problems.add(
-          new Problem(field, Text.quote(text) + " is not a length of time. " + Durations.FORM));
+      problem(field, Text.quote(text) + " is not a length of time. " + Durations.FORM);
     }
     return length.orElse(unset);
   }

@@ -13,7 +13,6 @@ import tools.jackson.databind.JsonNode;
  */
 @FunctionalInterface
 public interface NamespacedPolicies {
-  NamespacedPolicies NONE = (namespace, lookUp) -> List.of();
 
   /** So many of a namespace's are in force: the oldest. */
   int MAX_IN_NAMESPACE = 10;

@@ -1,9 +1,10 @@
 package dev.podwright.policy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.validation.RecordValidator;
 import dev.podwright.k8s.PodField;
 import dev.podwright.k8s.Quantities;
@@ -48,41 +49,38 @@ public final class PartialPodValidator {
 
   private PartialPodValidator() {}
 
-  public static void check(JsonNode pod, String at, List<Problem> problems) {
+  public static void check(JsonNode pod, String at, FieldChecks checks) {
     if (pod.toString().length() > MAX_CHARS) {
-      problems.add(
-          new Problem(at, "is longer than " + MAX_CHARS + " characters as JSON. Keep it to that."));
+      checks.problem(at, "is longer than " + MAX_CHARS + " characters as JSON. Keep it to that.");
       return;
     }
-    RecordValidator.rejectUnknownFields(pod, List.of("metadata", "spec"), at, problems);
+    RecordValidator.rejectUnknownFields(pod, List.of("metadata", "spec"), at, checks.problems());
     if (pod.hasNonNull("metadata")) {
-      RecordValidator.read(pod.get("metadata"), Metadata.class, at + ".metadata", problems)
-          .ifPresent(
-              metadata -> {
-                FieldChecks.checkLabels(metadata.labels(), at + ".metadata.labels", problems);
-                pod.path("metadata")
-                    .path("annotations")
-                    .propertyNames()
-                    .forEach(
-                        key -> {
-                          String field = at + ".metadata.annotations." + key;
-                          FieldChecks.Name.LABEL_KEY.check(key, field, problems);
-                          if (Annotations.RECORDS.contains(key)) {
-                            problems.add(new Problem(field, "is written by Podwright. Remove it."));
-                          }
-                        });
-              });
+      RecordValidator.read(pod.get("metadata"), Metadata.class, at + ".metadata", checks.problems())
+          .ifPresent(metadata -> checkMetadata(metadata, at + ".metadata", checks));
     }
-    check(pod.path("spec"), PodSpec.class, at + ".spec", problems);
+    check(pod.path("spec"), PodSpec.class, at + ".spec", checks);
     REFUSED.forEach(
         (field, why) -> {
           if (pod.path("spec").has(field)) {
-            problems.add(new Problem(at + ".spec." + field, why));
+            checks.problem(at + ".spec." + field, why);
           }
         });
   }
 
-  private static void check(JsonNode node, Type type, String at, List<Problem> problems) {
+  private static void checkMetadata(Metadata metadata, String at, FieldChecks checks) {
+    checks.checkLabels(metadata.labels(), at + ".labels");
+    for (String key :
+        requireNonNullElse(metadata.annotations(), Map.<String, String>of()).keySet()) {
+      String field = at + ".annotations." + key;
+      checks.name(key, field, FieldChecks.Name.LABEL_KEY);
+      if (Annotations.RECORDS.contains(key)) {
+        checks.problem(field, "is written by Podwright. Remove it.");
+      }
+    }
+  }
+
+  private static void check(JsonNode node, Type type, String at, FieldChecks checks) {
     if (Json.isUnset(node)) {
       return;
     }
@@ -91,29 +89,23 @@ public final class PartialPodValidator {
         && node.isArray()) {
       Set<String> keys = new HashSet<>();
       for (int i = 0; i < node.size(); i++) {
-        check(node.get(i), generic.getActualTypeArguments()[0], at + "[" + i + "]", problems);
         String item = at + "[" + i + "]";
+        check(node.get(i), generic.getActualTypeArguments()[0], item, checks);
         checkItem(at.substring(at.lastIndexOf('.') + 1), node.get(i), keys)
-            .ifPresent(why -> problems.add(new Problem(item, why)));
+            .ifPresent(why -> checks.problem(item, why));
       }
     } else if (type instanceof ParameterizedType generic
         && generic.getRawType().equals(Map.class)
         && node.isObject()) {
-      node.properties()
-          .forEach(
-              entry ->
-                  check(
-                      entry.getValue(),
-                      generic.getActualTypeArguments()[1],
-                      at + "." + entry.getKey(),
-                      problems));
+      Type values = generic.getActualTypeArguments()[1];
+      node.forEachEntry((key, value) -> check(value, values, at + "." + key, checks));
     } else if (type.equals(Quantity.class)) {
       if (Quantities.parse(node).isEmpty()) {
-        problems.add(new Problem(at, "must be a quantity, such as 500m or 2Gi."));
+        checks.problem(at, "must be a quantity, such as 500m or 2Gi.");
       }
     } else if (type.equals(IntOrString.class) || type.equals(Long.class)) {
       if (!node.isIntegralNumber() && (type.equals(Long.class) || !node.isString())) {
-        problems.add(new Problem(at, "must be a whole number, without quotes or a unit."));
+        checks.problem(at, "must be a whole number, without quotes or a unit.");
       }
     } else if (type instanceof Class<?> model
         && model.getName().startsWith("io.fabric8")
@@ -125,11 +117,11 @@ public final class PartialPodValidator {
           fields.put(property.value(), field.getGenericType());
         }
       }
-      RecordValidator.rejectUnknownFields(node, fields.keySet(), at, problems);
+      RecordValidator.rejectUnknownFields(node, fields.keySet(), at, checks.problems());
       fields.forEach(
-          (name, fieldType) -> check(node.path(name), fieldType, at + "." + name, problems));
+          (name, fieldType) -> check(node.path(name), fieldType, at + "." + name, checks));
     } else {
-      RecordValidator.checkType(node, type, at, problems);
+      RecordValidator.checkType(node, type, at, checks.problems());
     }
   }
 

@@ -4,7 +4,6 @@ import dev.podwright.api.Mode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -20,7 +19,7 @@ public final class Policies {
           .thenComparing(Policy::name)
           .thenComparing(Policy::id);
 
-  public static final Policies NONE = new Policies(List.of());
+  public static final Policies NONE = of(List.of());
 
   private final List<Policy> all;
   private final NamespacedPolicies namespaced;
@@ -31,10 +30,6 @@ public final class Policies {
 
   private volatile @Nullable Policies enforced;
   private volatile @Nullable Map<String, String> messages;
-
-  private Policies(List<Policy> sorted) {
-    this(sorted, NamespacedPolicies.NONE);
-  }
 
   private Policies(List<Policy> sorted, NamespacedPolicies namespaced) {
     this.all = sorted;
@@ -79,9 +74,7 @@ public final class Policies {
   public Policies inEnforceMode() {
     Policies known = enforced;
     if (known == null) {
-      known =
-          new Policies(
-              all.stream().filter(policy -> policy.header().mode() == Mode.Enforce).toList());
+      known = of(all.stream().filter(policy -> policy.header().mode() == Mode.Enforce).toList());
       enforced = known;
     }
     return known;
@@ -105,8 +98,8 @@ public final class Policies {
     return all.stream().map(Policy::id).collect(Collectors.toSet());
   }
 
-  /** Those of the platform's that apply to a pod in a namespace. */
-  Policies selecting(SelectionTarget pod) {
+  /** Those of the platform's that select a pod, in a new list. */
+  List<Policy> selecting(SelectionTarget pod) {
     PolicyIndex known = index;
     if (known == null) {
       known = new PolicyIndex(all);
@@ -119,7 +112,7 @@ public final class Policies {
         selecting.add(all.get(i));
       }
     }
-    return new Policies(Collections.unmodifiableList(selecting));
+    return selecting;
   }
 
   public <P extends Policy> List<P> ofType(Class<P> type) {

@@ -15,16 +15,16 @@ public record PoliciesInNamespace(Policies platform, List<Policy> own) {
         .toList();
   }
 
-  /** Those that apply to a pod. */
-  public Policies selecting(SelectionTarget pod) {
-    Policies selecting = platform.selecting(pod);
-    return own.isEmpty()
-        ? selecting
-        : Policies.of(
-            Stream.concat(
-                    selecting.all().stream(),
-                    own.stream().filter(policy -> policy.header().selector().selects(pod)))
-                .toList());
+  /** Those that select a pod, in order, in a new list. */
+  public List<Policy> selecting(SelectionTarget pod) {
+    List<Policy> selecting = platform.selecting(pod);
+    if (!own.isEmpty()) {
+      own.stream()
+          .filter(policy -> policy.header().selector().selects(pod))
+          .forEach(selecting::add);
+      selecting.sort(Policies.ORDER);
+    }
+    return selecting;
   }
 
   public PoliciesInNamespace inEnforceMode() {

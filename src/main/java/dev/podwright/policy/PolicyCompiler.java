@@ -15,8 +15,16 @@ import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
-/** Decides whether a policy is valid: in a file, on being saved, or in the cluster. */
-public final class PolicyCompiler {
+/**
+ * Decides whether a policy is valid: in a file, on being saved, or in the cluster.
+ *
+ * @param types the kinds that it knows
+ */
+public record PolicyCompiler(
+    List<PolicyType<?>> types,
+    ScriptSyntax scriptSyntax,
+    boolean enforcesAll,
+    boolean allowsOnNodes) {
   private static final List<String> TOP_FIELDS =
       List.of("apiVersion", "kind", "metadata", "spec", "status");
   private static final List<String> METADATA_FIELDS =
@@ -44,31 +52,18 @@ public final class PolicyCompiler {
    */
   public record Result(Optional<Policy> policy, List<Problem> problems, List<Problem> warnings) {}
 
-  private final List<PolicyType<?>> types;
-  private final ScriptSyntax syntax;
-  private final boolean enforcesAll;
-  private final boolean allowsOnNodes;
-
   public PolicyCompiler(List<PolicyType<?>> types, ScriptSyntax syntax) {
     this(types, syntax, false, true);
   }
 
-  private PolicyCompiler(
-      List<PolicyType<?>> types, ScriptSyntax syntax, boolean enforcesAll, boolean allowsOnNodes) {
-    this.allowsOnNodes = allowsOnNodes;
-    this.types = types;
-    this.syntax = syntax;
-    this.enforcesAll = enforcesAll;
-  }
-
   /** One that reads every policy's mode as Enforce. */
   public PolicyCompiler enforcingAll() {
-    return new PolicyCompiler(types, syntax, true, allowsOnNodes);
+    return new PolicyCompiler(types, scriptSyntax, true, allowsOnNodes);
   }
 
   /** One for an installation whose chart value {@code hooks.onNodes} is this. */
   public PolicyCompiler allowingOnNodes(boolean allows) {
-    return new PolicyCompiler(types, syntax, enforcesAll, allows);
+    return new PolicyCompiler(types, scriptSyntax, enforcesAll, allows);
   }
 
   /** One for specs whose scripts have been checked before. It never waits for a shell. */
@@ -76,44 +71,30 @@ public final class PolicyCompiler {
     return new PolicyCompiler(types, ScriptSyntax.UNCHECKED, enforcesAll, allowsOnNodes);
   }
 
-  public boolean allowsOnNodes() {
-    return allowsOnNodes;
-  }
-
-  /** The kinds that it knows. */
-  public List<PolicyType<?>> types() {
-    return types;
-  }
-
   public Optional<PolicyType<?>> type(String kind) {
     return types.stream().filter(type -> type.kind().equals(kind)).findFirst();
   }
 
-  public ScriptSyntax scriptSyntax() {
-    return syntax;
-  }
-
   public Result compile(JsonNode document) {
-    List<Problem> problems = new ArrayList<>();
-    RecordValidator.rejectUnknownFields(document, TOP_FIELDS, "", problems);
+    var checks = new FieldChecks();
+    RecordValidator.rejectUnknownFields(document, TOP_FIELDS, "", checks.problems());
     RecordValidator.rejectUnknownFields(
-        document.path("metadata"), METADATA_FIELDS, "metadata", problems);
+        document.path("metadata"), METADATA_FIELDS, "metadata", checks.problems());
     if (!Json.text(document, "apiVersion").equals(Api.API_VERSION)) {
-      problems.add(new Problem("apiVersion", "must be " + Api.API_VERSION + "."));
+      checks.problem("apiVersion", "must be " + Api.API_VERSION + ".");
     }
     String name = Json.text(document, "metadata", "name");
     if (name.isEmpty()) {
-      problems.add(
-          new Problem("metadata.name", "is required. Give the policy a name, as a string."));
+      checks.problem("metadata.name", "is required. Give the policy a name, as a string.");
     } else {
-      FieldChecks.Name.POLICY.check(name, "metadata.name", problems);
+      checks.name(name, "metadata.name", FieldChecks.Name.POLICY);
     }
-    return finish(document, problems);
+    return finish(document, checks);
   }
 
   /** For an object from an API server, which has checked everything but the spec. */
   public Result compileSaved(JsonNode object) {
-    return finish(object, new ArrayList<>());
+    return finish(object, new FieldChecks());
   }
 
   /**
@@ -122,15 +103,15 @@ public final class PolicyCompiler {
    */
   public Optional<Policy> compileReadablePart(JsonNode object) {
     return type(Json.text(object, "kind"))
-        .flatMap(type -> new ReadablePart(this, type, object).compile());
+        .flatMap(type -> new ReadablePart<>(this, type, object).compile());
   }
 
-  private Result finish(JsonNode document, List<Problem> problems) {
+  private Result finish(JsonNode document, FieldChecks checks) {
     String name = Json.text(document, "metadata", "name");
     Optional<Policy> policy =
-        typeOf(document, problems).flatMap(type -> compileSpec(type, name, document, problems));
-    if (policy.isEmpty() || !problems.isEmpty()) {
-      return new Result(Optional.empty(), List.copyOf(problems), List.of());
+        typeOf(document, checks).flatMap(type -> compileSpec(type, name, document, checks));
+    if (policy.isEmpty() || !checks.problems().isEmpty()) {
+      return new Result(Optional.empty(), List.copyOf(checks.problems()), List.of());
     }
     List<Problem> warnings = new ArrayList<>(policy.get().warnings());
     if (isEmptyList(document.at("/spec/match/namespaces"))) {
@@ -150,50 +131,46 @@ public final class PolicyCompiler {
     return !field.isMissingNode() && field.isEmpty();
   }
 
-  private Optional<PolicyType<?>> typeOf(JsonNode document, List<Problem> problems) {
+  private Optional<PolicyType<?>> typeOf(JsonNode document, FieldChecks checks) {
     String written = Json.text(document, "kind");
     Optional<PolicyType<?>> type = type(written);
     if (type.isEmpty()) {
       List<String> kinds = types.stream().map(PolicyType::kind).toList();
-      problems.add(
-          new Problem(
-              "kind",
-              Text.quote(written) + " is not a policy kind. " + Text.suggest(written, kinds)));
+      checks.problem(
+          "kind", Text.quote(written) + " is not a policy kind. " + Text.suggest(written, kinds));
     }
     return type;
   }
 
   private <S> Optional<Policy> compileSpec(
-      PolicyType<S> type, String name, JsonNode document, List<Problem> problems) {
+      PolicyType<S> type, String name, JsonNode document, FieldChecks checks) {
     JsonNode node = document.path("spec");
     if (Json.isUnset(node)) {
-      problems.add(new Problem("spec", "is required. Add it."));
+      checks.problem("spec", "is required. Add it.");
       return Optional.empty();
     }
     boolean isNamespaced = type.has(PolicyType.Trait.NAMESPACED);
     String namespace = isNamespaced ? Json.text(document, "metadata", "namespace") : "";
     if (isNamespaced) {
       if (namespace.isEmpty()) {
-        problems.add(
-            new Problem("metadata.namespace", "is required. Name the namespace that it is for."));
+        checks.problem("metadata.namespace", "is required. Name the namespace that it is for.");
       }
       Optional<Problem> tooLarge = NamespacedPolicies.tooLarge(node);
       if (tooLarge.isPresent()) {
-        problems.add(tooLarge.get());
+        checks.problems().add(tooLarge.get());
         return Optional.empty();
       }
     }
-    return RecordValidator.read(node, type.specType(), "spec", problems)
+    return RecordValidator.read(node, type.specType(), "spec", checks.problems())
         .flatMap(
             spec -> {
               Policy.Header header =
                   spec instanceof PolicySpec onPods
-                      ? header(
-                          type, namespace, name, onPods, document.at("/spec/exclude"), problems)
+                      ? header(type, namespace, name, onPods, document.at("/spec/exclude"), checks)
                       : new Policy.Header(
                           type, namespace, name, Mode.Enforce, 0, new PodSelector(null, null), "");
               return type.compiler()
-                  .compile(new PolicyDraft<>(header, spec, document, this, problems));
+                  .compile(new PolicyDraft<>(header, spec, document, this, checks));
             });
   }
 
@@ -203,9 +180,9 @@ public final class PolicyCompiler {
       String name,
       PolicySpec spec,
       JsonNode exclude,
-      List<Problem> problems) {
-    FieldChecks.checkMatch(spec.match(), "spec.match", problems);
-    FieldChecks.checkMatch(spec.exclude(), "spec.exclude", problems);
+      FieldChecks checks) {
+    checks.checkMatch(spec.match(), "spec.match");
+    checks.checkMatch(spec.exclude(), "spec.exclude");
     // To exclude no namespaces must not mean all of them. Only for an exception is that the
     // narrower reading.
     boolean excludesNothing =

@@ -1,7 +1,5 @@
 package dev.podwright.policy;
 
-import dev.podwright.base.text.Problem;
-import java.util.List;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -9,15 +7,7 @@ import tools.jackson.databind.JsonNode;
  *
  * @param document the whole object, as it was written
  * @param compiler for checks that depend on the other kinds, or on a shell
- * @param problems collects its mistakes
+ * @param checks collects its mistakes
  */
 public record PolicyDraft<S>(
-    Policy.Header header,
-    S spec,
-    JsonNode document,
-    PolicyCompiler compiler,
-    List<Problem> problems) {
-  public void problem(String field, String message) {
-    problems.add(new Problem(field, message));
-  }
-}
+    Policy.Header header, S spec, JsonNode document, PolicyCompiler compiler, FieldChecks checks) {}

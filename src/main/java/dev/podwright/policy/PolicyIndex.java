@@ -103,13 +103,10 @@ final class PolicyIndex {
       return found;
     }
     add(found, By.NAMESPACE, namespace, "");
-    prefixLengths.forEach(
-        length ->
-            add(
-                found,
-                By.NAMESPACE_PREFIX,
-                namespace.substring(0, Math.min(length, namespace.length())),
-                ""));
+    for (int length : prefixLengths) {
+      String prefix = namespace.substring(0, Math.min(length, namespace.length()));
+      add(found, By.NAMESPACE_PREFIX, prefix, "");
+    }
     pod.labels().forEach((key, value) -> add(found, By.POD_LABEL, key, value));
     nodeLabels.forEach(
         key ->

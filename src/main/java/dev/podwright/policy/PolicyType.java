@@ -51,7 +51,7 @@ public record PolicyType<S>(
   /** Checks what the spec's types cannot express. */
   @FunctionalInterface
   public interface Compiler<S> {
-    /** Adds each mistake to the draft's problems. The result is used only when there are none. */
+    /** Adds each mistake to the draft's checks. The result is used only when there are none. */
     Optional<? extends Policy> compile(PolicyDraft<S> draft);
   }
 

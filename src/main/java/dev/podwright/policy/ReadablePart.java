@@ -3,11 +3,8 @@ package dev.podwright.policy;
 import dev.podwright.api.Match;
 import dev.podwright.api.Mode;
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.validation.RecordValidator;
 import dev.podwright.k8s.Meta;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
@@ -17,7 +14,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Makes what can be enforced of a policy that does not compile. Every doubt is resolved towards
  * refusing more.
  */
-record ReadablePart(PolicyCompiler compiler, PolicyType<?> type, JsonNode object) {
+record ReadablePart<S>(PolicyCompiler compiler, PolicyType<S> type, JsonNode object) {
   Optional<Policy> compile() {
     JsonNode spec = object.path("spec");
     return type.restrictions()
@@ -32,21 +29,13 @@ record ReadablePart(PolicyCompiler compiler, PolicyType<?> type, JsonNode object
             });
   }
 
-  private Optional<Policy> compileOwnFields(Policy.Header header, ObjectNode spec) {
-    return compileOwnFields(type, header, spec);
-  }
-
-  private <S> Optional<Policy> compileOwnFields(
-      PolicyType<S> typed, Policy.Header header, ObjectNode fields) {
-    List<Problem> problems = new ArrayList<>();
+  private Optional<Policy> compileOwnFields(Policy.Header header, ObjectNode fields) {
+    var checks = new FieldChecks();
     JsonNode document = Json.object().set("spec", fields);
-    return RecordValidator.read(fields, typed.specType(), "spec", problems)
-        .<Policy>flatMap(
-            spec ->
-                typed
-                    .compiler()
-                    .compile(new PolicyDraft<>(header, spec, document, compiler, problems)))
-        .filter(policy -> problems.isEmpty());
+    return RecordValidator.read(fields, type.specType(), "spec", checks.problems())
+        .map(spec -> new PolicyDraft<>(header, spec, document, compiler, checks))
+        .<Policy>flatMap(type.compiler()::compile)
+        .filter(policy -> checks.problems().isEmpty());
   }
 
   /**
@@ -80,9 +69,9 @@ record ReadablePart(PolicyCompiler compiler, PolicyType<?> type, JsonNode object
 
   /** A pod can avoid a nodeSelector, so a policy that restricts takes none. */
   private static Optional<Match> read(JsonNode node) {
-    List<Problem> problems = new ArrayList<>();
-    Optional<Match> match = RecordValidator.read(node, Match.class, "", problems);
-    match.ifPresent(found -> FieldChecks.checkMatch(found, "", problems));
-    return match.filter(found -> problems.isEmpty() && found.nodeSelector() == null);
+    var checks = new FieldChecks();
+    Optional<Match> match = RecordValidator.read(node, Match.class, "", checks.problems());
+    match.ifPresent(found -> checks.checkMatch(found, ""));
+    return match.filter(found -> checks.problems().isEmpty() && found.nodeSelector() == null);
   }
 }

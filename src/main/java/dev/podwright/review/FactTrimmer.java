@@ -49,14 +49,11 @@ final class FactTrimmer {
     if (Resource.PODS.describes(object)) {
       object.set("spec", NodeHooks.partOf(object));
     } else if (WorkloadKinds.JOB_SET.resource().describes(object)) {
-      object
-          .at("/spec/replicatedJobs")
-          .forEach(
-              job -> {
-                if (job.get("template") instanceof ObjectNode template) {
-                  template.retain("metadata");
-                }
-              });
+      for (JsonNode job : object.at("/spec/replicatedJobs")) {
+        if (job.get("template") instanceof ObjectNode template) {
+          template.retain("metadata");
+        }
+      }
     } else if (WorkloadKinds.TRAIN_JOB.resource().describes(object)) {
       Edits.objectAt(Edits.objectAt(object, "spec").retain("runtimeRef", "trainer"), "trainer")
           .retain("image");

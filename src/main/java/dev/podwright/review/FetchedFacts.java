@@ -57,15 +57,9 @@ public final class FetchedFacts implements ClusterFacts {
     return object(new Question.StoredObject(Resource.NAMESPACES, "", name, ""))
         .thenApply(
             answer ->
-                answer instanceof Answer.Failed
-                    ? answer.withoutValue()
-                    : new Answer.Found<>(
-                        answer
-                            .found()
-                            .map(
-                                namespace ->
-                                    Json.stringMap(namespace.path("metadata").path("labels")))
-                            .orElse(Map.of())));
+                answer instanceof Answer.Missing
+                    ? new Answer.Found<>(Map.of())
+                    : answer.map(found -> Json.stringMap(found.at("/metadata/labels"))));
   }
 
   @Override
@@ -96,14 +90,10 @@ public final class FetchedFacts implements ClusterFacts {
         () ->
             cluster
                 .get(Cluster.path(question.resource(), question.namespace(), question.name()))
+                .thenApply(found -> found.map(object -> FactTrimmer.trim((ObjectNode) object)))
                 .thenApply(
                     found ->
-                        found
-                            .map(
-                                object ->
-                                    FactTrimmer.unlessTooLarge(
-                                        FactTrimmer.trim((ObjectNode) object)))
-                            .orElseGet(Answer.Missing::new)));
+                        found.map(FactTrimmer::unlessTooLarge).orElseGet(Answer.Missing::new)));
   }
 
   private <T> CompletableFuture<Answer<T>> limited(Supplier<CompletableFuture<Answer<T>>> request) {

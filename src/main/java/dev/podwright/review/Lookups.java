@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Answers the engine's questions from whichever sources there are. */
-public final class Lookups {
+public record Lookups(ClusterFacts cluster, ImageFacts images) {
   /** Contacts nothing. */
   public static final Lookups OFFLINE = new Lookups(ClusterFacts.NONE, CannedImages.NONE);
 
@@ -21,21 +21,9 @@ public final class Lookups {
   /** A registry that hangs must leave time to ask its fallbacks. */
   private static final int PROBES_IN_LIMIT = 3;
 
-  private final ClusterFacts cluster;
-  private final ImageFacts images;
-
-  public Lookups(ClusterFacts cluster, ImageFacts images) {
-    this.cluster = cluster;
-    this.images = images;
-  }
-
   /** Asks registries, with the pods' own pull secrets if it can read them. */
   public Lookups(ClusterFacts cluster, RegistryClient registry, Optional<PullSecrets> pullSecrets) {
     this(cluster, new RegistryFacts(registry, pullSecrets));
-  }
-
-  ClusterFacts cluster() {
-    return cluster;
   }
 
   /** Completes when {@code facts} has an answer, which after {@code limit} is a failure. */

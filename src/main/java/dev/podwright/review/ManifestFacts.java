@@ -50,9 +50,7 @@ public final class ManifestFacts implements ClusterFacts {
   }
 
   private Optional<JsonNode> named(Resource resource, String namespace, String name) {
-    return byKind.containsKey(resource.kind())
-        ? all(resource, namespace).filter(object -> Meta.name(object).equals(name)).findFirst()
-        : Optional.empty();
+    return all(resource, namespace).filter(object -> Meta.name(object).equals(name)).findFirst();
   }
 
   private Stream<JsonNode> all(Resource resource, String namespace) {

@@ -80,23 +80,7 @@ public final class PullSecrets {
   private CompletableFuture<Found> load(PullAccess access) {
     // The API server gives a pod its ServiceAccount's secrets only when it names none itself.
     CompletableFuture<List<String>> names =
-        !access.secrets().isEmpty()
-            ? completedFuture(access.secrets())
-            : cluster
-                .get(
-                    Cluster.path(
-                        "api",
-                        "v1",
-                        "namespaces",
-                        access.namespace(),
-                        "serviceaccounts",
-                        access.serviceAccount()))
-                .thenApply(
-                    account ->
-                        account.stream()
-                            .flatMap(found -> found.path("imagePullSecrets").valueStream())
-                            .map(secret -> Json.text(secret, "name"))
-                            .toList());
+        !access.secrets().isEmpty() ? completedFuture(access.secrets()) : secretsOfAccount(access);
     return names
         .thenCompose(
             all ->
@@ -109,6 +93,12 @@ public final class PullSecrets {
                         completedFuture(Found.NONE),
                         (one, other) -> one.thenCombine(other, PullSecrets::join)))
         .exceptionally(PullSecrets::unreadable);
+  }
+
+  private CompletableFuture<List<String>> secretsOfAccount(PullAccess access) {
+    return cluster
+        .get(Cluster.path(PullAccess.SERVICE_ACCOUNTS, access.namespace(), access.serviceAccount()))
+        .thenApply(account -> account.map(PullAccess::secretsIn).orElse(List.of()));
   }
 
   private CompletableFuture<Found> readOne(String namespace, String name) {

@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 
 /** Runs the engine, looks up what it asks, and runs it again, until it has nothing left to ask. */
 public final class Reviewer {
@@ -34,25 +35,21 @@ public final class Reviewer {
 
   private final Engine engine;
   private final Lookups lookups;
-
-  private final WorkloadKinds kinds;
-
   private final Clock clock;
 
   public Reviewer(Pipeline pipeline, WorkloadKinds kinds, Lookups lookups) {
-    this(new Engine(pipeline, kinds), kinds, lookups, Clock.systemUTC());
+    this(new Engine(pipeline, kinds), lookups, Clock.systemUTC());
   }
 
-  private Reviewer(Engine engine, WorkloadKinds kinds, Lookups lookups, Clock clock) {
+  private Reviewer(Engine engine, Lookups lookups, Clock clock) {
     this.engine = engine;
-    this.kinds = kinds;
     this.lookups = lookups;
     this.clock = clock;
   }
 
   /** One for which it is always this time. */
   public Reviewer at(Instant now) {
-    return new Reviewer(engine, kinds, lookups, Clock.fixed(now, ZoneOffset.UTC));
+    return new Reviewer(engine, lookups, Clock.fixed(now, ZoneOffset.UTC));
   }
 
   /** Where it looks up the cluster's objects. */
@@ -61,7 +58,7 @@ public final class Reviewer {
   }
 
   public WorkloadKinds kinds() {
-    return kinds;
+    return engine.kinds();
   }
 
   /**
@@ -74,7 +71,7 @@ public final class Reviewer {
   public CompletableFuture<Decision> review(
       Stage stage, Submission submission, Policies policies, Duration limit, Executor resume) {
     return new ReviewInProgress(
-            stage, submission, policies, System.nanoTime() + limit.toNanos(), resume)
+            facts -> engine.review(stage, submission, policies, facts), limit, resume)
         .next();
   }
 
@@ -92,9 +89,7 @@ public final class Reviewer {
   }
 
   private final class ReviewInProgress {
-    private final Stage stage;
-    private final Submission submission;
-    private final Policies policies;
+    private final Function<Facts, Decision> runEngine;
     private final long deadlineNanos;
     private final Executor resume;
     private final Facts facts =
@@ -105,23 +100,16 @@ public final class Reviewer {
             });
     private final Map<Question<?>, CompletableFuture<Void>> asked = new HashMap<>();
 
-    ReviewInProgress(
-        Stage stage,
-        Submission submission,
-        Policies policies,
-        long deadlineNanos,
-        Executor resume) {
-      this.stage = stage;
-      this.submission = submission;
-      this.policies = policies;
-      this.deadlineNanos = deadlineNanos;
+    ReviewInProgress(Function<Facts, Decision> runEngine, Duration limit, Executor resume) {
+      this.runEngine = runEngine;
+      this.deadlineNanos = System.nanoTime() + limit.toNanos();
       this.resume = resume;
     }
 
     CompletableFuture<Decision> next() {
       try {
         while (true) {
-          Decision decision = engine.review(stage, submission, policies, facts);
+          Decision decision = runEngine.apply(facts);
           if (decision.questions().isEmpty()) {
             return completedFuture(decision);
           }

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.TrainerOverride;
 import dev.podwright.api.TrainerOverrideSpec;
-import dev.podwright.base.text.Problem;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
-import java.util.List;
 import java.util.Optional;
 
 /** A TrainerOverride, ready to apply. An empty {@code image} leaves the choice to the submitter. */
@@ -19,15 +17,15 @@ public record CompiledTrainerOverride(@Override Header header, boolean mpiOnly, 
           TrainerOverride.class,
           "traineroverrides",
           TrainerOverrideSpec.class,
-          draft -> Optional.of(compile(draft.header(), draft.spec(), draft.problems())),
+          draft -> Optional.of(compile(draft.header(), draft.spec(), draft.checks())),
           PolicyType.Trait.EXCEPTABLE,
           PolicyType.Trait.CHANGES_IMAGES);
 
   private static CompiledTrainerOverride compile(
-      Header header, TrainerOverrideSpec spec, List<Problem> problems) {
+      Header header, TrainerOverrideSpec spec, FieldChecks checks) {
     String image = requireNonNullElse(spec.image(), "");
     if (!image.isEmpty()) {
-      FieldChecks.image(image, "spec.image", problems);
+      checks.image(image, "spec.image");
     }
     return new CompiledTrainerOverride(
         header, spec.scope() == TrainerOverrideSpec.Scope.MPI, image);

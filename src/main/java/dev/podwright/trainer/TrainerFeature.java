@@ -76,12 +76,8 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
 
   private void replace(ImageField image, Choice choice) {
 
-    review.describeChange(
-        choice.policy(),
-        change ->
-            change
-                .at(image)
-                .saying("would be replaced by the trainer's image " + Text.quote(choice.image())));
+    String problem = "would be replaced by the trainer's image " + Text.quote(choice.image());
+    review.describeChange(choice.policy(), change -> change.at(image).saying(problem));
     review.images().replace(image, choice.image());
     review.changedBy(choice.policy().id());
     if (!imposesImage(choice.policy())
@@ -100,21 +96,15 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
     if (imposing.isEmpty() || review.isMutating()) {
       return;
     }
-    node()
-        .map(Container::image)
-        .ifPresent(
-            image ->
-                choose(imposing)
-                    .filter(choice -> !has(image, choice))
-                    .ifPresent(
-                        choice ->
-                            review.deny(
-                                choice.policy(),
-                                Finding.denial(Finding.Reason.NOT_MUTATED, choice.policy().id())
-                                    .at(image)
-                                    .saying(
-                                        "is not the platform's trainer image "
-                                            + Text.quote(choice.image())))));
+    Optional<Container> node = node();
+    Choice choice = node.flatMap(found -> choose(imposing)).orElse(null);
+    if (choice != null && !has(node.get().image(), choice)) {
+      review.deny(
+          choice.policy(),
+          Finding.denial(Finding.Reason.NOT_MUTATED, choice.policy().id())
+              .at(node.get().image())
+              .saying("is not the platform's trainer image " + Text.quote(choice.image())));
+    }
   }
 
   private boolean has(ImageField image, Choice choice) {
@@ -137,22 +127,12 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
                 || Owner.of(submission.object())
                     .filter(owner -> SERVICES.contains(owner.kind()))
                     .isPresent());
+    String stored =
+        review.stored().map(found -> found.imagesByKey().get(KubeflowTrainer.NODE)).orElse(null);
     return pod.containers(Container.Role.REGULAR).stream()
-        .filter(
-            container ->
-                container.name().equals(KubeflowTrainer.NODE)
-                    && (!service || !annotated(pod).isEmpty()))
-        .filter(
-            container ->
-                review
-                    .stored()
-                    .filter(
-                        stored ->
-                            container
-                                .image()
-                                .value()
-                                .equals(stored.imagesByKey().get(KubeflowTrainer.NODE)))
-                    .isEmpty())
+        .filter(container -> container.name().equals(KubeflowTrainer.NODE))
+        .filter(container -> !service || !annotated(pod).isEmpty())
+        .filter(container -> !container.image().value().equals(stored))
         .filter(container -> !review.workload().owners().isAuxiliary(pod))
         .findFirst();
   }

@@ -44,6 +44,10 @@ public record Container(ObjectNode node, Role role, String prefix, int index) {
     return new ImageField(node, "image", name(), this::path);
   }
 
+  public boolean hasImageOf(Container other) {
+    return image().value().equals(other.image().value());
+  }
+
   public List<String> command() {
     return Json.strings(node.path("command"));
   }

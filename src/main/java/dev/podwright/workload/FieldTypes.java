@@ -1,7 +1,6 @@
 package dev.podwright.workload;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Problem;
 import java.util.Map;
 import java.util.function.Consumer;
 import tools.jackson.databind.JsonNode;
@@ -25,7 +24,7 @@ public final class FieldTypes {
     if (node instanceof ObjectNode map) {
       return map;
     }
-    throw malformed(
+    throw new MalformedWorkloadException(
         path,
         Json.isUnset(node)
             ? "is missing. Check its spelling and indentation."
@@ -35,7 +34,7 @@ public final class FieldTypes {
   /** An unset field is an empty list. */
   static JsonNode requireList(JsonNode node, String path) {
     if (!Json.isUnset(node) && !node.isArray()) {
-      throw malformed(path, "must be a list. Start each item with \"- \".");
+      throw new MalformedWorkloadException(path, "must be a list. Start each item with \"- \".");
     }
     return node;
   }
@@ -69,7 +68,7 @@ public final class FieldTypes {
   private static void spec(ObjectNode spec) {
     stringMap(spec.path("nodeSelector"), "spec.nodeSelector");
     if (spec.path("containers").isEmpty()) {
-      throw malformed(
+      throw new MalformedWorkloadException(
           "spec.containers",
           "must list at least one container. Check its spelling and indentation.");
     }
@@ -86,7 +85,7 @@ public final class FieldTypes {
     if (spec.path("volumes").size() > MAX_IMAGES
         && spec.path("volumes").valueStream().filter(volume -> volume.has("image")).count()
             > MAX_IMAGES) {
-      throw malformed(
+      throw new MalformedWorkloadException(
           "spec.volumes",
           "lists more than " + MAX_IMAGES + " images. Spread them over several pods.");
     }
@@ -94,7 +93,7 @@ public final class FieldTypes {
 
   private static void containers(JsonNode list, String path) {
     if (list.size() > MAX_IMAGES) {
-      throw malformed(
+      throw new MalformedWorkloadException(
           path, "lists more than " + MAX_IMAGES + " containers. Spread them over several pods.");
     }
     each(list, path, FieldTypes::container);
@@ -133,15 +132,12 @@ public final class FieldTypes {
 
   private static void string(JsonNode value, String path) {
     if (!value.isString() && !Json.isUnset(value)) {
-      throw malformed(path, "must be a string. Put it in quotes.");
+      throw new MalformedWorkloadException(path, "must be a string. Put it in quotes.");
     }
   }
 
   private static MalformedWorkloadException within(String path, MalformedWorkloadException fault) {
-    return malformed(path + fault.problem().field(), fault.problem().message());
-  }
-
-  private static MalformedWorkloadException malformed(String path, String message) {
-    return new MalformedWorkloadException(new Problem(path, message));
+    return new MalformedWorkloadException(
+        path + fault.problem().field(), fault.problem().message());
   }
 }

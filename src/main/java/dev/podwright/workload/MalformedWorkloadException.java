@@ -9,9 +9,9 @@ import dev.podwright.base.text.Problem;
 public final class MalformedWorkloadException extends RuntimeException {
   private final Problem problem;
 
-  public MalformedWorkloadException(Problem problem) {
-    super(problem.toString());
-    this.problem = problem;
+  public MalformedWorkloadException(String field, String message) {
+    super(new Problem(field, message).toString());
+    this.problem = new Problem(field, message);
   }
 
   public Problem problem() {

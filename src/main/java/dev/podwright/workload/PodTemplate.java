@@ -165,27 +165,26 @@ public record PodTemplate(
     if (!spec().has("affinity")) {
       return Optional.empty();
     }
+    JsonNode required = spec().path("affinity").path("nodeAffinity").path(REQUIRED);
     List<Optional<String>> byTerm =
-        spec()
-            .path("affinity")
-            .path("nodeAffinity")
-            .path(REQUIRED)
+        required
             .path("nodeSelectorTerms")
             .valueStream()
-            .map(
-                term ->
-                    term.path("matchExpressions")
-                        .valueStream()
-                        .filter(
-                            expression ->
-                                Json.text(expression, "key").equals(key)
-                                    && Json.text(expression, "operator").equals("In")
-                                    && expression.path("values").size() == 1)
-                        .map(expression -> Json.text(expression.path("values").path(0)))
-                        .findFirst())
+            .map(term -> onlyValueIn(term, key))
             .distinct()
             .toList();
     return byTerm.size() == 1 ? byTerm.get(0) : Optional.empty();
+  }
+
+  private static Optional<String> onlyValueIn(JsonNode term, String key) {
+    for (JsonNode expression : term.path("matchExpressions")) {
+      if (Json.text(expression, "key").equals(key)
+          && Json.text(expression, "operator").equals("In")
+          && expression.path("values").size() == 1) {
+        return Optional.of(Json.text(expression.path("values").path(0)));
+      }
+    }
+    return Optional.empty();
   }
 
   /** One that can be edited freely. */

@@ -19,6 +19,7 @@ public record WorkloadKinds(List<WorkloadKind> all) {
   private static final String TRAINER = "trainer.kubeflow.org/v1alpha1";
   private static final TemplatePath TEMPLATE = TemplatePath.of("spec.template");
   private static final String REPLICATED = "spec.replicatedJobs[].template.spec.template";
+  private static final TemplatePath IN_RUNTIME = TemplatePath.of("spec.template." + REPLICATED);
 
   public static final WorkloadKind POD = row("v1", "Pod", IMMUTABLE);
   public static final WorkloadKind JOB_SET =
@@ -28,32 +29,18 @@ public record WorkloadKinds(List<WorkloadKind> all) {
   public static final WorkloadKind TRAIN_JOB = row(TRAINER, "TrainJob", OPERATED);
 
   public static final WorkloadKind RUNTIME =
-      row(
-          TRAINER,
-          "TrainingRuntime",
-          TRAINING_RUNTIME,
-          TemplatePath.of("spec.template." + REPLICATED));
+      row(TRAINER, "TrainingRuntime", TRAINING_RUNTIME, IN_RUNTIME);
   public static final WorkloadKind CLUSTER_RUNTIME =
-      row(
-          TRAINER,
-          "ClusterTrainingRuntime",
-          CLUSTER_TRAINING_RUNTIME,
-          TemplatePath.of("spec.template." + REPLICATED));
+      row(TRAINER, "ClusterTrainingRuntime", CLUSTER_TRAINING_RUNTIME, IN_RUNTIME);
   public static final WorkloadKind RAY_CLUSTER =
-      row(
-          "ray.io/v1",
-          "RayCluster",
-          OPERATED,
-          TemplatePath.of("spec.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
-          TemplatePath.of("spec.workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE));
+      row("ray.io/v1", "RayCluster", OPERATED, rayHead("spec"), rayWorkers("spec"));
   public static final WorkloadKind RAY_JOB =
       row(
           "ray.io/v1",
           "RayJob",
           OPERATED,
-          TemplatePath.of("spec.rayClusterSpec.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
-          TemplatePath.of(
-              "spec.rayClusterSpec.workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE),
+          rayHead("spec.rayClusterSpec"),
+          rayWorkers("spec.rayClusterSpec"),
           TemplatePath.of("spec.submitterPodTemplate", PodTemplate.Role.RAY_SUBMITTER));
 
   public static final WorkloadKind LEADER_WORKER_SET =
@@ -89,11 +76,8 @@ public record WorkloadKinds(List<WorkloadKind> all) {
                   "ray.io/v1",
                   "RayService",
                   OPERATED,
-                  TemplatePath.of(
-                      "spec.rayClusterConfig.headGroupSpec.template", PodTemplate.Role.RAY_NODE),
-                  TemplatePath.of(
-                      "spec.rayClusterConfig.workerGroupSpecs[].template",
-                      PodTemplate.Role.RAY_NODE)),
+                  rayHead("spec.rayClusterConfig"),
+                  rayWorkers("spec.rayClusterConfig")),
               LEADER_WORKER_SET,
               row(
                   "batch.volcano.sh/v1alpha1",
@@ -110,6 +94,14 @@ public record WorkloadKinds(List<WorkloadKind> all) {
                   "MPIJob",
                   OPERATED,
                   TemplatePath.ofMpiReplicas("spec.mpiReplicaSpecs.*.template"))));
+
+  private static TemplatePath rayHead(String cluster) {
+    return TemplatePath.of(cluster + ".headGroupSpec.template", PodTemplate.Role.RAY_NODE);
+  }
+
+  private static TemplatePath rayWorkers(String cluster) {
+    return TemplatePath.of(cluster + ".workerGroupSpecs[].template", PodTemplate.Role.RAY_NODE);
+  }
 
   /** With a platform team's own kinds. */
   public WorkloadKinds with(List<WorkloadKind> declared) {

@@ -135,7 +135,8 @@ class ReviewBudgetTest {
                                     + i
                                     + "]\npolicies: [{kind: ImagePolicy, name: only}]")))
             .toArray(String[]::new);
-    assertThat(new AppliedPolicies(Yaml.policies(documents), Reviews.NOW).notEnforced()).hasSize(1);
+    assertThat(new AppliedPolicies(Yaml.policies(documents).all(), Reviews.NOW).notEnforced())
+        .hasSize(1);
     assertThat(Reviews.under(documents).create(Yaml.podOf("quay.io/t777/x:1")).findings())
         .extracting(Finding::exceptedBy)
         .containsExactly("PolicyException/e777");

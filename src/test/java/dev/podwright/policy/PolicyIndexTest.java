@@ -56,7 +56,7 @@ class PolicyIndexTest {
     PodTemplate template = WorkloadKinds.POD.templates(pod).get(0);
     Map<String, String> labels = Map.of(random.nextBoolean() ? "tier" : "other", value.get());
     for (String namespace : List.of("a", "b", "team", "team-", "team-1")) {
-      assertThat(policies.selecting(new SelectionTarget(namespace, () -> labels, template)).all())
+      assertThat(policies.selecting(new SelectionTarget(namespace, () -> labels, template)))
           .isEqualTo(
               policies.all().stream()
                   .filter(

@@ -89,9 +89,7 @@ record BundleAnnotations(PodReview review) {
     if (!claim().isEmpty() && !BundleRef.isName(claim())) {
       fine = deny(Annotations.SOURCE_CLAIM, "is not a claim's name", "See `kubectl get pvc`.");
     }
-    if (!value(Annotations.SOURCE_IMAGE).isEmpty() && !isImageWellFormed()) {
-      fine = false;
-    }
+    fine &= value(Annotations.SOURCE_IMAGE).isEmpty() || isImageWellFormed();
     String file = entrypoint();
     if (!value(Annotations.ENTRYPOINT).isEmpty()
         && (file.length() > MAX_ENTRYPOINT_CHARS

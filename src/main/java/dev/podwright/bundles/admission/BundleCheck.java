@@ -40,24 +40,24 @@ record BundleCheck(BundleAnnotations request) {
       }
       return;
     }
+    ResolvedBundle.of(request.review()).ifPresent(this::check);
+  }
+
+  private void check(ResolvedBundle found) {
     PodReview review = request.review();
-    ResolvedBundle.of(review)
-        .ifPresent(
-            found -> {
-              if (!review.isMutating()
-                  && review.pod().containers(Container.Role.REGULAR).stream()
-                      .noneMatch(container -> container.mounts(Injected.sourceMount(container)))) {
-                request.report(
-                    Finding.denial(Finding.Reason.NOT_MUTATED, Finding.BUILT_IN),
-                    Annotations.SOURCE_BUNDLE,
-                    "is not in the pod",
-                    "");
-              }
-              checkRayNodes();
-              checkOtherClustersCanFetch(found);
-              checkClaim(found.bundle().claimName());
-              found.object().ifPresent(this::checkPhase);
-            });
+    if (!review.isMutating()
+        && review.pod().containers(Container.Role.REGULAR).stream()
+            .noneMatch(container -> container.mounts(Injected.sourceMount(container)))) {
+      request.report(
+          Finding.denial(Finding.Reason.NOT_MUTATED, Finding.BUILT_IN),
+          Annotations.SOURCE_BUNDLE,
+          "is not in the pod",
+          "");
+    }
+    checkRayNodes();
+    checkOtherClustersCanFetch(found);
+    checkClaim(found.bundle().claimName());
+    found.object().ifPresent(this::checkPhase);
   }
 
   private void checkOtherClustersCanFetch(ResolvedBundle found) {
@@ -92,30 +92,29 @@ record BundleCheck(BundleAnnotations request) {
           where + "does not exist",
           "The pods wait until it does.");
     }
-    answer
-        .found()
-        .ifPresent(
-            claim -> {
-              List<String> modes = Json.strings(claim.path("spec").path("accessModes"));
-              boolean onePod = modes.contains("ReadWriteOncePod");
-              if (!modes.contains("ReadWriteMany")
-                  && !modes.contains("ReadOnlyMany")
-                  && podsAtOnce() > 1
-                  && (onePod || !review.pod().keepsToOneNode())) {
-                request.deny(
-                    Annotations.SOURCE_BUNDLE,
-                    where
-                        + "only one "
-                        + (onePod ? "pod" : "node")
-                        + " can mount ("
-                        + String.join(", ", modes)
-                        + "), and this workload runs several pods",
-                    "Stage it on a ReadWriteMany claim"
-                        + (onePod
-                            ? "."
-                            : ", or keep the pods on one node with a nodeSelector on kubernetes.io/hostname."));
-              }
-            });
+    answer.found().ifPresent(claim -> checkAccessModes(claim, where));
+  }
+
+  private void checkAccessModes(JsonNode claim, String where) {
+    List<String> modes = Json.strings(claim.path("spec").path("accessModes"));
+    boolean onePod = modes.contains("ReadWriteOncePod");
+    if (!modes.contains("ReadWriteMany")
+        && !modes.contains("ReadOnlyMany")
+        && podsAtOnce() > 1
+        && (onePod || !request.review().pod().keepsToOneNode())) {
+      request.deny(
+          Annotations.SOURCE_BUNDLE,
+          where
+              + "only one "
+              + (onePod ? "pod" : "node")
+              + " can mount ("
+              + String.join(", ", modes)
+              + "), and this workload runs several pods",
+          "Stage it on a ReadWriteMany claim"
+              + (onePod
+                  ? "."
+                  : ", or keep the pods on one node with a nodeSelector on kubernetes.io/hostname."));
+    }
   }
 
   private void checkPhase(JsonNode object) {

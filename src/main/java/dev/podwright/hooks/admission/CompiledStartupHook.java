@@ -55,27 +55,28 @@ public record CompiledStartupHook(
       PolicyDraft<? extends HookSpec> draft, ScriptName.Origin origin, List<String> replaces) {
     Header header = draft.header();
     StartupScript script =
-        new HookCompiler(draft.spec(), draft.compiler().scriptSyntax(), draft.problems())
+        new HookCompiler(draft.spec(), draft.compiler().scriptSyntax(), draft.checks())
             .script(header.id(), new ScriptName(origin, header.name()));
-    ContainerSelector containers = ContainerSelector.compile(draft.spec(), draft.problems());
+    ContainerSelector containers = ContainerSelector.compile(draft.spec(), draft.checks());
     boolean isOff = !script.onNodes().isEmpty() && !draft.compiler().allowsOnNodes();
     return Optional.of(new CompiledStartupHook(header, script, containers, replaces, isOff));
   }
 
   private static Optional<CompiledStartupHook> ofCluster(PolicyDraft<StartupHookSpec> draft) {
+    FieldChecks checks = draft.checks();
     List<String> replaces =
-        FieldChecks.names(
-            draft.spec().replaces(), "spec.replaces", FieldChecks.Name.POLICY, draft.problems());
+        checks.names(draft.spec().replaces(), "spec.replaces", FieldChecks.Name.POLICY);
     if (replaces.contains(draft.header().name())) {
-      draft.problem(
+      checks.problem(
           "spec.replaces", "names this hook itself. Name the hooks that it stands in for.");
     }
     return of(draft, ScriptName.Origin.CLUSTER, replaces);
   }
 
   private static Optional<CompiledStartupHook> ofNamespace(PolicyDraft<NamespaceHookSpec> draft) {
+    FieldChecks checks = draft.checks();
     if (draft.header().name().length() > MAX_NAMESPACE_HOOK_NAME) {
-      draft.problem(
+      checks.problem(
           "metadata.name",
           "is longer than " + MAX_NAMESPACE_HOOK_NAME + " characters. Choose a shorter name.");
     }

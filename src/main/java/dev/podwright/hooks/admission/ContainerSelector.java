@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.HookSpec;
 import dev.podwright.base.text.Globs;
-import dev.podwright.base.text.Problem;
 import dev.podwright.image.ImagePattern;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Quantities;
@@ -27,52 +26,35 @@ record ContainerSelector(
     List<String> resources,
     List<ImagePattern> images) {
 
-  /** The field of the hook that a container does not meet. */
-  enum Mismatch {
-    CONTAINERS("it is not among the hook's containers"),
-    INIT_CONTAINERS("it is not among the hook's initContainers"),
-    EXCLUDED("it is among the hook's excludeContainers"),
-    RESOURCES("it asks for none of when.resources"),
-    IMAGES("its image is under none of when.images");
-
-    final String clause;
-
-    Mismatch(String clause) {
-      this.clause = clause;
-    }
-  }
-
-  static ContainerSelector compile(HookSpec spec, List<Problem> problems) {
+  static ContainerSelector compile(HookSpec spec, FieldChecks checks) {
     HookSpec.When when = requireNonNullElse(spec.when(), new HookSpec.When(null, null));
     var glob = FieldChecks.Name.LABEL_GLOB;
     return new ContainerSelector(
-        FieldChecks.names(
-            requireNonNullElse(spec.containers(), List.of("*")), "spec.containers", glob, problems),
-        FieldChecks.names(spec.initContainers(), "spec.initContainers", glob, problems),
-        FieldChecks.names(spec.excludeContainers(), "spec.excludeContainers", glob, problems),
-        FieldChecks.names(
-            when.resources(), "spec.when.resources", FieldChecks.Name.RESOURCE_GLOB, problems),
-        FieldChecks.each(
-            when.images(),
-            "spec.when.images",
-            (text, field) -> FieldChecks.imagePattern(text, field, problems)));
+        checks.names(requireNonNullElse(spec.containers(), List.of("*")), "spec.containers", glob),
+        checks.names(spec.initContainers(), "spec.initContainers", glob),
+        checks.names(spec.excludeContainers(), "spec.excludeContainers", glob),
+        checks.names(when.resources(), "spec.when.resources", FieldChecks.Name.RESOURCE_GLOB),
+        FieldChecks.each(when.images(), "spec.when.images", checks::imagePattern));
   }
 
-  /** Empty when the hook is for this container. */
-  Optional<Mismatch> mismatch(Container container) {
+  /** Why the hook is not for this container, as a clause. Empty when it is. */
+  Optional<String> mismatch(Container container) {
     boolean isInit = container.role() == Container.Role.INIT;
     if (!Globs.anyMatches(isInit ? init : regular, container.name())) {
-      return Optional.of(isInit ? Mismatch.INIT_CONTAINERS : Mismatch.CONTAINERS);
+      return Optional.of(
+          isInit
+              ? "it is not among the hook's initContainers"
+              : "it is not among the hook's containers");
     }
     if (Globs.anyMatches(excluded, container.name())) {
-      return Optional.of(Mismatch.EXCLUDED);
+      return Optional.of("it is among the hook's excludeContainers");
     }
     if (!resources.isEmpty() && !asksForAResource(container)) {
-      return Optional.of(Mismatch.RESOURCES);
+      return Optional.of("it asks for none of when.resources");
     }
     return images.isEmpty() || hasAnImage(container)
         ? Optional.empty()
-        : Optional.of(Mismatch.IMAGES);
+        : Optional.of("its image is under none of when.images");
   }
 
   /** Charts often write a limit of 0 for a container that has no GPU. */
@@ -89,7 +71,7 @@ record ContainerSelector(
 
   private boolean hasAnImage(Container container) {
     return ImageReference.tryParse(container.image().value())
-        .filter(image -> images.stream().anyMatch(pattern -> pattern.matches(image)))
+        .flatMap(image -> ImagePattern.firstMatch(images, image))
         .isPresent();
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.HookSpec;
 import dev.podwright.api.StartupHookSpec;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.injection.ScriptFile;
 import dev.podwright.injection.ScriptName;
@@ -13,22 +12,20 @@ import dev.podwright.injection.StartupScript;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.policy.ScriptSyntax;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Checks a hook's spec, and adds its mistakes to {@code problems}. */
-record HookCompiler(HookSpec spec, ScriptSyntax syntax, List<Problem> problems) {
+/** Checks a hook's spec, and adds its mistakes to {@code checks}. */
+record HookCompiler(HookSpec spec, ScriptSyntax syntax, FieldChecks checks) {
   /** An API server's pod could not hold many more. */
   private static final int MAX_NODE_LABELS = 32;
 
   StartupScript script(String policy, ScriptName name) {
     Map<String, String> onNodes = requireNonNullElse(spec.onNodes(), Map.of());
-    FieldChecks.checkLabels(onNodes, "spec.onNodes", problems);
+    checks.checkLabels(onNodes, "spec.onNodes");
     if (onNodes.size() > MAX_NODE_LABELS) {
-      problems.add(
-          new Problem("spec.onNodes", "has more than " + MAX_NODE_LABELS + " labels. Name fewer."));
+      checks.problem("spec.onNodes", "has more than " + MAX_NODE_LABELS + " labels. Name fewer.");
     }
     Set<String> folders = new HashSet<>();
     return new StartupScript(
@@ -48,42 +45,38 @@ record HookCompiler(HookSpec spec, ScriptSyntax syntax, List<Problem> problems) 
         spec.script().replaceAll("(?<!\r)\r++(?=\n|\\z)", "").replaceFirst("^\\uFEFF", "");
     int bytes = script.getBytes(UTF_8).length;
     if (bytes > StartupHookSpec.MAX_SCRIPT_BYTES) {
-      problems.add(
-          new Problem(
-              "spec.script",
-              "is "
-                  + bytes
-                  + " bytes, and the limit is "
-                  + StartupHookSpec.MAX_SCRIPT_BYTES
-                  + ". Keep long scripts on a volume, and source them."));
+      checks.problem(
+          "spec.script",
+          "is "
+              + bytes
+              + " bytes, and the limit is "
+              + StartupHookSpec.MAX_SCRIPT_BYTES
+              + ". Keep long scripts on a volume, and source them.");
     } else if (script.indexOf('\0') >= 0) {
-      problems.add(
-          new Problem("spec.script", "holds a NUL character, which bash cannot read. Remove it."));
+      checks.problem("spec.script", "holds a NUL character, which bash cannot read. Remove it.");
     } else {
       syntax
           .firstError(script)
           .map(
               error ->
                   "is not valid bash (" + error + "). Fix the script; `bash -n` shows the same.")
-          .ifPresent(message -> problems.add(new Problem("spec.script", message)));
+          .ifPresent(message -> checks.problem("spec.script", message));
     }
     return script;
   }
 
   private Optional<ScriptFile> file(HookSpec.File file, String field, Set<String> folders) {
-    FieldChecks.Name.FOLDER.check(file.name(), field + ".name", problems);
+    checks.name(file.name(), field + ".name", FieldChecks.Name.FOLDER);
     if (!folders.add(file.name())) {
-      problems.add(
-          new Problem(field + ".name", Text.quote(file.name()) + " is used twice. Rename one."));
+      checks.problem(field + ".name", Text.quote(file.name()) + " is used twice. Rename one.");
     }
     boolean isSecret = file.secret() != null;
     String object = isSecret ? file.secret() : file.configMap();
     if (object == null || (isSecret && file.configMap() != null)) {
-      problems.add(
-          new Problem(field, "must name either a configMap or a secret. Give one of them."));
+      checks.problem(field, "must name either a configMap or a secret. Give one of them.");
       return Optional.empty();
     }
-    FieldChecks.Name.POLICY.check(object, field + (isSecret ? ".secret" : ".configMap"), problems);
+    checks.name(object, field + (isSecret ? ".secret" : ".configMap"), FieldChecks.Name.POLICY);
     return Optional.of(
         new ScriptFile(file.name(), isSecret, object, requireNonNullElse(file.optional(), false)));
   }

@@ -52,14 +52,14 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
         add(run, container, windows);
       }
       if (!windows) {
-        review.explain(() -> HookExplanations.of(review, hooks, container));
+        review.explain(() -> new HookOrder(hooks, container).explain(review, hooks));
       }
     }
     for (Applied<CompiledStartupHook> hook : hooks) {
       if (!running.contains(hook.id())) {
         review.skipped(
             hook,
-            containers.stream().anyMatch(container -> HookOrder.covers(hook, container))
+            containers.stream().anyMatch(container -> HookOrder.selects(hook, container))
                 ? "another hook replaces it"
                 : "it covers none of the pod's containers");
       }
@@ -117,10 +117,10 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
    */
   private void checkNewImages(List<Applied<CompiledStartupHook>> hooks, PodTemplate stored) {
     Map<String, Container> before = stored.containersByName();
-    InitArguments arguments = InitArguments.of(stored);
+    InitArguments arguments = InitArguments.ofPod(stored.node());
     for (Container container : Injected.hookable(review.pod())) {
       Container earlier = before.get(container.name());
-      if (earlier == null || earlier.image().value().equals(container.image().value())) {
+      if (earlier == null || container.hasImageOf(earlier)) {
         continue;
       }
       Set<String> wereDue =
@@ -141,7 +141,7 @@ public record HookFeature(PodReview review, StartupPlan startup, ImageResolver i
   }
 
   private void checkPresent(List<Applied<CompiledStartupHook>> hooks) {
-    InitArguments arguments = InitArguments.of(review.pod());
+    InitArguments arguments = InitArguments.ofPod(review.pod().node());
     for (Container container : Injected.hookable(review.pod())) {
       if (!review.workload().plan().scansStored()
           && Injector.isLeftToImageCheck(container, images)) {

@@ -6,7 +6,6 @@ import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.api.NodeHealthPolicySpec;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Globs;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Node;
 import dev.podwright.policy.FieldChecks;
@@ -36,7 +35,7 @@ public record CompiledNodeHealthPolicy(
           NodeHealthPolicy.class,
           "nodehealthpolicies",
           NodeHealthPolicySpec.class,
-          draft -> Optional.of(compile(draft.header(), draft.spec(), draft.problems())),
+          draft -> Optional.of(compile(draft.header(), draft.spec(), draft.checks())),
           PolicyType.Trait.HAS_CONTROLLER,
           PolicyType.Trait.ABOUT_NODES);
 
@@ -136,78 +135,67 @@ public record CompiledNodeHealthPolicy(
   }
 
   private static CompiledNodeHealthPolicy compile(
-      Header header, NodeHealthPolicySpec spec, List<Problem> problems) {
-    FieldChecks.checkLabels(spec.nodeSelector(), "spec.nodeSelector", problems);
-    checkCodes(spec.xid(), "spec.xid", problems);
-    checkCodes(spec.sxid(), "spec.sxid", problems);
+      Header header, NodeHealthPolicySpec spec, FieldChecks checks) {
+    checks.checkLabels(spec.nodeSelector(), "spec.nodeSelector");
+    checkCodes(spec.xid(), "spec.xid", checks);
+    checkCodes(spec.sxid(), "spec.sxid", checks);
     if (spec.problemDetector() != null && contains(spec.problemDetector().conditions(), "Ready")) {
-      problems.add(
-          new Problem(
-              "spec.problemDetector.conditions",
-              "includes Ready, which is True on a healthy node. Remove it."));
+      checks.problem(
+          "spec.problemDetector.conditions",
+          "includes Ready, which is True on a healthy node. Remove it.");
     }
     List<LinePattern> logPatterns = List.of();
     if (spec.podLogs() != null) {
-      FieldChecks.names(
-          spec.podLogs().namespaces(),
-          "spec.podLogs.namespaces",
-          FieldChecks.Name.LABEL_GLOB,
-          problems);
-      logPatterns = patterns(header, spec.podLogs().patterns(), "spec.podLogs.patterns", problems);
+      checks.names(
+          spec.podLogs().namespaces(), "spec.podLogs.namespaces", FieldChecks.Name.LABEL_GLOB);
+      logPatterns = patterns(header, spec.podLogs().patterns(), "spec.podLogs.patterns", checks);
       if (spec.check() == null) {
-        problems.add(
-            new Problem(
-                "spec.podLogs",
-                "needs spec.check, since a match in a pod's log only starts a check. Add spec.check."));
+        checks.problem(
+            "spec.podLogs",
+            "needs spec.check, since a match in a pod's log only starts a check. Add spec.check.");
       }
     }
     return new CompiledNodeHealthPolicy(
         header,
         spec,
-        patterns(header, spec.kernelPatterns(), "spec.kernelPatterns", problems),
+        patterns(header, spec.kernelPatterns(), "spec.kernelPatterns", checks),
         logPatterns,
-        Optional.ofNullable(spec.check()).map(check -> compileCheck(check, problems)),
+        Optional.ofNullable(spec.check()).map(check -> compileCheck(check, checks)),
         Optional.ofNullable(spec.evict())
             .map(
                 evict ->
                     new Evict(
-                        FieldChecks.duration(
-                            evict.after(), Duration.ofMinutes(2), "spec.evict.after", problems),
-                        FieldChecks.names(
+                        checks.duration(evict.after(), Duration.ofMinutes(2), "spec.evict.after"),
+                        checks.names(
                             requireNonNullElse(evict.resources(), List.of("nvidia.com/*", "*/gpu")),
                             "spec.evict.resources",
-                            FieldChecks.Name.RESOURCE_GLOB,
-                            problems))),
+                            FieldChecks.Name.RESOURCE_GLOB))),
         Optional.ofNullable(spec.quarantine())
             .map(
                 quarantine ->
                     new Quarantine(
                         quarantine.taints(),
-                        FieldChecks.duration(
-                            quarantine.within(),
-                            Duration.ofDays(1),
-                            "spec.quarantine.within",
-                            problems))));
+                        checks.duration(
+                            quarantine.within(), Duration.ofDays(1), "spec.quarantine.within"))));
   }
 
   private static void checkCodes(
-      NodeHealthPolicySpec.@Nullable Codes codes, String field, List<Problem> problems) {
+      NodeHealthPolicySpec.@Nullable Codes codes, String field, FieldChecks checks) {
     if (codes != null && codes.taint() != null) {
       codes.taint().stream()
           .filter(code -> contains(codes.ignore(), code))
           .forEach(
               code ->
-                  problems.add(
-                      new Problem(
-                          field + ".ignore",
-                          "includes "
-                              + code
-                              + ", which is also listed under taint. Remove it from one of the two lists.")));
+                  checks.problem(
+                      field + ".ignore",
+                      "includes "
+                          + code
+                          + ", which is also listed under taint. Remove it from one of the two lists."));
     }
   }
 
   private static List<LinePattern> patterns(
-      Header header, @Nullable List<String> texts, String field, List<Problem> problems) {
+      Header header, @Nullable List<String> texts, String field, FieldChecks checks) {
     return FieldChecks.each(
         texts,
         field,
@@ -216,46 +204,41 @@ public record CompiledNodeHealthPolicy(
             var pattern =
                 new LinePattern(text, header.type().kind() + "/" + header.name() + ": " + at);
             if (pattern.isFoundIn("")) {
-              problems.add(
-                  new Problem(
-                      at,
-                      Text.quote(text)
-                          + " matches an empty line, so it may match every line. Use text that appears only in a fault's message."));
+              checks.problem(
+                  at,
+                  Text.quote(text)
+                      + " matches an empty line, so it may match every line. Use text that appears only in a fault's message.");
             }
             return Optional.of(pattern);
           } catch (PatternSyntaxException e) {
-            problems.add(
-                new Problem(
-                    at,
-                    Text.quote(text)
-                        + " is not a regular expression: "
-                        + Text.printable(e.getDescription())
-                        + ". Put \\ before a special character to match it literally."));
+            checks.problem(
+                at,
+                Text.quote(text)
+                    + " is not a regular expression: "
+                    + Text.printable(e.getDescription())
+                    + ". Put \\ before a special character to match it literally.");
             return Optional.empty();
           }
         });
   }
 
-  private static Check compileCheck(NodeHealthPolicySpec.Check check, List<Problem> problems) {
-    int known = problems.size();
-    PartialPodValidator.check(check.template(), "spec.check.template", problems);
+  private static Check compileCheck(NodeHealthPolicySpec.Check check, FieldChecks checks) {
+    int known = checks.problems().size();
+    PartialPodValidator.check(check.template(), "spec.check.template", checks);
     JsonNode containers = check.template().path("spec").path("containers");
-    if (problems.size() == known && containers.isEmpty()) {
-      problems.add(
-          new Problem(
-              "spec.check.template.spec.containers",
-              "is required. Add the container that tests the node."));
+    if (checks.problems().size() == known && containers.isEmpty()) {
+      checks.problem(
+          "spec.check.template.spec.containers",
+          "is required. Add the container that tests the node.");
     }
-    for (int i = 0; problems.size() == known && i < containers.size(); i++) {
-      FieldChecks.image(
+    for (int i = 0; checks.problems().size() == known && i < containers.size(); i++) {
+      checks.image(
           Json.text(containers.path(i), "image"),
-          "spec.check.template.spec.containers[" + i + "].image",
-          problems);
+          "spec.check.template.spec.containers[" + i + "].image");
     }
     return new Check(
         check.template(),
-        FieldChecks.duration(check.timeout(), TEN_MINUTES, "spec.check.timeout", problems),
-        FieldChecks.duration(
-            check.retryInterval(), TEN_MINUTES, "spec.check.retryInterval", problems));
+        checks.duration(check.timeout(), TEN_MINUTES, "spec.check.timeout"),
+        checks.duration(check.retryInterval(), TEN_MINUTES, "spec.check.retryInterval"));
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.NodeWarmup;
 import dev.podwright.api.NodeWarmupSpec;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Node;
 import dev.podwright.k8s.Quantities;
@@ -15,7 +14,6 @@ import dev.podwright.policy.PolicyDraft;
 import dev.podwright.policy.PolicyType;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
@@ -61,18 +59,16 @@ public record CompiledNodeWarmup(
 
   private static CompiledNodeWarmup compile(PolicyDraft<NodeWarmupSpec> draft) {
     NodeWarmupSpec spec = draft.spec();
-    List<Problem> problems = draft.problems();
-    FieldChecks.checkLabels(spec.nodeSelector(), "spec.nodeSelector", problems);
+    FieldChecks checks = draft.checks();
+    checks.checkLabels(spec.nodeSelector(), "spec.nodeSelector");
     boolean check = requireNonNullElse(spec.check(), false);
     if (spec.startupTaint() != null) {
-      FieldChecks.Name.TAINT_KEY.check(spec.startupTaint(), "spec.startupTaint", problems);
+      checks.name(spec.startupTaint(), "spec.startupTaint", FieldChecks.Name.TAINT_KEY);
     } else if (check) {
-      problems.add(
-          new Problem(
-              "spec.check",
-              "needs spec.startupTaint, which holds a node while it is checked. Add it."));
+      checks.problem(
+          "spec.check", "needs spec.startupTaint, which holds a node while it is checked. Add it.");
     } else if (spec.waitingJobs() == null) {
-      problems.add(new Problem("spec", "asks for nothing. Add startupTaint, waitingJobs or both."));
+      checks.problem("spec", "asks for nothing. Add startupTaint, waitingJobs or both.");
     }
     return new CompiledNodeWarmup(
         draft.header(),
@@ -80,22 +76,21 @@ public record CompiledNodeWarmup(
         draft.document().at("/spec/tolerations"),
         requireNonNullElse(spec.startupTaint(), ""),
         check,
-        FieldChecks.duration(spec.timeout(), Duration.ofMinutes(15), "spec.timeout", problems),
-        Optional.ofNullable(spec.waitingJobs()).map(jobs -> compile(jobs, problems)));
+        checks.duration(spec.timeout(), Duration.ofMinutes(15), "spec.timeout"),
+        Optional.ofNullable(spec.waitingJobs()).map(jobs -> compile(jobs, checks)));
   }
 
-  private static WaitingJobs compile(NodeWarmupSpec.WaitingJobs jobs, List<Problem> problems) {
-    FieldChecks.checkMatch(jobs.match(), "spec.waitingJobs.match", problems);
+  private static WaitingJobs compile(NodeWarmupSpec.WaitingJobs jobs, FieldChecks checks) {
+    checks.checkMatch(jobs.match(), "spec.waitingJobs.match");
     Optional<String> size = Optional.ofNullable(jobs.maxImageSize());
     Optional<Long> bytes =
         size.flatMap(Quantities::parse)
             .map(amount -> amount.min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue())
             .filter(amount -> amount > 0);
     if (size.isPresent() && bytes.isEmpty()) {
-      problems.add(
-          new Problem(
-              "spec.waitingJobs.maxImageSize",
-              Text.quote(size.get()) + " is not a size. Write it as 30Gi."));
+      checks.problem(
+          "spec.waitingJobs.maxImageSize",
+          Text.quote(size.get()) + " is not a size. Write it as 30Gi.");
     }
     return new WaitingJobs(
         new PodSelector(jobs.match(), null),

@@ -16,17 +16,11 @@ public final class OperatorCommand {
     if (!Json.text(pod.spec().path("containers").path(0), "name").equals(container.name())) {
       return true;
     }
-    return switch (pod.role()) {
-      case ORDINARY -> true;
-      case RAY_SUBMITTER -> !container.command().isEmpty();
-      case RAY_NODE -> {
-        KubeRay.spellOutCommand(pod, container);
-        yield true;
-      }
-      case MPI_WORKER -> {
-        MpiOperator.spellOutCommand(pod, container);
-        yield true;
-      }
-    };
+    if (pod.role() == PodTemplate.Role.RAY_NODE) {
+      KubeRay.spellOutCommand(pod, container);
+    } else if (pod.role() == PodTemplate.Role.MPI_WORKER) {
+      MpiOperator.spellOutCommand(pod, container);
+    }
+    return pod.role() != PodTemplate.Role.RAY_SUBMITTER || !container.command().isEmpty();
   }
 }

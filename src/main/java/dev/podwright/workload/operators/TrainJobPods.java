@@ -3,7 +3,6 @@ package dev.podwright.workload.operators;
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.json.JsonSize;
-import dev.podwright.base.text.Problem;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.FieldTypes;
 import dev.podwright.workload.MalformedWorkloadException;
@@ -62,11 +61,10 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
       copied += values * template.spec().path("containers").size();
       if (copied > MAX_COPIED_VALUES) {
         throw new MalformedWorkloadException(
-            new Problem(
-                "spec",
-                "would put more than "
-                    + MAX_COPIED_VALUES
-                    + " values into its runtime's containers, which is the limit. Use fewer variables and overrides."));
+            "spec",
+            "would put more than "
+                + MAX_COPIED_VALUES
+                + " values into its runtime's containers, which is the limit. Use fewer variables and overrides.");
       }
       var pod =
           new PodTemplate(
@@ -79,11 +77,10 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
           overrides(trainJob.path("spec"), KubeflowTrainer.replicatedJob(pod));
       if (overrides.size() > MAX_OVERRIDES) {
         throw new MalformedWorkloadException(
-            new Problem(
-                "spec",
-                "has more than "
-                    + MAX_OVERRIDES
-                    + " overrides for one of its runtime's jobs, which is the limit. Join them."));
+            "spec",
+            "has more than "
+                + MAX_OVERRIDES
+                + " overrides for one of its runtime's jobs, which is the limit. Join them.");
       }
       overrides.forEach(override -> overlay(pod.node(), override));
       FieldTypes.checkTemplate(pod.node(), pod.prefix());
