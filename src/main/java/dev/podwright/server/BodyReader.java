@@ -11,6 +11,7 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.streams.ReadStream;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 
@@ -42,7 +43,11 @@ public record BodyReader(Vertx vertx, int maxBytes, Duration within) {
       return Future.failedFuture(disconnected());
     }
     Promise<Void> ended = Promise.promise();
-    long timer = vertx.setTimer(within.toMillis(), id -> ended.tryFail(tooSlow()));
+    // Every review comes this way, and Netty's timer has less bookkeeping than Vert.x's.
+    var timer =
+        Channels.of(request.connection())
+            .eventLoop()
+            .schedule(() -> ended.tryFail(tooSlow()), within.toMillis(), TimeUnit.MILLISECONDS);
     return collect(
             request.exceptionHandler(error -> ended.tryFail(disconnected())),
             ended,
@@ -52,7 +57,7 @@ public record BodyReader(Vertx vertx, int maxBytes, Duration within) {
               }
               reserve.accept(length);
             })
-        .andThen(result -> vertx.cancelTimer(timer));
+        .andThen(result -> timer.cancel(false));
   }
 
   /** Reads another stream, such as a response. {@code check} is as {@code reserve} above. */
