@@ -1,7 +1,7 @@
 package dev.podwright.api;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Digests;
+import dev.podwright.base.text.Hashes;
 import dev.podwright.image.ImageReference;
 import java.util.List;
 import java.util.Optional;
@@ -42,7 +42,7 @@ public record CodeImage(ImageReference repository, String layerDigest, long laye
   /** A manifest or a configuration. */
   public record Part(String mediaType, String json) {
     public String digest() {
-      return "sha256:" + Digests.sha256(json);
+      return "sha256:" + Hashes.sha256(json);
     }
 
     private ObjectNode descriptor() {

@@ -21,24 +21,19 @@ public record Demo(Terminal terminal) {
     Vertx vertx = Runtimes.vertx();
     try (var webhook =
         new LoopbackWebhook(vertx, policies, verdict -> {}, new SimpleMeterRegistry())) {
-      terminal
-          .out()
-          .println(
-              "The webhook is serving "
-                  + webhook.url()
-                  + " with policies/starter: "
-                  + policies.all().stream().map(Policy::id).collect(joining(", "))
-                  + ".");
+      terminal.print(
+          "The webhook is serving "
+              + webhook.url()
+              + " with policies/starter: "
+              + policies.all().stream().map(Policy::id).collect(joining(", "))
+              + ".");
       boolean asExpected =
           submit(webhook, Bundled.ADMITTED_EXAMPLE) && !submit(webhook, Bundled.DENIED_EXAMPLE);
       if (!asExpected) {
         throw new FailureException(
-            "The examples did not get the verdicts that they are meant to show. Has policies/starter been edited?",
-            null);
+            "The examples did not get the verdicts that they are meant to show. Has policies/starter been edited?");
       }
-      terminal
-          .out()
-          .println("\nTry your own: ./podwright check -p policies/starter -f your-job.yaml");
+      terminal.print("\nTry your own: ./podwright check -p policies/starter -f your-job.yaml");
     } finally {
       vertx.close().await();
     }
@@ -46,22 +41,20 @@ public record Demo(Terminal terminal) {
 
   /** Returns whether the example was admitted. */
   private boolean submit(LoopbackWebhook webhook, String example) {
-    terminal.out().println("\n" + terminal.paint(Style.bold, "Submitting " + example));
+    terminal.print("\n" + terminal.paint(Style.bold, "Submitting " + example));
     ObjectNode submitted = Bundled.example(example);
     LoopbackWebhook.Result result = webhook.submit(submitted);
     JsonNode response = result.response();
     if (!response.path("allowed").booleanValue()) {
-      terminal
-          .out()
-          .println(
-              terminal.paint(Style.fg_red, "Denied")
-                  + " ("
-                  + response.path("status").path("code")
-                  + "): "
-                  + Json.text(response, "status", "message"));
+      terminal.print(
+          terminal.paint(Style.fg_red, "Denied")
+              + " ("
+              + response.path("status").path("code")
+              + "): "
+              + Json.text(response, "status", "message"));
       return false;
     }
-    terminal.out().println(terminal.paint(Style.fg_green, "Admitted") + ", with these changes:");
+    terminal.print(terminal.paint(Style.fg_green, "Admitted") + ", with these changes:");
     DiffPrinter.print(terminal, submitted, result.object());
     return true;
   }

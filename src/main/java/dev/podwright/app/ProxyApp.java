@@ -96,15 +96,11 @@ public final class ProxyApp {
 
   private Supplier<Optional<Policies>> followPolicies() {
     var compiler = settings.review().compiler();
-    return settings.policies().isEmpty()
-        ? PolicyStore.forReviews(
-                    new ClusterWatches(Cluster.connectAsServer(vertx, settings.cluster()))
-                        .connect(),
-                    compiler,
-                    Scheduler.SYSTEM)
-                .start()
-            ::policies
-        : PolicySources.files(settings.policies(), compiler);
+    if (!settings.policies().isEmpty()) {
+      return PolicySources.files(settings.policies(), compiler);
+    }
+    var watches = new ClusterWatches(Cluster.connectAsServer(vertx, settings.cluster()));
+    return PolicyStore.forReviews(watches.connect(), compiler, Scheduler.SYSTEM).start()::policies;
   }
 
   private Runtimes.Stop serve(ReviewContext reviews, Personal personal) {

@@ -143,14 +143,11 @@ public final class WebhookApp {
     if (!settings.policyPaths().isEmpty()) {
       return PolicySources.files(settings.policyPaths(), compiler);
     }
-    return PolicyStore.forReviews(
-                new ClusterWatches(cluster.orElseThrow()).connect(), compiler, Scheduler.SYSTEM)
-            .writing(
-                new PolicyStatuses(
-                    cluster.orElseThrow(), settings.review().helper(), Scheduler.SYSTEM))
-            .reportingTo(metrics)
-            .start()
-        ::policies;
+    var watches = new ClusterWatches(cluster.orElseThrow());
+    var statuses =
+        new PolicyStatuses(cluster.orElseThrow(), settings.review().helper(), Scheduler.SYSTEM);
+    PolicyStore store = PolicyStore.forReviews(watches.connect(), compiler, Scheduler.SYSTEM);
+    return store.writing(statuses).reportingTo(metrics).start()::policies;
   }
 
   private Optional<String> whyUnready(

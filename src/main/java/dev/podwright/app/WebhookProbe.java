@@ -36,8 +36,7 @@ final class WebhookProbe {
     if (answered) {
       return;
     }
-    ObjectNode bundle = Resource.SOURCE_BUNDLES.newObject();
-    bundle.putObject("metadata").put("name", "podwright-webhook-probe");
+    ObjectNode bundle = Resource.SOURCE_BUNDLES.newObject("podwright-webhook-probe");
     bundle
         .putObject("spec")
         .put("digest", "sha256:" + "0".repeat(64))

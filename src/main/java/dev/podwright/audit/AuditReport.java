@@ -55,20 +55,18 @@ public final class AuditReport {
     var counts =
         new Table(
             out, "BY", "NAME", "DENIED", "TOTAL", "WOULD-DENY", "WOULD-CHANGE", "NOT-CHECKED");
-    summary
-        .top()
-        .forEach(
-            (group, rows) ->
-                rows.forEach(
-                    row ->
-                        counts.add(
-                            group,
-                            row.name(),
-                            Long.toString(row.denied()),
-                            Long.toString(row.total()),
-                            Long.toString(row.wouldDeny()),
-                            Long.toString(row.wouldChange()),
-                            Long.toString(row.notChecked()))));
+    for (var group : summary.top().entrySet()) {
+      for (AuditSummary.Row row : group.getValue()) {
+        counts.add(
+            group.getKey(),
+            row.name(),
+            Long.toString(row.denied()),
+            Long.toString(row.total()),
+            Long.toString(row.wouldDeny()),
+            Long.toString(row.wouldChange()),
+            Long.toString(row.notChecked()));
+      }
+    }
     counts.flush();
   }
 

@@ -1,6 +1,8 @@
 package dev.podwright.audit;
 
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.EventFeed;
@@ -8,8 +10,10 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * What a cluster holds of past verdicts: denials in the histories, and all kinds in Events.
@@ -42,32 +46,28 @@ public record ClusterRecords(Cluster cluster, String namespace, Consumer<String>
 
   private void readHistories(Instant from, Consumer<AuditEntry> each) {
     String without = ", so only the denials that still have an Event are shown.";
-    try {
-      boolean served =
-          new HistoryStore(cluster)
-              .forEach(
-                  namespace,
-                  (name, denials) -> {
-                    denials.all().forEach(denial -> each.accept(AuditEntry.ofDenial(name, denial)));
-                    if (denials.dropped() > 0 && !denials.lastDropped().isBefore(from)) {
-                      warn.accept(
-                          "the history of namespace "
-                              + name
-                              + " had no room for "
-                              + Text.count(denials.dropped(), "denial", "denials")
-                              + ", the last at "
-                              + denials.lastDropped().truncatedTo(ChronoUnit.SECONDS)
-                              + ". The webhook's log has them all.");
-                    }
-                  });
-      if (!served) {
-        warn.accept("the cluster has no DenialHistory CRD" + without);
-      }
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) != 403) {
-        throw e;
-      }
+    Consumer<ObjectNode> visit = history -> readHistory(history, from, each);
+    Optional<Boolean> served =
+        ApiException.unlessForbidden(
+            () -> cluster.forEach(Resource.DENIAL_HISTORIES, namespace, visit));
+    if (served.isEmpty()) {
       warn.accept("you may not list denialhistories here" + without);
+    } else if (!served.get()) {
+      warn.accept("the cluster has no DenialHistory CRD" + without);
+    }
+  }
+
+  private void readHistory(ObjectNode history, Instant from, Consumer<AuditEntry> each) {
+    String name = Meta.namespace(history);
+    Denials denials = Denials.read(history);
+    denials.all().forEach(denial -> each.accept(AuditEntry.ofDenial(name, denial)));
+    if (denials.dropped() > 0 && !denials.lastDropped().isBefore(from)) {
+      warn.accept(
+          "the history of namespace %s had no room for %s, the last at %s. The webhook's log has them all."
+              .formatted(
+                  name,
+                  Text.count(denials.dropped(), "denial", "denials"),
+                  denials.lastDropped().truncatedTo(ChronoUnit.SECONDS)));
     }
   }
 

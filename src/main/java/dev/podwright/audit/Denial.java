@@ -49,23 +49,20 @@ record Denial(Key key, Instant first, Instant last, int count) {
 
   /** Empty for an entry whose times cannot be read. */
   static Optional<Denial> read(JsonNode entry) {
-    return Json.instant(entry.path("first"))
-        .flatMap(
-            first ->
-                Json.instant(entry.path("last"))
-                    .map(
-                        last ->
-                            new Denial(
-                                new Key(
-                                    dayOf(first),
-                                    Json.text(entry, "user"),
-                                    Json.text(entry, "kind"),
-                                    Json.text(entry, "name"),
-                                    Json.strings(entry.path("policies")),
-                                    Json.text(entry, "message")),
-                                first,
-                                last,
-                                entry.path("count").intValue(1))));
+    Optional<Instant> first = Json.instant(entry.path("first"));
+    Optional<Instant> last = Json.instant(entry.path("last"));
+    if (first.isEmpty() || last.isEmpty()) {
+      return Optional.empty();
+    }
+    var key =
+        new Key(
+            dayOf(first.get()),
+            Json.text(entry, "user"),
+            Json.text(entry, "kind"),
+            Json.text(entry, "name"),
+            Json.strings(entry.path("policies")),
+            Json.text(entry, "message"));
+    return Optional.of(new Denial(key, first.get(), last.get(), entry.path("count").intValue(1)));
   }
 
   static LocalDate dayOf(Instant time) {

@@ -2,16 +2,15 @@ package dev.podwright.audit;
 
 import dev.podwright.api.DenialHistory;
 import dev.podwright.base.json.Json;
-import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import java.time.Instant;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Reads and writes DenialHistories. Each call blocks, and may throw an {@link ApiException}. */
+/** Writes DenialHistories. Each call blocks, and may throw an {@link ApiException}. */
 record HistoryStore(Cluster cluster) {
   /** Adds to a namespace's history. Returns how many earlier denials had to make room. */
   long append(String namespace, Denials more, Instant now) {
@@ -32,17 +31,5 @@ record HistoryStore(Cluster cluster) {
       Cluster.await(cluster.patch(path, history));
     }
     return Math.max(0, all.dropped() - droppedBefore);
-  }
-
-  /**
-   * Visits the history of one namespace, or with "" of all.
-   *
-   * @return false when the cluster has no CRD for it
-   */
-  boolean forEach(String namespace, BiConsumer<String, Denials> visit) {
-    return cluster.forEach(
-        Resource.DENIAL_HISTORIES,
-        namespace,
-        history -> visit.accept(Meta.namespace(history), Denials.read(history)));
   }
 }

@@ -68,19 +68,18 @@ public record VerdictEvent(
                 + ". ");
     String note =
         Event.asNote(opening + findings.stream().map(Finding::detail).collect(joining(" ")));
+    List<String> named =
+        findings.stream()
+            .flatMap(finding -> Stream.of(finding.policy(), finding.exceptedBy()))
+            .filter(id -> !id.isEmpty())
+            .distinct()
+            .toList();
     ObjectNode facts =
         Json.object()
             .put("decision", decision)
             .put("user", cut(verdict.user()))
             .put("detailsAt", opening.length())
-            .set(
-                "policies",
-                Json.array(
-                    findings.stream()
-                        .flatMap(finding -> Stream.of(finding.policy(), finding.exceptedBy()))
-                        .filter(id -> !id.isEmpty())
-                        .distinct()
-                        .toList()));
+            .set("policies", Json.array(named));
     if (level != Finding.Level.DENY) {
       addOutcomes(facts, verdict, level);
     }
@@ -98,17 +97,12 @@ public record VerdictEvent(
   }
 
   private static void addOutcomes(ObjectNode facts, Verdict verdict, Finding.Level level) {
-    List<String> named = Json.strings(facts.path("policies"));
-    for (String policy : named) {
-      List<String> outcomes =
-          Outcome.of(
-                  verdict.findings().stream()
-                      .filter(
-                          finding -> finding.level() == level && finding.policy().equals(policy))
-                      .toList())
-              .stream()
-              .map(Outcome::word)
+    for (String policy : Json.strings(facts.path("policies"))) {
+      List<Finding> own =
+          verdict.findings().stream()
+              .filter(finding -> finding.level() == level && finding.policy().equals(policy))
               .toList();
+      List<String> outcomes = Outcome.of(own).stream().map(Outcome::word).toList();
       if (!outcomes.isEmpty()) {
         facts.withObjectProperty("outcomes").set(policy, Json.array(outcomes));
       }

@@ -150,40 +150,36 @@ final class ApiServerClient {
       Caller caller, HttpMethod method, String uri, MultiMap headers, Buffer body, boolean first) {
     return open(caller, method, uri, headers)
         .compose(
-            opened ->
-                opened
-                    .request()
-                    .send(body)
-                    .compose(
-                        response -> {
-                          boolean again = shouldRetry(opened, response) && first;
-                          return read(response)
-                              .compose(
-                                  bytes ->
-                                      again
-                                          ? attempt(caller, method, uri, headers, body, false)
-                                          : Future.succeededFuture(
-                                              new BufferedResponse(
-                                                  response.statusCode(),
-                                                  ProxyHeaders.endToEnd(response.headers()),
-                                                  bytes)));
-                        })
-                    .timeout(CALL_SECONDS, TimeUnit.SECONDS)
-                    .onFailure(error -> opened.request().reset()));
+            opened -> {
+              HttpClientRequest request = opened.request();
+              return request
+                  .send(body)
+                  .compose(
+                      response ->
+                          shouldRetry(opened, response) && first
+                              ? read(response)
+                                  .compose(
+                                      refusal -> attempt(caller, method, uri, headers, body, false))
+                              : read(response))
+                  .timeout(CALL_SECONDS, TimeUnit.SECONDS)
+                  .onFailure(error -> request.reset());
+            });
   }
 
-  private static Future<Buffer> read(HttpClientResponse response) {
-    return BodyReader.collect(
-        response,
-        length -> {
-          if (length > MAX_ANSWER_BYTES) {
-            throw new StatusException(
-                502,
-                "The API server's answer is larger than "
-                    + (MAX_ANSWER_BYTES >> 20)
-                    + " MiB, which is the limit of Podwright's proxy.");
-          }
-        });
+  private static Future<BufferedResponse> read(HttpClientResponse response) {
+    MultiMap headers = ProxyHeaders.endToEnd(response.headers());
+    return BodyReader.collect(response, ApiServerClient::checkLength)
+        .map(body -> new BufferedResponse(response.statusCode(), headers, body));
+  }
+
+  private static void checkLength(int bytes) {
+    if (bytes > MAX_ANSWER_BYTES) {
+      throw new StatusException(
+          502,
+          "The API server's answer is larger than "
+              + (MAX_ANSWER_BYTES >> 20)
+              + " MiB, which is the limit of Podwright's proxy.");
+    }
   }
 
   /** Sends a SelfSubjectReview. */

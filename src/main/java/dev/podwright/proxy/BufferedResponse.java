@@ -24,6 +24,10 @@ record BufferedResponse(int status, MultiMap headers, Buffer body) {
     return status / 100 == 2;
   }
 
+  void warn(String text) {
+    headers.add("Warning", ProxyHeaders.warning(text));
+  }
+
   /** Empty unless its body is a JSON object. */
   ObjectNode json() {
     return Json.objectOrEmpty(body.toString(UTF_8));

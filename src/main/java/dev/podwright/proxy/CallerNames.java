@@ -1,18 +1,14 @@
 package dev.podwright.proxy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Hashes;
 import dev.podwright.server.StatusException;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -43,7 +39,7 @@ final class CallerNames {
 
   /** Fails with the API server's own answer for a bad token. */
   Future<String> of(Caller caller) {
-    String digest = digest(caller.authorization());
+    String digest = Hashes.sha256(caller.authorization());
     String name = known.getIfPresent(digest);
     if (name != null) {
       return Future.succeededFuture(name);
@@ -80,14 +76,5 @@ final class CallerNames {
   /** From the answer to {@link ApiServerClient#whoIs}. */
   static String userIn(BufferedResponse reply) {
     return Json.text(reply.object(), "status", "userInfo", "username");
-  }
-
-  private static String digest(String token) {
-    try {
-      return HexFormat.of()
-          .formatHex(MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8)));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("Every JDK has SHA-256", e);
-    }
   }
 }

@@ -31,13 +31,9 @@ final class ProtobufConverter {
       named.putObject("metadata").put("name", sent.name()).put("generateName", sent.generateName());
       reviewer.noteDenials(reply, named, null);
     } else if (Set.of(400, 403, 422).contains(reply.status())) {
-      reply
-          .headers()
-          .add(
-              "Warning",
-              ProxyHeaders.warning(
-                  Finding.BUILT_IN
-                      + ": the cluster refused this protobuf object before any policy was applied. If a policy would fix it, send it as YAML or JSON."));
+      reply.warn(
+          Finding.BUILT_IN
+              + ": the cluster refused this protobuf object before any policy was applied. If a policy would fix it, send it as YAML or JSON.");
     }
     ObjectNode object = write.objectIn(reply);
     Protobuf sent = Protobuf.of(write.body());

@@ -6,6 +6,7 @@ import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -43,27 +44,24 @@ final class ProxyHeaders {
 
   static MultiMap endToEnd(MultiMap headers) {
     MultiMap kept = HttpHeaders.headers();
-    headers.forEach(
-        header -> {
-          if (!HOP_BY_HOP.contains(header.getKey().toLowerCase(Locale.ROOT))) {
-            kept.add(header.getKey(), header.getValue());
-          }
-        });
+    for (Map.Entry<String, String> header : headers) {
+      if (!HOP_BY_HOP.contains(header.getKey().toLowerCase(Locale.ROOT))) {
+        kept.add(header.getKey(), header.getValue());
+      }
+    }
     return kept;
   }
 
   static void refuseOverrides(MultiMap headers) {
-    OVERRIDES.stream()
-        .filter(headers::contains)
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new StatusException(
-                  400,
-                  "Podwright's proxy does not pass the header "
-                      + name
-                      + ". Put the method and path in the request line.");
-            });
+    for (String name : OVERRIDES) {
+      if (headers.contains(name)) {
+        throw new StatusException(
+            400,
+            "Podwright's proxy does not pass the header "
+                + name
+                + ". Put the method and path in the request line.");
+      }
+    }
   }
 
   /** The protocol that a request asks to change to, if the API server speaks it. */
@@ -80,14 +78,10 @@ final class ProxyHeaders {
   /** The value of a Warning header, in ASCII and on one line. */
   static String warning(String text) {
     var value = new StringBuilder("299 - \"");
-    Text.printable(Text.cut(text, MAX_WARNING_BYTES))
-        .chars()
-        .forEach(
-            c ->
-                value.append(
-                    c > '~'
-                        ? String.format("\\\\u%04x", c)
-                        : (c == '"' || c == '\\' ? "\\" : "") + (char) c));
+    for (char c : Text.printable(Text.cut(text, MAX_WARNING_BYTES)).toCharArray()) {
+      value.append(
+          c > '~' ? String.format("\\\\u%04x", (int) c) : (c == '"' || c == '\\' ? "\\" : "") + c);
+    }
     return value.append('"').toString();
   }
 }

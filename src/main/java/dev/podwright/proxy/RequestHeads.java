@@ -1,5 +1,7 @@
 package dev.podwright.proxy;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.podwright.server.Channels;
 import dev.podwright.server.Connections;
 import io.netty.buffer.ByteBuf;
@@ -105,7 +107,6 @@ final class RequestHeads {
   }
 
   private void forget(HttpConnection connection) {
-    total -= largestHeads.getOrDefault(connection, 0L);
-    largestHeads.remove(connection);
+    total -= requireNonNullElse(largestHeads.remove(connection), 0L);
   }
 }

@@ -158,15 +158,9 @@ record WorkloadAddress(
   }
 
   String uri() {
-    var uri =
-        new QueryStringEncoder(
-            "/"
-                + Cluster.path(
-                    resource,
-                    namespace,
-                    Stream.of(name, subresource)
-                        .filter(part -> !part.isEmpty())
-                        .toArray(String[]::new)));
+    String[] rest =
+        Stream.of(name, subresource).filter(part -> !part.isEmpty()).toArray(String[]::new);
+    var uri = new QueryStringEncoder("/" + Cluster.path(resource, namespace, rest));
     query.forEach((key, values) -> values.forEach(value -> uri.addParam(key, value)));
     return uri.toString();
   }

@@ -10,7 +10,6 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.server.StatusException;
 import java.io.ByteArrayInputStream;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
@@ -64,22 +63,20 @@ final class WorkloadBody {
           "The request's body is not a Kubernetes object. Send a map with apiVersion, kind and metadata.");
     }
     Resource resource = target.resource();
-    Map.of("apiVersion", resource.apiVersion(), "kind", resource.kind())
-        .forEach(
-            (field, expected) -> {
-              if (Json.text(object, field).isEmpty()) {
-                object.put(field, expected);
-              } else if (!Json.text(object, field).equals(expected)) {
-                throw new StatusException(
-                    400,
-                    field
-                        + ": "
-                        + Text.quote(Json.text(object, field))
-                        + " does not match the request's path. Write "
-                        + Text.quote(expected)
-                        + ".");
-              }
-            });
+    requireField(object, "apiVersion", resource.apiVersion());
+    requireField(object, "kind", resource.kind());
     return object;
+  }
+
+  private static void requireField(ObjectNode object, String field, String expected) {
+    String given = Json.text(object, field);
+    if (given.isEmpty()) {
+      object.put(field, expected);
+    } else if (!given.equals(expected)) {
+      throw new StatusException(
+          400,
+          "%s: %s does not match the request's path. Write %s."
+              .formatted(field, Text.quote(given), Text.quote(expected)));
+    }
   }
 }

@@ -42,21 +42,13 @@ record WorkloadWrite(
 
   /** The object as it is now. */
   BufferedResponse stored() {
-    return apiServer
-        .call(caller, HttpMethod.GET, target.objectUri(), forJson(headers()), Buffer.buffer())
-        .join();
+    return call(HttpMethod.GET, target.objectUri(), forJson(headers()), Buffer.buffer());
   }
 
   /** What the API server would make of this body, as JSON. */
   BufferedResponse dryRun(ContentType as, Buffer content) {
-    return apiServer
-        .call(
-            caller,
-            method(),
-            target.asDryRun().uri(),
-            forJson(headers()).set(HttpHeaders.CONTENT_TYPE, as.type),
-            content)
-        .join();
+    MultiMap headers = forJson(headers()).set(HttpHeaders.CONTENT_TYPE, as.type);
+    return call(method(), target.asDryRun().uri(), headers, content);
   }
 
   /**
@@ -66,14 +58,12 @@ record WorkloadWrite(
     if (exchange.gone().isComplete()) {
       throw BodyReader.disconnected();
     }
-    return apiServer
-        .call(
-            caller,
-            method(),
-            target.uri(),
-            headers().set(HttpHeaders.CONTENT_TYPE, as.type),
-            Buffer.buffer(content.toString()))
-        .join();
+    MultiMap headers = headers().set(HttpHeaders.CONTENT_TYPE, as.type);
+    return call(method(), target.uri(), headers, Buffer.buffer(content.toString()));
+  }
+
+  private BufferedResponse call(HttpMethod method, String uri, MultiMap headers, Buffer content) {
+    return apiServer.call(caller, method, uri, headers, content).join();
   }
 
   private MultiMap headers() {

@@ -38,9 +38,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
             ? ProtobufConverter.toJson(write, reviewer)
             : WorkloadBody.parse(write);
     if (write.method().equals(HttpMethod.POST)) {
-      return write.send(
-          ContentType.JSON,
-          reviewer.admit(WorkloadBody.requireWorkload(body, write.target()), null));
+      return write.send(ContentType.JSON, reviewer.admit(workload(body), null));
     }
     if (write.format() == ContentType.STRATEGIC_PATCH && !write.target().kind().isBuiltIn()) {
       throw new StatusException(
@@ -71,9 +69,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
     if (found.status() == 404
         && write.format() == ContentType.APPLY
         && write.target().subresource().isEmpty()) {
-      return write.send(
-          ContentType.APPLY,
-          reviewer.admit(WorkloadBody.requireWorkload(body, write.target()), null));
+      return write.send(ContentType.APPLY, reviewer.admit(workload(body), null));
     }
     ObjectNode stored = write.objectIn(found);
     Request request =
@@ -82,9 +78,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
               new Request(
                   ContentType.APPLY,
                   new ApplyAdmission(write, reviewer, stored)
-                      .admit(
-                          configuration(
-                              WorkloadBody.requireWorkload(body, write.target()), stored)));
+                      .admit(configuration(workload(body), stored)));
           case JSON_PATCH -> {
             if (body.findValue("from") != null) {
               write.memory().reserveLarge();
@@ -93,8 +87,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
           }
           case MERGE_PATCH -> patch(stored, MergePatch.apply(stored, body));
           case STRATEGIC_PATCH -> patch(stored, StrategicMergePatch.apply(stored, body));
-          case JSON, YAML, PROTOBUF ->
-              replace(stored, WorkloadBody.requireWorkload(body, write.target()));
+          case JSON, YAML, PROTOBUF -> replace(stored, workload(body));
         };
     return write.send(request.format(), request.body());
   }
@@ -112,6 +105,10 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
         : versioned;
   }
 
+  private ObjectNode workload(JsonNode body) {
+    return WorkloadBody.requireWorkload(body, write.target());
+  }
+
   private Request replace(ObjectNode stored, ObjectNode object) {
     if (!write.target().kind().isBuiltIn() && Json.text(object, "metadata", VERSION).isEmpty()) {
       throw new StatusException(
@@ -126,8 +123,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
    * what it changes.
    */
   private Request patch(ObjectNode stored, JsonNode patched) {
-    ObjectNode object =
-        requireVersion(WorkloadBody.requireWorkload(patched, write.target()), stored);
+    ObjectNode object = requireVersion(workload(patched), stored);
     // Going back to client-side apply, kubectl deletes a Job's template metadata for what Podwright
     // had put there, and with it the labels that the Job needs.
     if (write.target().kind().immutable()

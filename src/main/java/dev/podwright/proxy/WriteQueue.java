@@ -47,20 +47,16 @@ final class WriteQueue {
   }
 
   private void flushSoon(Vertx vertx) {
-    vertx.setTimer(
-        1000,
-        id ->
-            workers
-                .executeBlocking(Executors.callable(reporter::flush), false)
-                .onSuccess(done -> flushSoon(vertx)));
+    vertx.setTimer(1000, id -> writeEvents().onSuccess(done -> flushSoon(vertx)));
+  }
+
+  private Future<?> writeEvents() {
+    return workers.executeBlocking(Executors.callable(reporter::flush), false);
   }
 
   /** Writes the Events that are still waiting. */
   Future<?> flush() {
-    return workers
-        .executeBlocking(Executors.callable(reporter::flush), false)
-        .timeout(3, TimeUnit.SECONDS)
-        .otherwiseEmpty();
+    return writeEvents().timeout(3, TimeUnit.SECONDS).otherwiseEmpty();
   }
 
   /** {@code name} is whose share it takes. */
@@ -106,9 +102,7 @@ final class WriteQueue {
       reply = ErrorResponses.of(e);
     }
     reporter.add(write, reviewer);
-    for (String warning : reviewer.warnings()) {
-      reply.headers().add("Warning", ProxyHeaders.warning(warning));
-    }
+    reviewer.warnings().forEach(reply::warn);
     return reply;
   }
 }

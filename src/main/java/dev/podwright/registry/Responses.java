@@ -1,7 +1,7 @@
 package dev.podwright.registry;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Digests;
+import dev.podwright.base.text.Hashes;
 import io.vertx.core.buffer.Buffer;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
@@ -51,7 +51,7 @@ public final class Responses {
 
   public static String verifiedDigest(Buffer body, String expected) {
     String algorithm = expected.isEmpty() ? "sha256" : expected.substring(0, expected.indexOf(':'));
-    String digest = algorithm + ":" + Digests.of(algorithm.replace("sha", "SHA-"), body.getBytes());
+    String digest = algorithm + ":" + Hashes.of(algorithm.replace("sha", "SHA-"), body.getBytes());
     if (!expected.isEmpty() && !digest.equals(expected)) {
       throw LookupException.permanent("sent bytes that do not match their digest");
     }

@@ -100,13 +100,7 @@ public final class Admission {
     long start = System.nanoTime();
     return completedFuture(request)
         .thenCompose(decoded -> decide(stage, decoded, lookupLimit, resume))
-        .exceptionally(
-            error ->
-                failure(
-                    request,
-                    error instanceof CompletionException
-                        ? requireNonNullElse(error.getCause(), error)
-                        : error))
+        .exceptionally(error -> failure(request, error))
         .thenApply(
             response -> {
               timer(stage, response.outcome())
@@ -216,7 +210,11 @@ public final class Admission {
     return response.withWarnings(Warnings.ofFindings(decision.findings(Finding.Level.WARN)));
   }
 
-  private static AdmissionResponse failure(AdmissionRequest request, Throwable error) {
+  private static AdmissionResponse failure(AdmissionRequest request, Throwable thrown) {
+    Throwable error =
+        thrown instanceof CompletionException
+            ? requireNonNullElse(thrown.getCause(), thrown)
+            : thrown;
     if (error instanceof MalformedWorkloadException malformed) {
       return AdmissionResponse.invalid(request, List.of(malformed.problem()));
     }

@@ -9,6 +9,7 @@ import java.security.cert.X509Certificate;
 import java.util.List;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
+import javax.naming.ldap.Rdn;
 import javax.net.ssl.SSLPeerUnverifiedException;
 
 /**
@@ -30,17 +31,15 @@ public record AllowedCallers(String authorities, List<String> names) {
 
   /** A cluster's own CA signs its users' and its nodes' certificates too. */
   boolean admits(HttpConnection connection) {
+    if (names.isEmpty()) {
+      return true;
+    }
     try {
-      return names.isEmpty()
-          || new LdapName(
-                  ((X509Certificate) connection.peerCertificates().get(0))
-                      .getSubjectX500Principal()
-                      .getName())
-              .getRdns().stream()
-                  .anyMatch(
-                      part ->
-                          part.getType().equals("CN")
-                              && names.contains(part.getValue().toString()));
+      var certificate = (X509Certificate) connection.peerCertificates().get(0);
+      List<Rdn> subject = new LdapName(certificate.getSubjectX500Principal().getName()).getRdns();
+      return subject.stream()
+          .anyMatch(
+              part -> part.getType().equals("CN") && names.contains(part.getValue().toString()));
     } catch (SSLPeerUnverifiedException | InvalidNameException e) {
       return false;
     }

@@ -84,18 +84,12 @@ final class Bindings {
                 return completedFuture(question)
                     .thenComposeAsync(same -> read(facts, same, deadlineNanos), AFTER_A_PAUSE);
               }
+              if (answer instanceof Answer.Found<JsonNode> found) {
+                return completedFuture(found.value());
+              }
               String why = answer instanceof Answer.Failed ? answer.whyNot() : "it was not found";
-              return completedFuture(
-                  answer
-                      .found()
-                      .orElseThrow(
-                          () ->
-                              new FailureException(
-                                  "the "
-                                      + question.resource().kind()
-                                      + " cannot be read, since "
-                                      + why,
-                                  null)));
+              throw new FailureException(
+                  "the " + question.resource().kind() + " cannot be read, since " + why);
             });
   }
 }

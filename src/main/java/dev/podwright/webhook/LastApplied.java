@@ -2,6 +2,7 @@ package dev.podwright.webhook;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -29,16 +30,13 @@ public final class LastApplied {
 
   private static void putBack(JsonNode written, JsonNode saved) {
     if (saved instanceof ObjectNode fields) {
-      written
-          .properties()
-          .forEach(
-              field -> {
-                if (field.getValue().isNull() && !fields.has(field.getKey())) {
-                  fields.putNull(field.getKey());
-                } else {
-                  putBack(field.getValue(), fields.path(field.getKey()));
-                }
-              });
+      for (Map.Entry<String, JsonNode> field : written.properties()) {
+        if (field.getValue().isNull() && !fields.has(field.getKey())) {
+          fields.putNull(field.getKey());
+        } else {
+          putBack(field.getValue(), fields.path(field.getKey()));
+        }
+      }
     }
   }
 }

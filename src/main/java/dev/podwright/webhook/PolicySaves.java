@@ -6,6 +6,7 @@ import dev.podwright.api.Api;
 import dev.podwright.base.text.Problem;
 import dev.podwright.policy.NamespacedPolicies;
 import dev.podwright.policy.Policies;
+import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -81,16 +82,13 @@ final class PolicySaves {
     if (result.policy().isEmpty()) {
       return AdmissionResponse.invalid(request, result.problems());
     }
+    Policy saved = result.policy().get();
     List<Problem> warnings = new ArrayList<>(result.warnings());
     if (request.isUpdate()) {
-      EnforceWarning.of(result.policy().get(), object, request.oldObject())
-          .ifPresent(warnings::add);
+      EnforceWarning.of(saved, object, request.oldObject()).ifPresent(warnings::add);
     }
-    warnings.addAll(result.policy().get().warningsBeside(hasApiGroup));
-    policies
-        .get()
-        .ifPresent(
-            inForce -> warnings.addAll(result.policy().get().missingReferences(inForce.ids())));
+    warnings.addAll(saved.warningsBeside(hasApiGroup));
+    policies.get().ifPresent(inForce -> warnings.addAll(saved.missingReferences(inForce.ids())));
     return AdmissionResponse.allowed(request)
         .withWarnings(Warnings.fit(warnings.stream().map(Problem::toString).toList()));
   }

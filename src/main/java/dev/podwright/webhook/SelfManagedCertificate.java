@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -74,18 +75,13 @@ public final class SelfManagedCertificate {
       cluster.get(path).join().ifPresent(configuration -> configurations.put(path, configuration));
     }
     String secretPath = Secrets.path(names.namespace(), names.secret());
-    JsonNode secret =
-        cluster
-            .get(secretPath)
-            .join()
-            .orElseThrow(
-                () ->
-                    new BadInputException(
-                        "the Secret "
-                            + names.namespace()
-                            + "/"
-                            + names.secret()
-                            + " is missing. Create it empty, or run helm upgrade."));
+    Optional<JsonNode> found = cluster.get(secretPath).join();
+    if (found.isEmpty()) {
+      throw new BadInputException(
+          "the Secret %s/%s is missing. Create it empty, or run helm upgrade."
+              .formatted(names.namespace(), names.secret()));
+    }
+    JsonNode secret = found.get();
     Map<String, String> stored = Secrets.data(secret);
     CertificateSet set =
         CertificateSet.renew(

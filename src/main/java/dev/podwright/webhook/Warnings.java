@@ -18,7 +18,7 @@ final class Warnings {
 
   private static final int LAST_LINE_CHARS = 100;
 
-  private record Ranked(String message, int earlierOfItsPolicy, int urgency) {}
+  private record Ranked(String message, int earlierOfItsPolicy) {}
 
   private Warnings() {}
 
@@ -33,17 +33,12 @@ final class Warnings {
     }
     Map<String, Integer> counts = new HashMap<>();
     List<Ranked> ranked = new ArrayList<>();
-    findings.stream()
-        .sorted(Comparator.comparingInt(Warnings::urgency))
-        .forEachOrdered(
-            finding ->
-                ranked.add(
-                    new Ranked(
-                        finding.message(),
-                        counts.merge(finding.policy(), 1, Integer::sum),
-                        urgency(finding))));
-    ranked.sort(
-        Comparator.comparingInt(Ranked::earlierOfItsPolicy).thenComparingInt(Ranked::urgency));
+    for (Finding finding :
+        findings.stream().sorted(Comparator.comparingInt(Warnings::urgency)).toList()) {
+      ranked.add(new Ranked(finding.message(), counts.merge(finding.policy(), 1, Integer::sum)));
+    }
+    // The sort is stable, so the most urgent still come first among equals.
+    ranked.sort(Comparator.comparingInt(Ranked::earlierOfItsPolicy));
     return fit(ranked.stream().map(Ranked::message).toList());
   }
 

@@ -1,7 +1,7 @@
 package dev.podwright.registry.transfer;
 
 import dev.podwright.base.json.Json;
-import dev.podwright.base.text.Digests;
+import dev.podwright.base.text.Hashes;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Responses;
 import io.vertx.core.buffer.Buffer;
@@ -17,7 +17,7 @@ public record FileArtifact(
     String artifactType, String mediaType, String fileName, String digest, long size) {
   static final String MANIFEST_TYPE = "application/vnd.oci.image.manifest.v1+json";
   static final String EMPTY_CONFIG = "{}";
-  static final String EMPTY_CONFIG_DIGEST = "sha256:" + Digests.sha256(EMPTY_CONFIG);
+  static final String EMPTY_CONFIG_DIGEST = "sha256:" + Hashes.sha256(EMPTY_CONFIG);
 
   /** The reference, by digest, that it has once it is pushed to this repository. */
   public ImageReference referenceIn(ImageReference repository) {

@@ -7,8 +7,8 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** Hashes, in lower-case hex digits. */
-public final class Digests {
-  private Digests() {}
+public final class Hashes {
+  private Hashes() {}
 
   public static String sha256(String text) {
     return of("SHA-256", text.getBytes(UTF_8));
