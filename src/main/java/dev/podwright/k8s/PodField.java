@@ -2,7 +2,6 @@ package dev.podwright.k8s;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,9 +10,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.MissingNode;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * A place in a pod. A list's item is named by its identity in {@link ListKeys}, so the place is the
@@ -120,39 +117,6 @@ public record PodField(List<Step> steps) {
     List<Step> moved = new ArrayList<>(steps);
     moved.set(1, new Step(steps.get(1).field(), name));
     return new PodField(moved);
-  }
-
-  /** Its value, or a missing node. */
-  public JsonNode in(JsonNode pod) {
-    JsonNode node = pod;
-    for (Step step : steps) {
-      node = step.in(node);
-    }
-    return node;
-  }
-
-  /** Makes the parents that are missing. A new item goes at {@code index}, or else last. */
-  public void set(ObjectNode pod, JsonNode value, int index) {
-    ObjectNode parent = pod;
-    for (Step step : parent().steps) {
-      parent =
-          step.in(parent) instanceof ObjectNode child
-              ? child
-              : step.key() == null
-                  ? parent.putObject(step.field())
-                  : Edits.listAt(parent, step.field()).addObject().put("name", step.key());
-    }
-    if (last().key() == null) {
-      parent.set(last().field(), value.deepCopy());
-      return;
-    }
-    ArrayNode list = Edits.listAt(parent, last().field());
-    int present = last().indexIn(list);
-    if (present < 0) {
-      list.insert(Math.min(index, list.size()), value.deepCopy());
-    } else {
-      list.set(present, value.deepCopy());
-    }
   }
 
   /** Its field path, with containers numbered as they are in this pod. */
