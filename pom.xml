@@ -20,8 +20,9 @@
     <!-- Where the tests of this build note what they skip. -->
     <maven.build.timestamp.format>yyyyMMddHHmmss</maven.build.timestamp.format>
     <skipped.file>${project.build.directory}/skipped-${maven.build.timestamp}.txt</skipped.file>
-    <!-- One for each suite of integration tests. -->
-    <integration.jvms>2</integration.jvms>
+    <!-- One for each suite of integration tests that needs no testbed. -->
+    <integration.jvms>4</integration.jvms>
+    <testbed.skip>true</testbed.skip>
     <!-- The newest releases of these two that run on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <google-java-format.version>1.28.0</google-java-format.version>
@@ -353,8 +354,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- With -Dregenerate, the CRDs are written before the chart is rendered. -->
-          <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
             <skipped.file>${skipped.file}</skipped.file>
           </systemPropertyVariables>
@@ -367,10 +366,15 @@
           <includes>
             <include>**/*Suite.java</include>
           </includes>
+          <excludes>
+            <exclude>**/WithTestbedSuite.java</exclude>
+          </excludes>
           <forkCount>${integration.jvms}</forkCount>
           <excludedGroups>long</excludedGroups>
           <systemPropertyVariables>
             <skipped.file>${skipped.file}</skipped.file>
+            <!-- Names the folder of its logs. -->
+            <control.plane>jvm-${surefire.forkNumber}</control.plane>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -379,6 +383,21 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+          </execution>
+          <execution>
+            <id>testbed</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <skipITs>${testbed.skip}</skipITs>
+              <includes>
+                <include>**/WithTestbedSuite.java</include>
+              </includes>
+              <excludes combine.self="override"/>
+              <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-testbed.xml</summaryFile>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -481,23 +500,46 @@
 
   <profiles>
     <profile>
-      <!-- Classes that are chosen by name share one JVM, since only one can start the testbed. -->
-      <id>chosen-tests</id>
+      <!-- -Dtestbed: also the tests on the testbed, after the others. -->
+      <id>testbed</id>
       <activation>
-        <property><name>it.test</name></property>
+        <property><name>testbed</name></property>
       </activation>
       <properties>
-        <integration.jvms>1</integration.jvms>
+        <testbed.skip>false</testbed.skip>
       </properties>
     </profile>
     <profile>
-      <!-- -Dlong: soaks at full size, and the tests tagged `long`. Each then needs the whole machine. -->
-      <id>long</id>
+      <!-- The same, on the testbed that is running. -->
+      <id>running-testbed</id>
       <activation>
-        <property><name>long</name></property>
+        <property><name>testbed.reuse</name></property>
       </activation>
       <properties>
+        <testbed.skip>false</testbed.skip>
+      </properties>
+    </profile>
+    <profile>
+      <!-- The same, on the user's own cluster. -->
+      <id>own-cluster</id>
+      <activation>
+        <property><name>env.PODWRIGHT_TEST_KUBECONFIG</name></property>
+      </activation>
+      <properties>
+        <testbed.skip>false</testbed.skip>
+      </properties>
+    </profile>
+    <profile>
+      <!-- -Dlong: the testbed, soaks at full size, and the tests tagged `long`. Each then needs the whole machine. -->
+      <id>long</id>
+      <activation>
+        <property><name>long</name>
+        </property>
+      </activation>
+      <properties>
+        <testbed.skip>false</testbed.skip>
         <integration.jvms>1</integration.jvms>
+        <oldest.kubernetes>1.30.3</oldest.kubernetes>
       </properties>
       <build>
         <plugins>
@@ -523,7 +565,7 @@
                   </includes>
                   <excludedGroups>long</excludedGroups>
                   <environmentVariables>
-                    <TESTBED_KUBERNETES>1.30.3</TESTBED_KUBERNETES>
+                    <TESTBED_KUBERNETES>${oldest.kubernetes}</TESTBED_KUBERNETES>
                   </environmentVariables>
                   <systemPropertyVariables>
                     <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
@@ -533,6 +575,58 @@
                 </configuration>
               </execution>
             </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>install-oldest-kubernetes</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${project.basedir}/src/test/cluster/testbed</executable>
+                  <commandlineArgs>install</commandlineArgs>
+                  <environmentVariables>
+                    <TESTBED_KUBERNETES>${oldest.kubernetes}</TESTBED_KUBERNETES>
+                  </environmentVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Classes that are chosen by name run once, and in one JVM, since only one can start the testbed.
+           It comes after the profiles that it overrides. -->
+      <id>chosen-tests</id>
+      <activation>
+        <property><name>it.test</name></property>
+      </activation>
+      <properties>
+        <integration.jvms>1</integration.jvms>
+        <testbed.skip>true</testbed.skip>
+      </properties>
+    </profile>
+    <profile>
+      <!-- -Dregenerate: one class at a time, so that the CRDs are written before the chart is rendered. -->
+      <id>regenerate</id>
+      <activation>
+        <property><name>regenerate</name></property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <runOrder>alphabetical</runOrder>
+              <systemPropertyVariables>
+                <junit.jupiter.execution.parallel.enabled>false</junit.jupiter.execution.parallel.enabled>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

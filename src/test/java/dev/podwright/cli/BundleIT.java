@@ -12,10 +12,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipFile;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The bundle commands, in processes of their own. */
+@Order(3)
 class BundleIT {
   private static final String LAUNCHER = Path.of("podwright").toAbsolutePath().toString();
 

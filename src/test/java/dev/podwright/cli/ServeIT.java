@@ -9,6 +9,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
 import dev.podwright.support.Needs;
+import dev.podwright.support.RunningWebhook;
 import dev.podwright.support.Shell;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
@@ -29,65 +30,35 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The packaged program, started through the launcher from another directory. */
+@Execution(ExecutionMode.CONCURRENT)
+@Order(2)
 class ServeIT {
   private static final String LAUNCHER = Path.of("podwright").toAbsolutePath().toString();
 
-  private final Identity authority = Issuer.authority(Instant.now());
   @TempDir Path folder;
-  private Process process;
+  private RunningWebhook server;
   private WebhookClient webhook;
-  private int healthPort;
 
   private void serve(String... flags) throws IOException {
-    Identity serving = Issuer.serving(authority, List.of("127.0.0.1"), Instant.now());
-    Files.writeString(folder.resolve("tls.crt"), Pem.of(serving.chain()));
-    Files.writeString(folder.resolve("tls.key"), Pem.of(serving.key()));
-    Files.writeString(
-        folder.resolve("registries"), "registries: {'*': {endpoint: 'http://127.0.0.1:1'}}");
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                LAUNCHER,
-                "serve",
-                "--host=127.0.0.1",
-                "--port=0",
-                "--health-port=0",
-                "--tls-cert=tls.crt",
-                "--tls-key=tls.key",
-                "--registries=registries"));
-    command.addAll(List.of(flags));
-    var builder = new ProcessBuilder(command);
-    builder.environment().put("JDK_JAVA_OPTIONS", "-Xmx128m -XX:+ExitOnOutOfMemoryError");
-    process =
-        builder
-            .directory(folder.toFile())
-            .redirectOutput(folder.resolve("out").toFile())
-            .redirectError(folder.resolve("err").toFile())
-            .start();
-    Pattern ports = Pattern.compile("serving on port (\\d+), with health checks on port (\\d+)");
-    Matcher found =
-        await()
-            .failFast(() -> !process.isAlive())
-            .atMost(Duration.ofMinutes(2))
-            .until(() -> ports.matcher(Files.readString(folder.resolve("err"))), Matcher::find);
-    webhook = new WebhookClient(Integer.parseInt(found.group(1)), authority.certificate());
-    healthPort = Integer.parseInt(found.group(2));
+    server = RunningWebhook.start(folder, "http://127.0.0.1:1", "-Xmx128m", flags);
+    webhook = server.client();
   }
 
   @AfterEach
-  void stop() throws InterruptedException {
-    if (process != null) {
-      process.destroyForcibly().waitFor();
+  void stop() {
+    if (server != null) {
+      server.close();
     }
   }
 
@@ -97,7 +68,8 @@ class ServeIT {
             .version(HttpClient.Version.HTTP_1_1)
             .build()
             .send(
-                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + healthPort + path)).build(),
+                HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + server.healthPort() + path))
+                    .build(),
                 HttpResponse.BodyHandlers.ofString());
     return response.statusCode() + " " + response.body().strip();
   }
@@ -122,10 +94,10 @@ class ServeIT {
     Files.writeString(policy, Yaml.imagePolicy("p", "allow: [b.test]"));
     await().until(() -> allows("b.test/x"));
 
-    process.destroy();
+    server.process().destroy();
     await().until(() -> health("/readyz").equals("503 shutting down"));
     assertThat(allows("b.test/x")).isTrue();
-    assertThat(process.waitFor()).isZero();
+    assertThat(server.process().waitFor()).isZero();
     assertThat(Files.readAllLines(folder.resolve("out")))
         .isNotEmpty()
         .allMatch(line -> Json.text(Json.MAPPER.readTree(line), "decision").equals("denied"));
@@ -142,10 +114,7 @@ class ServeIT {
         List.of(
             "POST /mutate HTTP/1.1\r\nX: ",
             "POST /mutate HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n{")) {
-      slow.add(
-          WebhookClient.trusting(authority.certificate())
-              .getSocketFactory()
-              .createSocket("127.0.0.1", webhook.port()));
+      slow.add(webhook.connect());
       slow.get(slow.size() - 1).getOutputStream().write(start.getBytes(UTF_8));
     }
     ObjectNode large = Yaml.podOf("a.test/x");

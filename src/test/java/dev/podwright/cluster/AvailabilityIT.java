@@ -19,26 +19,27 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.DoubleSupplier;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 @OnControlPlane
+@Tag(ReplicasSuite.TAG)
 class AvailabilityIT extends OnInstallation {
   private Map<String, String> secret() {
     return Secrets.data(cluster.api().get(TestCluster.SYSTEM, "secret/podwright-tls"));
   }
 
   @Test
+  @Installed(TWO_REPLICAS)
   void theCaAndTheCertificateAreRenewedWithoutARestartOrAFailedRequest()
       throws GeneralSecurityException {
-    install("--set=replicas=2");
+
     // A CA that is two thirds through its life, with a certificate that it signed.
     Identity old = Issuer.authority(Instant.now().minus(Duration.ofDays(2500)));
     Identity serving =
         Issuer.serving(old, List.of("podwright." + TestCluster.SYSTEM + ".svc"), Instant.now());
-    ObjectNode patch = Json.object();
-    new CertificateSet(old, serving).toSecret().forEach(patch.putObject("stringData")::put);
-    system("patch", "secret", "podwright-tls", "-p", patch.toString()).ok();
+    store(new CertificateSet(old, serving));
     TestCluster.eventually(
         () -> {
           assertThat(Pem.certificates(caBundle())).hasSize(2).endsWith(old.certificate());
@@ -47,16 +48,21 @@ class AvailabilityIT extends OnInstallation {
         });
     List<String> replicas = cluster.replicas();
 
+    // A new CA signs nothing for its first minute, so one that is nearly that old takes its place.
+    Identity next = Issuer.authority(Instant.now().minusSeconds(50));
+    var both = new Identity(List.of(next.certificate(), old.certificate()), next.key());
     assertNoRequestFailsDuring(
-        () ->
-            TestCluster.eventually(
-                () -> {
-                  X509Certificate renewed = Pem.certificates(secret().get("tls.crt")).get(0);
-                  assertThat(renewed.getIssuerX500Principal())
-                      .isEqualTo(Pem.certificates(caBundle()).get(0).getSubjectX500Principal());
-                  assertThat(cluster.metric("podwright_certificate_expiry"))
-                      .containsOnly(expiry(renewed));
-                }));
+        () -> {
+          store(new CertificateSet(both, serving));
+          TestCluster.eventually(
+              () -> {
+                X509Certificate renewed = Pem.certificates(secret().get("tls.crt")).get(0);
+                assertThat(renewed.getIssuerX500Principal())
+                    .isEqualTo(Pem.certificates(caBundle()).get(0).getSubjectX500Principal());
+                assertThat(cluster.metric("podwright_certificate_expiry"))
+                    .containsOnly(expiry(renewed));
+              });
+        });
     assertThat(cluster.replicas()).isEqualTo(replicas);
 
     // A new CA bundle makes the API server connect anew, and so meet the new certificate.
@@ -73,6 +79,12 @@ class AvailabilityIT extends OnInstallation {
         .ok();
     assertMutates();
     TestCluster.eventually(() -> assertThat(caBundle()).isEqualTo(secret().get("ca.crt")));
+  }
+
+  private void store(CertificateSet certificates) {
+    ObjectNode patch = Json.object();
+    certificates.toSecret().forEach(patch.putObject("stringData")::put);
+    cluster.api().patch(TestCluster.SYSTEM, "secret/podwright-tls", patch).ok();
   }
 
   private static double expiry(X509Certificate certificate) {
@@ -167,9 +179,10 @@ class AvailabilityIT extends OnInstallation {
   }
 
   @Test
+  @Installed(TWO_REPLICAS)
   void anIdleInstallationWritesNothing() {
     // Two replicas must not keep undoing each other's writes.
-    install("--set=replicas=2");
+
     Supplier<Long> writes =
         () ->
             cluster.auditLog("podwright-webhook").stream()

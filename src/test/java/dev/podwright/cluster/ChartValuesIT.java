@@ -12,10 +12,12 @@ import dev.podwright.support.Yaml;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 @OnControlPlane
+@Order(0)
 class ChartValuesIT extends OnInstallation {
   private boolean may(String verb, String resource, String in) {
     return cluster

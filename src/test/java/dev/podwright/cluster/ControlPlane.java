@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.support.Needs;
+import dev.podwright.support.Ports;
+import dev.podwright.support.QuickJvm;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -28,7 +30,6 @@ import java.util.stream.Stream;
  * root, and any number can run side by side. Its logs are left in target/control-plane.
  */
 final class ControlPlane extends TestCluster {
-  static final Path PROGRAM = Path.of("target/podwright.jar").toAbsolutePath();
 
   private static final String HELPER = "mcr.microsoft.com/podwright/podwright";
   private static final List<String> TOOLS =
@@ -37,8 +38,8 @@ final class ControlPlane extends TestCluster {
 
   private final Path directory = temporaryFolder();
   private final Daemons daemons = new Daemons(directory.resolve("log"));
-  private final int apiPort = Daemons.freePort();
-  private final String registry = "127.0.0.1:" + Daemons.freePort();
+  private final int apiPort = Ports.free();
+  private final String registry = "127.0.0.1:" + Ports.free();
   private final Identity authority = Issuer.authority(Instant.now());
   private final LocalInstallation installation = new LocalInstallation(this, daemons);
 
@@ -49,7 +50,7 @@ final class ControlPlane extends TestCluster {
   }
 
   private ControlPlane() {
-    assertThat(PROGRAM).as("the built program; run these tests with mvn verify").exists();
+    assertThat(QuickJvm.PROGRAM).as("the built program; run these tests with mvn verify").exists();
     Runtime.getRuntime().addShutdownHook(new Thread(this::close));
     daemons.start(
         "registry", List.of(Needs.program("crane"), "registry", "serve", "--address=" + registry));
@@ -84,8 +85,8 @@ final class ControlPlane extends TestCluster {
         Map.of(
             "KUBECONFIG", admin.toString(), "KUBECACHEDIR", directory.resolve("cache").toString()));
 
-    String etcd = "http://127.0.0.1:" + Daemons.freePort();
-    String peer = "http://127.0.0.1:" + Daemons.freePort();
+    String etcd = "http://127.0.0.1:" + Ports.free();
+    String peer = "http://127.0.0.1:" + Ports.free();
     daemons.start(
         "etcd",
         List.of(
@@ -254,7 +255,7 @@ final class ControlPlane extends TestCluster {
   private void close() {
     daemons.close();
     try {
-      Path kept = Path.of("target/control-plane");
+      Path kept = Path.of("target/control-plane", System.getProperty("control.plane", "default"));
       delete(Files.createDirectories(kept));
       Files.createDirectories(kept);
       for (File log : directory.resolve("log").toFile().listFiles()) {

@@ -2,20 +2,20 @@ package dev.podwright.cluster;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ThreadLocalRandom;
 import org.awaitility.core.ThrowingRunnable;
 
 /** The servers of a control plane: local processes, each with a log file. */
 final class Daemons implements AutoCloseable {
-  private static final Set<Integer> PORTS_GIVEN = ConcurrentHashMap.newKeySet();
+
+  /** Go programs take up to half as much CPU time when they collect garbage less often. */
+  static final Map<String, String> LAZY_GO_COLLECTOR =
+      Map.of("GOGC", "400", "GOMEMLIMIT", "768MiB");
 
   record Daemon(String name, Process process, Path logFile) {
     String log() {
@@ -47,34 +47,18 @@ final class Daemons implements AutoCloseable {
     this.logs = logs;
   }
 
-  /**
-   * A loopback port that nothing listens on. It is below those that the kernel gives to outgoing
-   * connections, so none of them takes it before its server has started.
-   */
-  static int freePort() {
-    while (true) {
-      int port = ThreadLocalRandom.current().nextInt(10_000, 30_000);
-      if (PORTS_GIVEN.add(port) && isFree(port)) {
-        return port;
-      }
-    }
-  }
-
-  private static boolean isFree(int port) {
-    try (var socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-      return socket.isBound();
-    } catch (IOException taken) {
-      return false;
-    }
-  }
-
   Daemon start(String name, List<String> command) {
+    return start(name, command, LAZY_GO_COLLECTOR);
+  }
+
+  Daemon start(String name, List<String> command, Map<String, String> environment) {
     Path log = logs.resolve(name);
     var builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile());
     // As in a pod: no proxy and no kubeconfig of the user's, and the replica's name in HOSTNAME.
     builder.environment().keySet().retainAll(Set.of("PATH"));
     builder.environment().put("HOSTNAME", name);
+    builder.environment().putAll(environment);
     try {
       var daemon = new Daemon(name, builder.start(), log);
       started.add(daemon);

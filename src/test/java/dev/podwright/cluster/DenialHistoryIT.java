@@ -7,11 +7,13 @@ import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 @OnControlPlane
+@Tag(ReplicasSuite.TAG)
 class DenialHistoryIT extends OnInstallation {
   private Shell.Result audit(String... flags) {
     return cluster.tool(

@@ -6,13 +6,14 @@ import java.lang.reflect.AnnotatedElement;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.ClassOrderer;
-import org.junit.jupiter.api.ClassOrdererContext;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.MethodOrdererContext;
 
-/** Puts tests with the same {@link Installed} flags side by side, after those that have none. */
-public final class InstallationOrder implements ClassOrderer, MethodOrderer {
+/**
+ * Puts a class's tests with the same {@link Installed} flags side by side, after those that have
+ * none.
+ */
+final class InstallationOrder implements MethodOrderer {
   /** The flags of the first of these that has any. */
   static List<String> flagsOf(AnnotatedElement... elements) {
     return Stream.of(elements)
@@ -21,13 +22,6 @@ public final class InstallationOrder implements ClassOrderer, MethodOrderer {
         .findFirst()
         .map(installed -> List.of(installed.value()))
         .orElse(List.of());
-  }
-
-  @Override
-  public void orderClasses(ClassOrdererContext context) {
-    context
-        .getClassDescriptors()
-        .sort(comparing(tests -> String.join(" ", flagsOf(tests.getTestClass()))));
   }
 
   @Override

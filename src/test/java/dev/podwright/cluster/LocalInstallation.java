@@ -3,6 +3,8 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.support.Ports;
+import dev.podwright.support.QuickJvm;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.net.NetClient;
@@ -14,6 +16,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -171,19 +174,18 @@ final class LocalInstallation {
   }
 
   private Replica start(String component, String setup, JsonNode pod) {
-    int port = Daemons.freePort();
-    int healthPort = Daemons.freePort();
+    int port = Ports.free();
+    int healthPort = Ports.free();
     JsonNode container = pod.at("/containers/0");
     List<String> command =
         new ArrayList<>(
             List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
                 "-Xmx256m",
                 "-Dfile.encoding=UTF-8",
                 "-jar",
-                ControlPlane.PROGRAM.toString()));
+                QuickJvm.PROGRAM.toString()));
     for (String argument : Json.strings(container.get("args"))) {
       command.add(
           argument
@@ -199,7 +201,12 @@ final class LocalInstallation {
       command.add("--port=" + port);
     }
     String name = "podwright-" + component + "-" + healthPort;
-    return new Replica(component, setup, daemons.start(name, command), port, healthPort);
+    return new Replica(
+        component,
+        setup,
+        daemons.start(name, command, Map.of("JDK_JAVA_OPTIONS", QuickJvm.options())),
+        port,
+        healthPort);
   }
 
   private static boolean isA(String kind, JsonNode object) {

@@ -3,9 +3,11 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @OnControlPlane
+@Tag(ReplicasSuite.TAG)
 class OlderCrdsIT extends OnInstallation {
   private static final String COMMAND =
       "kubectl apply --server-side --force-conflicts --field-manager=helm -f charts/podwright/crds";

@@ -19,6 +19,7 @@ import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.JsonNode;
@@ -26,15 +27,17 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** For tests that change the installation, and so run alone and never on a user's cluster. */
 @Isolated
+@Tag(OnInstallation.TAG)
 @TestMethodOrder(InstallationOrder.class)
 abstract class OnInstallation extends InNamespace {
+  static final String TAG = "installation";
+  static final String TWO_REPLICAS = "--set=replicas=2";
   static final String CHART = TestCluster.CHART;
 
   @BeforeEach
   void enforceAPolicy() {
     cluster.requireTestbed();
-    // The wait counts policies, so the last test's must be gone, or they could pass for these.
-    cluster.awaitPolicies();
+
     applyPolicies(mirrorPolicy(), hook("h", "true", ""));
   }
 

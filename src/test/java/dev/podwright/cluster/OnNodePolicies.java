@@ -1,7 +1,5 @@
 package dev.podwright.cluster;
 
-
-
 /** For tests of what the controller does to nodes, with the chart's optional rights. */
 @Installed(OnNodePolicies.ALL_ON)
 abstract class OnNodePolicies extends OnInstallation {

@@ -8,12 +8,14 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Policies are edited while pods are on their way from one webhook to the other. */
 @OnControlPlane
-@Installed("--set=replicas=2")
+@Installed(OnInstallation.TWO_REPLICAS)
+@Tag(ReplicasSuite.TAG)
 class PolicyEditsIT extends OnInstallation {
 
   /** No version of these three admits a pod that was mutated under another. */

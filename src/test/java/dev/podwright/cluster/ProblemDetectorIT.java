@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 /** What node-problem-detector reports, about a Node object that has no kubelet. */
 @OnControlPlane
+@Tag(ReplicasSuite.TAG)
 class ProblemDetectorIT extends OnInstallation {
   private static final String TAINT = "podwright.dev/unhealthy";
 

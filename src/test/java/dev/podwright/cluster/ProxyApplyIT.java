@@ -34,13 +34,13 @@ class ProxyApplyIT extends ThroughProxy {
             .map(kind -> kind + "/@" + name)
             .toList();
     via.send(manifests, "apply", "--server-side=" + serverSide).ok();
-    List<JsonNode> first = objects.stream().map(ThroughProxy::settled).toList();
+    List<JsonNode> first = objects.stream().map(this::settled).toList();
     assertThat(first).allSatisfy(ThroughProxy::assertMutatedOnce);
 
     Shell.Result again = via.send(manifests, "apply", "--server-side=" + serverSide);
     again.ok();
     assertThat(again.err()).isEmpty();
-    assertThat(objects.stream().map(ThroughProxy::settled)).containsExactlyElementsOf(first);
+    assertThat(objects.stream().map(this::settled)).containsExactlyElementsOf(first);
     assertThat(via.send(manifests, "diff", "--server-side=" + serverSide).ok()).isEmpty();
   }
 
@@ -180,7 +180,7 @@ class ProxyApplyIT extends ThroughProxy {
     String mode = "--server-side=" + serverSide;
     via.helm("install", "@" + name, chart.toString(), mode).ok();
     List<String> objects = List.of("deployment/@" + name, "job/@" + name);
-    List<JsonNode> first = objects.stream().map(ThroughProxy::settled).toList();
+    List<JsonNode> first = objects.stream().map(this::settled).toList();
     assertThat(first).allSatisfy(ThroughProxy::assertMutatedOnce);
     via.helm("upgrade", "@" + name, chart.toString(), mode).ok();
     assertThat(
@@ -188,7 +188,7 @@ class ProxyApplyIT extends ThroughProxy {
                 .refused())
         .contains("ImagePolicy/mirror");
     via.helm("rollback", "@" + name, "1", mode).ok();
-    assertThat(objects.stream().map(ThroughProxy::settled)).containsExactlyElementsOf(first);
+    assertThat(objects.stream().map(this::settled)).containsExactlyElementsOf(first);
     via.helm("uninstall", "@" + name).ok();
   }
 }

@@ -9,11 +9,13 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 @OnControlPlane
+@Order(0)
 class ScanIT extends InNamespace {
   private List<JsonNode> reports() {
     return get("reports.openreports.io").get("items").valueStream().toList();

@@ -6,7 +6,11 @@ import static org.awaitility.Awaitility.await;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.catalog.Catalog;
+import dev.podwright.k8s.Meta;
+import dev.podwright.policy.PolicyType;
 import dev.podwright.support.Needs;
+import dev.podwright.support.Patience;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.io.IOException;
@@ -33,10 +37,19 @@ abstract class TestCluster {
   static final boolean LONG =
       Boolean.getBoolean("long") && System.getenv("TESTBED_KUBERNETES") == null;
 
-  static final Duration PATIENCE = Duration.ofMinutes(2);
+  static final Duration PATIENCE = Patience.LIMIT;
+
+  private static final String GENERATION = "podwright_policy_generation";
+
+  /** The webhook does not load these. */
+  private static final List<String> KINDS_ABOUT_NODES =
+      Catalog.STANDARD.policyTypes().stream()
+          .filter(type -> type.has(PolicyType.Trait.ABOUT_NODES))
+          .map(PolicyType::kind)
+          .toList();
 
   /** What the tests add to the environment of each program that they run. */
-  final Map<String, String> environment = new HashMap<>();
+  final Map<String, String> environment = new HashMap<>(Daemons.LAZY_GO_COLLECTOR);
 
   final Crds crds = new Crds(this);
 
@@ -236,7 +249,10 @@ abstract class TestCluster {
     return log("webhook");
   }
 
-  /** Waits until every replica has as many policies in force as the cluster has. */
+  /**
+   * Waits until each policy has a status for its generation, and every webhook replica has loaded
+   * those generations and no policy that is gone.
+   */
   void awaitPolicies() {
     eventually(
         () -> {
@@ -247,13 +263,24 @@ abstract class TestCluster {
                       policy
                           .at("/status/observedGeneration")
                           .equals(policy.at("/metadata/generation")));
-          assertThat(metric("podwright_policies "))
-              .containsOnly(
-                  (double)
-                      policies.stream()
-                          .filter(
-                              policy -> !Json.text(policy, "status", "lastUsableSpec").isEmpty())
-                          .count());
+          List<String> expected =
+              policies.stream()
+                  .filter(policy -> !KINDS_ABOUT_NODES.contains(Json.text(policy, "kind")))
+                  .map(
+                      policy ->
+                          "%s{kind=\"%s\",name=\"%s\"} %d.0"
+                              .formatted(
+                                  GENERATION,
+                                  Json.text(policy, "kind"),
+                                  Meta.name(policy),
+                                  Meta.generation(policy)))
+                  .toList();
+          assertThat(metricsPages("webhook"))
+              .isNotEmpty()
+              .allSatisfy(
+                  page ->
+                      assertThat(page.lines().filter(line -> line.startsWith(GENERATION)))
+                          .containsExactlyInAnyOrderElementsOf(expected));
         });
   }
 

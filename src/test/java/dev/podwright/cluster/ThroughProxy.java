@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -17,6 +18,7 @@ import tools.jackson.databind.node.ObjectNode;
  * Gives a class of tests a personal proxy where no webhook is, and workloads to send through it.
  */
 @OnControlPlane
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
 abstract class ThroughProxy {
   static final String CONTAINERS =
       "containers: [{name: main, image: 'busybox:1.35', env: [{name: A, value: a}]}]";
@@ -42,11 +44,12 @@ abstract class ThroughProxy {
   static final String DENIED =
       "ImagePolicy/mirror: spec.template.spec.containers[0].image: \"quay.io/x:1\"";
 
-  @TempDir static Path folder;
-  static Unreviewed via;
+  Path folder;
+  Unreviewed via;
 
   @BeforeAll
-  static void start() throws IOException {
+  void start(@TempDir Path temporary) throws IOException {
+    folder = temporary;
     via =
         new Unreviewed(
             ControlPlane.shared(),
@@ -59,7 +62,7 @@ abstract class ThroughProxy {
   }
 
   @AfterAll
-  static void stop() throws IOException {
+  void stop() throws IOException {
     if (via != null) {
       via.close();
 
@@ -84,7 +87,7 @@ abstract class ThroughProxy {
   }
 
   /** Without what controllers write meanwhile. */
-  static JsonNode settled(String what) {
+  JsonNode settled(String what) {
     ObjectNode object = via.get(what).without("status");
     object
         .withObject("/metadata")

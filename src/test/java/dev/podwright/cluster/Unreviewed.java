@@ -115,6 +115,7 @@ final class Unreviewed implements AutoCloseable {
                     Stream.of(Needs.program(program), "-n", NAMESPACE),
                     Stream.of(arguments).map(this::named))
                 .toList());
+    builder.environment().putAll(Daemons.LAZY_GO_COLLECTOR);
     builder.environment().put("KUBECONFIG", kubeconfig.toString());
     builder.environment().put("KUBECACHEDIR", folder.resolve("cache").toString());
     return builder;

@@ -14,9 +14,12 @@ import java.util.stream.Stream;
 public record RunningProxy(Process process, Path folder, Path kubeconfig) implements AutoCloseable {
   public static RunningProxy start(Path folder, List<String> flags) throws IOException {
     Files.createDirectories(folder);
-    Process process =
+    var builder =
         new ProcessBuilder(
-                Stream.concat(Stream.of("./podwright", "proxy"), flags.stream()).toList())
+            Stream.concat(Stream.of("./podwright", "proxy"), flags.stream()).toList());
+    builder.environment().put("JDK_JAVA_OPTIONS", QuickJvm.options());
+    Process process =
+        builder
             .redirectOutput(folder.resolve("out").toFile())
             .redirectError(folder.resolve("err").toFile())
             .start();

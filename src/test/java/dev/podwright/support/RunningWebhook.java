@@ -22,8 +22,8 @@ public record RunningWebhook(Process process, Path folder, WebhookClient client,
       Pattern.compile("serving on port (\\d+), with health checks on port (\\d+)");
 
   /** It runs in {@code folder}, and takes every registry to be at {@code registry}. */
-  public static RunningWebhook start(Path folder, String registry, String heap, String... flags)
-      throws IOException {
+  public static RunningWebhook start(
+      Path folder, String registry, String javaOptions, String... flags) throws IOException {
     Identity authority = Issuer.authority(Instant.now());
     Identity serving = Issuer.serving(authority, List.of("127.0.0.1"), Instant.now());
     Files.writeString(folder.resolve("tls.crt"), Pem.of(serving.chain()));
@@ -43,7 +43,11 @@ public record RunningWebhook(Process process, Path folder, WebhookClient client,
                 "--registries=registries"));
     command.addAll(List.of(flags));
     var builder = new ProcessBuilder(command);
-    builder.environment().put("JDK_JAVA_OPTIONS", heap + " -XX:+ExitOnOutOfMemoryError");
+    builder
+        .environment()
+        .put(
+            "JDK_JAVA_OPTIONS",
+            QuickJvm.options() + " " + javaOptions + " -XX:+ExitOnOutOfMemoryError");
     Process process =
         builder
             .directory(folder.toFile())

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -16,10 +14,7 @@ public final class TinyProxy implements AutoCloseable {
   private final String url;
 
   public TinyProxy(String address, Path folder) throws IOException {
-    int port;
-    try (var free = new ServerSocket(0, 0, InetAddress.getByName(address))) {
-      port = free.getLocalPort();
-    }
+    int port = Ports.free();
     url = "http://user:pass%2Dword@" + address + ":" + port;
     log = folder.resolve("tinyproxy.log");
     Path settings =

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -86,6 +87,11 @@ public final class WebhookClient {
     HttpResponse<String> answer = post(path, review.toString()).join();
     assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
     return Json.MAPPER.readTree(answer.body()).get("response");
+  }
+
+  /** A connection for a test that writes the request itself. */
+  public Socket connect() throws IOException {
+    return http.sslContext().getSocketFactory().createSocket("127.0.0.1", port);
   }
 
   public int port() {

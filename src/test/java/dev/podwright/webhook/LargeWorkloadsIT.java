@@ -8,28 +8,32 @@ import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.k8s.Meta;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Operators;
+import dev.podwright.support.Patience;
 import dev.podwright.support.RunningWebhook;
 import dev.podwright.support.WebhookClient;
 import dev.podwright.support.Yaml;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import java.io.IOException;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
@@ -40,14 +44,15 @@ import tools.jackson.databind.node.ObjectNode;
  * The packaged webhook, with the heap that the chart's memory limit gives it, under the largest
  * workloads of every kind at once.
  */
+@Order(0)
 class LargeWorkloadsIT {
   private static final int CALLERS = 8;
-  private static final int TRIES_IN_A_CROWD = 3;
   private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
-  private record Call(String route, Supplier<String> body) {}
+  @AutoClose private static FakeRegistry registry;
+  @AutoClose private static RunningWebhook server;
 
-  @TempDir Path folder;
+  private volatile long lastAnswerNanos = System.nanoTime();
 
   private static String javaOptions() {
     JsonNode values =
@@ -155,101 +160,107 @@ class LargeWorkloadsIT {
             .collect(joining("\n---\n")));
   }
 
+  @BeforeAll
+  static void startTheWebhook(@TempDir Path folder) throws IOException {
+    registry = new FakeRegistry();
+    registry.serveImage("x", "1", "/run");
+    registry.serveImage("words", "1", "a" + "\",\"a".repeat(2000));
+    Files.writeString(folder.resolve("policies.yaml"), policies());
+    server =
+        RunningWebhook.start(folder, registry.url(), javaOptions(), "--policies=policies.yaml");
+  }
+
+  @AfterEach
+  void itNeverRanOutOfMemory() throws IOException {
+    assertThat(server.log()).doesNotContain("java.lang.OutOfMemoryError", "ERROR");
+  }
+
+  /** Together these fit in the memory for large requests, so the server may put off none. */
   @Test
-  void noWorkloadTakesTheServerDownAndOrdinaryPodsAreStillAnswered() throws Exception {
-    Queue<Supplier<String>> bodies = new ConcurrentLinkedQueue<>();
+  void largeReviewsThatFitInMemoryTogetherAreAllAnsweredAtTheFirstTry() {
+    String body = WebhookClient.review(podWith(4, i -> "a.test/x:1", 1200)).toString();
+    assertThat(body.length()).isGreaterThan(MemoryBudget.LARGE_BODY_BYTES);
+    besideOrdinaryPods(
+        crowd -> {
+          for (int i = 0; i < 3; i++) {
+            HttpResponse<String> answer = crowd.post("/mutate", body).join();
+            assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+            assertThat(answer.body()).contains("\"allowed\":true", "\"patch\":");
+          }
+        });
+  }
+
+  /**
+   * These do not fit together. A caller that is put off comes back, so the crowd stays until the
+   * server has answered every one of them.
+   */
+  @Test
+  void theLargestWorkloadsAreAllAnsweredWhileMoreArriveThanThereIsRoomFor() {
+    Queue<Supplier<ObjectNode>> workloads = new ConcurrentLinkedQueue<>();
     List<ObjectNode> pods = pods();
     List<WorkloadKind> kinds = WorkloadKinds.STANDARD.all();
     for (int i = 0; i < kinds.size(); i++) {
       WorkloadKind kind = kinds.get(i);
-      for (ObjectNode pod :
-          kind.immutable()
-              ? pods
-              : List.of(pods.get(i % pods.size()), pods.get((i + 2) % pods.size()))) {
-        bodies.add(() -> WebhookClient.review(workload(kind, pod, 1)).toString());
+      for (ObjectNode pod : kind.immutable() ? pods : List.of(pods.get(i % pods.size()))) {
+        workloads.add(() -> workload(kind, pod, 1));
       }
-      bodies.add(
-          () ->
-              WebhookClient.review(workload(kind, podWith(4, j -> "a.test/words:1", 1), 500))
-                  .toString());
+      workloads.add(() -> workload(kind, podWith(4, j -> "a.test/words:1", 1), 500));
     }
-
-    try (var registry = new FakeRegistry()) {
-      registry.serveImage("x", "1", "/run");
-      registry.serveImage("words", "1", "a" + "\",\"a".repeat(2000));
-      Files.writeString(folder.resolve("policies.yaml"), policies());
-      try (var server =
-          RunningWebhook.start(folder, registry.url(), javaOptions(), "--policies=policies.yaml")) {
-        WebhookClient crowd = server.client().withOwnConnections();
-        Queue<Call> putOff = new ConcurrentLinkedQueue<>();
-        Set<Integer> statuses = ConcurrentHashMap.newKeySet();
-        Executor ownThread = task -> new Thread(task).start();
-        CompletableFuture<Void> load =
-            CompletableFuture.allOf(
-                    IntStream.range(0, CALLERS)
-                        .mapToObj(
-                            caller ->
-                                CompletableFuture.runAsync(
-                                    () -> sendAll(crowd, bodies, statuses, putOff), ownThread))
-                        .toArray(CompletableFuture<?>[]::new))
-                .thenRunAsync(() -> sendOneByOne(server.client(), putOff, statuses), ownThread);
-        do {
-          assertThat(
-                  server
-                      .client()
-                      .ask("/mutate", WebhookClient.review(Yaml.podOf("a.test/x:1")))
-                      .has("patch"))
-              .isTrue();
-          Thread.sleep(200);
-        } while (!load.isDone());
-        load.join();
-        assertThat(statuses).contains(200).isSubsetOf(200, 400);
-        assertThat(server.log()).doesNotContain("java.lang.OutOfMemoryError", "ERROR");
-      }
-    }
+    besideOrdinaryPods(
+        crowd -> {
+          for (var next = workloads.poll(); next != null; next = workloads.poll()) {
+            String body = WebhookClient.review(next.get()).toString();
+            sendUntilAnswered(crowd, "/mutate", body);
+            sendUntilAnswered(crowd, "/validate", body);
+          }
+        });
   }
 
-  /** A busy server keeps no order among callers, so one may be turned away any number of times. */
-  private static void sendAll(
-      WebhookClient client,
-      Queue<Supplier<String>> bodies,
-      Set<Integer> statuses,
-      Queue<Call> putOff) {
-    for (Supplier<String> next = bodies.poll(); next != null; next = bodies.poll()) {
-      Supplier<String> source = next;
-      String body = source.get();
-      for (String route : List.of("/mutate", "/validate")) {
-        IntStream.range(0, TRIES_IN_A_CROWD)
-            .mapToObj(attempt -> statusUnlessBusy(client, route, body))
-            .flatMap(Optional::stream)
-            .findFirst()
-            .ifPresentOrElse(statuses::add, () -> putOff.add(new Call(route, source)));
-      }
-    }
-  }
-
-  /** A busy server says so, and hangs up if the body is still arriving a second later. */
-  private static Optional<Integer> statusUnlessBusy(
-      WebhookClient client, String route, String body) {
-    try {
-      int status = client.post(route, body).join().statusCode();
-      if (status != 429) {
-        return Optional.of(status);
-      }
-    } catch (CompletionException e) {
-      assertThat(e).hasCauseInstanceOf(IOException.class);
-    }
-    LockSupport.parkNanos(RETRY_AFTER.toNanos());
-    return Optional.empty();
+  /** Runs {@link #CALLERS} of these at once. Meanwhile, no ordinary pod may be put off. */
+  private static void besideOrdinaryPods(Consumer<WebhookClient> caller) {
+    WebhookClient crowd = server.client().withOwnConnections();
+    Executor ownThread = task -> new Thread(task).start();
+    CompletableFuture<Void> load =
+        CompletableFuture.allOf(
+            IntStream.range(0, CALLERS)
+                .mapToObj(i -> CompletableFuture.runAsync(() -> caller.accept(crowd), ownThread))
+                .toArray(CompletableFuture<?>[]::new));
+    JsonNode ordinary = WebhookClient.review(Yaml.podOf("a.test/x:1"));
+    do {
+      assertThat(server.client().ask("/mutate", ordinary).has("patch")).isTrue();
+      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+    } while (!load.isDone());
+    load.join();
   }
 
   /**
-   * With the crowd gone, a refusal or a hang-up means that the server has lost some of its room.
+   * A busy server keeps no order among callers, so one may be put off any number of times, but only
+   * while the server answers others.
    */
-  private static void sendOneByOne(WebhookClient client, Queue<Call> calls, Set<Integer> statuses) {
-    System.out.println(calls.size() + " large reviews were put off until the others were done");
-    for (Call call : calls) {
-      statuses.add(client.post(call.route(), call.body().get()).join().statusCode());
+  private void sendUntilAnswered(WebhookClient client, String route, String body) {
+
+    while (!isAnswered(client, route, body)) {
+      assertThat(Duration.ofNanos(System.nanoTime() - lastAnswerNanos))
+          .as("the time since any large review was answered")
+          .isLessThan(Patience.LIMIT);
+      System.out.println("PUTOFF");
+      LockSupport.parkNanos(RETRY_AFTER.toNanos());
+    }
+    lastAnswerNanos = System.nanoTime();
+  }
+
+  /** A busy server says so, and hangs up if the body is still arriving a second later. */
+  private static boolean isAnswered(WebhookClient client, String route, String body) {
+    try {
+      HttpResponse<String> answer = client.post(route, body).join();
+      if (answer.statusCode() == 429) {
+        return false;
+      }
+      assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
+      return true;
+    } catch (CompletionException e) {
+      assertThat(e).hasCauseInstanceOf(IOException.class);
+      return false;
     }
   }
 }

@@ -10,9 +10,9 @@ import dev.podwright.bundles.archive.ClaimDirectory;
 import dev.podwright.bundles.archive.Packer;
 import dev.podwright.bundles.archive.Progress;
 import dev.podwright.bundles.archive.SourceTree;
+import dev.podwright.support.Ports;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -50,10 +50,7 @@ class StagerTest {
 
   /** Stages from these uploads, in turn. Each declares the archive's real length. */
   private StagingTask.Report upload(long maxBytes, byte[]... uploads) throws IOException {
-    int port;
-    try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    int port = Ports.free();
     var outcome = CompletableFuture.supplyAsync(() -> run(maxBytes, port, Duration.ofMinutes(1)));
     for (byte[] bytes : uploads) {
       try (Socket socket =

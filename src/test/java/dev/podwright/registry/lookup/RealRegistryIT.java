@@ -14,6 +14,7 @@ import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Credential;
 import dev.podwright.registry.RegistryRoute;
 import dev.podwright.support.Needs;
+import dev.podwright.support.Ports;
 import dev.podwright.support.Shell;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -25,7 +26,6 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.KeyCertOptions;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
@@ -68,10 +68,7 @@ class RealRegistryIT {
             .listen(0, "127.0.0.1")
             .await()
             .actualPort();
-    int port;
-    try (var free = new ServerSocket(0)) {
-      port = free.getLocalPort();
-    }
+    int port = Ports.free();
     address = "127.0.0.1:" + port;
     Files.writeString(folder.resolve("ca.crt"), Pem.of(authority.chain()));
     Files.writeString(folder.resolve("tls.crt"), Pem.of(server.chain()));
