@@ -226,8 +226,9 @@ class CodeFromRegistryIT extends InNamespace {
 
     assertThat(missing.status()).isEqualTo(1);
     assertThat(missing.err())
-        .contains(
-            "cannot start podwright-fetch", "401 Unauthorized", "job/missing cannot get its code");
+        .contains("cannot start podwright-fetch", "job/missing cannot get its code")
+        .as("the runtime's reason, as containerd 1.6 or 2.1 words it")
+        .containsAnyOf("401 Unauthorized", "no basic auth credentials");
     assertThat(researcher.run("follow", "pod/altered").refused())
         .contains("podwright-init", Reviews.DIGEST, pushed.get(Annotations.SOURCE_BUNDLE));
     assertThat(kubectl("describe", "pod", "altered").ok())

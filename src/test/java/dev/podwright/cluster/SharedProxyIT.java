@@ -41,9 +41,7 @@ class SharedProxyIT extends InNamespace {
             + Unreviewed.config(
                 cluster,
                 folder.resolve("config"),
-                Json.object()
-                    .put("server", address)
-                    .put("certificate-authority", cluster.directory() + "/pki/ca.crt"),
+                Json.object().put("server", address),
                 Json.object().put("token", kubectl("create", "token", "default").ok().strip()));
     TestCluster.eventually(
         () -> assertThat(kubectl(config, "auth", "whoami").ok()).contains(namespace + ":default"));

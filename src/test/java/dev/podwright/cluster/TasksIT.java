@@ -14,11 +14,11 @@ class TasksIT extends OnTaskPages {
   private static final Once<Shell.Result> TRAINING_IMAGES =
       new Once<>(() -> TestCluster.testbed("push-training-images"));
 
-  /** The slowest first. */
+  /** The slowest last, since the thread that makes the tests begins with the last. */
   static Stream<TaskPage> pages() {
     return TaskPage.all().stream()
         .filter(page -> page.needsCluster() && !page.isExclusive())
-        .sorted(Comparator.comparing(page -> !page.has("training")));
+        .sorted(Comparator.comparing(page -> page.has("training")));
   }
 
   @ParameterizedTest(name = "{0}")

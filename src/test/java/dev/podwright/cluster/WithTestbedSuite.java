@@ -15,8 +15,8 @@ import org.junit.platform.suite.api.Suite;
 @IncludeClassNamePatterns(".*IT")
 @IncludeTags(WithTestbedSuite.MEMBERS)
 // Most of a test's time is spent waiting for pods.
-@ConfigurationParameter(key = WithTestbedSuite.POOL + "parallelism", value = "8")
-@ConfigurationParameter(key = WithTestbedSuite.POOL + "max-pool-size", value = "8")
+@ConfigurationParameter(key = WithTestbedSuite.POOL + "parallelism", value = "6")
+@ConfigurationParameter(key = WithTestbedSuite.POOL + "max-pool-size", value = "6")
 class WithTestbedSuite {
   static final String POOL = "junit.jupiter.execution.parallel.config.fixed.";
   static final String TAG = "testbed";
