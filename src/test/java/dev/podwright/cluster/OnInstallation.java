@@ -155,10 +155,11 @@ abstract class OnInstallation extends InNamespace {
                     cluster
                         .api()
                         .get("", kind + "webhookconfiguration/podwright")
-                        .findValuesAsString("caBundle")
-                        .stream())
+                        .get("webhooks")
+                        .valueStream())
+            .map(webhook -> webhook.at("/clientConfig/caBundle").stringValue(""))
             .toList();
-    assertThat(bundles).hasSize(8).containsOnly(bundles.get(0));
+    assertThat(bundles).doesNotContain("").containsOnly(bundles.get(0));
     return Secrets.decode(bundles.get(0));
   }
 }
