@@ -68,18 +68,7 @@ class ChartValuesIT extends OnInstallation {
           pod(
               "imagePullSecrets: [{name: key}]\ncontainers: [{name: main, image: 'private.registry.test/private:1'}]");
       for (String in : List.of(namespace, other)) {
-        cluster
-            .kubectl(
-                "-n",
-                in,
-                "create",
-                "secret",
-                "docker-registry",
-                "key",
-                "--docker-server=private.registry.test",
-                "--docker-username=tester",
-                "--docker-password=correct-horse")
-            .ok();
+        images.createPullSecret(in, "key");
       }
       applyPolicies(mirrorPolicy().replace("allow: [", "allow: [private.registry.test, "));
       install(

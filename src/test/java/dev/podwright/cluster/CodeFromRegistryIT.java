@@ -48,15 +48,7 @@ class CodeFromRegistryIT extends InNamespace {
     applyPolicies(
         mirrorPolicy() + "  allowBundles: [" + repository + "]\n",
         hook("h", "export FROM=hook", ""));
-    kubectl(
-            "create",
-            "secret",
-            "docker-registry",
-            "key",
-            "--docker-server=private.registry.test",
-            "--docker-username=tester",
-            "--docker-password=correct-horse")
-        .ok();
+    images.createPullSecret(namespace, "key");
     String script =
         """
         echo "rank $PET_NODE_RANK $FROM $PODWRIGHT_SOURCE_DIGEST $PODWRIGHT_GIT_COMMIT"

@@ -96,18 +96,7 @@ class CuratedImageIT extends OnCuratedImages {
     curate("c", spec);
     assertThat(awaitStatus("c", "reason", "Unreadable").toString())
         .contains("HTTP 401", "spec.pullSecrets");
-    cluster
-        .kubectl(
-            "-n",
-            PREPULL,
-            "create",
-            "secret",
-            "docker-registry",
-            namespace,
-            "--docker-server=private.registry.test",
-            "--docker-username=tester",
-            "--docker-password=correct-horse")
-        .ok();
+    images.createPullSecret(PREPULL, namespace);
     try {
       curate("c", spec + "pullSecrets: [" + namespace + "]");
       awaitStatus("c", "nodes", cluster.allNodes());

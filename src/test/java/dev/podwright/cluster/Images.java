@@ -140,6 +140,22 @@ record Images(TestCluster cluster) {
     return reference(name);
   }
 
+  /** The login of the testbed's private registry. */
+  void createPullSecret(String namespace, String name) {
+    cluster
+        .kubectl(
+            "-n",
+            namespace,
+            "create",
+            "secret",
+            "docker-registry",
+            name,
+            "--docker-server=private.registry.test",
+            "--docker-username=tester",
+            "--docker-password=correct-horse")
+        .ok();
+  }
+
   String digest(String name) {
     return crane("digest", remote(name)).strip();
   }

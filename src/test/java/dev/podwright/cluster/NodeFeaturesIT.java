@@ -86,15 +86,7 @@ class NodeFeaturesIT extends InNamespace {
 
     String warmup =
         nodePolicies.apply("NodeWarmup", "waitingJobs: {match: {namespaces: [" + namespace + "]}}");
-    kubectl(
-            "create",
-            "secret",
-            "docker-registry",
-            "own",
-            "--docker-server=private.registry.test",
-            "--docker-username=tester",
-            "--docker-password=correct-horse")
-        .ok();
+    images.createPullSecret(namespace, "own");
     String secret = image.replace(cluster.registry(), "private.registry.test");
     send(
             NodePolicies.suspendedJob(

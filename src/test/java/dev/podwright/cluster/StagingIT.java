@@ -163,15 +163,7 @@ class StagingIT extends InNamespace {
                 .podwright("", "bundle", "push", tree, repository, storage.registriesFlag())
                 .refused())
         .contains("TransferFailed", "refused access (HTTP 401)");
-    kubectl(
-            "create",
-            "secret",
-            "docker-registry",
-            "key",
-            "--docker-server=private.registry.test",
-            "--docker-username=tester",
-            "--docker-password=correct-horse")
-        .ok();
+    images.createPullSecret(namespace, "key");
     String digest =
         storage.push(
             tree,
