@@ -82,7 +82,7 @@ class ServeIT {
   void followsItsFilesAndGoesOnServingAfterSigterm() throws Exception {
     Path policy =
         Files.writeString(folder.resolve("policy.yaml"), Yaml.imagePolicy("p", "allow: [a.test]"));
-    serve("--policies=.", "--shutdown-delay=4");
+    serve("--policies=.", "--shutdown-delay=10");
     assertThat(List.of(health("/healthz"), health("/readyz"))).containsOnly("200 ok");
     assertThat(allows("b.test/x")).isFalse();
     assertThat(health("/metrics"))

@@ -13,9 +13,8 @@ import org.awaitility.core.ThrowingRunnable;
 /** The servers of a control plane: local processes, each with a log file. */
 final class Daemons implements AutoCloseable {
 
-  /** Go programs take up to half as much CPU time when they collect garbage less often. */
-  static final Map<String, String> LAZY_GO_COLLECTOR =
-      Map.of("GOGC", "400", "GOMEMLIMIT", "768MiB");
+  /** Go programs take less CPU time when they collect garbage less often. */
+  static final Map<String, String> LAZY_GO_COLLECTOR = Map.of("GOGC", "300");
 
   record Daemon(String name, Process process, Path logFile) {
     String log() {

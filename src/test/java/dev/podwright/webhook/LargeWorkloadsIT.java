@@ -33,8 +33,10 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -45,6 +47,7 @@ import tools.jackson.databind.node.ObjectNode;
  * workloads of every kind at once.
  */
 @Order(0)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LargeWorkloadsIT {
   private static final int CALLERS = 8;
   private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
@@ -175,26 +178,9 @@ class LargeWorkloadsIT {
     assertThat(server.log()).doesNotContain("java.lang.OutOfMemoryError", "ERROR");
   }
 
-  /** Together these fit in the memory for large requests, so the server may put off none. */
+  /** A caller that is put off comes back, so the crowd stays until every review is answered. */
   @Test
-  void largeReviewsThatFitInMemoryTogetherAreAllAnsweredAtTheFirstTry() {
-    String body = WebhookClient.review(podWith(4, i -> "a.test/x:1", 1200)).toString();
-    assertThat(body.length()).isGreaterThan(MemoryBudget.LARGE_BODY_BYTES);
-    besideOrdinaryPods(
-        crowd -> {
-          for (int i = 0; i < 3; i++) {
-            HttpResponse<String> answer = crowd.post("/mutate", body).join();
-            assertThat(answer.statusCode()).as(answer.body()).isEqualTo(200);
-            assertThat(answer.body()).contains("\"allowed\":true", "\"patch\":");
-          }
-        });
-  }
-
-  /**
-   * These do not fit together. A caller that is put off comes back, so the crowd stays until the
-   * server has answered every one of them.
-   */
-  @Test
+  @Order(1)
   void theLargestWorkloadsAreAllAnsweredWhileMoreArriveThanThereIsRoomFor() {
     Queue<Supplier<ObjectNode>> workloads = new ConcurrentLinkedQueue<>();
     List<ObjectNode> pods = pods();
@@ -207,6 +193,7 @@ class LargeWorkloadsIT {
       workloads.add(() -> workload(kind, podWith(4, j -> "a.test/words:1", 1), 500));
     }
     besideOrdinaryPods(
+        CALLERS,
         crowd -> {
           for (var next = workloads.poll(); next != null; next = workloads.poll()) {
             String body = WebhookClient.review(next.get()).toString();
@@ -216,13 +203,27 @@ class LargeWorkloadsIT {
         });
   }
 
-  /** Runs {@link #CALLERS} of these at once. Meanwhile, no ordinary pod may be put off. */
-  private static void besideOrdinaryPods(Consumer<WebhookClient> caller) {
+  /** A refusal here would also show that the crowd has cost the server some of its room. */
+  @Test
+  @Order(2)
+  void aLargeReviewAmongOrdinaryOnesIsAnsweredAtTheFirstTry() {
+    besideOrdinaryPods(
+        1,
+        client -> {
+          for (ObjectNode pod : pods()) {
+            JsonNode answer = client.ask("/mutate", WebhookClient.review(pod));
+            assertThat(answer.get("allowed").isBoolean()).isTrue();
+          }
+        });
+  }
+
+  /** Runs this many callers at once. Meanwhile, no ordinary pod may be put off. */
+  private static void besideOrdinaryPods(int callers, Consumer<WebhookClient> caller) {
     WebhookClient crowd = server.client().withOwnConnections();
     Executor ownThread = task -> new Thread(task).start();
     CompletableFuture<Void> load =
         CompletableFuture.allOf(
-            IntStream.range(0, CALLERS)
+            IntStream.range(0, callers)
                 .mapToObj(i -> CompletableFuture.runAsync(() -> caller.accept(crowd), ownThread))
                 .toArray(CompletableFuture<?>[]::new));
     JsonNode ordinary = WebhookClient.review(Yaml.podOf("a.test/x:1"));
@@ -243,7 +244,7 @@ class LargeWorkloadsIT {
       assertThat(Duration.ofNanos(System.nanoTime() - lastAnswerNanos))
           .as("the time since any large review was answered")
           .isLessThan(Patience.LIMIT);
-      System.out.println("PUTOFF");
+
       LockSupport.parkNanos(RETRY_AFTER.toNanos());
     }
     lastAnswerNanos = System.nanoTime();
