@@ -55,6 +55,7 @@ final class ControlPlane extends TestCluster {
     daemons.start(
         "registry", List.of(Needs.program("crane"), "registry", "serve", "--address=" + registry));
     startKubernetes();
+    environment.put("PATH", QuickJvm.path());
     kubectl("create", "-f", "webhook/namespace.yaml", "-f", CHART + "/crds").ok();
     kubectl("wait", "--for=condition=Established", "--timeout=2m", "-f", CHART + "/crds").ok();
     write(

@@ -130,6 +130,9 @@ abstract class TestCluster {
     eventually(() -> api().dryRun("default", probe).ok());
   }
 
+  /** Is called before each program and request. */
+  void assertRunning() {}
+
   /** Whether the tests started it, so that they may change anything in it. */
   boolean isDisposable() {
     return true;
@@ -178,6 +181,7 @@ abstract class TestCluster {
   }
 
   Shell.Result tool(String program, String input, List<String> arguments) {
+    assertRunning();
     var builder =
         new ProcessBuilder(
             Stream.concat(
@@ -308,6 +312,7 @@ abstract class TestCluster {
 
   /** Starts a program that the test has to stop. */
   Process start(Path output, String... command) throws IOException {
+    assertRunning();
     var builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
     builder.environment().putAll(environment);
@@ -315,6 +320,7 @@ abstract class TestCluster {
   }
 
   synchronized KubeApi api() {
+    assertRunning();
     if (api == null) {
       api = new KubeApi(Path.of(environment.get("KUBECONFIG")));
     }

@@ -5,6 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.support.Needs;
+import dev.podwright.support.QuickJvm;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -59,6 +64,22 @@ final class Testbed extends TestCluster {
         .results()
         .forEach(match -> environment.put(match.group(1), match.group(2)));
     environment.put("SSL_CERT_FILE", directory() + "/pki/ca.crt");
+    environment.put("PATH", QuickJvm.path());
+  }
+
+  /** Without the testbed's link, requests for its addresses would leave this machine. */
+  @Override
+  void assertRunning() {
+    if (!isDisposable()) {
+      return;
+    }
+    try {
+      if (NetworkInterface.getByInetAddress(InetAddress.getByName(hostAddress())) == null) {
+        throw new IllegalStateException("The testbed is not running. Was it stopped or replaced?");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override

@@ -11,8 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * Java's options for a server that a test starts, which lives for seconds: no optimising compiler,
- * and an archive of its classes, which halves the time to load them.
+ * Java's options for a Podwright that a test starts, which lives for seconds: no optimising
+ * compiler, and an archive of its classes, which halves the time to load them.
  */
 public final class QuickJvm {
   public static final Path PROGRAM = Path.of("target/podwright.jar").toAbsolutePath();
@@ -40,5 +40,26 @@ public final class QuickJvm {
       throw new UncheckedIOException(e);
     }
     return NO_OPTIMISER + " '-XX:SharedArchiveFile=" + ARCHIVE + "'";
+  }
+
+  /**
+   * A PATH on which {@code ./podwright} finds a Java with those options. JDK_JAVA_OPTIONS would add
+   * a line to a command's standard error, which tests read.
+   */
+  public static String path() {
+    String script =
+        """
+        #!/bin/sh
+        case "$*" in *"-jar "*/target/podwright.jar*) set -- %s -Xlog:disable "$@" ;; esac
+        exec '%s/bin/java' "$@"
+        """
+            .formatted(options(), System.getProperty("java.home"));
+    try {
+      Path folder = Files.createTempDirectory(PROGRAM.getParent(), "java");
+      Files.writeString(folder.resolve("java"), script).toFile().setExecutable(true);
+      return folder + ":" + System.getenv("PATH");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }
