@@ -1,5 +1,6 @@
 package dev.podwright.cluster;
 
+import dev.podwright.support.QuickJvm;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.nio.file.Path;
@@ -66,7 +67,7 @@ record Researcher(InNamespace test, Path home) {
                 "DOCKER_CONFIG",
                 home.toString(),
                 "PATH",
-                home + ":" + System.getenv("PATH")));
+                home + ":" + QuickJvm.path()));
     return builder;
   }
 

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 @Order(14)
 class RolloutIT extends OnInstallation {
   @Test
-  void neitherADrainNorAnUpgradeThatTurnsOnClientCertificatesFailsARequest() {
+  void neitherADrainNorAnUpgradeThatTurnsClientCertificatesOnOrOffFailsARequest() {
     drainTheSecondNode();
 
     String bundle = caBundle();
@@ -59,6 +59,10 @@ class RolloutIT extends OnInstallation {
             cluster.inside("curl", "-sSk", "-d", "{}", "https://" + address + "/mutate").refused())
         .as("the answer to a caller that has no certificate")
         .containsIgnoringCase("certificate");
+
+    // These are the next class's flags, so that it needs no upgrade of its own.
+    assertNoRequestFailsDuring(
+        () -> install(Testbed.OPTIONS_OFF, "--set=webhook.shutdownDelaySeconds=0"));
   }
 
   private void drainTheSecondNode() {

@@ -1,6 +1,5 @@
 package dev.podwright.nodes.prepull;
 
-
 import dev.podwright.image.ImageReference;
 
 /**
