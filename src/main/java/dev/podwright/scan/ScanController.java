@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.JsonNode;
@@ -55,12 +56,14 @@ public final class ScanController implements Controller {
   private final ClusterScan scan;
   private final WorkQueue<String> queue;
   private final MultiGauge violations;
+  private @Nullable Policies scanned;
+  private Instant due = Instant.EPOCH;
 
   public ScanController(ControllerContext context, PolicyStore store, Reviewer reviewer) {
     this.context = context;
     this.store = store;
     this.scan = new ClusterScan(context.api().cluster(), reviewer);
-    this.queue = new WorkQueue<>(context.scheduler(), "scan", key -> scanAndWrite());
+    this.queue = new WorkQueue<>(context.scheduler(), "scan", key -> scanIfDue());
     this.violations =
         MultiGauge.builder("podwright.violations")
             .description("Top-level workloads that break a policy, at the last scan")
@@ -79,8 +82,18 @@ public final class ScanController implements Controller {
     queue.start();
   }
 
-  private void scanAndWrite() {
+  /** News of a change may come after a scan has already begun with the changed policies. */
+  private void scanIfDue() {
     Policies policies = store.policies().orElseThrow();
+    if (!policies.equals(scanned) || !context.now().isBefore(due)) {
+      due = scanAndWrite(policies);
+      scanned = policies;
+    }
+    queue.addAt(SCAN, due);
+  }
+
+  /** Returns when the next scan is due. */
+  private Instant scanAndWrite(Policies policies) {
     Instant started = context.now();
     List<ClusterScan.Subject> subjects = policies.all().isEmpty() ? List.of() : scanAll(policies);
     List<Reports.Stored> reports = new ArrayList<>();
@@ -96,7 +109,7 @@ public final class ScanController implements Controller {
       Reports.changes(subjects, reports).forEach(change -> writeOrSkip(() -> apply(change)));
     }
     Duration pause = Duration.between(started, ended).multipliedBy(PAUSE_FACTOR);
-    queue.addAt(SCAN, ended.plus(Collections.max(List.of(SHORTEST_PAUSE, pause))));
+    return ended.plus(Collections.max(List.of(SHORTEST_PAUSE, pause)));
   }
 
   /** A partial scan is not used: it would lower counts, and delete Reports that are still true. */

@@ -3,6 +3,7 @@ package dev.podwright.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.bundles.archive.BundleLimits;
+import dev.podwright.support.QuickJvm;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
 import java.io.IOException;
@@ -22,10 +23,11 @@ class BundleIT {
   private static final String LAUNCHER = Path.of("podwright").toAbsolutePath().toString();
 
   @TempDir Path folder;
+  private String path = QuickJvm.path();
 
   private Shell.Result sh(String script) {
     var builder = new ProcessBuilder("sh", "-ec", script).directory(folder.toFile());
-    builder.environment().put("PW", LAUNCHER);
+    builder.environment().putAll(Map.of("PW", LAUNCHER, "PATH", path));
     return Shell.run(builder, "");
   }
 
@@ -81,6 +83,7 @@ class BundleIT {
 
   @Test
   void aBundleAtBothLimitsPacksAndExtractsIn128MiB() throws IOException {
+    path = System.getenv("PATH"); // At this size, the optimising compiler pays off.
     int files = BundleLimits.DEFAULT.maxFiles();
     for (int i = 1; i < files; i++) {
       Path parent = folder.resolve("tree/" + "long-folder-name-".repeat(8) + i / 500);

@@ -3,6 +3,7 @@ package dev.podwright.cluster;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.podwright.support.Needs;
+import dev.podwright.support.QuickJvm;
 import dev.podwright.support.Shell;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -27,11 +28,9 @@ class TasksWithoutClusterIT {
   }
 
   static void run(TaskPage page) {
-    page.assertOutput(
-        Shell.run(
-                Stream.concat(
-                        Stream.of(Needs.program("timeout")), page.command(NO_CLUSTER).stream())
-                    .toArray(String[]::new))
-            .out());
+    var builder = new ProcessBuilder(Needs.program("timeout"));
+    builder.command().addAll(page.command(NO_CLUSTER));
+    builder.environment().put("PATH", QuickJvm.path());
+    page.assertOutput(Shell.run(builder, "").out());
   }
 }

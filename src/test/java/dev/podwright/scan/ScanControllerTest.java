@@ -49,6 +49,21 @@ class ScanControllerTest {
   }
 
   @Test
+  void beingWokenForThePoliciesThatItHasJustScannedCostsNoScan() {
+    ScanController controller =
+        harness.start(
+            (context, store) -> new ScanController(context, store, Reviews.under().reviewer));
+    harness.takeRequests();
+
+    controller.start();
+    harness.advance(Duration.ofSeconds(5));
+    assertThat(harness.takeRequests()).isEmpty();
+
+    harness.advance(PAUSE);
+    assertThat(harness.takeRequests()).contains("GET deployments");
+  }
+
+  @Test
   void aViolationIsCountedAndReportedUntilItIsFixed() {
     harness.edit(POLICIES, "a", "status: {observedGeneration: 1}");
     startLeader();

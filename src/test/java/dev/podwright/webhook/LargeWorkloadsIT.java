@@ -50,7 +50,9 @@ import tools.jackson.databind.node.ObjectNode;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LargeWorkloadsIT {
   private static final int CALLERS = 8;
-  private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
+
+  /** Each try uploads megabytes. This is still soon enough to keep a caller's turn. */
+  private static final Duration RETRY_AFTER = Duration.ofSeconds(3);
 
   @AutoClose private static FakeRegistry registry;
   @AutoClose private static RunningWebhook server;
@@ -229,7 +231,7 @@ class LargeWorkloadsIT {
     JsonNode ordinary = WebhookClient.review(Yaml.podOf("a.test/x:1"));
     do {
       assertThat(server.client().ask("/mutate", ordinary).has("patch")).isTrue();
-      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+      LockSupport.parkNanos(Duration.ofMillis(500).toNanos());
     } while (!load.isDone());
     load.join();
   }

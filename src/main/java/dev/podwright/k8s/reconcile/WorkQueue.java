@@ -75,10 +75,12 @@ public final class WorkQueue<K> {
     this.reconcile = reconcile;
   }
 
-  /** Until this is called, keys are only noted. */
+  /** Until this is called, keys are only noted. A second call does nothing. */
   public synchronized void start() {
-    started = true;
-    due.keySet().forEach(this::queueTurn);
+    if (!started) {
+      started = true;
+      due.keySet().forEach(this::queueTurn);
+    }
   }
 
   public synchronized void add(K key) {
