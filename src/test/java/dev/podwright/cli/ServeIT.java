@@ -74,6 +74,13 @@ class ServeIT {
     return response.statusCode() + " " + response.body().strip();
   }
 
+  /** The server hangs up on a body that is still arriving a second after its 429. */
+  private CompletableFuture<Integer> statusOnABusyServer(String body) {
+    return webhook
+        .post("/mutate", body)
+        .handle((answer, reset) -> reset == null ? answer.statusCode() : 429);
+  }
+
   private boolean allows(String image) {
     return webhook.ask("/validate", review(Yaml.podOf(image))).get("allowed").booleanValue();
   }
@@ -135,11 +142,7 @@ class ServeIT {
     }
     var flood =
         IntStream.range(0, 36)
-            .mapToObj(
-                i ->
-                    webhook
-                        .post("/mutate", bodies.get(i % bodies.size()))
-                        .handle((answer, reset) -> reset == null ? answer.statusCode() : 429))
+            .mapToObj(i -> statusOnABusyServer(bodies.get(i % bodies.size())))
             .toList();
     assertThat(allows("b.test/x")).as("an ordinary pod, meanwhile").isFalse();
     assertThat(flood).map(CompletableFuture::join).contains(429).isSubsetOf(200, 400, 408, 429);
@@ -148,9 +151,8 @@ class ServeIT {
       assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
           .matches("(?s)|HTTP/1.1 408.*");
     }
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> webhook.post("/mutate", good).join().statusCode() == 200);
+    // Those that were refused keep their turns for a few seconds.
+    await().atMost(Duration.ofMinutes(1)).until(() -> statusOnABusyServer(good).join() == 200);
     assertThat(folder.resolve("err")).content().doesNotContain("java.lang.OutOfMemory", "ERROR");
   }
 
