@@ -4,6 +4,7 @@ import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
+import dev.podwright.support.StandInApiServer;
 import dev.podwright.support.Yaml;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -11,7 +12,6 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -75,18 +75,7 @@ abstract class OnMadeUpCluster {
   /** Starts a server, and the controller of that jar with the chart's heap. */
   Process startController(Path jar, String... flags) throws IOException {
     lease = "";
-    int port =
-        vertx
-            .createHttpServer()
-            .requestHandler(this::answer)
-            .listen(0, "127.0.0.1")
-            .await()
-            .actualPort();
-    Path kubeconfig =
-        Files.writeString(
-            folder.resolve("config"),
-            "{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}], users: [{name: u, user: {}}], clusters: [{name: c, cluster: {server: 'http://127.0.0.1:%d'}}]}"
-                .formatted(port));
+    Path kubeconfig = StandInApiServer.start(vertx, this::answer, folder);
     var command =
         new ProcessBuilder(
             javaTool("java"),

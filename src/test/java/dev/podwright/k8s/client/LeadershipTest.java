@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.patch.MergePatch;
+import dev.podwright.support.StandInApiServer;
 import dev.podwright.support.Yaml;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
@@ -42,18 +42,7 @@ class LeadershipTest {
   @Test
   void aLeaderTakesTheChartsEmptyLeaseAndLetsItRunOutAtOnceWhenItResigns(@TempDir Path folder)
       throws IOException {
-    int port =
-        vertx
-            .createHttpServer()
-            .requestHandler(this::answer)
-            .listen(0, "127.0.0.1")
-            .await()
-            .actualPort();
-    Path kubeconfig =
-        Files.writeString(
-            folder.resolve("config"),
-            "{current-context: c, contexts: [{name: c, context: {cluster: c, user: u}}], users: [{name: u, user: {}}], clusters: [{name: c, cluster: {server: 'http://127.0.0.1:%d'}}]}"
-                .formatted(port));
+    Path kubeconfig = StandInApiServer.start(vertx, this::answer, folder);
     try (Cluster cluster = Cluster.connect(vertx, Optional.of(kubeconfig))) {
       var elected = new CompletableFuture<Void>();
       var leadership =

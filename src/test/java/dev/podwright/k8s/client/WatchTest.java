@@ -7,11 +7,11 @@ import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.support.ControllerHarness;
+import dev.podwright.support.StandInApiServer;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -45,26 +45,8 @@ class WatchTest {
 
   @BeforeEach
   void serve(@TempDir Path folder) throws IOException {
-    int port =
-        vertx
-            .createHttpServer()
-            .requestHandler(this::answer)
-            .listen(0, "127.0.0.1")
-            .await()
-            .actualPort();
     cluster =
-        Cluster.connect(
-            vertx,
-            Optional.of(
-                Files.writeString(
-                    folder.resolve("config"),
-                    """
-        current-context: c
-        contexts: [{name: c, context: {cluster: c, user: u}}]
-        clusters: [{name: c, cluster: {server: 'http://127.0.0.1:%d'}}]
-        users: [{name: u, user: {}}]
-        """
-                        .formatted(port))));
+        Cluster.connect(vertx, Optional.of(StandInApiServer.start(vertx, this::answer, folder)));
   }
 
   private void answer(HttpServerRequest request) {
