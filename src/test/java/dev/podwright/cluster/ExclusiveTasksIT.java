@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The pages that need the cluster to themselves, on an installation with the chart's defaults. */
 @Isolated
 @Order(15)
-@Installed({Testbed.OPTIONS_OFF, "--set=webhook.shutdownDelaySeconds=0"})
+@Installed(Testbed.OPTIONS_OFF)
 class ExclusiveTasksIT extends OnTaskPages {
   private static final Path README = Path.of("README.md");
 

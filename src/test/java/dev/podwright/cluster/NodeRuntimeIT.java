@@ -33,7 +33,7 @@ class NodeRuntimeIT extends InNamespace {
     cluster.requireKubernetes(34);
     String weights = images.push(namespace, false, Map.of("weights", "from the mirror\n"));
     applyPolicies(mirrorPolicy(), hook("h", "cat /model/weights", ""));
-    ObjectNode pod = shellPod("cat /model/weights; ! touch /model/more");
+    ObjectNode pod = shellPod("cat /model/weights; ! touch /model/more 2>&1");
     Yaml.container(pod).putArray("volumeMounts").add(Yaml.object("{name: m, mountPath: /model}"));
     Yaml.spec(pod)
         .putArray("volumes")

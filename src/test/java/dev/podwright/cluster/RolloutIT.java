@@ -61,8 +61,7 @@ class RolloutIT extends OnInstallation {
         .containsIgnoringCase("certificate");
 
     // These are the next class's flags, so that it needs no upgrade of its own.
-    assertNoRequestFailsDuring(
-        () -> install(Testbed.OPTIONS_OFF, "--set=webhook.shutdownDelaySeconds=0"));
+    assertNoRequestFailsDuring(() -> install(Testbed.OPTIONS_OFF));
   }
 
   private void drainTheSecondNode() {
