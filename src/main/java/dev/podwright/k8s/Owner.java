@@ -44,13 +44,13 @@ public record Owner(String apiVersion, String kind, String name, String uid) {
   public ObjectNode own(ObjectNode object) {
     Edits.objectAt(object, "metadata")
         .putArray("ownerReferences")
-        .addObject()
-        .put("apiVersion", apiVersion)
-        .put("kind", kind)
-        .put("name", name)
-        .put("uid", uid)
-        .put("controller", true);
+        .add(toJson().put("controller", true));
     return object;
+  }
+
+  /** As another object refers to it. */
+  public ObjectNode toJson() {
+    return Json.MAPPER.valueToTree(this);
   }
 
   public static Owner of(Resource resource, ObjectRef object) {

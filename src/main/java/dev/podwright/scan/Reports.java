@@ -38,45 +38,35 @@ final class Reports {
       Json.MAPPER.writer().with(JsonNodeFeature.WRITE_PROPERTIES_SORTED);
 
   /** It holds no Report, since a cluster may need thousands at once. */
-  sealed interface Change {}
-
-  record Create(ClusterScan.Subject subject) implements Change {}
-
-  record Update(ClusterScan.Subject subject) implements Change {}
-
-  record Delete(ObjectRef report) implements Change {}
+  record Changes(
+      List<ClusterScan.Subject> create, List<ClusterScan.Subject> update, List<ObjectRef> delete) {}
 
   private Reports() {}
 
   /** The writes that make the stored Reports say what a scan has found. */
-  static List<Change> changes(List<ClusterScan.Subject> subjects, List<Stored> reports) {
+  static Changes changes(List<ClusterScan.Subject> subjects, List<Stored> reports) {
     Map<String, Stored> byName = new LinkedHashMap<>();
     reports.forEach(report -> byName.put(report.ref().toString(), report));
-    List<Change> changes = new ArrayList<>();
+    List<ClusterScan.Subject> create = new ArrayList<>();
+    List<ClusterScan.Subject> update = new ArrayList<>();
     for (ClusterScan.Subject subject : subjects) {
       if (subject.findings().stream().anyMatch(ScanCounts::isViolation)) {
         Stored wanted = Stored.of(of(subject));
         Stored earlier = byName.remove(wanted.ref().toString());
         if (earlier == null) {
-          changes.add(new Create(subject));
+          create.add(subject);
         } else if (!earlier.content().equals(wanted.content())) {
-          changes.add(new Update(subject));
+          update.add(subject);
         }
       }
     }
-    byName.values().forEach(stale -> changes.add(new Delete(stale.ref())));
-    return changes;
+    return new Changes(create, update, byName.values().stream().map(Stored::ref).toList());
   }
 
   /** It holds no time, so that an unchanged finding is an unchanged Report. */
   static ObjectNode of(ClusterScan.Subject subject) {
     Owner workload = subject.workload();
-    ObjectNode reference =
-        Json.object()
-            .put("apiVersion", workload.apiVersion())
-            .put("kind", workload.kind())
-            .put("name", workload.name())
-            .put("uid", workload.uid());
+
     ObjectNode report = RESOURCE.newObject().put("source", "podwright");
     // A pod can claim any text as its owner's UID.
     ObjectNode metadata =
@@ -85,8 +75,8 @@ final class Reports {
             .put("namespace", subject.namespace())
             .put("name", "podwright-" + UUID.nameUUIDFromBytes(workload.uid().getBytes(UTF_8)));
     metadata.putObject("labels").put("app.kubernetes.io/managed-by", "podwright");
-    metadata.putArray("ownerReferences").add(reference.deepCopy());
-    report.set("scope", reference.put("namespace", subject.namespace()));
+    metadata.putArray("ownerReferences").add(workload.toJson());
+    report.set("scope", workload.toJson().put("namespace", subject.namespace()));
     ObjectNode summary =
         report
             .putObject("summary")

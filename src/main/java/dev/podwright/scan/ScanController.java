@@ -106,7 +106,7 @@ public final class ScanController implements Controller {
 
     writeCounts(policies, ScanCounts.of(subjects));
     if (hasReportsCrd) {
-      Reports.changes(subjects, reports).forEach(change -> writeOrSkip(() -> apply(change)));
+      apply(Reports.changes(subjects, reports));
     }
     Duration pause = Duration.between(started, ended).multipliedBy(PAUSE_FACTOR);
     return ended.plus(Collections.max(List.of(SHORTEST_PAUSE, pause)));
@@ -145,29 +145,27 @@ public final class ScanController implements Controller {
         .distinct()
         .filter(type -> !type.has(PolicyType.Trait.HAS_CONTROLLER))
         .flatMap(type -> store.stored(type).stream())
-        .forEach(
-            policy -> writeCounts(policy, of.apply(policy.type().kind() + "/" + policy.name())));
+        .forEach(policy -> writeCounts(policy, of.apply(policy.id())));
   }
 
   private void writeCounts(PolicyObject policy, ScanCounts counts) {
-    PolicyStatus stored = Statuses.read(policy.json(), PolicyStatus.class);
-    writeOrSkip(
-        () ->
-            context
-                .statuses()
-                .write(policy.type().resource(), policy.ref(), stored, counts.setIn(stored)));
+    if (!counts.areIn(Statuses.read(policy.json(), PolicyStatus.class))) {
+      writeOrSkip(
+          () -> context.statuses().writeFields(policy.type().resource(), policy.ref(), counts));
+    }
   }
 
-  private void apply(Reports.Change change) {
+  private void apply(Reports.Changes changes) {
     ObjectClient api = context.api();
-    if (change instanceof Reports.Create create) {
-      api.create(Reports.RESOURCE, create.subject().namespace(), Reports.of(create.subject()));
-    } else if (change instanceof Reports.Update update) {
-      JsonNode report = Reports.of(update.subject());
-      api.patch(Reports.RESOURCE, Meta.namespace(report), Meta.name(report), report);
-    } else if (change instanceof Reports.Delete delete) {
-      api.delete(Reports.RESOURCE, delete.report());
+    for (ClusterScan.Subject subject : changes.create()) {
+      writeOrSkip(() -> api.create(Reports.RESOURCE, subject.namespace(), Reports.of(subject)));
     }
+    for (ClusterScan.Subject subject : changes.update()) {
+      JsonNode report = Reports.of(subject);
+      writeOrSkip(
+          () -> api.patch(Reports.RESOURCE, subject.namespace(), Meta.name(report), report));
+    }
+    changes.delete().forEach(report -> writeOrSkip(() -> api.delete(Reports.RESOURCE, report)));
   }
 
   /**

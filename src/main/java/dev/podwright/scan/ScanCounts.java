@@ -3,6 +3,7 @@ package dev.podwright.scan;
 import dev.podwright.api.PolicyStatus;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Outcome;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,15 +75,9 @@ record ScanCounts(int violations, int wouldDeny, int wouldChange, int notChecked
         notChecked + other.notChecked);
   }
 
-  /** The rest of the status is the webhook's, and stays as it is. */
-  PolicyStatus setIn(PolicyStatus status) {
-    return new PolicyStatus(
-        status.observedGeneration(),
-        status.conditions(),
-        status.lastUsableSpec(),
-        violations,
-        wouldDeny,
-        wouldChange,
-        notChecked);
+  boolean areIn(PolicyStatus status) {
+    return Arrays.asList(
+            status.violations(), status.wouldDeny(), status.wouldChange(), status.notChecked())
+        .equals(List.of(violations, wouldDeny, wouldChange, notChecked));
   }
 }

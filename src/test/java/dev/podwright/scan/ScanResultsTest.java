@@ -90,10 +90,8 @@ class ScanResultsTest {
                 Stream.of(stored, Reports.of(subject("changed", denial("x"))), fixed)
                     .map(Reports.Stored::of)
                     .toList()))
-        .containsExactly(
-            new Reports.Update(changed),
-            new Reports.Create(added),
-            new Reports.Delete(ObjectRef.of(fixed)));
+        .isEqualTo(
+            new Reports.Changes(List.of(added), List.of(changed), List.of(ObjectRef.of(fixed))));
   }
 
   @Test
@@ -164,7 +162,8 @@ class ScanResultsTest {
     List<ClusterScan.Subject> notChecked = List.of(subject("one", findings.get(1)));
     assertThat(ScanCounts.of(notChecked))
         .isEqualTo(Map.of("ImagePolicy/a", new ScanCounts(0, 0, 0, 1)));
-    assertThat(Reports.changes(notChecked, List.of())).isEmpty();
+    assertThat(Reports.changes(notChecked, List.of()))
+        .isEqualTo(new Reports.Changes(List.of(), List.of(), List.of()));
     assertThat(Reports.of(subject("one", findings.get(0), findings.get(1))))
         .isEqualTo(Reports.of(subject("one", findings.get(0))));
   }

@@ -13,22 +13,27 @@ import dev.podwright.k8s.patch.MergePatch;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
 
-/**
- * Writes the status of Podwright's own kinds, and only when it has changed. A status may have
- * several writers, so each touches only the fields of the record that it gives.
- */
+/** Writes the status of Podwright's own kinds, and only when it has changed. */
 public record StatusWriter(Cluster cluster) {
-
   /**
-   * Writes to that object, and to none that has since taken its name. Returns whether it wrote.
+   * Replaces the status of that object, and of none that has since taken its name. Returns whether
+   * it wrote.
    *
    * @param stored the status that the object is known to have
    */
   public <S extends Record> boolean write(Resource resource, ObjectRef object, S stored, S wanted) {
-    return Cluster.await(
-        send(resource, object, Json.object().put("uid", object.uid()), stored, wanted));
+    if (wanted.equals(stored)) {
+      return false;
+    }
+    // A merge patch cannot ask for a UID: the API server drops the metadata of a write to a status.
+    ArrayNode patch = Json.MAPPER.createArrayNode();
+    patch.addObject().put("op", "test").put("path", "/metadata/uid").put("value", object.uid());
+    patch.addObject().put("op", "add").put("path", "/status").set("value", Statuses.json(wanted));
+    Cluster.await(send(resource, object, patch));
+    return true;
   }
 
   /** Reads the object, so that a stale watch causes no write. One that is gone is fine. */
@@ -41,31 +46,31 @@ public record StatusWriter(Cluster cluster) {
         .ifPresent(stored -> write(resource, object, stored, change.apply(stored)));
   }
 
+  /** Sets the record's fields, which no one else writes, and leaves the rest of the status. */
+  public void writeFields(Resource resource, ObjectRef object, Record fields) {
+    Cluster.await(send(resource, object, Json.object().set("status", Statuses.json(fields))));
+  }
+
   /**
-   * For a status that several processes write. It does not wait, and fails with a conflict if the
+   * For fields that several processes write. It does not wait, and fails with a conflict if the
    * object has changed since it was read.
    */
   public CompletableFuture<Boolean> writeIfUnchanged(
       Resource resource, JsonNode object, Record wanted) {
-    return send(
-        resource,
-        ObjectRef.of(object),
-        Json.object().put("resourceVersion", Json.text(object, "metadata", "resourceVersion")),
-        Statuses.read(object, wanted.getClass()),
-        wanted);
-  }
-
-  private CompletableFuture<Boolean> send(
-      Resource resource, ObjectRef object, JsonNode preconditions, Record stored, Record wanted) {
+    Record stored = Statuses.read(object, wanted.getClass());
     if (wanted.equals(stored)) {
       return completedFuture(false);
     }
-    ObjectNode patch =
-        Json.object()
-            .set("metadata", preconditions)
-            .set("status", MergePatch.between(Statuses.json(stored), Statuses.json(wanted)));
-    return cluster
-        .patch(Cluster.path(resource, object.namespace(), object.name(), "status"), patch)
-        .thenApply(patched -> true);
+    ObjectNode patch = Json.object();
+    patch
+        .putObject("metadata")
+        .put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
+    patch.set("status", MergePatch.between(Statuses.json(stored), Statuses.json(wanted)));
+    return send(resource, ObjectRef.of(object), patch).thenApply(patched -> true);
+  }
+
+  private CompletableFuture<JsonNode> send(Resource resource, ObjectRef object, JsonNode patch) {
+    return cluster.patch(
+        Cluster.path(resource, object.namespace(), object.name(), "status"), patch);
   }
 }

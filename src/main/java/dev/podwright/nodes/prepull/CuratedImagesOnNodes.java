@@ -3,9 +3,7 @@ package dev.podwright.nodes.prepull;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Node;
-import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Scheduling;
-import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.client.Watch;
 import dev.podwright.k8s.client.Watches;
 import java.util.Comparator;
@@ -24,16 +22,6 @@ public final class CuratedImagesOnNodes {
       Pattern.compile(
           "node\\.(cloudprovider\\.)?kubernetes\\.io/.*|.*cluster-autoscaler\\.kubernetes\\.io/.*|.*(not-?ready|uninitialized|unregistered|startup).*",
           Pattern.CASE_INSENSITIVE);
-
-  private static final Scope DAEMON_SETS =
-      Scope.all(Resource.DAEMON_SETS)
-          .in(PrepullSettings.NAMESPACE)
-          .labelled(PrepullDaemonSet.LABEL);
-  private static final Scope RUNNING_PODS =
-      Scope.all(Resource.PODS)
-          .in(PrepullSettings.NAMESPACE)
-          .labelled(PrepullDaemonSet.LABEL)
-          .where("status.phase=Running");
 
   /** {@code placement} is as {@link Scheduling#placementOf} gives it. */
   private record Prepull(String daemonSet, String curatedImage, JsonNode placement) {
@@ -59,8 +47,8 @@ public final class CuratedImagesOnNodes {
   private final Watch<RunningPod>.Index<String> podsByNode;
 
   public CuratedImagesOnNodes(Watches watches) {
-    this.prepulls = watches.of(DAEMON_SETS, Prepull::of);
-    this.pods = watches.of(RUNNING_PODS, RunningPod::of);
+    this.prepulls = watches.of(PrepullDaemonSet.ALL, Prepull::of);
+    this.pods = watches.of(PrepullDaemonSet.PODS.where("status.phase=Running"), RunningPod::of);
     this.podsByNode = pods.indexBy(RunningPod::node);
   }
 

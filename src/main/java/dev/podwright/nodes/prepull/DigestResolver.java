@@ -40,24 +40,14 @@ import tools.jackson.databind.node.ObjectNode;
  * Finds the digest that a CuratedImage should have. A registry that policy forbids is never
  * contacted.
  */
-public final class DigestResolver {
+public record DigestResolver(
+    Reviewer reviewer,
+    Inspection.Source registry,
+    Function<PullAccess, CompletableFuture<PullSecrets.Found>> secrets) {
   private static final Duration LOOKUP_LIMIT = Duration.ofSeconds(30);
   private static final String POLICY_DENIED = "PolicyDenied";
   private static final String UNAVAILABLE = "RegistryUnavailable";
   private static final String UNREADABLE = "Unreadable";
-
-  private final Reviewer reviewer;
-  private final Inspection.Source registry;
-  private final Function<PullAccess, CompletableFuture<PullSecrets.Found>> secrets;
-
-  public DigestResolver(
-      Reviewer reviewer,
-      Inspection.Source registry,
-      Function<PullAccess, CompletableFuture<PullSecrets.Found>> secrets) {
-    this.reviewer = reviewer;
-    this.registry = registry;
-    this.secrets = secrets;
-  }
 
   /** The enforced policies, which a curated image must pass. */
   static List<Policy> policiesToPass(Policies policies) {

@@ -21,12 +21,15 @@ import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.policy.Policy;
 import dev.podwright.review.store.PolicyObject;
 import dev.podwright.review.store.PolicyStore;
+import io.micrometer.core.instrument.Gauge;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,13 +79,12 @@ public final class PrepullController implements Controller {
     this.refresher = new DigestRefresher(context, resolver, queue);
 
     Watches source = context.watches();
-    Scope ownSets = Scope.all(Resource.DAEMON_SETS).in(NAMESPACE).labelled(PrepullDaemonSet.LABEL);
-    Scope ownPods = Scope.all(Resource.PODS).in(NAMESPACE).labelled(PrepullDaemonSet.LABEL);
+    Scope notRunning = PrepullDaemonSet.PODS.where("status.phase!=Running");
     Scope events = Scope.all(Resource.CORE_EVENTS).in(NAMESPACE);
-    Watch<FailingPod> pods = source.ofSome(ownPods.where("status.phase!=Running"), FailingPod::of);
+    Watch<FailingPod> pods = source.ofSome(notRunning, FailingPod::of);
     Watch<SeenEvent> failedCreates = source.of(events.where("reason=FailedCreate"), SeenEvent::of);
-    this.daemonSets = source.of(ownSets, PrepullDaemonSet::of);
-    this.limitRanges = source.of(PrepullPods.LIMIT_RANGES, LimitRange::of);
+    this.daemonSets = source.of(PrepullDaemonSet.ALL, PrepullDaemonSet::of);
+    this.limitRanges = source.of(PrepullSettings.LIMIT_RANGES, LimitRange::of);
     this.failingPods = pods.indexBy(FailingPod::daemonSet);
     this.refusals = failedCreates.indexBy(event -> event.subject().name());
     this.watches = List.of(daemonSets, limitRanges, pods, failedCreates);
@@ -94,7 +96,27 @@ public final class PrepullController implements Controller {
     policies.onChange(CompiledCuratedImage.TYPE, this::imageChanged);
     policies.onChange(this::policiesChanged);
     watches.forEach(Watch::start);
-    new PrepullMetrics(context.metrics(), this::images).register();
+
+    countImages("pinned", image -> image.digest().hasDigest());
+    countImages("check_failing", image -> !image.digest().passed());
+    countImages("held_back", CuratedImageObject::waitsForSlot);
+    sumNodes("ready", image -> requireNonNullElse(image.status().nodesReady(), 0));
+    sumNodes("wanted", image -> requireNonNullElse(image.status().nodesWanted(), 0));
+  }
+
+  /** The gauges are read from the statuses, so every replica reports the same. */
+  private void countImages(String state, Predicate<CuratedImageObject> isInState) {
+    Gauge.builder("podwright.curated.images", () -> images().filter(isInState).count())
+        .description("CuratedImages. One may be in several states")
+        .tag("state", state)
+        .register(context.metrics());
+  }
+
+  private void sumNodes(String state, ToIntFunction<CuratedImageObject> nodes) {
+    Gauge.builder("podwright.prepull.nodes", () -> images().mapToInt(nodes).sum())
+        .description("Nodes, counted once for each image that is pre-pulled")
+        .tag("state", state)
+        .register(context.metrics());
   }
 
   @Override

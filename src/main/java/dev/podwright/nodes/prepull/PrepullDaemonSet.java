@@ -13,6 +13,7 @@ import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.Scope;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,10 @@ record PrepullDaemonSet(
     Counts counts) {
   /** On a DaemonSet and its pods. The value is the DaemonSet's name. */
   static final String LABEL = Api.GROUP + "/prepull";
+
+  static final Scope ALL =
+      Scope.all(Resource.DAEMON_SETS).in(PrepullSettings.NAMESPACE).labelled(LABEL);
+  static final Scope PODS = Scope.all(Resource.PODS).in(PrepullSettings.NAMESPACE).labelled(LABEL);
 
   /** On a DaemonSet: the name of its CuratedImage. */
   static final String OWNER = Api.GROUP + "/curated-image";
@@ -123,7 +128,7 @@ record PrepullDaemonSet(
 
     ObjectNode template = setSpec.putObject("template");
     Meta.setLabel(template, LABEL, name);
-    OwnPod pod = PrepullPods.newPod(template, settings, owner.tolerations());
+    OwnPod pod = settings.newPod(template, owner.tolerations());
     pod.onLinux(prepull.map(CuratedImageSpec.Prepull::nodeSelector).orElse(Map.of()));
     for (String secret : requireNonNullElse(spec.pullSecrets(), List.<String>of())) {
       Edits.listAt(pod.spec(), "imagePullSecrets").addObject().put("name", secret);
@@ -135,7 +140,7 @@ record PrepullDaemonSet(
             pod.addInitContainer("tools", settings.helper().image(), copy),
             pod.addInitContainer("pull", image, List.of(BUSYBOX, "true")),
             pod.addContainer("keep", image, List.of(BUSYBOX, "sleep", "" + Integer.MAX_VALUE)))
-        .forEach(added -> PrepullPods.confine(added, ranges).mount("tools", TOOLS, false));
+        .forEach(added -> PrepullSettings.confine(added, ranges).mount("tools", TOOLS, false));
     pod.build();
     Meta.setAnnotation(set, HASH, Text.fingerprint(set.toString()));
     return set;

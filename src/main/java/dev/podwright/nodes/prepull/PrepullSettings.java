@@ -1,10 +1,16 @@
 package dev.podwright.nodes.prepull;
 
 import dev.podwright.injection.HelperImage;
+import dev.podwright.k8s.LimitRange;
+import dev.podwright.k8s.OwnPod;
+import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.client.Scope;
 import java.util.List;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
- * How the installation runs pre-pulls.
+ * How the installation runs pre-pulls, both of curated images and for waiting jobs.
  *
  * @param maxImages how many DaemonSets there may be. 0 turns pre-pulls off
  * @param startupTaints the keys of new nodes' start-up taints, which pre-pulls tolerate
@@ -12,4 +18,26 @@ import java.util.List;
 public record PrepullSettings(HelperImage helper, int maxImages, List<String> startupTaints) {
   /** The chart makes it, and exempts it from the webhook. */
   public static final String NAMESPACE = "podwright-prepull";
+
+  public static final Scope LIMIT_RANGES = Scope.all(Resource.LIMIT_RANGES).in(NAMESPACE);
+
+  /**
+   * Fills in a pod or a template. Any workload may preempt it, and no start-up taint keeps it away.
+   */
+  public OwnPod newPod(ObjectNode object, JsonNode tolerations) {
+    OwnPod pod = OwnPod.restricted(object, "prepull", helper.namesUser());
+    pod.spec().put("priorityClassName", "podwright-prepull");
+    return pod.tolerating(tolerations).tolerating(startupTaints);
+  }
+
+  /** The container is there only so that the kubelet pulls its image, and gets next to nothing. */
+  public static OwnPod.OwnContainer confine(
+      OwnPod.OwnContainer container, List<LimitRange> ranges) {
+    container.json().put("workingDir", "/");
+    return container
+        // CUDA images set this to "all", for which NVIDIA's runtime hands over every GPU.
+        .env("NVIDIA_VISIBLE_DEVICES", "void")
+        .resource("cpu", "1m", "200m", ranges)
+        .resource("memory", "8Mi", "64Mi", ranges);
+  }
 }

@@ -12,7 +12,7 @@ import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
-import dev.podwright.nodes.prepull.PrepullPods;
+import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.nodes.prepull.PrepullSettings;
 import java.time.Duration;
 import java.util.List;
@@ -73,15 +73,16 @@ record PullPod(
 
   static ObjectNode build(
       WaitingJobsPlanner.Pull pull,
-      Owner owner,
+      ObjectRef warmup,
       PrepullSettings settings,
       List<LimitRange> ranges) {
     String name = "waiting-" + Text.fingerprint(pull.image()) + "-" + Text.fingerprint(pull.node());
+    Owner owner = Owner.of(CompiledNodeWarmup.TYPE.resource(), warmup);
     ObjectNode object = owner.own(Resource.PODS.newObject(name));
     Meta.setLabel(object, LABEL, "true");
-    OwnPod pod = PrepullPods.newPod(object, settings, pull.warmup().tolerations());
+    OwnPod pod = settings.newPod(object, pull.warmup().tolerations());
     pod.spec().put("nodeName", pull.node()).put("serviceAccountName", ACCOUNT);
-    PrepullPods.confine(pod.addContainer("pull", pull.image(), List.of("/")), ranges);
+    PrepullSettings.confine(pod.addContainer("pull", pull.image(), List.of("/")), ranges);
     return pod.runningOnce(DEADLINE).build();
   }
 

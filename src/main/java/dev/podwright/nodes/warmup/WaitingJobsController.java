@@ -20,7 +20,6 @@ import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.k8s.reconcile.WorkQueue;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
-import dev.podwright.nodes.prepull.PrepullPods;
 import dev.podwright.nodes.prepull.PrepullSettings;
 import dev.podwright.review.store.PolicyObject;
 import dev.podwright.review.store.PolicyStore;
@@ -95,7 +94,7 @@ public final class WaitingJobsController implements Controller {
     Scope ownPods = Scope.all(Resource.PODS).in(NAMESPACE).labelled(PullPod.LABEL);
     this.nodes = context.watches().of(Scope.all(Resource.NODES), Node::of);
     this.pods = context.watches().of(ownPods, PullPod::of);
-    this.limitRanges = context.watches().of(PrepullPods.LIMIT_RANGES, LimitRange::of);
+    this.limitRanges = context.watches().of(PrepullSettings.LIMIT_RANGES, LimitRange::of);
     Stream.of(nodes, pods, limitRanges).forEach(watch -> watch.onChange(any -> planSoon()).start());
     Stream.of(CompiledNodeWarmup.TYPE, CompiledCuratedImage.TYPE)
         .forEach(type -> policies.onChange(type, name -> planSoon()));
@@ -201,7 +200,7 @@ public final class WaitingJobsController implements Controller {
     if (owner == null) {
       return; // It was deleted since the plan was made, and another plan follows.
     }
-    JsonNode wanted = PullPod.build(pull, owner.asOwner(), settings, limitRanges.all());
+    JsonNode wanted = PullPod.build(pull, owner.ref(), settings, limitRanges.all());
     try {
       PullPod created = PullPod.of(context.api().create(Resource.PODS, NAMESPACE, wanted));
       justCreated.put(created.ref(), created);

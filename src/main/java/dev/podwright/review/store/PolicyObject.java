@@ -3,7 +3,6 @@ package dev.podwright.review.store;
 import dev.podwright.base.text.Problem;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.ObjectRef;
-import dev.podwright.k8s.Owner;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
 import java.time.Instant;
@@ -33,9 +32,9 @@ public record PolicyObject(PolicyType<?> type, ObjectNode json, SavedPolicy save
     return Meta.created(json);
   }
 
-  /** For the objects that a controller creates on its behalf. */
-  public Owner asOwner() {
-    return Owner.of(type.resource(), ref());
+  /** Such as {@code ImagePolicy/mcr-only}. */
+  public String id() {
+    return type.kind() + "/" + name();
   }
 
   /** What is wrong with its present spec. */

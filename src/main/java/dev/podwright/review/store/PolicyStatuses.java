@@ -51,7 +51,7 @@ public final class PolicyStatuses {
   void update(
       Map<String, PolicyObject> before, Map<String, PolicyObject> after, Runnable onFailure) {
     before.keySet().stream().filter(uid -> !after.containsKey(uid)).forEach(written::remove);
-    Set<String> ids = after.values().stream().map(PolicyStatuses::idOf).collect(Collectors.toSet());
+    Set<String> ids = after.values().stream().map(PolicyObject::id).collect(Collectors.toSet());
     after.values().stream()
         .filter(policy -> !policy.type().has(PolicyType.Trait.HAS_CONTROLLER))
         .forEach(policy -> update(policy, ids, onFailure));
@@ -81,13 +81,9 @@ public final class PolicyStatuses {
                   onFailure.run();
                   // A conflict is usually another replica that wrote the same.
                   if (!Set.of(404, 409).contains(ApiException.statusOf(error))) {
-                    LOG.warn("Cannot write the status of {}: {}", idOf(policy), Text.reason(error));
+                    LOG.warn("Cannot write the status of {}: {}", policy.id(), Text.reason(error));
                   }
                   return false;
                 });
-  }
-
-  private static String idOf(PolicyObject policy) {
-    return policy.type().kind() + "/" + policy.name();
   }
 }

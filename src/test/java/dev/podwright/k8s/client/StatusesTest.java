@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.podwright.api.CuratedImageStatus;
 import dev.podwright.api.NodeHealthPolicyStatus;
 import dev.podwright.api.SourceBundleStatus;
+import dev.podwright.base.json.Json;
 import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.reconcile.StatusWriter;
@@ -43,17 +44,16 @@ class StatusesTest {
   }
 
   @Test
-  void aChangedStatusReplacesItsOwnFieldsAndNoOthers() {
+  void aSharedStatusKeepsTheFieldsOfItsOtherWriters() {
     ObjectNode failed = ReleasedStatus.object("bundle-failed");
     failed.withObject("/status").put("anotherWriters", 1);
-    ObjectRef bundle = ObjectRef.of(harness.put(Resource.SOURCE_BUNDLES, failed));
+    ObjectNode bundle = harness.put(Resource.SOURCE_BUNDLES, failed);
     ObjectNode ready = ReleasedStatus.object("bundle-ready");
 
-    writer.update(
-        Resource.SOURCE_BUNDLES,
-        bundle,
-        SourceBundleStatus.class,
-        stored -> Statuses.read(ready, SourceBundleStatus.class));
+    writer
+        .writeIfUnchanged(
+            Resource.SOURCE_BUNDLES, bundle, Statuses.read(ready, SourceBundleStatus.class))
+        .join();
 
     assertThat(harness.get(Resource.SOURCE_BUNDLES, "code").get("status"))
         .isEqualTo(ready.withObject("/status").put("anotherWriters", 1));
@@ -71,9 +71,35 @@ class StatusesTest {
         .isCompletedExceptionally();
     assertThatThrownBy(
             () -> writer.write(Resource.SOURCE_BUNDLES, ObjectRef.of(read), failed, ready))
-        .hasMessageEndingWith("(HTTP 409)");
+        .hasMessageEndingWith("(HTTP 422)");
     assertThat(harness.get(Resource.SOURCE_BUNDLES, "code").get("status"))
         .isEqualTo(read.get("status"));
+  }
+
+  /**
+   * The API server ignores a UID in a merge patch to a status, so only a test operation guards it.
+   */
+  @Test
+  void aWholeStatusIsReplacedAfterATestOfTheUid() {
+    ObjectNode failed = ReleasedStatus.object("bundle-failed");
+    failed.withObject("/status").put("files", "unreadable");
+    ObjectRef bundle = ObjectRef.of(harness.put(Resource.SOURCE_BUNDLES, failed));
+    ObjectNode staging = ReleasedStatus.object("bundle-staging");
+    writer.update(
+        Resource.SOURCE_BUNDLES,
+        bundle,
+        SourceBundleStatus.class,
+        stored -> Statuses.read(staging, SourceBundleStatus.class));
+    assertThat(harness.server.requests)
+        .last()
+        .extracting(request -> request.body().get(0))
+        .isEqualTo(
+            Json.object()
+                .put("op", "test")
+                .put("path", "/metadata/uid")
+                .put("value", bundle.uid()));
+    assertThat(harness.get(Resource.SOURCE_BUNDLES, "code").get("status"))
+        .isEqualTo(staging.get("status"));
   }
 
   @Test
