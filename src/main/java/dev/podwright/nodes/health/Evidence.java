@@ -56,11 +56,12 @@ record Evidence(String source, Instant time, String text, Optional<String> confi
     Stream.concat(events, conditions)
         .forEach(
             seen ->
-                newest.merge(
-                    seen.source() + seen.confirmedAs().isEmpty(),
-                    seen,
-                    (one, other) -> other.time().isAfter(one.time()) ? other : one));
+                newest.merge(seen.source() + seen.confirmedAs().isEmpty(), seen, Evidence::newer));
     return newest.values().stream().sorted(Comparator.comparing(Evidence::time)).toList();
+  }
+
+  static Evidence newer(Evidence one, Evidence other) {
+    return other.time().isAfter(one.time()) ? other : one;
   }
 
   /** The agent reports what any policy matches, so the line is matched again with the node's. */

@@ -92,7 +92,9 @@ final class FailedPodLogs {
     Optional<String> match = policy.rules().suspicionInLog(log(failure, policy));
     if (match.isPresent()) {
       String text = match.get() + " in the log of the pod " + failure.pod();
-      byNode.put(failure.node(), new Evidence("pods", failure.time(), text, Optional.empty()));
+      var evidence = new Evidence("pods", failure.time(), text, Optional.empty());
+      // Another namespace's worker may have found a newer one meanwhile.
+      byNode.asMap().merge(failure.node(), evidence, Evidence::newer);
       suspected.accept(failure.node());
     }
   }

@@ -360,6 +360,26 @@ class NodeHealthControllerTest {
     assertThat(taints("a")).isEmpty();
   }
 
+  @Test
+  void aSlowReadOfAnOlderLogDoesNotDisplaceANewerMatch() {
+    startWith(CHECK + "podLogs: {namespaces: ['team-*'], patterns: [ECC]}");
+    harness.server.answer("GET team-fast/pods/p/log", request -> reply(200, "ECC"));
+    harness.server.answer("GET team-first/pods/p/log", request -> reply(200, "ECC"));
+    harness.server.answer(
+        "GET team-slow/pods/p/log",
+        request -> {
+          failPod("team-fast", "a");
+          return reply(200, "ECC");
+        });
+    failPod("team-first", "b"); // So a waits for its check until b's has ended.
+    harness.server.letWatchesLag(true);
+    failPod("team-slow", "a");
+    harness.server.letWatchesLag(false);
+    pass(1);
+    endCheck("b", "Complete");
+    assertThat(state("a").evidence()).endsWith("the pod team-fast/p");
+  }
+
   /** A running pod of the Job team/train. */
   private void gpuPod(String name, String node) {
     String uid = Meta.uid(harness.put(Resource.JOBS, "metadata: {namespace: team, name: train}"));
