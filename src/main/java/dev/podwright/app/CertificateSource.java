@@ -20,9 +20,7 @@ public sealed interface CertificateSource {
     @Override
     public void supply(ServingKeys keys, Optional<Cluster> cluster) {
       Runtimes.repeat(
-          Runtimes.thread("certificate"),
-          Duration.ofSeconds(1),
-          new CertificateFiles(certificate, key, keys)::poll);
+          "certificate", Duration.ofSeconds(1), new CertificateFiles(certificate, key, keys)::poll);
     }
   }
 
@@ -31,7 +29,7 @@ public sealed interface CertificateSource {
     @Override
     public void supply(ServingKeys keys, Optional<Cluster> cluster) {
       Runtimes.repeat(
-          Runtimes.thread("certificate"),
+          "certificate",
           Duration.ofSeconds(5),
           new SelfManagedCertificate(cluster.orElseThrow(), names, keys)::poll);
     }

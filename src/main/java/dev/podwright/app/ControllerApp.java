@@ -27,6 +27,7 @@ import dev.podwright.policy.Policies;
 import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.LiveFacts;
 import dev.podwright.review.PullSecrets;
+import dev.podwright.review.Reviewer;
 import dev.podwright.review.store.PolicyStore;
 import dev.podwright.scan.ScanController;
 import io.micrometer.core.instrument.Gauge;
@@ -40,9 +41,9 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -94,19 +95,14 @@ public final class ControllerApp {
     Vertx vertx = Runtimes.serverVertx();
     Cluster cluster = settings.connect().apply(vertx);
     List<Controller> controllers = controllers(vertx, cluster);
-    BooleanSupplier synced = () -> controllers.stream().allMatch(Controller::isSynced);
     var probe = new WebhookProbe(cluster, settings.namespace());
-    Runtimes.repeat(Runtimes.thread("webhook-probe"), Duration.ofSeconds(1), probe::attempt);
-    int port =
-        settings
-            .health()
-            .serve(
-                vertx,
-                () ->
-                    synced.getAsBoolean()
-                        ? probe.whyUnready()
-                        : Optional.of("its watches are not loaded yet"),
-                metrics);
+    Runtimes.repeat("webhook-probe", Duration.ofSeconds(1), probe::attempt);
+    Supplier<Optional<String>> whyUnready =
+        () ->
+            controllers.stream().allMatch(Controller::isSynced)
+                ? probe.whyUnready()
+                : Optional.of("its watches are not loaded yet");
+    int port = settings.health().serve(vertx, whyUnready, metrics);
     LOG.info(
         "Podwright {} is starting its controller, with health checks on port {}",
         Bundled.version(),
@@ -157,15 +153,21 @@ public final class ControllerApp {
     controllers.add(new StagingController(context, staging));
     controllers.add(new PrepullController(context, policies, prepull, resolver));
     controllers.add(new HookFailureController(context, policies));
-    controllers.addAll(
-        nodeControllers(
-            context,
-            policies,
-            prepull,
-            new JobImages(
-                review.reviewers().online(facts, registry, Optional.empty()),
-                registry::inspect,
-                context.scheduler())));
+    NodeSettings nodes = settings.nodes();
+    Optional<NodeHealthController> health =
+        settings.nodeHealth()
+            ? Optional.of(new NodeHealthController(context, policies, nodes, review.kinds()))
+            : Optional.empty();
+    Reviewer withoutSecrets = review.reviewers().online(facts, registry, Optional.empty());
+    var images = new JobImages(withoutSecrets, registry::inspect, context.scheduler());
+    Optional<WaitingJobsController> waitingJobs =
+        settings.waitingJobs()
+            ? Optional.of(new WaitingJobsController(context, policies, prepull, images))
+            : Optional.empty();
+    health.ifPresent(controllers::add);
+    waitingJobs.ifPresent(controllers::add);
+    controllers.add(
+        new WarmupStatuses(context, policies, nodes.startupTaints(), health, waitingJobs));
     if (settings.scan()) {
       Predicate<ImageReference> needsRegistry =
           image ->
@@ -178,26 +180,6 @@ public final class ControllerApp {
     // Last, so that the controllers' listeners hear of every object.
     policies.start();
     watches.connect();
-    return controllers;
-  }
-
-  private List<Controller> nodeControllers(
-      ControllerContext context, PolicyStore policies, PrepullSettings prepull, JobImages images) {
-    List<String> startupTaints = settings.nodes().startupTaints();
-    Optional<NodeHealthController> health =
-        settings.nodeHealth()
-            ? Optional.of(
-                new NodeHealthController(
-                    context, policies, settings.nodes(), settings.review().kinds()))
-            : Optional.empty();
-    Optional<WaitingJobsController> waitingJobs =
-        settings.waitingJobs()
-            ? Optional.of(new WaitingJobsController(context, policies, prepull, images))
-            : Optional.empty();
-    List<Controller> controllers = new ArrayList<>();
-    health.ifPresent(controllers::add);
-    waitingJobs.ifPresent(controllers::add);
-    controllers.add(new WarmupStatuses(context, policies, startupTaints, health, waitingJobs));
     return controllers;
   }
 

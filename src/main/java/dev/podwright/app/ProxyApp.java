@@ -95,11 +95,11 @@ public final class ProxyApp {
   }
 
   private Supplier<Optional<Policies>> followPolicies() {
-    var compiler = settings.review().compiler();
     if (!settings.policies().isEmpty()) {
-      return PolicySources.files(settings.policies(), compiler);
+      return settings.review().followPolicyFiles(settings.policies());
     }
     var watches = new ClusterWatches(Cluster.connectAsServer(vertx, settings.cluster()));
+    var compiler = settings.review().compiler();
     return PolicyStore.forReviews(watches.connect(), compiler, Scheduler.SYSTEM).start()::policies;
   }
 

@@ -2,8 +2,10 @@ package dev.podwright.app;
 
 import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.catalog.Catalog;
+import dev.podwright.files.PolicyFolder;
 import dev.podwright.hooks.syntax.BashSyntax;
 import dev.podwright.injection.HelperImage;
+import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.registry.RegistriesFile;
 import dev.podwright.registry.lookup.RegistryClient;
@@ -15,8 +17,12 @@ import dev.podwright.workload.WorkloadKinds;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.vertx.core.Vertx;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /**
  * The settings of everything that reviews workloads.
@@ -71,7 +77,18 @@ public record ReviewSettings(
 
   /** A server's registry client. A background thread rereads its credential files. */
   public RegistryClient startRegistryClient(Vertx vertx, MeterRegistry metrics) {
-    Runtimes.repeat(Runtimes.thread("credentials"), CREDENTIALS_POLL, registries::poll);
+    Runtimes.repeat("credentials", CREDENTIALS_POLL, registries::poll);
     return new RegistryClient(vertx, registries::route, metrics);
+  }
+
+  /** A server's policies, where it takes them from files. A background thread rereads those. */
+  Supplier<Optional<Policies>> followPolicyFiles(List<Path> paths) {
+    var folder = new PolicyFolder(paths, compiler());
+    if (folder.policies().all().isEmpty()) {
+      LoggerFactory.getLogger(ReviewSettings.class)
+          .warn("There is no policy in {} yet, so every workload is admitted", paths);
+    }
+    Runtimes.repeat("policies", Duration.ofMillis(500), folder::poll);
+    return () -> Optional.of(folder.policies());
   }
 }

@@ -2,14 +2,13 @@ package dev.podwright.app;
 
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.reconcile.Scheduler;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,29 +38,23 @@ public final class Runtimes {
                 .setFileCachingEnabled(false));
   }
 
-  public static ScheduledExecutorService thread(String name) {
-    return Executors.newSingleThreadScheduledExecutor(
-        task -> {
-          var thread = new Thread(task, name);
-          thread.setDaemon(true);
-          return thread;
-        });
-  }
-
-  /** Runs a task now and again after each pause. One failure does not end the series. */
-  public static void repeat(ScheduledExecutorService thread, Duration pause, Runnable task) {
+  /**
+   * Runs a task on a thread of its own, now and after each pause. One failure does not end the
+   * series.
+   */
+  static void repeat(String name, Duration pause, Runnable task) {
+    Runnable attempt =
+        () -> {
+          try {
+            task.run();
+          } catch (RuntimeException e) {
+            LOG.error("A background task failed, and will run again", e);
+          }
+        };
     var unused =
-        thread.scheduleWithFixedDelay(
-            () -> {
-              try {
-                task.run();
-              } catch (RuntimeException e) {
-                LOG.error("A background task failed, and will run again", e);
-              }
-            },
-            0,
-            pause.toMillis(),
-            TimeUnit.MILLISECONDS);
+        Scheduler.SYSTEM
+            .threads(name, 1)
+            .scheduleWithFixedDelay(attempt, 0, pause.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** A server's last steps. */

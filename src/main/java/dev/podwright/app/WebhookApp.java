@@ -5,10 +5,12 @@ import dev.podwright.k8s.auth.ClusterSelection;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ClusterWatches;
+import dev.podwright.k8s.client.Watches;
 import dev.podwright.k8s.reconcile.Scheduler;
 import dev.podwright.policy.Policies;
 import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.PolicyType;
+import dev.podwright.registry.lookup.RegistryClient;
 import dev.podwright.review.ClusterFacts;
 import dev.podwright.review.LiveFacts;
 import dev.podwright.review.PullSecrets;
@@ -77,25 +79,27 @@ public final class WebhookApp {
 
   /** Serves until SIGTERM ends the process. */
   public void run() throws InterruptedException {
-    PolicyCompiler compiler = settings.review().compiler();
+    ReviewSettings review = settings.review();
+    PolicyCompiler compiler = review.compiler();
     Vertx vertx = Runtimes.serverVertx();
     Optional<Cluster> cluster =
         settings.usesCluster()
             ? Optional.of(Cluster.connectAsServer(vertx, settings.cluster()))
             : Optional.empty();
-    Supplier<Optional<Policies>> policies = followPolicies(cluster, compiler);
+    Optional<Watches> watches = cluster.map(connected -> new ClusterWatches(connected).connect());
+    Supplier<Optional<Policies>> policies =
+        settings.policyPaths().isEmpty()
+            ? watchPolicies(cluster.orElseThrow(), watches.orElseThrow(), compiler)
+            : review.followPolicyFiles(settings.policyPaths());
     settings.certificate().supply(keys, cluster);
-    Optional<LiveFacts> facts =
-        cluster.map(connected -> new LiveFacts(connected, new ClusterWatches(connected).connect()));
+    Optional<LiveFacts> facts = watches.map(source -> new LiveFacts(cluster.orElseThrow(), source));
+    Optional<PullSecrets> secrets =
+        cluster.map(connected -> new PullSecrets(connected, settings.pullSecretNamespaces()));
+    RegistryClient registry = review.startRegistryClient(vertx, metrics);
     Reviewer reviewer =
-        settings
-            .review()
+        review
             .reviewers()
-            .online(
-                facts.isPresent() ? facts.get() : ClusterFacts.NONE,
-                settings.review().startRegistryClient(vertx, metrics),
-                cluster.map(
-                    connected -> new PullSecrets(connected, settings.pullSecretNamespaces())));
+            .online(facts.isPresent() ? facts.get() : ClusterFacts.NONE, registry, secrets);
     var recorder = new VerdictRecorder(auditLog, cluster, metrics);
     var admission =
         new Admission(
@@ -138,15 +142,10 @@ public final class WebhookApp {
     }
   }
 
-  private Supplier<Optional<Policies>> followPolicies(
-      Optional<Cluster> cluster, PolicyCompiler compiler) {
-    if (!settings.policyPaths().isEmpty()) {
-      return PolicySources.files(settings.policyPaths(), compiler);
-    }
-    var watches = new ClusterWatches(cluster.orElseThrow());
-    var statuses =
-        new PolicyStatuses(cluster.orElseThrow(), settings.review().helper(), Scheduler.SYSTEM);
-    PolicyStore store = PolicyStore.forReviews(watches.connect(), compiler, Scheduler.SYSTEM);
+  private Supplier<Optional<Policies>> watchPolicies(
+      Cluster cluster, Watches watches, PolicyCompiler compiler) {
+    var statuses = new PolicyStatuses(cluster, settings.review().helper(), Scheduler.SYSTEM);
+    PolicyStore store = PolicyStore.forReviews(watches, compiler, Scheduler.SYSTEM);
     return store.writing(statuses).reportingTo(metrics).start()::policies;
   }
 

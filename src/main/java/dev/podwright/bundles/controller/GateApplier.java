@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
 
 /** Carries out what {@link GatePlanner} decides. */
@@ -49,11 +51,8 @@ final class GateApplier {
         files.add(new BundleRef(file.digest(), file.claimName()));
       }
     }
-    var attempts = new Attempts();
-    new GatePlanner(bundles, files, new LiveQueries(api, kinds, key.namespace()))
-        .plan(pods)
-        .forEach(action -> attempts.run(() -> apply(key.namespace(), action)));
-    attempts.finish();
+    var planner = new GatePlanner(bundles, files, new LiveQueries(api, kinds, key.namespace()));
+    Attempts.forEach(planner.plan(pods), action -> apply(key.namespace(), action));
   }
 
   private void apply(String namespace, GatePlanner.Action action) {
@@ -67,12 +66,9 @@ final class GateApplier {
   }
 
   private void createBundle(String namespace, GatePlanner.CreateBundle create) {
-    try {
-      api.create(Resource.SOURCE_BUNDLES, namespace, create.bundle().toSourceBundle());
-    } catch (ApiException e) {
-      if (!Set.of(400, 422).contains(ApiException.statusOf(e))) {
-        throw e;
-      }
+    Supplier<JsonNode> request =
+        () -> api.create(Resource.SOURCE_BUNDLES, namespace, create.bundle().toSourceBundle());
+    if (ApiException.unless(Set.of(400, 422), request).isEmpty()) {
       // Submitters can write the annotation that the spec came from. This one can never be staged.
       create.waitingPods().forEach(this::removeGate);
     }
@@ -83,14 +79,10 @@ final class GateApplier {
     ArrayNode patch = Json.MAPPER.createArrayNode();
     patch.addObject().put("op", "test").put("path", path + "/name").put("value", BundleRef.GATE);
     patch.addObject().put("op", "remove").put("path", path);
-    try {
-      api.patch(Resource.PODS, pod.ref().namespace(), pod.ref().name(), patch);
-    } catch (ApiException e) {
-      // The pod was deleted or changed, and the watch will report that.
-      if (!Set.of(404, 422).contains(ApiException.statusOf(e))) {
-        throw e;
-      }
-    }
+    // The pod may have been deleted or changed, and the watch will report that.
+    ApiException.unless(
+        Set.of(404, 422),
+        () -> api.patch(Resource.PODS, pod.ref().namespace(), pod.ref().name(), patch));
   }
 
   private record LiveQueries(ObjectClient api, WorkloadKinds kinds, String namespace)
@@ -114,7 +106,7 @@ final class GateApplier {
 
     /** The nearest owner, since one further up, such as a Deployment, outlives its digests. */
     private Origin workloadOf(Origin pod) {
-      return Owner.chain(pod, object -> object.owner().flatMap(this::find)).findFirst().orElse(pod);
+      return pod.owner().flatMap(this::find).orElse(pod);
     }
 
     /** The controller may list workloads, but not get them. */

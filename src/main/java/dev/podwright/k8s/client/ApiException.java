@@ -7,6 +7,7 @@ import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Resource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
@@ -61,10 +62,15 @@ public final class ApiException extends RuntimeException {
 
   /** Makes a request. Empty when the caller has no right to it. */
   public static <T> Optional<T> unlessForbidden(Supplier<T> request) {
+    return unless(Set.of(403), request);
+  }
+
+  /** Makes a request. Empty when the API server answers with one of these statuses. */
+  public static <T> Optional<T> unless(Set<Integer> expected, Supplier<T> request) {
     try {
       return Optional.of(request.get());
     } catch (ApiException e) {
-      if (e.status != 403) {
+      if (!expected.contains(e.status)) {
         throw e;
       }
       return Optional.empty();

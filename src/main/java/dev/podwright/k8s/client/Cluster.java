@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.auth.ClusterSelection;
 import io.fabric8.kubernetes.client.KubernetesClient;
@@ -203,12 +204,12 @@ public final class Cluster implements AutoCloseable {
     return response.code();
   }
 
-  /** An object that is gone is fine. */
-  CompletableFuture<Optional<JsonNode>> delete(
-      String path, JsonNode preconditions, String propagation) {
+  /** An object that is gone is fine. It blocks. */
+  void delete(Resource resource, ObjectRef object, JsonNode preconditions, String propagation) {
     ObjectNode options =
         Json.object().put("propagationPolicy", propagation).set("preconditions", preconditions);
-    return orAbsent(send("DELETE", path, JSON, options.toString(), warning -> {}));
+    String path = path(resource, object.namespace(), object.name());
+    await(orAbsent(send("DELETE", path, JSON, options.toString(), warning -> {})));
   }
 
   /** Empty when there is no such object. */

@@ -36,7 +36,7 @@ public record Event(
     Warning
   }
 
-  /** The object that an Event is about. */
+  /** The object that an Event is about, with the fields that the API gives it. */
   public record Subject(String apiVersion, String kind, String namespace, String name, String uid) {
     public static Subject of(Resource resource, ObjectRef object) {
       return new Subject(

@@ -9,6 +9,7 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -46,18 +47,10 @@ public record EventWriter(Cluster cluster, Format format, String component) impl
 
   @Override
   public boolean updateSeries(String namespace, String name, Event.Series series) {
-    try {
-      Cluster.await(
-          cluster.patch(
-              Cluster.path(resource(), namespace, name),
-              Json.object().set("series", toJson(series))));
-      return true;
-    } catch (ApiException e) {
-      if (ApiException.statusOf(e) == 404) {
-        return false;
-      }
-      throw e;
-    }
+    String path = Cluster.path(resource(), namespace, name);
+    JsonNode patch = Json.object().set("series", toJson(series));
+    return ApiException.unless(Set.of(404), () -> Cluster.await(cluster.patch(path, patch)))
+        .isPresent();
   }
 
   private Resource resource() {
@@ -73,7 +66,7 @@ public record EventWriter(Cluster cluster, Format format, String component) impl
     json.put("type", event.type().name())
         .put("reason", event.reason())
         .put(core ? "message" : "note", Text.cut(event.note(), Event.MAX_NOTE_BYTES))
-        .set(core ? "involvedObject" : "regarding", toJson(event.regarding()));
+        .set(core ? "involvedObject" : "regarding", Json.MAPPER.valueToTree(event.regarding()));
     if (format == Format.CORE_V1_FROM_NODE) {
       json.putObject("source")
           .put("component", "podwright-" + component)
@@ -85,15 +78,6 @@ public record EventWriter(Cluster cluster, Format format, String component) impl
         .put("eventTime", MICRO_TIME.format(event.time()))
         .put(core ? "reportingComponent" : "reportingController", Api.GROUP + "/" + component)
         .put("reportingInstance", Text.cut(event.instance(), MAX_INSTANCE_BYTES));
-  }
-
-  private static ObjectNode toJson(Event.Subject subject) {
-    return Json.object()
-        .put("apiVersion", subject.apiVersion())
-        .put("kind", subject.kind())
-        .put("namespace", subject.namespace())
-        .put("name", subject.name())
-        .put("uid", subject.uid());
   }
 
   private static ObjectNode toJson(Event.Series series) {

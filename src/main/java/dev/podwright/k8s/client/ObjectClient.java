@@ -73,18 +73,12 @@ public record ObjectClient(Cluster cluster) {
 
   /** The same, with another propagation policy. */
   public void delete(Resource resource, ObjectRef object, String propagation) {
-    delete(resource, object, Json.object().put("uid", object.uid()), propagation);
+    cluster.delete(resource, object, Json.object().put("uid", object.uid()), propagation);
   }
 
   /** Fails with a conflict if the object has changed since it was read. */
   public void deleteIfUnchanged(Resource resource, ObjectRef object, String resourceVersion) {
-    delete(resource, object, Json.object().put("resourceVersion", resourceVersion), "Background");
-  }
-
-  private void delete(
-      Resource resource, ObjectRef object, JsonNode preconditions, String propagation) {
-    Cluster.await(
-        cluster.delete(
-            Cluster.path(resource, object.namespace(), object.name()), preconditions, propagation));
+    JsonNode unchanged = Json.object().put("resourceVersion", resourceVersion);
+    cluster.delete(resource, object, unchanged, "Background");
   }
 }

@@ -19,7 +19,6 @@ import dev.podwright.policy.PolicyCompiler;
 import dev.podwright.policy.ScriptSyntax;
 import dev.podwright.review.store.PolicyStore;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,9 +27,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -73,35 +72,31 @@ public final class FaultReporter {
         new FaultReporter(
             new EventWriter(cluster, EventWriter.Format.CORE_V1_FROM_NODE, "node-agent"), node);
     // A read waits for the next line, and the last of a burst is reported without one.
-    CompletableFuture<Void> reading =
-        CompletableFuture.runAsync(
-            () -> reporter.examineAll(log, policies), Executors.newSingleThreadExecutor());
+    Future<?> reading =
+        Executors.newSingleThreadExecutor().submit(() -> reporter.examineAll(log, policies));
     while (!reading.isDone()) {
       reporter.reportDue(Instant.now());
       TimeUnit.MILLISECONDS.sleep(100);
     }
     try {
-      reading.join();
-    } catch (CompletionException e) {
-      if (e.getCause() instanceof UncheckedIOException unreadable) {
-        throw new IOException(Text.reason(unreadable), e);
+      reading.get();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof IOException unreadable) {
+        throw unreadable;
       }
-      throw e;
+      throw new IllegalStateException(e);
     }
   }
 
-  private void examineAll(KernelLog log, PolicyStore policies) {
-    try {
-      while (true) {
-        for (String line : log.read()) {
-          examine(
-              line,
-              policies.inForce(CompiledNodeHealthPolicy.TYPE, CompiledNodeHealthPolicy.class),
-              Instant.now());
-        }
+  /** It ends only by throwing. */
+  private Void examineAll(KernelLog log, PolicyStore policies) throws IOException {
+    while (true) {
+      for (String line : log.read()) {
+        examine(
+            line,
+            policies.inForce(CompiledNodeHealthPolicy.TYPE, CompiledNodeHealthPolicy.class),
+            Instant.now());
       }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 

@@ -5,7 +5,6 @@ import dev.podwright.api.PolicyStatus;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.client.Statuses;
-import dev.podwright.k8s.reconcile.Attempts;
 import dev.podwright.k8s.reconcile.ControllerContext;
 import dev.podwright.k8s.reconcile.StatusWriter;
 import dev.podwright.nodes.health.NodeState.Phase;
@@ -21,14 +20,7 @@ record HealthStatuses(ControllerContext context, UnhealthyNodes unhealthy, boole
   private static final int MAX_LISTED = 50;
   private static final int MAX_EVIDENCE_BYTES = 1024;
 
-  /** One that fails does not stop the others. */
-  void write(List<PolicyObject> policies) {
-    var attempts = new Attempts();
-    policies.forEach(policy -> attempts.run(() -> write(policy)));
-    attempts.finish();
-  }
-
-  private void write(PolicyObject policy) {
+  void write(PolicyObject policy) {
     StatusWriter writer = context.statuses();
     writer.update(
         HealthPolicy.RESOURCE,

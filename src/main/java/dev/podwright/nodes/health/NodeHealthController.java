@@ -134,8 +134,8 @@ public final class NodeHealthController implements Controller {
     } else if (key == AllPolicies.RELOAD) {
       loadPolicies();
     } else {
-      new HealthStatuses(context, unhealthy, settings.mayEvict())
-          .write(store.stored(CompiledNodeHealthPolicy.TYPE));
+      var statuses = new HealthStatuses(context, unhealthy, settings.mayEvict());
+      Attempts.forEach(store.stored(CompiledNodeHealthPolicy.TYPE), statuses::write);
     }
   }
 
@@ -210,9 +210,7 @@ public final class NodeHealthController implements Controller {
   private void forget(String deletedNode) {
     remember(deletedNode, NodeState.NONE);
     held.put(deletedNode, Optional.empty());
-    var attempts = new Attempts();
-    checks.jobsOf(deletedNode).forEach(job -> attempts.run(() -> checks.delete(job)));
-    attempts.finish();
+    Attempts.forEach(checks.jobsOf(deletedNode), checks::delete);
   }
 
   private void write(ObjectRef node, NodePlan plan, JsonNode patch) {
