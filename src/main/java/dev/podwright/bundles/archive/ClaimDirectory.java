@@ -1,5 +1,6 @@
 package dev.podwright.bundles.archive;
 
+import dev.podwright.base.text.Hashes;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -40,7 +41,7 @@ public record ClaimDirectory(Path root) {
    * change.
    */
   public static String pathOf(String digest) {
-    return FOLDER + "/" + Digests.hex(digest) + ".zip";
+    return FOLDER + "/" + Hashes.hexOf(digest) + ".zip";
   }
 
   public Path file(String digest) {
@@ -60,13 +61,12 @@ public record ClaimDirectory(Path root) {
 
   /** Makes the folder, and removes partial files of this digest that a killed staging pod left. */
   public void prepare(String digest) throws IOException {
-    Extractor.createFolder(root.resolve(FOLDER));
-    if (!Files.isWritable(root.resolve(FOLDER))) {
-      throw new AccessDeniedException(root.resolve(FOLDER).toString());
+    Extractor.createFolder(folder());
+    if (!Files.isWritable(folder())) {
+      throw new AccessDeniedException(folder().toString());
     }
     try (DirectoryStream<Path> leftovers =
-        Files.newDirectoryStream(
-            root.resolve(FOLDER), Extractor.PARTIAL + Digests.hex(digest) + "-*")) {
+        Files.newDirectoryStream(folder(), Extractor.PARTIAL + Hashes.hexOf(digest) + "-*")) {
       for (Path leftover : leftovers) {
         Files.deleteIfExists(leftover);
       }
@@ -81,10 +81,9 @@ public record ClaimDirectory(Path root) {
    */
   public Bundle.Contents put(String digest, BundleLimits limits, Bytes bytes) throws IOException {
     Path partial =
-        root.resolve(FOLDER)
-            .resolve(Extractor.PARTIAL + Digests.hex(digest) + "-" + UUID.randomUUID());
+        folder().resolve(Extractor.PARTIAL + Hashes.hexOf(digest) + "-" + UUID.randomUUID());
     try {
-      MessageDigest hash = Digests.sha256();
+      MessageDigest hash = Hashes.start("SHA-256");
       try (FileChannel channel =
           FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
         var out =
@@ -96,7 +95,7 @@ public record ClaimDirectory(Path root) {
         out.flush();
         channel.force(false);
       }
-      String found = Digests.of(hash);
+      String found = Hashes.digestOf(hash);
       if (!found.equals(digest)) {
         throw new OtherBytesException("have the digest " + found + ", not " + digest);
       }
@@ -111,7 +110,7 @@ public record ClaimDirectory(Path root) {
   }
 
   public void remove(String digest) throws IOException {
-    if (Files.isDirectory(root.resolve(FOLDER))) {
+    if (Files.isDirectory(folder())) {
       prepare(digest);
       Files.deleteIfExists(file(digest));
     }
@@ -121,5 +120,9 @@ public record ClaimDirectory(Path root) {
   public boolean isEmpty() {
     String[] names = root.toFile().list();
     return names != null && Stream.of(names).allMatch("lost+found"::equals);
+  }
+
+  private Path folder() {
+    return root.resolve(FOLDER);
   }
 }

@@ -3,6 +3,7 @@ package dev.podwright.bundles.archive;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.api.CodeImage;
+import dev.podwright.base.text.Hashes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -31,13 +32,13 @@ public final class CodeLayer {
   /** Returns the layer's digest. */
   public static String write(Path archive, Path layer) throws IOException {
     long size = Files.size(archive);
-    MessageDigest hash = Digests.sha256();
+    MessageDigest hash = Hashes.start("SHA-256");
     try (var out = new DigestOutputStream(Files.newOutputStream(layer), hash)) {
       out.write(header(CodeImage.FILE, '0', 0b100_100_100, size));
       Files.copy(archive, out);
       out.write(new byte[(int) (-size & (BLOCK - 1)) + 2 * BLOCK]);
     }
-    return Digests.of(hash);
+    return Hashes.digestOf(hash);
   }
 
   /** The bytes of {@link CodeImage#MOUNT_POINT_LAYER_DIGEST}. */

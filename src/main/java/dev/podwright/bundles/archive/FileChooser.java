@@ -45,7 +45,6 @@ final class FileChooser {
   private final List<BundleEntry> members = new ArrayList<>();
   private final Map<String, Path> links = new HashMap<>();
   private final Map<Omission, LeftOut> leftOut = new EnumMap<>(Omission.class);
-  private final LeftOut unreadRepositories = new LeftOut();
 
   FileChooser(Path root, List<String> excludes, Path output, TreeSize size) throws IOException {
     this.root = root;
@@ -65,7 +64,9 @@ final class FileChooser {
     members.sort(BY_NAME);
     Map<String, String> linkTargets = addLinks();
     members.sort(BY_NAME);
-    return new SourceTree(root, members, linkTargets, notes());
+    List<String> notes = new ArrayList<>();
+    leftOut.forEach((reason, names) -> notes.add(reason.describe(names)));
+    return new SourceTree(root, members, linkTargets, notes);
   }
 
   private void walk(Path folder, String prefix, Rules outer, TrackedFiles tracked)
@@ -170,7 +171,7 @@ final class FileChooser {
   private TrackedFiles askGit(Path folder, String shown) {
     Optional<TrackedFiles> tracked = TrackedFiles.askGit(folder);
     if (tracked.isEmpty()) {
-      unreadRepositories.add(shown);
+      leaveOut(Omission.UNREAD_REPOSITORY, shown);
     }
     return tracked.orElseGet(TrackedFiles::new);
   }
@@ -210,18 +211,6 @@ final class FileChooser {
 
   private void leaveOut(Omission reason, String name) {
     leftOut.computeIfAbsent(reason, unused -> new LeftOut()).add(name);
-  }
-
-  private List<String> notes() {
-    List<String> notes = new ArrayList<>();
-    leftOut.forEach((reason, names) -> notes.add(reason.describe(names)));
-    if (!unreadRepositories.isEmpty()) {
-      notes.add(
-          "Git could not list the files of "
-              + unreadRepositories.describe()
-              + ", so they were treated as untracked. Install git, or run 'git ls-files' there to see why.");
-    }
-    return notes;
   }
 
   private void requireUsableName(Path path, String name) {

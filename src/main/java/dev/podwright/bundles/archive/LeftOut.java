@@ -20,10 +20,6 @@ final class LeftOut {
     }
   }
 
-  boolean isEmpty() {
-    return count == 0;
-  }
-
   /** Such as {@code ".env", "keys/id_rsa"}. */
   String describe() {
     return names.stream().map(Text::quote).collect(joining(", "))

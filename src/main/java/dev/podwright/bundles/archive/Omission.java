@@ -1,29 +1,27 @@
 package dev.podwright.bundles.archive;
 
-/** Why something is not in a bundle, and how to get it in. */
+/** Why something is not in a bundle, and how to get it in. A message's %s is the list of names. */
 enum Omission {
-  CREDENTIAL("credentials", "To pack one, name it in .podwrightignore after a '!'."),
+  CREDENTIAL("Left out credentials: %s. To pack one, name it in .podwrightignore after a '!'."),
   LINK(
-      "links and special files",
-      "A link is packed only if it leads to a packed file. Otherwise, copy in what it leads to."),
+      "Left out links and special files: %s. A link is packed only if it leads to a packed file. Otherwise, copy in what it leads to."),
   MISSING(
-      "what git tracks but the folder lacks",
-      "If you did not delete it, check it out; for a submodule, run: git submodule update --init"),
+      "Left out what git tracks but the folder lacks: %s. If you did not delete it, check it out; for a submodule, run: git submodule update --init"),
   IGNORED(
-      "what .gitignore lists",
-      "To pack one, add it to git, or name it in .podwrightignore after a '!'."),
-  CLUTTER("caches and installed packages", IGNORED.remedy),
-  EXCLUDED("what .podwrightignore or --exclude lists", "");
+      "Left out what .gitignore lists: %s. To pack one, add it to git, or name it in .podwrightignore after a '!'."),
+  CLUTTER(
+      "Left out caches and installed packages: %s. To pack one, add it to git, or name it in .podwrightignore after a '!'."),
+  EXCLUDED("Left out what .podwrightignore or --exclude lists: %s."),
+  UNREAD_REPOSITORY(
+      "Git could not list the files of %s, so they were treated as untracked. Install git, or run 'git ls-files' there to see why.");
 
-  private final String what;
-  private final String remedy;
+  private final String message;
 
-  Omission(String what, String remedy) {
-    this.what = what;
-    this.remedy = remedy;
+  Omission(String message) {
+    this.message = message;
   }
 
   String describe(LeftOut names) {
-    return ("Left out " + what + ": " + names.describe() + ". " + remedy).strip();
+    return message.formatted(names.describe());
   }
 }

@@ -32,7 +32,6 @@ public final class Packer {
   private static final int CRC_OFFSET = 14;
 
   private final SourceTree tree;
-  private final List<BundleEntry> members;
   private final long totalBytes;
   private final FileChannel out;
   private final Progress progress;
@@ -41,7 +40,6 @@ public final class Packer {
 
   private Packer(SourceTree tree, FileChannel out, Progress progress) {
     this.tree = tree;
-    this.members = tree.members();
     this.totalBytes = tree.bytes();
     this.out = out;
     this.progress = progress;
@@ -88,6 +86,7 @@ public final class Packer {
 
   private void write() throws IOException {
 
+    List<BundleEntry> members = tree.members();
     int[] offsets = new int[members.size()];
     int[] checksums = new int[members.size()];
     for (int i = 0; i < members.size(); i++) {

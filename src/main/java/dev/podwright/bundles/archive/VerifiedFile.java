@@ -1,5 +1,6 @@
 package dev.podwright.bundles.archive;
 
+import dev.podwright.base.text.Hashes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,7 +19,7 @@ final class VerifiedFile implements Closeable {
 
   private final FileChannel channel;
   private final long size;
-  private final MessageDigest blockHash = Digests.sha256();
+  private final MessageDigest blockHash = Hashes.start("SHA-256");
   private final List<byte[]> blockDigests = new ArrayList<>();
   private final ByteBuffer block = ByteBuffer.allocate(BLOCK_BYTES);
   private int blockIndex = -1;
@@ -42,13 +43,13 @@ final class VerifiedFile implements Closeable {
                 + BundleLimits.format(limits.maxBytes())
                 + ". Pack less, or raise --max-size.");
       }
-      MessageDigest whole = Digests.sha256();
+      MessageDigest whole = Hashes.start("SHA-256");
       for (int index = 0; (long) index * BLOCK_BYTES < file.size; index++) {
         file.blockDigests.add(file.load(index));
         whole.update(file.block.array(), 0, file.block.limit());
         progress.update((long) index * BLOCK_BYTES + file.block.limit(), file.size);
       }
-      file.digest = Digests.of(whole);
+      file.digest = Hashes.digestOf(whole);
       return file;
     } catch (IOException | RuntimeException e) {
       channel.close();

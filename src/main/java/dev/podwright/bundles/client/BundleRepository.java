@@ -3,8 +3,8 @@ package dev.podwright.bundles.client;
 import dev.podwright.api.CodeImage;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.FailureException;
+import dev.podwright.base.text.Hashes;
 import dev.podwright.bundles.archive.CodeLayer;
-import dev.podwright.bundles.archive.Digests;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Credential;
 import dev.podwright.registry.RegistriesFile;
@@ -80,7 +80,7 @@ public record BundleRepository(
 
   /** Registries garbage-collect untagged manifests, so the default tag comes from the digest. */
   private String tag(String prefix, String digest) {
-    return target.tag().isEmpty() ? prefix + Digests.hex(digest) : target.tag();
+    return target.tag().isEmpty() ? prefix + Hashes.hexOf(digest) : target.tag();
   }
 
   /** The image that was pushed here for a bundle, if there is one. */
@@ -89,7 +89,7 @@ public record BundleRepository(
     try {
       return new Artifacts(vertx, registries::ownRoute)
           .manifest(
-              ImageReference.parse(repository + IMAGE_TAG + Digests.hex(digest)), credential())
+              ImageReference.parse(repository + IMAGE_TAG + Hashes.hexOf(digest)), credential())
           .map(index -> Json.text(index, "annotations", CodeImage.TAG_ANNOTATION))
           .flatMap(tag -> CodeImage.parse(repository + tag));
     } catch (IOException e) {
