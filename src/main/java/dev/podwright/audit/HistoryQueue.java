@@ -1,7 +1,10 @@
 package dev.podwright.audit;
 
+import dev.podwright.api.DenialHistory;
+import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
+import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import io.micrometer.core.instrument.Counter;
@@ -14,6 +17,8 @@ import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Takes denials to their namespaces' histories. Adding one never waits: repeats merge, and what
@@ -57,7 +62,10 @@ public final class HistoryQueue {
 
   /** Denials of objects that have no namespace are kept in Podwright's own. */
   public HistoryQueue(Cluster cluster, MeterRegistry metrics) {
-    this(new HistoryStore(cluster)::append, cluster.namespace(), metrics);
+    this(
+        (namespace, more, now) -> append(cluster, namespace, more, now),
+        cluster.namespace(),
+        metrics);
   }
 
   HistoryQueue(Writer writer, String ownNamespace, MeterRegistry metrics) {
@@ -144,5 +152,25 @@ public final class HistoryQueue {
     waiting.put(namespace, denials);
     denials.drop(since.dropped(), since.lastDropped());
     since.all().forEach(denial -> add(namespace, denial));
+  }
+
+  private static long append(Cluster cluster, String namespace, Denials more, Instant now) {
+    String path = Cluster.path(Resource.DENIAL_HISTORIES, namespace, DenialHistory.NAME);
+    Optional<JsonNode> stored = Cluster.await(cluster.get(path));
+    Denials all = stored.map(Denials::read).orElseGet(Denials::new);
+    all.addAll(more);
+    long droppedBefore = all.dropped();
+    all.trim(now);
+    ObjectNode history =
+        Resource.DENIAL_HISTORIES.newObject().set("spec", Json.MAPPER.valueToTree(all.toSpec()));
+    ObjectNode metadata = history.putObject("metadata").put("name", DenialHistory.NAME);
+    if (stored.isEmpty()) {
+      Cluster.await(cluster.create(Cluster.path(Resource.DENIAL_HISTORIES, namespace), history));
+    } else {
+      // Another replica may be adding to it too.
+      metadata.put("resourceVersion", Json.text(stored.get(), "metadata", "resourceVersion"));
+      Cluster.await(cluster.patch(path, history));
+    }
+    return Math.max(0, all.dropped() - droppedBefore);
   }
 }

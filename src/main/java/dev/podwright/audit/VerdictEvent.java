@@ -11,7 +11,6 @@ import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.client.Event;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -114,9 +113,7 @@ public record VerdictEvent(
   }
 
   private String newName() {
-    String stem = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
-    stem = stem.substring(0, Math.min(stem.length(), 200)).replaceAll("^-|-$", "");
-    return (stem.isEmpty() ? "podwright" : stem)
+    return Text.slug(name, 200, "podwright")
         + "."
         + Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
   }

@@ -2,7 +2,6 @@ package dev.podwright.check;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.engine.Stage;
@@ -55,13 +54,17 @@ public record ManifestCheck(
     List<CheckResult> results = new ArrayList<>();
     int unknown = 0;
     for (Document object : InputFiles.objectsIn(documents)) {
-      Optional<WorkloadKind> kind = kindOf(kinds, object, warnings);
-      try {
-        kind.ifPresent(known -> results.add(review.apply(known, object)));
-      } catch (MalformedWorkloadException e) {
-        throw new BadInputException(object.describe(e.problem()), e);
+      Optional<WorkloadKind> kind = kinds.of(object.root());
+      if (kind.isPresent()) {
+        try {
+          results.add(review.apply(kind.get(), object));
+        } catch (MalformedWorkloadException e) {
+          throw new BadInputException(object.describe(e.problem()), e);
+        }
+      } else if (hasContainers(object.root())) {
+        reportUnknown(kinds, object, warnings);
+        unknown++;
       }
-      unknown += kind.isEmpty() && hasContainers(object.root()) ? 1 : 0;
     }
     return new CheckedManifests(documents, results, unknown);
   }
@@ -73,13 +76,8 @@ public record ManifestCheck(
   /**
    * An object of an unknown kind that has containers gets a warning, or an error if it is misspelt.
    */
-  private static Optional<WorkloadKind> kindOf(
-      WorkloadKinds kinds, Document document, PrintStream warnings) {
+  private static void reportUnknown(WorkloadKinds kinds, Document document, PrintStream warnings) {
     JsonNode object = document.root();
-    Optional<WorkloadKind> kind = kinds.of(object);
-    if (kind.isPresent() || !hasContainers(object)) {
-      return kind;
-    }
     String written = Json.text(object, "kind");
     if (Json.text(object, "apiVersion").contains(".")) {
       warnings.println(
@@ -87,7 +85,7 @@ public record ManifestCheck(
               + ": "
               + Text.quote(written)
               + " is not reviewed here. The webhook reviews the Jobs and pods that it creates. To review it too, declare it with --workload-kinds.");
-      return kind;
+      return;
     }
     String remedy =
         kinds.all().stream()
@@ -96,10 +94,8 @@ public record ManifestCheck(
             .map(known -> "Write apiVersion: " + known.resource().apiVersion() + ".")
             .orElseGet(
                 () -> Text.suggest(written, kinds.all().stream().map(WorkloadKind::kind).toList()));
-    throw new BadInputException(
-        document.describe(
-            new Problem(
-                "kind", Text.quote(written) + " is no workload of this apiVersion. " + remedy)));
+    throw document.mistake(
+        "kind", Text.quote(written) + " is no workload of this apiVersion. " + remedy);
   }
 
   private CheckResult review(Reviewer reviewer, WorkloadKind kind, Document document) {

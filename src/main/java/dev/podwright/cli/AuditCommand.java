@@ -1,5 +1,7 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
+
 import dev.podwright.audit.AuditDecision;
 import dev.podwright.audit.AuditEntry;
 import dev.podwright.audit.AuditFilter;
@@ -111,10 +113,9 @@ final class AuditCommand implements Runnable {
 
   @Override
   public void run() {
-    if (watch && (summary || !files.stream().allMatch("-"::equals))) {
-      throw new BadInputException(
-          "--watch follows Events or standard input, and has no summary. To follow a log, pipe `kubectl logs -f` or `tail -f` into `-f -`.");
-    }
+    refuseIf(
+        watch && (summary || !files.stream().allMatch("-"::equals)),
+        "--watch follows Events or standard input, and has no summary. To follow a log, pipe `kubectl logs -f` or `tail -f` into `-f -`.");
     AuditFilter filter = filter();
     var report = new AuditReport(terminal.out(), format == ListFormat.JSON);
     if (summary) {
@@ -197,11 +198,9 @@ final class AuditCommand implements Runnable {
             .or(() -> Times.parse(text))
             .orElseThrow(
                 () ->
-                    new BadInputException(
-                        flag
-                            + ": "
-                            + Text.quote(text)
-                            + " is neither a length of time, such as 2h, nor a time. "
-                            + Times.FORM));
+                    BadInputException.ofValue(
+                        flag,
+                        text,
+                        "is neither a length of time, such as 2h, nor a time. " + Times.FORM));
   }
 }

@@ -3,7 +3,6 @@ package dev.podwright.cli;
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Text;
 import dev.podwright.bundles.archive.Bundle;
 import dev.podwright.bundles.client.BundlePush;
 import dev.podwright.bundles.client.ProgressBar;
@@ -142,12 +141,10 @@ record BundleCommand(Terminal terminal) {
 
   private static String checked(String digest) {
     if (!BundleRef.isDigest(digest)) {
-      throw new BadInputException(
-          "--digest: "
-              + Text.quote(digest)
-              + " is not a digest. Give what `bundle pack` printed: "
-              + BundleRef.DIGEST_FORM
-              + ".");
+      throw BadInputException.ofValue(
+          "--digest",
+          digest,
+          "is not a digest. Give what `bundle pack` printed: " + BundleRef.DIGEST_FORM + ".");
     }
     return digest;
   }

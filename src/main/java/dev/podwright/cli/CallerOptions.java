@@ -1,6 +1,7 @@
 package dev.podwright.cli;
 
-import dev.podwright.base.text.BadInputException;
+import static dev.podwright.base.text.BadInputException.refuseIf;
+
 import dev.podwright.registry.RegistriesFile;
 import dev.podwright.webhook.AllowedCallers;
 import java.nio.file.Path;
@@ -25,10 +26,9 @@ final class CallerOptions {
   private List<String> names = new ArrayList<>();
 
   AllowedCallers callers() {
-    if (authorities == null && !names.isEmpty()) {
-      throw new BadInputException(
-          "--client-name needs --client-ca, since anyone can make a certificate with that name. Give both.");
-    }
+    refuseIf(
+        authorities == null && !names.isEmpty(),
+        "--client-name needs --client-ca, since anyone can make a certificate with that name. Give both.");
     return authorities == null
         ? AllowedCallers.ANYONE
         : new AllowedCallers(RegistriesFile.authorities(authorities), names);

@@ -1,8 +1,9 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
+
 import dev.podwright.app.CertificateSource;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Text;
 import dev.podwright.webhook.SelfManagedCertificate;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +44,15 @@ final class CertificateOptions {
   private String webhookConfiguration = "podwright";
 
   CertificateSource source() {
-    validate();
+    refuseIf(
+        (certificate == null) != (key == null), "--tls-cert and --tls-key go together. Give both.");
+    refuseIf(
+        secret != null && certificate != null,
+        "--tls-secret and --tls-cert are alternatives. Give one.");
+    if (secret != null && !secret.matches("[^/]+/[^/]+")) {
+      throw BadInputException.ofValue(
+          "--tls-secret", secret, "has no namespace. Write it as NAMESPACE/NAME.");
+    }
     if (certificate != null && key != null) {
       return new CertificateSource.FromFiles(certificate, key);
     }
@@ -53,18 +62,5 @@ final class CertificateOptions {
     String[] parts = secret.split("/", 2);
     return new CertificateSource.SelfManaged(
         new SelfManagedCertificate.Names(parts[0], parts[1], service, webhookConfiguration));
-  }
-
-  private void validate() {
-    if ((certificate == null) != (key == null)) {
-      throw new BadInputException("--tls-cert and --tls-key go together. Give both.");
-    }
-    if (secret != null && certificate != null) {
-      throw new BadInputException("--tls-secret and --tls-cert are alternatives. Give one.");
-    }
-    if (secret != null && !secret.matches("[^/]+/[^/]+")) {
-      throw new BadInputException(
-          "--tls-secret: " + Text.quote(secret) + " has no namespace. Write it as NAMESPACE/NAME.");
-    }
   }
 }

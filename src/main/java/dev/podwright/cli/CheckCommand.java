@@ -1,11 +1,11 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.app.Bundled;
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.app.Runtimes;
-import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.catalog.Catalog;
 import dev.podwright.check.CheckedManifests;
@@ -147,27 +147,24 @@ final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    if (live != manifestPaths.isEmpty()) {
-      throw new BadInputException(
-          "Give either -f, for manifests, or --cluster, for the workloads that a cluster has.");
-    }
-    if (live && (explain || format == Format.YAML || format == Format.SARIF)) {
-      throw new BadInputException(
-          "--explain, -o yaml and -o sarif are for manifests. Pipe `kubectl get ... -o yaml` into `-f -`.");
-    }
-    if (server
-        && (live
-            || !policyPaths.isEmpty()
-            || asEnforced
-            || explain
-            || lookup
-            || format == Format.IMAGES)) {
-      throw new BadInputException(
-          "--server takes the cluster's answer as it is. Give it -f, and leave out -p, --cluster, --as-enforced, --explain, --lookup and -o images.");
-    }
-    if (!live && !server && policyPaths.isEmpty()) {
-      throw new BadInputException("Give the policies with -p. Or ask the cluster, with --server.");
-    }
+    refuseIf(
+        live != manifestPaths.isEmpty(),
+        "Give either -f, for manifests, or --cluster, for the workloads that a cluster has.");
+    refuseIf(
+        live && (explain || format == Format.YAML || format == Format.SARIF),
+        "--explain, -o yaml and -o sarif are for manifests. Pipe `kubectl get ... -o yaml` into `-f -`.");
+    refuseIf(
+        server
+            && (live
+                || !policyPaths.isEmpty()
+                || asEnforced
+                || explain
+                || lookup
+                || format == Format.IMAGES),
+        "--server takes the cluster's answer as it is. Give it -f, and leave out -p, --cluster, --as-enforced, --explain, --lookup and -o images.");
+    refuseIf(
+        !live && !server && policyPaths.isEmpty(),
+        "Give the policies with -p. Or ask the cluster, with --server.");
     Optional<PolicyFiles> policies =
         policyPaths.isEmpty()
             ? Optional.empty()

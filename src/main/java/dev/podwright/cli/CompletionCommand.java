@@ -3,7 +3,6 @@ package dev.podwright.cli;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -14,7 +13,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "completion",
     description = "Prints a completion script. Load it with: source <(podwright completion bash)")
-final class CompletionCommand implements Callable<Integer> {
+final class CompletionCommand implements Runnable {
   /** Tells kubectl to offer file names when there is nothing else. */
   private static final String DEFAULT_DIRECTIVE = ":0";
 
@@ -36,11 +35,11 @@ final class CompletionCommand implements Callable<Integer> {
   @Spec private CommandSpec spec = CommandSpec.create();
 
   @Override
-  public Integer call() {
+  public void run() {
     PrintWriter out = spec.commandLine().getOut();
     if (target != Target.KUBECTL) {
       out.println(AutoComplete.bash("podwright", spec.root().commandLine()));
-      return Main.FINE;
+      return;
     }
     String[] typed = words.isEmpty() ? new String[] {""} : words.toArray(String[]::new);
     String last = typed[typed.length - 1];
@@ -48,6 +47,5 @@ final class CompletionCommand implements Callable<Integer> {
     AutoComplete.complete(spec.root(), typed, typed.length - 1, last.length(), 0, endings);
     endings.forEach(ending -> out.println(last + ending));
     out.println(DEFAULT_DIRECTIVE);
-    return Main.FINE;
   }
 }

@@ -1,5 +1,7 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
+
 import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.app.ControllerApp;
 import dev.podwright.base.text.BadInputException;
@@ -98,21 +100,17 @@ final class ControllerCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     listening.validate();
-    if (maxPrepulls < 0) {
-      throw new BadInputException("--max-prepulls is negative. Give a number of images, or 0.");
-    }
+    refuseIf(maxPrepulls < 0, "--max-prepulls is negative. Give a number of images, or 0.");
     List<Problem> problems = new ArrayList<>();
     var checks = new FieldChecks(problems);
     checks.name(taint, "--unhealthy-taint", FieldChecks.Name.TAINT_KEY);
     startupTaints.forEach(key -> checks.name(key, "--startup-taint", FieldChecks.Name.TAINT_KEY));
-    if (startupTaints.contains(taint) || startupTaints.contains(NodeHealthPolicy.TAINT)) {
-      problems.add(
-          new Problem(
-              "--startup-taint", "names the taint of faulty nodes. Give new nodes another."));
-    }
     if (!problems.isEmpty()) {
       throw new BadInputException(problems.get(0).toString());
     }
+    refuseIf(
+        startupTaints.contains(taint) || startupTaints.contains(NodeHealthPolicy.TAINT),
+        "--startup-taint: names the taint of faulty nodes. Give new nodes another.");
     new ControllerApp(
             new ControllerApp.Settings(
                 clusterOptions::connectAsServer,

@@ -1,8 +1,8 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.catalog.Catalog;
 import dev.podwright.console.ListFormat;
@@ -49,9 +49,7 @@ record HookCommand(Terminal terminal) {
               description = "table (the default) or json.")
           ListFormat format,
       @Mixin NamespaceOptions options) {
-    if (limit < 1) {
-      throw new BadInputException("--limit is less than 1. Give a number of logs.");
-    }
+    refuseIf(limit < 1, "--limit is less than 1. Give a number of logs.");
     HookStats stats =
         options.cluster.with(
             (vertx, cluster) ->

@@ -1,7 +1,6 @@
 package dev.podwright.cli;
 
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Text;
 import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.k8s.Quantities;
 import java.math.BigDecimal;
@@ -42,10 +41,10 @@ final class LimitOptions {
         .filter(bytes -> bytes.compareTo(BigDecimal.valueOf(BundleLimits.HIGHEST.maxBytes())) <= 0)
         .orElseThrow(
             () ->
-                new BadInputException(
-                    "--max-size: "
-                        + Text.quote(maxSize)
-                        + " is not a size up to 3Gi. Write a whole number of bytes, Ki, Mi or Gi, such as 200Mi."))
+                BadInputException.ofValue(
+                    "--max-size",
+                    maxSize,
+                    "is not a size up to 3Gi. Write a whole number of bytes, Ki, Mi or Gi, such as 200Mi."))
         .longValue();
   }
 }

@@ -1,7 +1,8 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
+
 import dev.podwright.app.HealthSettings;
-import dev.podwright.base.text.BadInputException;
 import picocli.CommandLine.Option;
 
 /** The options of every server command: where it listens, and where it answers health checks. */
@@ -23,9 +24,8 @@ class ListenOptions {
   }
 
   static void checkPort(String flag, int port) {
-    if (port < 0 || port > 65_535) {
-      throw new BadInputException(flag + " must lie between 1 and 65535. Give 0 for a free port.");
-    }
+    refuseIf(
+        port < 0 || port > 65_535, flag + " must lie between 1 and 65535. Give 0 for a free port.");
   }
 
   HealthSettings health() {

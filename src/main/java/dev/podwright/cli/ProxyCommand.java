@@ -1,9 +1,9 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.app.ProxyApp;
-import dev.podwright.base.text.BadInputException;
 import dev.podwright.console.Terminal;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -85,10 +85,9 @@ final class ProxyCommand implements Callable<Integer> {
       return new ProxyApp.Shared(
           shared.settings(requireNonNullElse(port, 8443)), shared.certificate, shared.key);
     }
-    if (policyPaths.isEmpty()) {
-      throw new BadInputException(
-          "--policies is required. Give a file or a folder, such as policies/starter.");
-    }
+    refuseIf(
+        policyPaths.isEmpty(),
+        "--policies is required. Give a file or a folder, such as policies/starter.");
     var personal = new ProxyApp.Personal(requireNonNullElse(port, 0));
     ListenOptions.checkPort("--port", personal.port());
     return personal;

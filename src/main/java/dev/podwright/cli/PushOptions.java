@@ -1,15 +1,15 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
+
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
-import dev.podwright.base.text.Text;
 import dev.podwright.bundles.client.PushSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -85,9 +85,7 @@ final class PushOptions {
   PushSettings settings() {
     Duration limit = Durations.ofFlag("--timeout", timeout);
     validateNames();
-    if (noClaim && !claim.isEmpty()) {
-      throw new BadInputException("--no-claim does not go with --claim. Leave one out.");
-    }
+    refuseIf(noClaim && !claim.isEmpty(), "--no-claim does not go with --claim. Leave one out.");
     return new PushSettings(
         namespace,
         claim,
@@ -110,16 +108,15 @@ final class PushOptions {
   }
 
   private void validateNames() {
-    Map.of("--claim", claim, "--name", name, "--namespace", namespace)
-        .forEach(
-            (flag, value) -> {
-              if (!value.isEmpty() && !BundleRef.isName(value)) {
-                throw new BadInputException(
-                    flag
-                        + ": "
-                        + Text.quote(value)
-                        + " is not a name. Write lower-case letters, digits, '-' and '.'.");
-              }
-            });
+    checkName("--claim", claim);
+    checkName("--name", name);
+    checkName("--namespace", namespace);
+  }
+
+  private static void checkName(String flag, String value) {
+    if (!value.isEmpty() && !BundleRef.isName(value)) {
+      throw BadInputException.ofValue(
+          flag, value, "is not a name. Write lower-case letters, digits, '-' and '.'.");
+    }
   }
 }

@@ -2,7 +2,6 @@ package dev.podwright.cli;
 
 import dev.podwright.api.Annotations;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Text;
 import dev.podwright.bundles.client.RegistryAccess;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.RegistriesFile;
@@ -32,10 +31,10 @@ final class RepositoryOptions {
   RegistryAccess access(List<String> pullSecrets) {
     Optional<ImageReference> target = RegistryAccess.parse(oci);
     if (target.isEmpty() && !oci.isEmpty()) {
-      throw new BadInputException(
-          "--oci: "
-              + Text.quote(oci)
-              + " is not a repository. Write registry/repository, with a tag if you want one.");
+      throw BadInputException.ofValue(
+          "--oci",
+          oci,
+          "is not a repository. Write registry/repository, with a tag if you want one.");
     }
     return new RegistryAccess(
         target,

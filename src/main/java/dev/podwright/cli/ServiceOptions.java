@@ -1,7 +1,8 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
+
 import dev.podwright.app.ServiceSettings;
-import dev.podwright.base.text.BadInputException;
 import java.time.Duration;
 import picocli.CommandLine.Option;
 
@@ -17,12 +18,10 @@ class ServiceOptions extends ListenOptions {
   ServiceSettings settings(int port) {
     validate();
     checkPort("--port", port);
-    if (port == healthPort && port != 0) {
-      throw new BadInputException("--port and --health-port must differ. Give 0 for a free port.");
-    }
-    if (shutdownDelay < 0) {
-      throw new BadInputException("--shutdown-delay is negative. Give a number of seconds, or 0.");
-    }
+    refuseIf(
+        port == healthPort && port != 0,
+        "--port and --health-port must differ. Give 0 for a free port.");
+    refuseIf(shutdownDelay < 0, "--shutdown-delay is negative. Give a number of seconds, or 0.");
 
     return new ServiceSettings(host, port, healthPort, Duration.ofSeconds(shutdownDelay));
   }

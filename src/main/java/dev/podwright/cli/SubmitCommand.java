@@ -1,5 +1,6 @@
 package dev.podwright.cli;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
 import static java.util.Objects.requireNonNull;
 
 import dev.podwright.base.text.BadInputException;
@@ -113,8 +114,8 @@ final class SubmitCommand implements Callable<Integer> {
     manifests.addArguments(arguments);
     PushSettings settings = options.settings();
     if (format != null) {
-      require(
-          !image.isEmpty() && settings.dryRun(),
+      refuseIf(
+          image.isEmpty() || !settings.dryRun(),
           "-o yaml prints the Job that --image makes. Give --image and --dry-run.");
       terminal.out().print(manifests.toYaml());
       return Main.FINE;
@@ -135,19 +136,20 @@ final class SubmitCommand implements Callable<Integer> {
   }
 
   private void checkFlags() {
-    require(
-        paths.isEmpty() != image.isEmpty(),
+    refuseIf(
+        paths.isEmpty() == image.isEmpty(),
         "Give either -f, for your own manifests, or --image, to have a Job made.");
-    require(
-        !image.isEmpty() || (gpus == 0 && nodes == 1),
+    refuseIf(
+        image.isEmpty() && (gpus != 0 || nodes != 1),
         "--gpus and --nodes are for the Job that --image makes. Write them in your manifest.");
-    require(gpus >= 0 && nodes >= 1, "--gpus must be 0 or more, and --nodes 1 or more.");
-    require(replace || !force, "--force is for --replace. Add that, or leave it out.");
+    refuseIf(gpus < 0 || nodes < 1, "--gpus must be 0 or more, and --nodes 1 or more.");
+    refuseIf(force && !replace, "--force is for --replace. Add that, or leave it out.");
     List<String> given = requireNonNull(spec).root().commandLine().getParseResult().originalArgs();
-    require(
-        arguments.isEmpty() || given.get(given.size() - arguments.size() - 1).equals("--"),
-        Text.quote(arguments.isEmpty() ? "" : arguments.get(0))
-            + " is not an option. Put your command's arguments after --.");
+    if (!arguments.isEmpty() && !given.get(given.size() - arguments.size() - 1).equals("--")) {
+      throw new BadInputException(
+          Text.quote(arguments.get(0))
+              + " is not an option. Put your command's arguments after --.");
+    }
   }
 
   private SubmittedManifests read() {
@@ -159,14 +161,13 @@ final class SubmitCommand implements Callable<Integer> {
   }
 
   private SubmittedManifests generate() {
-    require(
-        !entrypoint.isEmpty(),
+    refuseIf(
+        entrypoint.isEmpty(),
         "--image needs --entrypoint. Name the file to run, such as train.py.");
-    require(
-        ImageReference.tryParse(image).isPresent(),
-        "--image: "
-            + Text.quote(image)
-            + " is not an image reference. Write it as registry/repository:tag.");
+    if (ImageReference.tryParse(image).isEmpty()) {
+      throw BadInputException.ofValue(
+          "--image", image, "is not an image reference. Write it as registry/repository:tag.");
+    }
     String name = options.takeName();
     // A generated name would never meet the run that is to be replaced.
     return new GeneratedJob(
@@ -176,11 +177,5 @@ final class SubmitCommand implements Callable<Integer> {
             gpus,
             nodes)
         .manifests(kinds.kinds());
-  }
-
-  private static void require(boolean holds, String otherwise) {
-    if (!holds) {
-      throw new BadInputException(otherwise);
-    }
   }
 }

@@ -74,7 +74,8 @@ public record Dependents(List<Dependent> workloads) {
     WorkloadKind kind = kinds.of(object).orElseThrow();
     Optional<Owner> owner = Owner.of(object);
     Set<String> needs = new TreeSet<>();
-    if (kind.isPod() && hasNamed(object.at("/spec/schedulingGates"), BundleRef.GATE)) {
+    if (kind.isPod()
+        && Edits.indexOfNamed(object.at("/spec/schedulingGates"), BundleRef.GATE) >= 0) {
       needs.add(GATE);
     }
     boolean isNeverReplaced = kind.isPod() && (owner.isEmpty() || StagingPod.isStagingPod(object));
@@ -99,7 +100,7 @@ public record Dependents(List<Dependent> workloads) {
       // A Job keeps what its template was given when it was admitted.
       JsonNode template = object.at("/spec/template");
       needs.removeAll(MutatedBy.in(template));
-      if (hasNamed(template.at("/spec/volumes"), Injected.SOURCE_VOLUME)) {
+      if (Edits.indexOfNamed(template.at("/spec/volumes"), Injected.SOURCE_VOLUME) >= 0) {
         needs.remove(BUNDLE);
       }
     }
@@ -111,10 +112,6 @@ public record Dependents(List<Dependent> workloads) {
         .find(Resource.groupOf(owner.apiVersion()), owner.kind())
         .filter(kind -> !kind.isPod())
         .isPresent();
-  }
-
-  private static boolean hasNamed(JsonNode list, String name) {
-    return Edits.indexOfNamed(list, name) >= 0;
   }
 
   public void print(Terminal terminal) {

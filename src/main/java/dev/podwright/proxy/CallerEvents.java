@@ -17,22 +17,21 @@ record CallerEvents(Cluster cluster) implements EventSink {
   @Override
   public void create(Event event) {
     for (Format format : List.of(Format.EVENTS_V1, Format.CORE_V1)) {
-      try {
-        writer(format).create(event);
+      if (ApiException.unlessForbidden(() -> Cluster.await(writer(format).send(event)))
+          .isPresent()) {
         return;
-      } catch (ApiException e) {
-        throwUnlessForbidden(e);
       }
     }
   }
 
   @Override
   public boolean updateSeries(String namespace, String name, Event.Series series) {
-    try {
-      return writer(Format.EVENTS_V1).updateSeries(namespace, name, series);
-    } catch (ApiException e) {
-      throwUnlessForbidden(e);
-    }
+    return ApiException.unlessForbidden(
+            () -> writer(Format.EVENTS_V1).updateSeries(namespace, name, series))
+        .orElseGet(() -> updateInCore(namespace, name, series));
+  }
+
+  private boolean updateInCore(String namespace, String name, Event.Series series) {
     try {
       return writer(Format.CORE_V1).updateSeries(namespace, name, series);
     } catch (ApiException e) {
@@ -42,11 +41,5 @@ record CallerEvents(Cluster cluster) implements EventSink {
 
   private EventWriter writer(Format format) {
     return new EventWriter(cluster, format, "proxy");
-  }
-
-  private static void throwUnlessForbidden(ApiException e) {
-    if (ApiException.statusOf(e) != 403) {
-      throw e;
-    }
   }
 }

@@ -29,9 +29,6 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
 
   private static final String VERSION = "resourceVersion";
 
-  /** What one attempt sends. */
-  private record Request(ContentType format, ObjectNode body) {}
-
   BufferedResponse run() {
     JsonNode body =
         write.format() == ContentType.PROTOBUF
@@ -72,24 +69,22 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
       return write.send(ContentType.APPLY, reviewer.admit(workload(body), null));
     }
     ObjectNode stored = write.objectIn(found);
-    Request request =
-        switch (write.format()) {
-          case APPLY ->
-              new Request(
-                  ContentType.APPLY,
-                  new ApplyAdmission(write, reviewer, stored)
-                      .admit(configuration(workload(body), stored)));
-          case JSON_PATCH -> {
-            if (body.findValue("from") != null) {
-              write.memory().reserveLarge();
-            }
-            yield patch(stored, BoundedJsonPatch.apply(stored, body, MAX_COPIED_BYTES));
-          }
-          case MERGE_PATCH -> patch(stored, MergePatch.apply(stored, body));
-          case STRATEGIC_PATCH -> patch(stored, StrategicMergePatch.apply(stored, body));
-          case JSON, YAML, PROTOBUF -> replace(stored, workload(body));
-        };
-    return write.send(request.format(), request.body());
+    return switch (write.format()) {
+      case APPLY -> {
+        ObjectNode config = configuration(workload(body), stored);
+        yield write.send(
+            ContentType.APPLY, new ApplyAdmission(write, reviewer, stored).admit(config));
+      }
+      case JSON_PATCH -> {
+        if (body.findValue("from") != null) {
+          write.memory().reserveLarge();
+        }
+        yield patch(stored, BoundedJsonPatch.apply(stored, body, MAX_COPIED_BYTES));
+      }
+      case MERGE_PATCH -> patch(stored, MergePatch.apply(stored, body));
+      case STRATEGIC_PATCH -> patch(stored, StrategicMergePatch.apply(stored, body));
+      case JSON, YAML, PROTOBUF -> replace(stored, workload(body));
+    };
   }
 
   /**
@@ -109,20 +104,20 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
     return WorkloadBody.requireWorkload(body, write.target());
   }
 
-  private Request replace(ObjectNode stored, ObjectNode object) {
+  private BufferedResponse replace(ObjectNode stored, ObjectNode object) {
     if (!write.target().kind().isBuiltIn() && Json.text(object, "metadata", VERSION).isEmpty()) {
       throw new StatusException(
           400,
           "metadata.resourceVersion: is required to replace a custom resource. Read the object first.");
     }
-    return new Request(ContentType.JSON, reviewer.admit(requireVersion(object, stored), stored));
+    return write.send(ContentType.JSON, reviewer.admit(requireVersion(object, stored), stored));
   }
 
   /**
    * The write stays a patch, so the caller needs no right to update. Its field manager comes to own
    * what it changes.
    */
-  private Request patch(ObjectNode stored, JsonNode patched) {
+  private BufferedResponse patch(ObjectNode stored, JsonNode patched) {
     ObjectNode object = requireVersion(workload(patched), stored);
     // Going back to client-side apply, kubectl deletes a Job's template metadata for what Podwright
     // had put there, and with it the labels that the Job needs.
@@ -132,7 +127,7 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
       template.putIfAbsent("metadata", stored.at("/spec/template/metadata").deepCopy());
     }
     ObjectNode admitted = reviewer.admit(object, stored);
-    return new Request(
+    return write.send(
         ContentType.MERGE_PATCH, requireVersion(MergePatch.between(stored, admitted), stored));
   }
 

@@ -39,8 +39,6 @@ public final class Durations {
   public static Duration ofFlag(String flag, String text) {
     return parse(text)
         .orElseThrow(
-            () ->
-                new BadInputException(
-                    flag + ": " + Text.quote(text) + " is not a length of time. " + FORM));
+            () -> BadInputException.ofValue(flag, text, "is not a length of time. " + FORM));
   }
 }

@@ -148,4 +148,11 @@ public final class Text {
   public static String fingerprint(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(26);
   }
+
+  /** Its letters and digits in lower case, with a hyphen for each gap, for use in a name. */
+  public static String slug(String text, int maxChars, String ifEmpty) {
+    String all = text.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-");
+    String slug = all.substring(0, Math.min(all.length(), maxChars)).replaceAll("^-|-$", "");
+    return slug.isEmpty() ? ifEmpty : slug;
+  }
 }

@@ -1,9 +1,9 @@
 package dev.podwright.bundles.client;
 
+import static dev.podwright.base.text.BadInputException.refuseIf;
 import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.Annotations;
-import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
@@ -65,17 +65,14 @@ public record Destination(String claim, Optional<BundleRepository> repository) {
   }
 
   private static Destination onClaim(String claim, RegistryAccess registry) {
-    if (registry.target().isEmpty() && !registry.pullSecrets().isEmpty()) {
-      throw new BadInputException(
-          "--pull-secret is for fetching from a registry. Add --oci or --no-claim, or leave it out.");
-    }
+    refuseIf(
+        registry.target().isEmpty() && !registry.pullSecrets().isEmpty(),
+        "--pull-secret is for fetching from a registry. Add --oci or --no-claim, or leave it out.");
     return new Destination(claim, registry.named());
   }
 
   private static Destination inRepository(Optional<BundleRepository> repository, String whyNot) {
-    if (repository.isEmpty()) {
-      throw new BadInputException(whyNot);
-    }
+    refuseIf(repository.isEmpty(), whyNot);
     return new Destination("", repository);
   }
 

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
@@ -61,14 +60,9 @@ public record PolicyTestRunner(
   private static boolean isTest(Document document) {
     String kind = Json.text(document.root(), "kind");
     if (!kind.equals(PolicyFiles.TEST_KIND) && document.root().path("spec").has("cases")) {
-      throw new BadInputException(
-          document.describe(
-              new Problem(
-                  "kind",
-                  Text.quote(kind)
-                      + " has cases, and is no test. Write "
-                      + PolicyFiles.TEST_KIND
-                      + ".")));
+      throw document.mistake(
+          "kind",
+          Text.quote(kind) + " has cases, and is no test. Write " + PolicyFiles.TEST_KIND + ".");
     }
     return kind.equals(PolicyFiles.TEST_KIND);
   }

@@ -3,6 +3,7 @@ package dev.podwright.runs.submit;
 import dev.podwright.api.Annotations;
 import dev.podwright.api.Api;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.base.yaml.YamlWriter;
@@ -11,7 +12,6 @@ import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Scheduling;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.WorkloadKinds;
-import java.util.Locale;
 import java.util.function.BiConsumer;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -35,14 +35,8 @@ public record GeneratedJob(String name, String image, String entrypoint, int gpu
 
   /** A name from the entrypoint's, such as {@code train} for {@code src/Train.py}. */
   public static String stemOf(String entrypoint) {
-    String stem =
-        entrypoint
-            .replaceFirst("^.*/", "")
-            .replaceFirst("\\.[^.]*$", "")
-            .toLowerCase(Locale.ROOT)
-            .replaceAll("[^a-z0-9]+", "-");
-    stem = stem.substring(0, Math.min(stem.length(), MAX_STEM_CHARS)).replaceAll("^-|-$", "");
-    return stem.isEmpty() ? "run" : stem;
+    String stem = entrypoint.replaceFirst("^.*/", "").replaceFirst("\\.[^.]*$", "");
+    return Text.slug(stem, MAX_STEM_CHARS, "run");
   }
 
   /** A Python file on several nodes is started by torchrun. Any other file runs as it is. */

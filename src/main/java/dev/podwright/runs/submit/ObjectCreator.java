@@ -4,7 +4,6 @@ import dev.podwright.api.Annotations;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.FailureException;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.console.Terminal;
@@ -138,14 +137,12 @@ record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
             .findFirst()
             .orElseThrow(
                 () ->
-                    new BadInputException(
-                        document.describe(
-                            new Problem(
-                                "kind",
-                                Text.quote(kind)
-                                    + " of "
-                                    + Text.quote(apiVersion)
-                                    + " is not served by this cluster. Check the spelling, or install its CRD."))));
+                    document.mistake(
+                        "kind",
+                        Text.quote(kind)
+                            + " of "
+                            + Text.quote(apiVersion)
+                            + " is not served by this cluster. Check the spelling, or install its CRD."));
     String own = Meta.namespace(document.root());
     return Cluster.path(
         new Resource(apiVersion, kind, Json.text(served, "name")),

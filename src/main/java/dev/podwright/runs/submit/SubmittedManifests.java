@@ -4,7 +4,6 @@ import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.YamlWriter;
@@ -90,18 +89,15 @@ public record SubmittedManifests(
   String namespace(String flag) {
     String chosen = flag;
     for (SubmittedWorkload workload : workloads()) {
-      String own = Meta.namespace(workload.document().root());
+      Document document = workload.document();
+      String own = Meta.namespace(document.root());
       if (!own.isEmpty() && !chosen.isEmpty() && !own.equals(chosen)) {
-        throw new BadInputException(
-            workload
-                .document()
-                .describe(
-                    new Problem(
-                        "metadata.namespace",
-                        Text.quote(own)
-                            + " is not "
-                            + Text.quote(chosen)
-                            + ", and a bundle is staged in one namespace. Make them agree.")));
+        throw document.mistake(
+            "metadata.namespace",
+            Text.quote(own)
+                + " is not "
+                + Text.quote(chosen)
+                + ", and a bundle is staged in one namespace. Make them agree.");
       }
       chosen = own.isEmpty() ? chosen : own;
     }

@@ -55,4 +55,11 @@ class TextTest {
   void globs(String glob, String name, boolean matches) {
     assertThat(Globs.matches(glob, name == null ? "" : name)).isEqualTo(matches);
   }
+
+  @Test
+  void aSlugIsCutAndNeitherBeginsNorEndsWithAHyphen() {
+    assertThat(Text.slug("_Train Model.v2", 40, "run")).isEqualTo("train-model-v2");
+    assertThat(Text.slug("train model", 6, "run")).isEqualTo("train");
+    assertThat(Text.slug("__", 40, "run")).isEqualTo("run");
+  }
 }
