@@ -5,10 +5,9 @@ import dev.podwright.defaults.CompiledPodDefaults;
 import dev.podwright.defaults.DefaultPullPolicies;
 import dev.podwright.defaults.DefaultsFeature;
 import dev.podwright.engine.Feature;
-import dev.podwright.engine.Finding;
 import dev.podwright.engine.Pipeline;
+import dev.podwright.engine.Pipeline.Step;
 import dev.podwright.engine.PodReview;
-import dev.podwright.engine.Submission;
 import dev.podwright.hooks.admission.CompiledStartupHook;
 import dev.podwright.hooks.admission.HookFeature;
 import dev.podwright.images.CompiledCuratedImage;
@@ -90,22 +89,14 @@ public record Catalog(List<Entry> entries) {
 
   /** The features, and after them the step that writes their start-up plan into the pod. */
   public Pipeline pipeline(HelperImage helper) {
-    return new Pipeline() {
-      @Override
-      public List<Step> stepsFor(PodReview review) {
-        var pod =
-            new PodContext(review, new ImagePolicyResolver(review), new StartupPlan(), helper);
-        List<Step> steps = new ArrayList<>();
-        entries.forEach(
-            entry -> steps.add(new Step(entry.feature().apply(pod), entry.policyTypes())));
-        steps.add(new Step(new Injector(review, pod.startup(), pod.images(), helper), List.of()));
-        return steps;
-      }
+    return new Pipeline(review -> steps(review, helper), BundleFeature::checkWorkload);
+  }
 
-      @Override
-      public List<Finding> checkWorkload(Submission submission) {
-        return BundleFeature.checkWorkload(submission);
-      }
-    };
+  private List<Step> steps(PodReview review, HelperImage helper) {
+    var pod = new PodContext(review, new ImagePolicyResolver(review), new StartupPlan(), helper);
+    List<Step> steps = new ArrayList<>();
+    entries.forEach(entry -> steps.add(new Step(entry.feature().apply(pod), entry.policyTypes())));
+    steps.add(new Step(new Injector(review, pod.startup(), pod.images(), helper), List.of()));
+    return steps;
   }
 }

@@ -41,17 +41,13 @@ record DebugContainers(PodTemplate pod, List<MergedDefaults.Default> locks) {
         .putArray("containers")
         .addAll(added);
     PodTemplate pod = PodTemplate.of(view);
-    return Optional.of(
-        new DebugContainers(
-            pod,
-            MergedDefaults.merge(policies.get(), pod, review.budget()).stream()
-                .filter(
-                    next ->
-                        next.locked()
-                            && next.forAllContainers()
-                            && next.field().steps().get(1).field().equals("containers")
-                            && FIELDS.contains(next.field().steps().get(2).field()))
-                .filter(next -> !next.value().has("subPath") && !next.value().has("subPathExpr"))
-                .toList()));
+    List<MergedDefaults.Default> locks =
+        MergedDefaults.merge(policies.get(), pod, review.budget()).stream()
+            .filter(next -> next.locked() && next.forAllContainers())
+            .filter(next -> next.field().steps().get(1).field().equals("containers"))
+            .filter(next -> FIELDS.contains(next.field().steps().get(2).field()))
+            .filter(next -> !next.value().has("subPath") && !next.value().has("subPathExpr"))
+            .toList();
+    return Optional.of(new DebugContainers(pod, locks));
   }
 }

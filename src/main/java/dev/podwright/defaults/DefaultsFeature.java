@@ -80,7 +80,7 @@ public record DefaultsFeature(PodReview review, ImageResolver images) implements
 
   private void warn(DefaultsFiller.Result outcome, PodTemplate result, DefaultsRecord added) {
     var paths = new FieldPaths(result);
-    for (DefaultsFiller.LeftOut leftOut : outcome.leftOut()) {
+    for (DefaultsFiller.LeftOut leftOut : outcome.leftOut().values()) {
       MergedDefaults.Default next = leftOut.setting();
       // The check refuses a pod that lacks a locked field.
       if (!next.locked()) {

@@ -10,6 +10,7 @@ import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +31,7 @@ final class DefaultsFiller {
 
   record LeftOut(MergedDefaults.Default setting, Conflict conflict) {}
 
-  record Result(List<MergedDefaults.Default> filled, List<LeftOut> leftOut) {}
+  record Result(List<MergedDefaults.Default> filled, Map<PodField, LeftOut> leftOut) {}
 
   private final PodReview review;
   private final PodTemplate pod;
@@ -55,7 +56,7 @@ final class DefaultsFiller {
   }
 
   private Result fill(List<MergedDefaults.Default> defaults) {
-    var result = new Result(new ArrayList<>(), new ArrayList<>());
+    var result = new Result(new ArrayList<>(), new LinkedHashMap<>());
     // A container's own limit is its request too.
     List<MergedDefaults.Default> wanted =
         defaults.stream()
@@ -69,7 +70,7 @@ final class DefaultsFiller {
         conflict(next.field(), next.value())
             .filter(conflict -> conflict.breaksPod() || !next.locked())
             .ifPresentOrElse(
-                conflict -> result.leftOut().add(new LeftOut(next, conflict)),
+                conflict -> result.leftOut().put(next.field(), new LeftOut(next, conflict)),
                 () -> {
                   set(next.field(), next.value());
                   result.filled().add(next);

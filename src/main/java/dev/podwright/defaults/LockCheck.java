@@ -13,7 +13,6 @@ import dev.podwright.policy.Policy;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -137,15 +136,11 @@ final class LockCheck {
   }
 
   private void denyMissing(List<MergedDefaults.Default> missing, DefaultsFiller.Result refilled) {
-    Map<PodField, Conflict> conflicts = new HashMap<>();
-    refilled
-        .leftOut()
-        .forEach(leftOut -> conflicts.put(leftOut.setting().field(), leftOut.conflict()));
     JsonNode none = MissingNode.getInstance();
     for (MergedDefaults.Default lock : missing) {
-      Conflict conflict = conflicts.get(lock.field());
-      if (conflict != null) {
-        String remedy = "It cannot be set, because " + conflict.why() + ". Change that.";
+      DefaultsFiller.LeftOut leftOut = refilled.leftOut().get(lock.field());
+      if (leftOut != null) {
+        String remedy = "It cannot be set, because " + leftOut.conflict().why() + ". Change that.";
         deny(lock, none, Finding.Reason.VIOLATION, remedy);
       } else if (stored.isPresent()) {
         deny(lock, none, Finding.Reason.VIOLATION, "Leave it in place.");

@@ -40,6 +40,10 @@ public sealed interface Answer<T> {
         : withoutValue();
   }
 
+  default <R> Answer<R> flatMap(Function<T, Answer<R>> next) {
+    return this instanceof Found<T> found ? next.apply(found.value()) : withoutValue();
+  }
+
   /** This same outcome, for a question that depended on it. It must not be {@link Found}. */
   default <R> Answer<R> withoutValue() {
     if (this instanceof Failed<T> failed) {

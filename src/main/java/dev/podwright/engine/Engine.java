@@ -49,7 +49,7 @@ public record Engine(Pipeline pipeline, WorkloadKinds kinds) {
       }
     }
     if (plan.checksWorkload()) {
-      pipeline.checkWorkload(submission).forEach(workload.findings::add);
+      pipeline.checkWorkload().apply(submission).forEach(workload.findings::add);
     }
     // Only now, so that simulations never take a look-up from the policies that are enforced.
     if (workload.questions.open().isEmpty()) {

@@ -35,7 +35,7 @@ public record Explanation(
         workloadFindings.stream().filter(finding -> finding.field().startsWith(prefix)).toList();
     Set<String> matching = review.applied().policies().map(Policy::id).collect(Collectors.toSet());
     List<Explanation> all = new ArrayList<>();
-    for (Policy policy : workload.policies.all()) {
+    for (Policy policy : workload.matcher.all()) {
       Optional<String> whyNot =
           matching.contains(policy.id())
               ? whySkipped(policy, review)
@@ -43,7 +43,7 @@ public record Explanation(
       String reason = whyNot.orElseGet(() -> outcome(policy, review, findings));
       all.add(new Explanation(policy.id(), templateOf(review), "", whyNot.isEmpty(), reason));
     }
-    review.containerExplanations().forEach(all::add);
+    review.explainers.forEach(explainer -> all.addAll(explainer.get()));
     return all;
   }
 
@@ -51,7 +51,7 @@ public record Explanation(
     return policy instanceof CompiledPolicyException exception
             && exception.hasExpired(review.workload().now)
         ? Optional.of("it expired at " + exception.expiresAt().orElseThrow())
-        : review.whySkipped(policy);
+        : Optional.ofNullable(review.whySkipped.get(policy.id()));
   }
 
   private static String outcome(Policy policy, PodReview review, List<Finding> findings) {
@@ -60,7 +60,7 @@ public record Explanation(
     }
     List<String> effects =
         new ArrayList<>(
-            review.changers().contains(policy.id()) ? List.of("changed the workload") : List.of());
+            review.changedBy.contains(policy.id()) ? List.of("changed the workload") : List.of());
     findings.stream()
         .filter(finding -> finding.policy().equals(policy.id()))
         .map(

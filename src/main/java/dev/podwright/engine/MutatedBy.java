@@ -24,7 +24,7 @@ public final class MutatedBy {
    */
   static void record(PodReview review) {
     PodTemplate pod = review.pod();
-    Set<String> names = new TreeSet<>(review.changers());
+    Set<String> names = new TreeSet<>(review.changedBy);
     review.stored().ifPresent(stored -> names.addAll(in(stored.node())));
     Set<String> earlier = new HashSet<>(in(pod.node()));
     for (Applied<?> policy : review.applied().enforced()) {

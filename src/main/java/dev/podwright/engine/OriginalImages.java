@@ -17,19 +17,15 @@ import tools.jackson.databind.node.ObjectNode;
  * it, so it never gets in an image that no policy has admitted. It lets an update keep an image
  * that was admitted before.
  */
-final class OriginalImages {
+record OriginalImages(String text, ObjectNode entries) {
 
   private static final String SUBMITTED = "submitted";
   private static final String ADMITTED = "admitted";
 
   static final OriginalImages NONE = new OriginalImages("");
 
-  private final String text;
-  private final ObjectNode entries;
-
   private OriginalImages(String text) {
-    this.text = text;
-    this.entries = Json.record(text);
+    this(text, Json.record(text));
   }
 
   static OriginalImages read(PodTemplate pod) {

@@ -168,15 +168,13 @@ public final class OwnerChain {
     Answer<JsonNode> answer = questions.ask(question);
     complete &= !(answer instanceof Answer.Failed) && !questions.isOpen(question);
     if (answer instanceof Answer.Failed) {
+      String what =
+          kind.isTrainingRuntime() ? "is the TrainJob's runtime" : "is an owner of this workload";
       findings.add(
           Finding.denial(Finding.Reason.LOOKUP_FAILED, Finding.BUILT_IN)
               .at(field, kind.kind() + "/" + name)
               .saying(
-                  (kind.isTrainingRuntime()
-                          ? "is the TrainJob's runtime"
-                          : "is an owner of this workload")
-                      + ", and could not be fetched: "
-                      + answer.whyNot(),
+                  what + ", and could not be fetched: " + answer.whyNot(),
                   "Submit it again shortly."));
     } else if (answer instanceof Answer.NotChecked && kind.isTrainingRuntime()) {
       findings.add(

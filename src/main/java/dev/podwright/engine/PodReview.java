@@ -21,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
@@ -37,9 +36,9 @@ public final class PodReview {
   /** In a simulation, the review of the real pod. Otherwise this. */
   private final PodReview real;
 
-  private final Set<String> changedBy = new HashSet<>();
-  private final Map<String, String> whySkipped = new HashMap<>();
-  private final List<Supplier<List<Explanation>>> explainers = new ArrayList<>(0);
+  final Set<String> changedBy = new HashSet<>();
+  final Map<String, String> whySkipped = new HashMap<>();
+  final List<Supplier<List<Explanation>>> explainers = new ArrayList<>(0);
   private AppliedPolicies policies = AppliedPolicies.NONE;
   private @Nullable ImagesByPath imagesByPath;
   private @Nullable ObjectNode scratchWorkload;
@@ -48,8 +47,8 @@ public final class PodReview {
     this(workload, pod, null, null);
   }
 
-  PodReview(PodReview real, PodTemplate copy, Simulation simulation) {
-    this(real.workload, copy, real, simulation);
+  PodReview(PodReview real, Simulation simulation) {
+    this(real.workload, simulation.pod(), real, simulation);
   }
 
   private PodReview(
@@ -95,18 +94,6 @@ public final class PodReview {
 
   AppliedPolicies applied() {
     return policies;
-  }
-
-  Set<String> changers() {
-    return changedBy;
-  }
-
-  Optional<String> whySkipped(Policy policy) {
-    return Optional.ofNullable(whySkipped.get(policy.id()));
-  }
-
-  Stream<Explanation> containerExplanations() {
-    return explainers.stream().flatMap(explainer -> explainer.get().stream());
   }
 
   public WorkloadReview workload() {

@@ -1,7 +1,8 @@
 package dev.podwright.engine;
 
+import dev.podwright.k8s.Resource;
 import dev.podwright.policy.AppliedPolicies;
-import dev.podwright.policy.PoliciesInNamespace;
+import dev.podwright.policy.Policies;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.policy.SelectionTarget;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -30,11 +32,43 @@ final class PolicyMatcher {
   private final Deque<Match> matches = new ArrayDeque<>();
   private final Deque<Match> enforcedMatches = new ArrayDeque<>();
   private final WorkloadReview workload;
+
+  /** The namespace's own policies, which are few and are always enforced. */
+  private final List<Policy> own;
+
   private @Nullable Map<String, String> namespaceLabels;
   private boolean lacksNamespaceLabels;
 
   PolicyMatcher(WorkloadReview workload) {
     this.workload = workload;
+    this.own = workload.policies.namespaced().in(workload.submission.namespace(), this::lookUpOwn);
+  }
+
+  /**
+   * A replica is ready before it has loaded the namespaces' own policies, so that no team can delay
+   * it. Until then, those of this one namespace are looked up.
+   */
+  private List<JsonNode> lookUpOwn(Resource resource) {
+    var question = new Question.StoredObjects(resource, workload.submission.namespace(), Map.of());
+    Answer<List<JsonNode>> answer = workload.questions.ask(question);
+    if (answer.isTransientFailure()) {
+      denyAsUnreadable("may have " + resource.kind() + "s", answer);
+    }
+    return answer.found().orElse(List.of());
+  }
+
+  private void denyAsUnreadable(String what, Answer<?> answer) {
+    workload.findings.add(
+        Finding.denial(Finding.Reason.LOOKUP_FAILED, Finding.BUILT_IN)
+            .at("metadata.namespace", workload.submission.namespace())
+            .saying(what + ", and they could not be read: " + answer.whyNot(), "Submit it again."));
+  }
+
+  /** All that can apply in the namespace. */
+  List<Policy> all() {
+    Stream<Policy> ofPlatform =
+        workload.policies.all().stream().filter(policy -> !policy.header().isNamespaced());
+    return Stream.concat(ofPlatform, own.stream()).toList();
   }
 
   AppliedPolicies match(PodTemplate pod) {
@@ -49,8 +83,7 @@ final class PolicyMatcher {
     return match(pod, workload.policies.inEnforceMode(), enforcedMatches);
   }
 
-  private AppliedPolicies match(
-      PodTemplate pod, PoliciesInNamespace policies, Deque<Match> recent) {
+  private AppliedPolicies match(PodTemplate pod, Policies policies, Deque<Match> recent) {
     List<JsonNode> inputs = SelectionTarget.inputsOf(pod);
     for (Match known : recent) {
       if (known.inputs().equals(inputs)) {
@@ -70,8 +103,8 @@ final class PolicyMatcher {
     return new SelectionTarget(workload.submission.namespace(), this::namespaceLabels, pod);
   }
 
-  private AppliedPolicies matchAnew(PodTemplate pod, PoliciesInNamespace policies) {
-    List<Policy> matching = policies.selecting(target(pod));
+  private AppliedPolicies matchAnew(PodTemplate pod, Policies policies) {
+    List<Policy> matching = policies.selecting(target(pod), own);
     if (workload.submission.isControllerPod()) {
       // It is no user's workload: a hook that looks for a GPU, say, must not keep it from its job.
       matching.removeIf(
@@ -106,13 +139,7 @@ final class PolicyMatcher {
     Answer<Map<String, String>> answer = workload.questions.ask(question);
     lacksNamespaceLabels = answer instanceof Answer.Failed || workload.questions.isOpen(question);
     if (answer instanceof Answer.Failed) {
-      workload.findings.add(
-          Finding.denial(Finding.Reason.LOOKUP_FAILED, Finding.BUILT_IN)
-              .at("metadata.namespace", namespace)
-              .saying(
-                  "has labels that decide which policies apply, and they could not be read: "
-                      + answer.whyNot(),
-                  "Submit it again."));
+      denyAsUnreadable("has labels that decide which policies apply", answer);
     } else if (answer.found().isEmpty()) {
       workload.findings.add(
           Finding.notChecked(Finding.BUILT_IN)

@@ -24,11 +24,10 @@ final class SimulationReport {
     this.baseline = baseline;
   }
 
-  void add(Applied<?> policy, Simulator.Result result) {
-    Simulation simulation = result.simulation();
-    List<Finding> findings = ownFindings(simulation, result.ofChanges());
+  void add(Applied<?> policy, Simulation simulation) {
+    List<Finding> findings = ownFindings(simulation);
     if (policy.lifted()) {
-      addExcepted(policy, findings, result.pod());
+      addExcepted(policy, findings, simulation.pod());
       return;
     }
     if (review.workload().runsChecks()) {
@@ -58,7 +57,7 @@ final class SimulationReport {
    * A Pod's changes are reported where it is mutated, and its denials where it is checked. No
    * change is promised that a failed look-up would prevent.
    */
-  private List<Finding> ownFindings(Simulation simulation, Set<Finding> ofChanges) {
+  private List<Finding> ownFindings(Simulation simulation) {
     ReviewPlan plan = review.workload().plan;
     boolean reportsChanges = plan.changes() == ReviewPlan.Changes.ALL || plan.scansStored();
     List<Finding> all = simulation.own().asReported();
@@ -80,7 +79,7 @@ final class SimulationReport {
             && !failed.contains(finding.field() + ".image")) {
           findings.add(finding);
         }
-      } else if (reportsChanges || !ofChanges.contains(finding)) {
+      } else if (reportsChanges || !simulation.ofChanges().contains(finding)) {
         findings.add(finding);
       }
     }

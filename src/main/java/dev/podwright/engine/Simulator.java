@@ -5,10 +5,9 @@ import dev.podwright.policy.Applied;
 import dev.podwright.workload.MalformedWorkloadException;
 import dev.podwright.workload.PodTemplate;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Warn, Audit and exceptions, for every feature. For each policy that is not enforced, the whole
@@ -41,7 +40,7 @@ final class Simulator {
 
   /** Call it before the pod is changed. */
   void remember(PodReview review, Steps steps) {
-    if (workload.policies.platform().mayLeaveSomeUnenforced()
+    if (workload.policies.mayLeaveSomeUnenforced()
         && workload.plan.changes() != ReviewPlan.Changes.ANNOTATIONS) {
       JsonSize size = JsonSize.of(review.pod().node());
       long stepsToCopy = size.values() + size.bytes() / 64;
@@ -54,11 +53,9 @@ final class Simulator {
 
   void run() {
     for (Pod pod : pods) {
-      var report =
-          new SimulationReport(
-              pod.review(), () -> simulate(pod, new Simulation(null)).map(Result::simulation));
+      var report = new SimulationReport(pod.review(), () -> simulate(pod, null));
       for (Applied<?> policy : notEnforced(pod)) {
-        simulate(pod, new Simulation(policy))
+        simulate(pod, policy)
             .ifPresentOrElse(
                 result -> report.add(policy, result), () -> report.addTooLarge(policy));
       }
@@ -78,20 +75,16 @@ final class Simulator {
     return policies;
   }
 
-  /** {@code ofChanges} is what the policy reported before the checks began. */
-  record Result(Simulation simulation, PodTemplate pod, Set<Finding> ofChanges) {}
-
   /** Empty once the simulations are past their budget. That never denies the workload. */
-  private Optional<Result> simulate(Pod pod, Simulation simulation) {
+  private Optional<Simulation> simulate(Pod pod, @Nullable Applied<?> policy) {
     if (pod.submitted().isEmpty() || spent + pod.stepsToCopy() > MAX_STEPS) {
       return Optional.empty();
     }
-    PodTemplate copy = pod.submitted().get().copy();
-    Set<Finding> ofChanges = new HashSet<>();
+    var simulation = new Simulation(policy, pod.submitted().get().copy());
     try {
-      var steps = new Steps(pipeline, new PodReview(pod.review(), copy, simulation));
+      var steps = new Steps(pipeline, new PodReview(pod.review(), simulation));
       steps.mutate();
-      ofChanges.addAll(simulation.own().asReported());
+      simulation.ofChanges().addAll(simulation.own().asReported());
       if (workload.runsChecks()) {
         steps.check();
       }
@@ -103,6 +96,6 @@ final class Simulator {
                   .saying("could not be reviewed", e.problem().toString()));
     }
     spent += pod.stepsToCopy() + simulation.budget().spent();
-    return Optional.of(new Result(simulation, copy, ofChanges));
+    return Optional.of(simulation);
   }
 }

@@ -9,7 +9,7 @@ import java.util.Map;
 /** The features of one pod's review, real or simulated, run in order. */
 record Steps(PodReview review, List<Pipeline.Step> all) {
   Steps(Pipeline pipeline, PodReview review) {
-    this(review, pipeline.stepsFor(review));
+    this(review, pipeline.stepsFor().apply(review));
   }
 
   void annotate() {

@@ -1,9 +1,7 @@
 package dev.podwright.engine;
 
 import dev.podwright.policy.CompiledPolicyException;
-import dev.podwright.policy.NamespacedPolicies;
 import dev.podwright.policy.Policies;
-import dev.podwright.policy.PoliciesInNamespace;
 import dev.podwright.policy.Policy;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.workload.PodTemplate;
@@ -14,13 +12,13 @@ import dev.podwright.workload.operators.TrainJobPods;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /**
@@ -30,13 +28,13 @@ import tools.jackson.databind.node.ObjectNode;
 public final class WorkloadReview {
   final ReviewPlan plan;
   final Submission submission;
-  final PoliciesInNamespace policies;
+  final Policies policies;
   final Instant now;
   final Questions questions;
   final ReviewBudget budget = new ReviewBudget();
   final Findings findings = new Findings();
   final List<ImageToCopy> imagesToCopy = new ArrayList<>(0);
-  final PolicyMatcher matcher = new PolicyMatcher(this);
+  final PolicyMatcher matcher;
 
   private final WorkloadKinds kinds;
   private final ObjectNode object;
@@ -51,38 +49,13 @@ public final class WorkloadReview {
     this.submission = submission;
     this.kinds = kinds;
     this.now = facts.now();
-    this.questions = new Questions(facts, budget);
-    this.policies = new PoliciesInNamespace(policies, ownPolicies(policies.namespaced()));
+    this.questions = new Questions(facts, budget, new LinkedHashSet<>());
+    this.policies = policies;
     this.object =
         plan.changes() == ReviewPlan.Changes.NONE
             ? submission.object()
             : submission.object().deepCopy();
-  }
-
-  /**
-   * A replica is ready before it has loaded the namespaces' own policies, so that no team can delay
-   * it. Until then, those of this one namespace are looked up.
-   */
-  private List<Policy> ownPolicies(NamespacedPolicies source) {
-    String namespace = submission.namespace();
-    return source.in(
-        namespace,
-        resource -> {
-          Answer<List<JsonNode>> answer =
-              questions.ask(new Question.StoredObjects(resource, namespace, Map.of()));
-          if (answer.isTransientFailure()) {
-            findings.add(
-                Finding.denial(Finding.Reason.LOOKUP_FAILED, Finding.BUILT_IN)
-                    .at("metadata.namespace", namespace)
-                    .saying(
-                        "may have "
-                            + resource.kind()
-                            + "s, and they could not be read: "
-                            + answer.whyNot(),
-                        "Submit it again."));
-          }
-          return answer.found().orElse(List.of());
-        });
+    this.matcher = new PolicyMatcher(this);
   }
 
   public ReviewPlan plan() {
@@ -141,7 +114,7 @@ public final class WorkloadReview {
       inheritance.keepRecords();
     }
     boolean annotationsChange =
-        stored != null && new WorkloadUpdate(kind, stored, object).changesOwnAnnotations();
+        stored != null && WorkloadUpdate.changesOwnAnnotations(stored, object);
     List<PodTemplate> changed = new ArrayList<>();
     for (PodTemplate pod : pods) {
       PodTemplate earlier = storedPods.get(pod.prefix());
@@ -176,7 +149,7 @@ public final class WorkloadReview {
       nodes = pods;
     }
     Set<String> changedBy = new TreeSet<>();
-    reviews.forEach(review -> changedBy.addAll(review.changers()));
+    reviews.forEach(review -> changedBy.addAll(review.changedBy));
     List<Finding> reported = findings.asReported();
     return new Decision(
         plan.returnsChanges() ? object : submission.object(),
@@ -192,7 +165,7 @@ public final class WorkloadReview {
 
   private Finding withPolicyMessage(Finding finding) {
     return finding.level().compareTo(Finding.Level.WARN) <= 0
-        ? finding.withPolicyMessage(policies.platform().messageOf(finding.policy()))
+        ? finding.withPolicyMessage(policies.messageOf(finding.policy()))
         : finding;
   }
 

@@ -163,7 +163,7 @@ public record ImagePattern(
     String newPath = (target.path.isEmpty() ? "" : "/" + target.path) + rest;
     if (newPath.isEmpty()) {
       // One image moved to a bare registry keeps its own name.
-      newPath = "/" + repository.substring(repository.lastIndexOf('/') + 1);
+      newPath = "/" + image.lastSegment();
     }
     String newTag = target.tag.isEmpty() ? image.tag() : target.tag;
     String newDigest = image.hasDigest() ? image.digest() : target.digest;

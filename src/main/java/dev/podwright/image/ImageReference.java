@@ -73,6 +73,11 @@ public record ImageReference(
     return new ImageReference(spelling, registry, repository, effectiveTag(), newDigest);
   }
 
+  /** The last part of its repository, such as {@code busybox}. */
+  public String lastSegment() {
+    return repository.substring(repository.lastIndexOf('/') + 1);
+  }
+
   public boolean isOfSameRepository(ImageReference other) {
     return registry.equals(other.registry) && repository.equals(other.repository);
   }

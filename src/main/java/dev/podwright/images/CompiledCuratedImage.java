@@ -8,6 +8,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.image.ImageReference;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.policy.Policy;
+import dev.podwright.policy.PolicyDraft;
 import dev.podwright.policy.PolicyType;
 import java.time.Duration;
 import java.util.Optional;
@@ -32,16 +33,15 @@ public record CompiledCuratedImage(
           CuratedImage.class,
           "curatedimages",
           CuratedImageSpec.class,
-          draft ->
-              compile(
-                  draft.header(), draft.spec(), draft.document().path("status"), draft.checks()),
+          CompiledCuratedImage::compile,
           PolicyType.Trait.CHANGES_IMAGES,
           PolicyType.Trait.HAS_CONTROLLER);
 
   private static final Duration SHORTEST_INTERVAL = Duration.ofSeconds(10);
 
-  private static Optional<Policy> compile(
-      Header header, CuratedImageSpec spec, JsonNode status, FieldChecks checks) {
+  private static Optional<Policy> compile(PolicyDraft<CuratedImageSpec> draft) {
+    CuratedImageSpec spec = draft.spec();
+    FieldChecks checks = draft.checks();
     Duration interval =
         checks.duration(spec.refreshInterval(), Duration.ofHours(1), "spec.refreshInterval");
     if (interval.compareTo(SHORTEST_INTERVAL) < 0) {
@@ -58,6 +58,7 @@ public record CompiledCuratedImage(
             return Optional.empty();
           });
     }
+    JsonNode status = draft.document().path("status");
     String digest = Json.text(status, "digest");
     if (status.hasNonNull("digest") && !ImageReference.isDigest(digest)) {
       checks.problem(
@@ -71,7 +72,7 @@ public record CompiledCuratedImage(
         .map(
             image ->
                 new CompiledCuratedImage(
-                    header,
+                    draft.header(),
                     spec,
                     image,
                     interval,

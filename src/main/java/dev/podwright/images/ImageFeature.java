@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,29 +30,27 @@ public record ImageFeature(
     implements Feature {
   @Override
   public void mutate() {
-    rewriteAndPin(Map.of());
+    rewriteAndPin(keepsPullPolicy);
   }
 
+  /**
+   * An update cannot change a pull policy, and a re-apply would set it back to the submitted one.
+   */
   @Override
   public void mutateUpdate(PodTemplate stored) {
     Map<String, String> pullPolicies = new HashMap<>();
-    stored
-        .images()
-        .forEach(field -> pullPolicies.put(field.key(), CuratedPinning.pullPolicy(field)));
-    review.pod().images().forEach(field -> curated(field, pullPolicies).keepStoredPullPolicy());
-    rewriteAndPin(pullPolicies);
+    stored.images().forEach(field -> pullPolicies.put(field.key(), field.pullPolicy()));
+    for (ImageField field : review.pod().images()) {
+      if (field.value().contains("@")
+          && review.images().claimedOriginal(field).isPresent()
+          && Pinning.IF_NOT_PRESENT.equals(pullPolicies.get(field.key()))) {
+        field.setPullPolicy(Pinning.IF_NOT_PRESENT);
+      }
+    }
+    rewriteAndPin(field -> pullPolicies.containsKey(field.key()) || keepsPullPolicy.test(field));
   }
 
-  private CuratedPinning curated(ImageField field, Map<String, String> storedPullPolicies) {
-    return new CuratedPinning(
-        review,
-        images,
-        field,
-        Optional.ofNullable(storedPullPolicies.get(field.key())),
-        keepsPullPolicy);
-  }
-
-  private void rewriteAndPin(Map<String, String> storedPullPolicies) {
+  private void rewriteAndPin(Predicate<ImageField> hasFixedPullPolicy) {
     if (images.policies().isEmpty() && review.policies(CompiledCuratedImage.class).isEmpty()) {
       return;
     }
@@ -61,20 +58,20 @@ public record ImageFeature(
       // What does not parse is left for the check to report.
       ImageReference.tryParse(field.value())
           .filter(image -> !images.isPlaceholder(field))
-          .ifPresent(image -> mutate(field, image, curated(field, storedPullPolicies)));
+          .ifPresent(
+              image ->
+                  mutate(field, image, new Pinning(review, images, field, hasFixedPullPolicy)));
     }
   }
 
-  private void mutate(ImageField field, ImageReference submitted, CuratedPinning curated) {
+  private void mutate(ImageField field, ImageReference submitted, Pinning pinning) {
     RewriteResult rewritten = images.rewrite(submitted);
     for (Applied<CompiledImagePolicy> policy : images.policies()) {
       review.describeChange(policy, change -> describeChange(change, policy, field, rewritten));
     }
     rewritten.halt().ifPresent(halt -> reportHalt(field, rewritten.image(), halt));
     ImageReference image =
-        images.isUndecided(field)
-            ? rewritten.image()
-            : new Pinning(review, images, field).apply(curated.pin(rewritten.image()));
+        images.isUndecided(field) ? rewritten.image() : pinning.apply(rewritten.image());
     images.noteSubmitted(field, submitted);
     field.set(image.toString());
     rewritten.by().forEach(policy -> review.changedBy(policy.id()));

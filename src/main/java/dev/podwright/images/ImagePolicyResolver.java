@@ -13,7 +13,6 @@ import dev.podwright.policy.Applied;
 import dev.podwright.signature.Trust;
 import dev.podwright.signature.Verification;
 import dev.podwright.workload.ImageField;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -96,9 +95,7 @@ public final class ImagePolicyResolver implements ImageResolver {
 
   private boolean hasDigestOf(ImageReference image, ImageReference tag) {
     if (tag.hasDigest()
-        || CuratedPinning.curatedFor(review, this, tag)
-            .filter(curated -> curated.digest().equals(image.digest()))
-            .isPresent()) {
+        || curatedFor(tag).filter(curated -> curated.digest().equals(image.digest())).isPresent()) {
       return true;
     }
     Answer<String> digest = digestOf(tag);
@@ -112,6 +109,27 @@ public final class ImagePolicyResolver implements ImageResolver {
       return true;
     }
     return digest.found().filter(image.digest()::equals).isPresent();
+  }
+
+  /** The first CuratedImage that names the image's tag and has a digest. */
+  Optional<CompiledCuratedImage> curatedFor(ImageReference image) {
+    for (Applied<CompiledCuratedImage> curated : review.policies(CompiledCuratedImage.class)) {
+      if (!curated.policy().digest().isEmpty() && names(curated.policy(), image)) {
+        return Optional.of(curated.policy());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * A namespace may have a mirror of its own. A rule that swaps in another image ends the match.
+   */
+  private boolean names(CompiledCuratedImage curated, ImageReference image) {
+    String tag = image.effectiveTag();
+    return curated.resolved().isOrPins(image)
+        || (curated.image().effectiveTag().equals(tag)
+            && curated.image().lastSegment().equals(image.lastSegment())
+            && resolvesTo(curated.image().spelling() + ":" + tag, image.toString()));
   }
 
   @Override
@@ -187,16 +205,12 @@ public final class ImagePolicyResolver implements ImageResolver {
         .map(found -> found.at(review.now()));
   }
 
-  Answer<Instant> endOfLife(ImageReference image) {
-    return askRegistry(image, ImageQuery.END_OF_LIFE);
-  }
-
   @Override
   public Answer<ImageCommands> commandsOf(ImageReference image) {
     return review.lookUpToWrite(() -> askRegistry(image, ImageQuery.COMMANDS));
   }
 
-  private <T> Answer<T> askRegistry(ImageReference image, ImageQuery<T> query) {
+  <T> Answer<T> askRegistry(ImageReference image, ImageQuery<T> query) {
     return ask(image, image, query);
   }
 

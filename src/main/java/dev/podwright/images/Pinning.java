@@ -9,13 +9,21 @@ import dev.podwright.policy.Applied;
 import dev.podwright.workload.ImageField;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /**
- * Moves one rewritten image to a fallback if need be, and gives it the digest that policies ask
- * for.
+ * Gives one rewritten image the digest that a CuratedImage has or a policy asks for, and moves it
+ * to a fallback if need be.
  */
-record Pinning(PodReview review, ImagePolicyResolver images, ImageField field) {
-  ImageReference apply(ImageReference image) {
+record Pinning(
+    PodReview review,
+    ImagePolicyResolver images,
+    ImageField field,
+    Predicate<ImageField> hasFixedPullPolicy) {
+  static final String IF_NOT_PRESENT = "IfNotPresent";
+
+  ImageReference apply(ImageReference rewritten) {
+    ImageReference image = pinIfCurated(rewritten);
     Optional<Failover> failover = Failover.of(images, image);
     if (failover.isEmpty()) {
       return pin(image);
@@ -43,6 +51,23 @@ record Pinning(PodReview review, ImagePolicyResolver images, ImageField field) {
               .saying("may fail to be pulled: " + String.join("; ", choice.passedOver())));
     }
     return pinned;
+  }
+
+  private ImageReference pinIfCurated(ImageReference image) {
+    // A TrainingRuntime outlives many digests, and the pods that are made from it are pinned.
+    if (image.hasDigest() || review.submission().kind().isTrainingRuntime()) {
+      return image;
+    }
+    Optional<CompiledCuratedImage> curated = images.curatedFor(image);
+    if (curated.isEmpty() || images.isForbidden(image)) {
+      return image;
+    }
+    // Only now: an admission plugin that sets Always again then has the last word.
+    if (!hasFixedPullPolicy.test(field)) {
+      field.setPullPolicy(IF_NOT_PRESENT);
+    }
+    review.changedBy(curated.get().id());
+    return image.pinnedTo(curated.get().digest());
   }
 
   private ImageReference pin(ImageReference image) {

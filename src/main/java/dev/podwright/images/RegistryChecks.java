@@ -4,6 +4,7 @@ import dev.podwright.api.ImagePolicySpec;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Finding;
+import dev.podwright.engine.ImageQuery;
 import dev.podwright.engine.PodReview;
 import dev.podwright.image.ImageReference;
 import dev.podwright.policy.Applied;
@@ -28,9 +29,7 @@ record RegistryChecks(
       notChecked("is checked in its registry once it is known which that is");
       return;
     }
-    if (rules.mustExist()
-        && !CuratedPinning.pullPolicy(field).equals("Never")
-        && !mayExist(image)) {
+    if (rules.mustExist() && !field.pullPolicy().equals("Never") && !mayExist(image)) {
       return;
     }
     if (rules.verifies(image)) {
@@ -130,7 +129,7 @@ record RegistryChecks(
   }
 
   private void checkEndOfLife(ImageReference image, ImagePolicySpec.EndOfLife action) {
-    Answer<Instant> end = images.endOfLife(image);
+    Answer<Instant> end = images.askRegistry(image, ImageQuery.END_OF_LIFE);
     reportUnanswered(end, "whether it is still supported");
     Optional<Instant> passed = end.found().filter(date -> !date.isAfter(review.now()));
     if (passed.isEmpty()) {

@@ -3,7 +3,6 @@ package dev.podwright.injection;
 import dev.podwright.api.Annotations;
 import dev.podwright.api.HookSpec.OnUnknownEntrypoint;
 import dev.podwright.base.json.Edits;
-import dev.podwright.base.json.Json;
 import dev.podwright.engine.Answer;
 import dev.podwright.engine.Feature;
 import dev.podwright.engine.Finding;
@@ -195,7 +194,7 @@ public record Injector(PodReview review, StartupPlan plan, ImageResolver images,
 
   /** An image that was loaded onto the node may not be known there by its digest. */
   private static boolean isNeverPulled(Container container) {
-    return Json.text(container.node(), "imagePullPolicy").equals("Never");
+    return container.image().pullPolicy().equals("Never");
   }
 
   private static Finding unknownEntrypoint(

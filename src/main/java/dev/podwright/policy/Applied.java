@@ -15,10 +15,6 @@ import java.util.Optional;
  */
 public record Applied<P extends Policy>(
     P policy, List<CompiledPolicyException> exceptions, boolean lifted) {
-  /** A policy that no exception names. */
-  public static <P extends Policy> Applied<P> whole(P policy) {
-    return new Applied<>(policy, List.of(), false);
-  }
 
   public String id() {
     return policy.id();

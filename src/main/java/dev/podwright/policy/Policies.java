@@ -4,6 +4,7 @@ import dev.podwright.api.Mode;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -24,16 +25,17 @@ public final class Policies {
   private final List<Policy> all;
   private final NamespacedPolicies namespaced;
   private final boolean mayLeaveSomeUnenforced;
+  private final Map<String, String> messagesById = new HashMap<>();
 
   /** Made when it is first needed. Two threads may each make one. */
   private volatile @Nullable PolicyIndex index;
 
   private volatile @Nullable Policies enforced;
-  private volatile @Nullable Map<String, String> messages;
 
   private Policies(List<Policy> sorted, NamespacedPolicies namespaced) {
     this.all = sorted;
     this.namespaced = namespaced;
+    sorted.forEach(policy -> messagesById.put(policy.id(), policy.header().message()));
     this.mayLeaveSomeUnenforced =
         sorted.stream()
             .anyMatch(
@@ -82,24 +84,18 @@ public final class Policies {
 
   /** The {@code message} of the policy with this name; or "". */
   public String messageOf(String id) {
-    Map<String, String> known = messages;
-    if (known == null) {
-      known = new HashMap<>();
-      for (Policy policy : all) {
-        known.put(policy.id(), policy.header().message());
-      }
-      messages = known;
-    }
-    return known.getOrDefault(id, "");
+    return messagesById.getOrDefault(id, "");
   }
 
   /** The names of all, such as {@code ImagePolicy/mcr-only}. */
   public Set<String> ids() {
-    return all.stream().map(Policy::id).collect(Collectors.toSet());
+    return Collections.unmodifiableSet(messagesById.keySet());
   }
 
-  /** Those of the platform's that select a pod, in a new list. */
-  List<Policy> selecting(SelectionTarget pod) {
+  /**
+   * Those that select a pod, with those of its namespace's {@code own}, in order, in a new list.
+   */
+  public List<Policy> selecting(SelectionTarget pod, List<Policy> own) {
     PolicyIndex known = index;
     if (known == null) {
       known = new PolicyIndex(all);
@@ -111,6 +107,12 @@ public final class Policies {
       if (all.get(i).header().selector().selects(pod)) {
         selecting.add(all.get(i));
       }
+    }
+    if (!own.isEmpty()) {
+      own.stream()
+          .filter(policy -> policy.header().selector().selects(pod))
+          .forEach(selecting::add);
+      selecting.sort(ORDER);
     }
     return selecting;
   }

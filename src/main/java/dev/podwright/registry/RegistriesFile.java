@@ -12,38 +12,20 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * The settings that {@code --registries} names: the endpoint, CA and credentials of each registry.
+ *
+ * @param routes exact names first, then patterns from the longest to {@code *}
  */
-public final class RegistriesFile {
+public record RegistriesFile(
+    Map<String, RegistryRoute> routes, List<KeyringFile> keyrings, EgressPolicy egress) {
   public static final RegistriesFile NONE =
-      new RegistriesFile(Map.of(), List.of(), false, HttpProxy.NONE);
+      new RegistriesFile(
+          Map.of(), List.of(), new EgressPolicy(host -> false, false, HttpProxy.NONE));
 
   static final String ANY = "*";
-
-  /** Exact names first, then patterns from the longest to {@code *}. */
-  private final Map<String, RegistryRoute> routes;
-
-  private final List<KeyringFile> keyrings;
-
-  private final EgressPolicy egress;
-
-  private RegistriesFile(
-      Map<String, RegistryRoute> routes,
-      List<KeyringFile> keyrings,
-      boolean onlyListed,
-      HttpProxy proxy) {
-    this.egress =
-        new EgressPolicy(
-            host ->
-                routes.keySet().stream()
-                    .anyMatch(name -> !name.equals(ANY) && Globs.matchesHost(name, host)),
-            onlyListed,
-            proxy);
-    this.routes = routes;
-    this.keyrings = keyrings;
-  }
 
   public static RegistriesFile load(Path file) {
     return load(file, System.getenv());
@@ -53,8 +35,12 @@ public final class RegistriesFile {
     var reader = new RegistriesReader(file, environment);
     RegistriesReader.Content read =
         SettingsFile.read(file, RegistriesReader.Content.class, "registries: {}", reader::read);
-    return new RegistriesFile(
-        reader.routes, reader.keyrings, requireNonNullElse(read.onlyListed(), false), reader.proxy);
+    List<String> names = reader.routes.keySet().stream().filter(name -> !name.equals(ANY)).toList();
+    Predicate<String> listed =
+        host -> names.stream().anyMatch(name -> Globs.matchesHost(name, host));
+    var egress =
+        new EgressPolicy(listed, requireNonNullElse(read.onlyListed(), false), reader.proxy);
+    return new RegistriesFile(reader.routes, reader.keyrings, egress);
   }
 
   /** Each field comes from the most specific entry that sets it. */

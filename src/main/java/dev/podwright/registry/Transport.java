@@ -34,6 +34,10 @@ public final class Transport {
   /** For all responses under way. Their buffers may take up to twice as much. */
   private static final int MAX_BYTES_UNDER_WAY = 24 << 20;
 
+  private static final String LARGEST_ANSWER =
+      "sent the largest answer while more than %d MiB of answers were under way"
+          .formatted(MAX_BYTES_UNDER_WAY >> 20);
+
   /** Each response counts as this much before its body begins. */
   private static final int MAX_HEADER_BYTES = 64 << 10;
 
@@ -227,48 +231,35 @@ public final class Transport {
         .trusting(route.caPem())
         .request(options)
         .recover(error -> Future.failedFuture(LookupException.unreachable(error)))
-        .compose(
-            request -> {
-              Promise<Response> result = Promise.promise();
-              // One limit for the whole exchange: an idle time-out would let a trickle go on for
-              // ever.
-              long timer =
-                  vertx.setTimer(
-                      timeout.toMillis(),
-                      id ->
-                          abort(
-                              request,
-                              result,
-                              LookupException.overloaded("did not answer in time", Duration.ZERO)));
-              Runnable giveUp =
-                  () ->
-                      abort(
-                          request,
-                          result,
-                          LookupException.busy(
-                              "sent the largest answer while more than "
-                                  + (MAX_BYTES_UNDER_WAY >> 20)
-                                  + " MiB of answers were under way"));
-              IntConsumer count =
-                  bytes -> {
-                    downloads.add(giveUp, bytes);
-                    // Another thread may have given it up meanwhile.
-                    if (result.future().isComplete()) {
-                      downloads.remove(giveUp);
-                    }
-                  };
-              count.accept(MAX_HEADER_BYTES);
-              request.exceptionHandler(result::tryFail);
-              body.send(request)
-                  .onFailure(result::tryFail)
-                  .onSuccess(response -> collect(uri, response, sink, count, result));
-              return result
-                  .future()
-                  .onComplete(
-                      done -> {
-                        vertx.cancelTimer(timer);
-                        downloads.remove(giveUp);
-                      });
+        .compose(request -> complete(request, uri, body, sink));
+  }
+
+  private Future<Response> complete(
+      HttpClientRequest request, URI uri, Body body, @Nullable OutputStream sink) {
+    Promise<Response> result = Promise.promise();
+    // One limit for the whole exchange: an idle time-out would let a trickle go on for ever.
+    var tooSlow = LookupException.overloaded("did not answer in time", Duration.ZERO);
+    long timer = vertx.setTimer(timeout.toMillis(), id -> abort(request, result, tooSlow));
+    Runnable giveUp = () -> abort(request, result, LookupException.busy(LARGEST_ANSWER));
+    IntConsumer count =
+        bytes -> {
+          downloads.add(giveUp, bytes);
+          // Another thread may have given it up meanwhile.
+          if (result.future().isComplete()) {
+            downloads.remove(giveUp);
+          }
+        };
+    count.accept(MAX_HEADER_BYTES);
+    request.exceptionHandler(result::tryFail);
+    body.send(request)
+        .onFailure(result::tryFail)
+        .onSuccess(response -> collect(uri, response, sink, count, result));
+    return result
+        .future()
+        .onComplete(
+            done -> {
+              vertx.cancelTimer(timer);
+              downloads.remove(giveUp);
             });
   }
 

@@ -38,11 +38,7 @@ public record CannedImages(Function<ImageReference, Answer<Image>> images) imple
           case DIGEST -> image.map(found -> found.commands().digest());
           case COMMANDS -> image.map(Image::commands);
           case AVAILABLE -> image.map(found -> true);
-          case END_OF_LIFE ->
-              image
-                  .found()
-                  .map(found -> Answer.of(found.endOfLife()))
-                  .orElseGet(image::withoutValue);
+          case END_OF_LIFE -> image.flatMap(found -> Answer.of(found.endOfLife()));
           case SIGNATURES -> {
             ImageQuery.Signed signed = question.query().signed().orElseThrow();
             yield image instanceof Answer.Missing && !signed.image().equals(question.image())

@@ -29,22 +29,12 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 
 /** Runs the engine, looks up what it asks, and runs it again, until it has nothing left to ask. */
-public final class Reviewer {
+public record Reviewer(Engine engine, Lookups lookups, Clock clock) {
 
   private static final Duration COMMAND_LIMIT = Duration.ofSeconds(30);
 
-  private final Engine engine;
-  private final Lookups lookups;
-  private final Clock clock;
-
   public Reviewer(Pipeline pipeline, WorkloadKinds kinds, Lookups lookups) {
     this(new Engine(pipeline, kinds), lookups, Clock.systemUTC());
-  }
-
-  private Reviewer(Engine engine, Lookups lookups, Clock clock) {
-    this.engine = engine;
-    this.lookups = lookups;
-    this.clock = clock;
   }
 
   /** One for which it is always this time. */

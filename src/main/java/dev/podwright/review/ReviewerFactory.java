@@ -15,15 +15,14 @@ public record ReviewerFactory(Pipeline pipeline, WorkloadKinds kinds) {
   /** A reviewer that asks registries, with the pods' own pull secrets if it can read them. */
   public Reviewer online(
       ClusterFacts cluster, RegistryClient registry, Optional<PullSecrets> pullSecrets) {
-    return with(new Lookups(cluster, registry, pullSecrets));
+    return new Reviewer(pipeline, kinds, new Lookups(cluster, registry, pullSecrets));
   }
 
   /** The background scan's. It asks registries about the {@code wanted} images alone. */
   public Reviewer scanning(
       ClusterFacts cluster, RegistryClient registry, Predicate<ImageReference> wanted) {
-    return with(
-        new Lookups(
-            cluster, new ScannedImages(new RegistryFacts(registry, Optional.empty()), wanted)));
+    var images = new ScannedImages(new RegistryFacts(registry, Optional.empty()), wanted);
+    return new Reviewer(pipeline, kinds, new Lookups(cluster, images));
   }
 
   /** A reviewer that asks no registry, and reports what depends on one as not checked. */
@@ -33,10 +32,6 @@ public record ReviewerFactory(Pipeline pipeline, WorkloadKinds kinds) {
 
   /** A reviewer that asks {@code images} in place of a registry. */
   public Reviewer offline(ClusterFacts cluster, ImageFacts images) {
-    return with(new Lookups(cluster, images));
-  }
-
-  private Reviewer with(Lookups lookups) {
-    return new Reviewer(pipeline, kinds, lookups);
+    return new Reviewer(pipeline, kinds, new Lookups(cluster, images));
   }
 }

@@ -14,6 +14,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.PrintStream;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /**
  * Sends each verdict to the audit log and, where there is a cluster, to its Events and its denial
@@ -36,40 +38,38 @@ public final class VerdictRecorder {
 
   private record Series(String policy, Finding.Level level) {}
 
+  /** A queue, and the thread that writes it to the cluster. */
+  private record Writer(Consumer<Verdict> queue, Runnable drain, ScheduledExecutorService thread) {}
+
   private final Map<Series, Counter> counters = new ConcurrentHashMap<>();
   private final Set<String> labelled = ConcurrentHashMap.newKeySet();
   private final MeterRegistry metrics;
   private final AuditLog log;
-  private final Optional<EventQueue> events;
-  private final Optional<HistoryQueue> history;
-  private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("events", true));
-  private final ScheduledExecutorService historyThread =
-      Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("history", true));
+  private final List<Writer> writers = new ArrayList<>();
 
   public VerdictRecorder(PrintStream out, Optional<Cluster> cluster, MeterRegistry metrics) {
     String replica = requireNonNullElse(System.getenv("HOSTNAME"), "podwright");
     this.metrics = metrics;
     count(Finding.BUILT_IN, Finding.Level.DENY).increment(0);
     this.log = new AuditLog(out, metrics);
-    this.events =
-        cluster.map(
-            connected ->
-                new EventQueue(
-                    new EventWriter(connected, EventWriter.Format.EVENTS_V1, "webhook"),
-                    replica,
-                    metrics));
-    events.ifPresent(
-        queue -> {
-          var unused = thread.scheduleWithFixedDelay(queue::flush, 0, 1, TimeUnit.SECONDS);
-        });
-    this.history = cluster.map(connected -> new HistoryQueue(connected, metrics));
-    history.ifPresent(
-        queue -> {
-          var unused =
-              historyThread.scheduleWithFixedDelay(
-                  () -> queue.flush(Instant.now()), 0, 1, TimeUnit.SECONDS);
-        });
+    if (cluster.isPresent()) {
+      var sender = new EventWriter(cluster.get(), EventWriter.Format.EVENTS_V1, "webhook");
+      var events = new EventQueue(sender, replica, metrics);
+      start("events", events::add, events::flush, events::flush);
+      var history = new HistoryQueue(cluster.get(), metrics);
+      start(
+          "history",
+          history::add,
+          () -> history.flush(Instant.now()),
+          () -> history.drain(Instant.now()));
+    }
+  }
+
+  /** {@code flush} runs every second, and {@code drain} once at the end. */
+  private void start(String name, Consumer<Verdict> queue, Runnable flush, Runnable drain) {
+    var thread = Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory(name, true));
+    var unused = thread.scheduleWithFixedDelay(flush, 0, 1, TimeUnit.SECONDS);
+    writers.add(new Writer(queue, drain, thread));
   }
 
   public void record(Verdict verdict) {
@@ -79,17 +79,15 @@ public final class VerdictRecorder {
       verdict.findings().forEach(finding -> counted.add(count(finding.policy(), finding.level())));
       counted.forEach(Counter::increment);
     }
-    events.ifPresent(queue -> queue.add(verdict));
-    history.ifPresent(queue -> queue.add(verdict));
+    writers.forEach(writer -> writer.queue().accept(verdict));
   }
 
   /** Waits up to 3 s each for the queued Events and denials to be written. */
   public void close() throws InterruptedException {
-    events.ifPresent(queue -> thread.execute(queue::flush));
-    history.ifPresent(queue -> historyThread.execute(() -> queue.drain(Instant.now())));
-    for (ScheduledExecutorService writer : List.of(thread, historyThread)) {
-      writer.shutdown();
-      var unused = writer.awaitTermination(3, TimeUnit.SECONDS);
+    writers.forEach(writer -> writer.thread().execute(writer.drain()));
+    for (Writer writer : writers) {
+      writer.thread().shutdown();
+      var unused = writer.thread().awaitTermination(3, TimeUnit.SECONDS);
     }
     log.close();
   }

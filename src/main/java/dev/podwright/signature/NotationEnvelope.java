@@ -36,7 +36,7 @@ record NotationEnvelope(
   static final String SCHEME = "io.cncf.notary.signingScheme";
   static final String EXPIRY = "io.cncf.notary.expiry";
   static final String PLUGIN = "io.cncf.notary.verificationPlugin";
-  private static final String SIGNING_TIME = "io.cncf.notary.signingTime";
+  static final String SIGNING_TIME = "io.cncf.notary.signingTime";
   private static final String TIMESTAMP = "io.cncf.notary.timestampSignature";
   private static final int MAX_CERTIFICATES = 10;
 
@@ -94,16 +94,8 @@ record NotationEnvelope(
     return chain;
   }
 
-  Optional<Instant> expiry() {
-    return time(EXPIRY);
-  }
-
-  Optional<Instant> signingTime() {
-    return time(SIGNING_TIME);
-  }
-
   /** COSE counts seconds, and JWS writes the time out. */
-  private Optional<Instant> time(String header) {
+  Optional<Instant> time(String header) {
     return Optional.ofNullable(headers.get(header))
         .map(
             time ->

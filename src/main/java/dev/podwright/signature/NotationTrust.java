@@ -40,7 +40,7 @@ public record NotationTrust(
     }
     checkHeaders(envelope);
     checkTarget(Documents.json(envelope.payload()).path("targetArtifact"), image);
-    Instant expiry = envelope.expiry().orElse(Instant.MAX);
+    Instant expiry = envelope.time(NotationEnvelope.EXPIRY).orElse(Instant.MAX);
     require(now.isBefore(expiry), "it expired at " + expiry);
     return Verification.verified(
         Collections.min(List.of(expiry, checkCertificateTimes(envelope, now))));
@@ -56,7 +56,7 @@ public record NotationTrust(
     require(
         Json.text(headers, NotationEnvelope.SCHEME).equals(PLAIN_SCHEME),
         "its signing scheme is not " + PLAIN_SCHEME + ", the only one that Podwright verifies");
-    require(envelope.signingTime().isPresent(), "it has no signing time");
+    require(envelope.time(NotationEnvelope.SIGNING_TIME).isPresent(), "it has no signing time");
     require(!headers.has(NotationEnvelope.PLUGIN), "it needs a Notation plug-in to be verified");
     Set<String> mustBeCritical =
         headers.has(NotationEnvelope.EXPIRY)
@@ -95,7 +95,7 @@ public record NotationTrust(
     require(envelope.timestamp().length > 0, "it has no timestamp, which the policy asks for");
     Timestamp made = Timestamp.verify(envelope.timestamp(), envelope.signature(), timestampRoots);
     require(
-        !made.earliest().isBefore(from) && !made.latest().isAfter(until),
+        made.liesWithin(from, until),
         "its timestamp, " + made.time() + ", lies outside its certificate's validity");
     return Instant.MAX;
   }

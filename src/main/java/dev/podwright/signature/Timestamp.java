@@ -110,11 +110,7 @@ record Timestamp(Instant time, Duration accuracy) {
         .plus(stated.getMicros(), ChronoUnit.MICROS);
   }
 
-  Instant earliest() {
-    return time.minus(accuracy);
-  }
-
-  Instant latest() {
-    return time.plus(accuracy);
+  boolean liesWithin(Instant from, Instant until) {
+    return !time.minus(accuracy).isBefore(from) && !time.plus(accuracy).isAfter(until);
   }
 }

@@ -180,13 +180,12 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
       return;
     }
     String field = review.annotationPath(Annotations.TRAINER_IMAGE);
+    var noEffect = Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN).at(field, image);
     if (!review.isSelectedBy(CompiledTrainerOverride.class)) {
       review.report(
-          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
-              .at(field, image)
-              .saying(
-                  "has no effect, as no TrainerOverride applies to this workload",
-                  "Ask your platform team for one, or set the image on each container."));
+          noEffect.saying(
+              "has no effect, as no TrainerOverride applies to this workload",
+              "Ask your platform team for one, or set the image on each container."));
     } else if (ImageReference.tryParse(image).isEmpty()) {
       review.report(
           Finding.denial(Finding.Reason.INVALID, Finding.BUILT_IN)
@@ -195,11 +194,9 @@ public record TrainerFeature(PodReview review, ImageResolver images) implements 
     } else if (review.workload().pods().stream()
         .noneMatch(pod -> pod.containersByName().containsKey(KubeflowTrainer.NODE))) {
       review.report(
-          Finding.warning(Finding.Reason.NO_EFFECT, Finding.BUILT_IN)
-              .at(field, image)
-              .saying(
-                  "has no effect, as no container is named " + KubeflowTrainer.NODE,
-                  "Give that name to the containers that train."));
+          noEffect.saying(
+              "has no effect, as no container is named " + KubeflowTrainer.NODE,
+              "Give that name to the containers that train."));
     }
   }
 }

@@ -47,15 +47,10 @@ final class ReviewReader {
   static Body read(byte[] body) {
     var counts = new Counts();
     try (JsonParser parser = Json.MAPPER.createParser(body)) {
-      JsonNode root =
-          requireNonNullElse(
-              READER.readTree(
-                  new FilteringParserDelegate(
-                      parser,
-                      new Filter(counts, ""),
-                      TokenFilter.Inclusion.INCLUDE_ALL_AND_PATH,
-                      true)),
-              MissingNode.getInstance());
+      var filtered =
+          new FilteringParserDelegate(
+              parser, new Filter(counts, ""), TokenFilter.Inclusion.INCLUDE_ALL_AND_PATH, true);
+      JsonNode root = requireNonNullElse(READER.readTree(filtered), MissingNode.getInstance());
       if (parser.nextToken() != null) {
         throw new BadInputException("The body goes on after its JSON. Send one AdmissionReview.");
       }

@@ -24,6 +24,18 @@ public record ImageField(ObjectNode parent, String field, String key, Supplier<S
     parent.put(field, image);
   }
 
+  public String pullPolicy() {
+    return Json.text(parent, pullPolicyField());
+  }
+
+  public void setPullPolicy(String policy) {
+    parent.put(pullPolicyField(), policy);
+  }
+
+  private String pullPolicyField() {
+    return field.equals("image") ? "imagePullPolicy" : "pullPolicy";
+  }
+
   /** One that can be edited freely. */
   ImageField copy() {
     return new ImageField(Json.object().put(field, value()), field, key, parentPath);

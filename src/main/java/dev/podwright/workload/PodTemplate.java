@@ -140,7 +140,7 @@ public record PodTemplate(
   /** The kubelet holds a pod to both of these, so claiming Windows gains nothing on Linux. */
   public boolean isWindows() {
     return Json.text(spec(), "os", "name").equals("windows")
-        || asksForNodes("kubernetes.io/os", "windows");
+        || requiredNodeLabel("kubernetes.io/os").equals(Optional.of("windows"));
   }
 
   /** Whether all pods of this template run on the same node. */
@@ -151,12 +151,7 @@ public record PodTemplate(
         || together.valueStream().anyMatch(term -> Json.text(term, "topologyKey").equals(HOSTNAME));
   }
 
-  /** Whether the pod can run only on nodes with this label, by selector or required affinity. */
-  public boolean asksForNodes(String key, String value) {
-    return requiredNodeLabel(key).filter(value::equals).isPresent();
-  }
-
-  /** The one value that a label has on every node where the pod can run. */
+  /** The one value that a label has on every node that its selector or required affinity allows. */
   public Optional<String> requiredNodeLabel(String key) {
     JsonNode selected = spec().path("nodeSelector").path(key);
     if (selected.isString()) {

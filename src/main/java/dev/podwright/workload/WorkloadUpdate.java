@@ -71,11 +71,6 @@ public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode ob
         || changesOwnAnnotations(before.node(), after.node());
   }
 
-  /** Whether it changes any of Podwright's annotations on the workload itself. */
-  public boolean changesOwnAnnotations() {
-    return changesOwnAnnotations(stored, object);
-  }
-
   /** Whether a merge patch, strategic or not, needs no review on any object of this kind. */
   public static boolean isNeverReviewed(WorkloadKind kind, JsonNode patch) {
     if ((kind.isPod() || !kind.isBuiltIn())
@@ -99,7 +94,8 @@ public record WorkloadUpdate(WorkloadKind kind, ObjectNode stored, ObjectNode ob
         .anyMatch(field -> !before.path("spec").path(field).equals(after.path("spec").path(field)));
   }
 
-  private static boolean changesOwnAnnotations(JsonNode before, JsonNode after) {
+  /** Whether any of Podwright's annotations differs between two versions of an object. */
+  public static boolean changesOwnAnnotations(JsonNode before, JsonNode after) {
     return !ownAnnotations(before).equals(ownAnnotations(after));
   }
 

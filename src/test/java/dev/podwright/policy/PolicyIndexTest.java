@@ -56,7 +56,8 @@ class PolicyIndexTest {
     PodTemplate template = WorkloadKinds.POD.templates(pod).get(0);
     Map<String, String> labels = Map.of(random.nextBoolean() ? "tier" : "other", value.get());
     for (String namespace : List.of("a", "b", "team", "team-", "team-1")) {
-      assertThat(policies.selecting(new SelectionTarget(namespace, () -> labels, template)))
+      assertThat(
+              policies.selecting(new SelectionTarget(namespace, () -> labels, template), List.of()))
           .isEqualTo(
               policies.all().stream()
                   .filter(

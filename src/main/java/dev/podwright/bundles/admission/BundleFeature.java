@@ -101,15 +101,15 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
    */
   private void record(Optional<ResolvedBundle> resolution) {
     WorkloadKind kind = review.submission().kind();
+    var request = new BundleAnnotations(review);
     if (resolution.isPresent() && kind.nature() != WorkloadKind.Nature.BUILT_IN) {
       BundleRef bundle = resolution.get().bundle();
-      Map<String, BundleRef> own =
-          Map.of(
-              resolution.get().asked(),
-              new BundleAnnotations(review)
-                  .recorded()
-                  .filter(known -> known.isFetchable() && known.equals(bundle))
-                  .orElseGet(bundle::forRecord));
+      BundleRef kept =
+          request
+              .recorded()
+              .filter(known -> known.isFetchable() && known.equals(bundle))
+              .orElseGet(bundle::forRecord);
+      Map<String, BundleRef> own = Map.of(request.asked(), kept);
       review.pod().setAnnotation(Annotations.SOURCE_RECORDS, BundleRef.annotation(own));
       if (!kind.isBuiltIn() && Owner.of(review.submission().object()).isEmpty()) {
         ObjectNode workload = review.workloadObject();
@@ -122,7 +122,6 @@ public record BundleFeature(PodReview review, StartupPlan startup) implements Fe
     } else {
       removeSecretAddresses();
     }
-    var request = new BundleAnnotations(review);
     if (kind.equals(WorkloadKinds.RAY_JOB)
         && isFirstRayNode()
         && (resolution.isPresent() || request.asked().isEmpty())) {

@@ -12,7 +12,6 @@ import dev.podwright.engine.Question;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -21,10 +20,9 @@ import tools.jackson.databind.JsonNode;
 /**
  * The bundle that a pod's annotations mean.
  *
- * @param asked the value of its source-bundle annotation
  * @param object the SourceBundle that stages it here, if there is one
  */
-record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object) {
+record ResolvedBundle(BundleRef bundle, Optional<JsonNode> object) {
   private static final Pattern MEANT_AS_DIGEST =
       Pattern.compile("(?is).*:.*|(sha-?256.?)?[a-f0-9]{64}");
 
@@ -39,12 +37,9 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
   }
 
   boolean isStaged() {
+    // With no SourceBundle and no source, nobody will stage it: the file is there or it is not.
     return bundle.claimName().isEmpty()
-        || object
-            .map(found -> SourceBundleStatus.Phase.of(found) == SourceBundleStatus.Phase.Ready)
-            // With no SourceBundle and no source, nobody will stage it: the file is there or it is
-            // not.
-            .orElse(!bundle.isFetchable());
+        || object.map(ResolvedBundle::isReady).orElse(!bundle.isFetchable());
   }
 
   static boolean isMeantAsDigest(String value) {
@@ -56,8 +51,7 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
     Optional<CodeImage> image = request.image();
     if (image.isPresent()) {
       return Optional.of(
-          new ResolvedBundle(
-              request.asked(), BundleRef.inImage(request.asked(), image.get()), Optional.empty()));
+          new ResolvedBundle(BundleRef.inImage(request.asked(), image.get()), Optional.empty()));
     }
     Optional<BundleRef> recorded = request.recorded();
     // All pods of a workload run the same code, whatever has happened to its SourceBundle since.
@@ -82,8 +76,7 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
     boolean byDigest = BundleRef.isDigest(request.asked());
     if (byDigest && !request.claim().isEmpty()) {
       return Optional.of(
-          new ResolvedBundle(
-              request.asked(), new BundleRef(request.asked(), request.claim()), Optional.empty()));
+          new ResolvedBundle(new BundleRef(request.asked(), request.claim()), Optional.empty()));
     }
     if (answer instanceof Answer.NotChecked) {
       request.report(
@@ -129,14 +122,14 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
             .filter(
                 known -> !bundle.isFetchable() && known.isFetchable() && known.isSameFile(bundle))
             .orElse(bundle);
-    return Optional.of(new ResolvedBundle(request.asked(), best, Optional.of(object)));
+    return Optional.of(new ResolvedBundle(best, Optional.of(object)));
   }
 
   private static Optional<ResolvedBundle> withObject(BundleAnnotations request, BundleRef bundle) {
     Answer<JsonNode> answer = best(request.review(), bundle.digest(), bundle.claimName());
     return answer instanceof Answer.Failed
         ? failed(request, answer)
-        : Optional.of(new ResolvedBundle(request.asked(), bundle, answer.found()));
+        : Optional.of(new ResolvedBundle(bundle, answer.found()));
   }
 
   private static Optional<ResolvedBundle> failed(BundleAnnotations request, Answer<?> answer) {
@@ -150,24 +143,19 @@ record ResolvedBundle(String asked, BundleRef bundle, Optional<JsonNode> object)
 
   /** Of the SourceBundles with this digest, one that is ready. An empty {@code claim} takes any. */
   private static Answer<JsonNode> best(PodReview review, String digest, String claim) {
-    Answer<List<JsonNode>> answer =
-        review.ask(
-            new Question.StoredObjects(
-                Resource.SOURCE_BUNDLES,
-                review.submission().namespace(),
-                claim.isEmpty()
-                    ? Map.of("digest", digest)
-                    : Map.of("digest", digest, "claimName", claim)));
-    if (!(answer instanceof Answer.Found<List<JsonNode>> found)) {
-      return answer.withoutValue();
-    }
-    return Answer.of(
-        found.value().stream()
-            .min(
-                Comparator.<JsonNode, Boolean>comparing(
-                        object ->
-                            SourceBundleStatus.Phase.of(object) != SourceBundleStatus.Phase.Ready)
-                    .thenComparing(object -> !BundleRef.of(object.path("spec")).isFetchable())
-                    .thenComparing(Meta::name)));
+    Map<String, String> spec =
+        claim.isEmpty() ? Map.of("digest", digest) : Map.of("digest", digest, "claimName", claim);
+    String namespace = review.submission().namespace();
+    Comparator<JsonNode> bestFirst =
+        Comparator.<JsonNode, Boolean>comparing(object -> !isReady(object))
+            .thenComparing(object -> !BundleRef.of(object.path("spec")).isFetchable())
+            .thenComparing(Meta::name);
+    return review
+        .ask(new Question.StoredObjects(Resource.SOURCE_BUNDLES, namespace, spec))
+        .flatMap(found -> Answer.of(found.stream().min(bestFirst)));
+  }
+
+  private static boolean isReady(JsonNode object) {
+    return SourceBundleStatus.Phase.of(object) == SourceBundleStatus.Phase.Ready;
   }
 }

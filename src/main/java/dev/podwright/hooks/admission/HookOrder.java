@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -102,17 +103,14 @@ final class HookOrder {
     if (hook.policy().isOff()) {
       return "the chart value hooks.onNodes is false";
     }
-    return hook.policy()
-        .containers()
-        .mismatch(container)
-        .orElseGet(
-            () ->
-                hook.appliesTo(container.image().value())
-                    ? replacersOf(hook.policy()).stream()
-                        .filter(HookOrder::runsOnEveryNode)
-                        .map(Policy::id)
-                        .collect(joining(" and ", "it is replaced by ", ""))
-                    : "an exception lifts it for this image");
+    Optional<String> mismatch = hook.policy().containers().mismatch(container);
+    if (mismatch.isPresent() || !hook.appliesTo(container.image().value())) {
+      return mismatch.orElse("an exception lifts it for this image");
+    }
+    return replacersOf(hook.policy()).stream()
+        .filter(HookOrder::runsOnEveryNode)
+        .map(Policy::id)
+        .collect(joining(" and ", "it is replaced by ", ""));
   }
 
   private static boolean runsOnEveryNode(CompiledStartupHook hook) {

@@ -43,24 +43,18 @@ public final class BashSyntax implements ScriptSyntax {
   /** Finds nothing on a machine without bash 5. */
   @Override
   public Optional<String> firstError(String script) {
+    return errors.get(script, BashSyntax::parse);
+  }
+
+  private static Optional<String> parse(String script) {
     // A script may turn extglob on before it uses it, which parsing alone would not notice.
-    return errors.get(
-        script,
-        key ->
-            Installed.BASH
-                .flatMap(bash -> run(List.of(bash, "-p", "-n", "-O", "extglob"), script))
-                .filter(run -> run.status() == SYNTAX_ERROR)
-                .map(
-                    run ->
-                        run.output()
-                            .lines()
-                            .filter(line -> !line.contains(": warning: "))
-                            .findFirst()
-                            .orElse("syntax error"))
-                .map(
-                    line ->
-                        Text.printable(
-                            Text.cut(line.replaceFirst("^[^:]*: line ", "its line "), 200))));
+    return Installed.BASH
+        .flatMap(bash -> run(List.of(bash, "-p", "-n", "-O", "extglob"), script))
+        .filter(run -> run.status() == SYNTAX_ERROR)
+        .map(run -> run.output().lines().filter(line -> !line.contains(": warning: ")))
+        .map(lines -> lines.findFirst().orElse("syntax error"))
+        .map(line -> line.replaceFirst("^[^:]*: line ", "its line "))
+        .map(line -> Text.printable(Text.cut(line, 200)));
   }
 
   private static Optional<Exit> run(List<String> command, String input) {

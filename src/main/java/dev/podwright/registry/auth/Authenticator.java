@@ -19,6 +19,7 @@ import java.net.URI;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -28,7 +29,6 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Sends requests to a repository, and answers the registry's Basic or Bearer challenge. */
@@ -143,7 +143,8 @@ public final class Authenticator {
             .filter(challenge -> challenge.regionMatches(true, 0, "Bearer ", 0, 7))
             .findFirst();
     if (bearer.isPresent()) {
-      return fetchToken(route, repository, refusal.uri(), bearer.get());
+      return askForToken(route, repository, refusal.uri(), bearer.get())
+          .map(Authenticator::bearerHeader);
     }
     if (repository.credential().isAnonymous()) {
       throw LookupException.forStatus(refusal);
@@ -151,7 +152,7 @@ public final class Authenticator {
     return Future.succeededFuture(repository.credential().basicHeader());
   }
 
-  private Future<String> fetchToken(
+  private Future<Transport.Response> askForToken(
       RegistryRoute route, Repository repository, URI registry, String challenge) {
     Map<String, String> parameters = new HashMap<>();
     for (Matcher match = PARAMETER.matcher(challenge); match.find(); ) {
@@ -165,17 +166,13 @@ public final class Authenticator {
     }
     URI realm = Transport.follow(registry, realmText);
     String service = parameters.get("service");
+    Set<String> scopes = new LinkedHashSet<>();
+    scopes.add(encode("repository:" + repository.name() + ":" + actions));
     // Behind a mirror or a redirect, the repository may have another name.
-    List<String> scopes =
-        Stream.concat(
-                Stream.of("repository:" + repository.name() + ":" + actions),
-                Stream.ofNullable(parameters.get("scope"))
-                    .filter(
-                        scope ->
-                            scope.matches("repository:[^\\s:]+:pull") && actions.equals("pull")))
-            .distinct()
-            .map(Authenticator::encode)
-            .toList();
+    String asked = parameters.getOrDefault("scope", "");
+    if (actions.equals("pull") && asked.matches("repository:[^\\s:]+:pull")) {
+      scopes.add(encode(asked));
+    }
     Credential credential = repository.credential();
     if (route.listedRealmsOnly() && !credential.isAnonymous() && !route.lists(realm)) {
       throw LookupException.permanent(
@@ -187,20 +184,12 @@ public final class Authenticator {
         (service == null ? "" : "service=" + encode(service) + "&")
             + "scope="
             + String.join(credential.identityToken().isEmpty() ? "&scope=" : "+", scopes);
-    Future<Transport.Response> response =
-        credential.identityToken().isEmpty()
-            ? transport.get(
-                route,
-                Transport.withQuery(realm, query),
-                "application/json",
-                credential.isAnonymous() ? "" : credential.basicHeader())
-            : transport.postForm(
-                route,
-                realm,
-                query
-                    + "&grant_type=refresh_token&client_id=podwright&refresh_token="
-                    + encode(credential.identityToken()));
-    return response.map(Authenticator::bearerHeader);
+    if (credential.identityToken().isEmpty()) {
+      String login = credential.isAnonymous() ? "" : credential.basicHeader();
+      return transport.get(route, Transport.withQuery(realm, query), "application/json", login);
+    }
+    String grant = "&grant_type=refresh_token&client_id=podwright&refresh_token=";
+    return transport.postForm(route, realm, query + grant + encode(credential.identityToken()));
   }
 
   private static String bearerHeader(Transport.Response response) {

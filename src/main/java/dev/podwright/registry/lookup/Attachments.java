@@ -39,17 +39,15 @@ record Attachments(Fetcher fetcher) {
   CompletableFuture<Answer<List<Attachment>>> of(Key digest) {
     return pages(digest, "", new ArrayList<>(), MAX_PAGES)
         .thenCompose(
-            byApi ->
-                byApi.isTransientFailure() || !byApi.found().orElse(List.of()).isEmpty()
-                    ? completedFuture(byApi)
-                    : underTag(digest)
-                        .thenApply(
-                            byTag ->
-                                !(byTag instanceof Answer.Missing)
-                                    ? byTag
-                                    : byApi instanceof Answer.Failed
-                                        ? byApi
-                                        : new Answer.Found<>(List.of())));
+            byApi -> {
+              if (byApi.isTransientFailure() || !byApi.found().orElse(List.of()).isEmpty()) {
+                return completedFuture(byApi);
+              }
+              Answer<List<Attachment>> none =
+                  byApi instanceof Answer.Failed ? byApi : new Answer.Found<>(List.of());
+              return underTag(digest)
+                  .thenApply(byTag -> byTag instanceof Answer.Missing ? none : byTag);
+            });
   }
 
   private CompletableFuture<Answer<List<Attachment>>> underTag(Key digest) {

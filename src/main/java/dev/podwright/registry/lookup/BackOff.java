@@ -1,6 +1,5 @@
 package dev.podwright.registry.lookup;
 
-import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Ticker;
 import dev.podwright.registry.LookupException;
@@ -10,6 +9,7 @@ import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.ConcurrentMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ final class BackOff {
   private record Pause(long untilNanos, Duration length, LookupException cause) {}
 
   private final Ticker ticker;
-  private final Cache<Repository, Pause> pauses;
+  private final ConcurrentMap<Repository, Pause> pauses;
 
   BackOff(Ticker ticker) {
     this.ticker = ticker;
@@ -35,15 +35,17 @@ final class BackOff {
             .maximumWeight(2 << 20)
             .weigher((Repository key, Pause pause) -> key.bytes())
             .expireAfterWrite(LONGEST.multipliedBy(5))
-            .build();
+            .<Repository, Pause>build()
+            .asMap();
   }
 
   /** Makes the request, or during a pause fails at once with the last error. */
   <T> Future<T> guard(Repository repository, Supplier<Future<T>> request) {
     var wholeRegistry = new Repository(repository.registry(), "", repository.credential());
     List<Repository> scopes = List.of(wholeRegistry, repository);
-    for (Pause pause : pauses.getAllPresent(scopes).values()) {
-      if (isRunning(pause)) {
+    for (Repository scope : scopes) {
+      Pause pause = pauses.get(scope);
+      if (pause != null && isRunning(pause)) {
         return Future.failedFuture(pause.cause());
       }
     }
@@ -52,20 +54,15 @@ final class BackOff {
         .andThen(
             result -> {
               if (result.succeeded()) {
-                scopes.forEach(
-                    scope ->
-                        pauses
-                            .asMap()
-                            .computeIfPresent(scope, (key, last) -> isRunning(last) ? last : null));
+                for (Repository scope : scopes) {
+                  pauses.computeIfPresent(scope, (key, last) -> isRunning(last) ? last : null);
+                }
                 return;
               }
               LookupException error = LookupException.of(result.cause());
               if (error.kind() == Kind.OVERLOADED || error.kind() == Kind.TRANSIENT) {
-                pauses
-                    .asMap()
-                    .compute(
-                        error.kind() == Kind.OVERLOADED ? wholeRegistry : repository,
-                        (key, last) -> next(last, error));
+                Repository scope = error.kind() == Kind.OVERLOADED ? wholeRegistry : repository;
+                pauses.compute(scope, (key, last) -> next(last, error));
               }
             });
   }

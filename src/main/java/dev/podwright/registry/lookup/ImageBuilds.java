@@ -24,15 +24,13 @@ record ImageBuilds(Function<String, CompletableFuture<Answer<Manifest>>> byDiges
       Manifest top, BiFunction<String, Manifest, CompletableFuture<Answer<T>>> read) {
     return then(
         builds(ImageCommands.ANY, top, MAX_NESTED_INDEXES),
-        manifests ->
-            merge(
-                manifests.entrySet().stream()
-                    .map(
-                        build ->
-                            then(
-                                read.apply(build.getKey(), build.getValue()),
-                                value -> found(Map.of(build.getKey(), value))))
-                    .toList()));
+        manifests -> {
+          List<CompletableFuture<Answer<Map<String, T>>>> pending = new ArrayList<>();
+          manifests.forEach(
+              (name, build) ->
+                  pending.add(then(read.apply(name, build), value -> found(Map.of(name, value)))));
+          return merge(pending);
+        });
   }
 
   /** The manifests of the images under {@code top}, which its index lists for this architecture. */

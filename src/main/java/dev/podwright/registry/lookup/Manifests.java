@@ -57,23 +57,18 @@ final class Manifests {
     }
     Map<String, String> children = new TreeMap<>();
     // A baseline build comes before a variant such as amd64/v3, as it does in containerd.
-    root.path("manifests")
-        .valueStream()
-        .sorted(
-            Comparator.comparing(
-                child -> !Set.of("", "v1", "v8").contains(Json.text(child, "platform", "variant"))))
-        .forEach(
-            child -> {
-              String architecture =
-                  child.has("platform")
-                      ? Json.text(child, "platform", "architecture")
-                      : ImageCommands.ANY;
-              if (!child.has("platform")
-                  || (Json.text(child, "platform", "os").equals("linux")
-                      && ARCHITECTURES.contains(architecture))) {
-                children.putIfAbsent(architecture, requireDigest(Json.text(child, "digest")));
-              }
-            });
+    Comparator<JsonNode> baselineFirst =
+        Comparator.comparing(
+            child -> !Set.of("", "v1", "v8").contains(Json.text(child, "platform", "variant")));
+    for (JsonNode child : root.path("manifests").valueStream().sorted(baselineFirst).toList()) {
+      String architecture = Json.text(child, "platform", "architecture");
+      if (!child.has("platform")) {
+        children.putIfAbsent(ImageCommands.ANY, requireDigest(Json.text(child, "digest")));
+      } else if (Json.text(child, "platform", "os").equals("linux")
+          && ARCHITECTURES.contains(architecture)) {
+        children.putIfAbsent(architecture, requireDigest(Json.text(child, "digest")));
+      }
+    }
     if (children.size() > 1) {
       children.remove(ImageCommands.ANY);
     }

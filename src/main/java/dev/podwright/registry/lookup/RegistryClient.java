@@ -42,7 +42,6 @@ public final class RegistryClient {
   private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
 
   private final Fetcher fetcher;
-  private final Attachments attachments;
   private final Signatures signatures;
   private final LongCommands longCommands;
   private final AnswerCache<Key, Manifest> manifests;
@@ -65,8 +64,7 @@ public final class RegistryClient {
       Ticker ticker,
       Duration timeout) {
     this.fetcher = new Fetcher(vertx, routes, metrics, ticker, timeout);
-    this.attachments = new Attachments(fetcher);
-    this.signatures = new Signatures(vertx, fetcher, attachments, metrics, ticker);
+    this.signatures = new Signatures(vertx, fetcher, metrics, ticker);
     this.probes =
         new AnswerCache<>(
             ticker,
@@ -97,9 +95,7 @@ public final class RegistryClient {
           case COMMANDS -> fromManifest(image, own, this::commands);
           case AVAILABLE -> fetcher.withEachCredential(image, own, this::available);
           case END_OF_LIFE ->
-              then(
-                  fromManifest(image, own, this::endOfLife),
-                  date -> completedFuture(Answer.of(date)));
+              fromManifest(image, own, this::endOfLife).thenApply(date -> date.flatMap(Answer::of));
           case SIGNATURES -> {
             ImageQuery.Signed signed = query.signed().orElseThrow();
             Supplier<CompletableFuture<Answer<SignedImage>>> describe =
@@ -144,7 +140,10 @@ public final class RegistryClient {
     Key digest = image.sibling(top.digest());
     return endsOfLife.get(
         digest,
-        () -> attachments.of(digest).thenApply(listed -> listed.map(Attachment::endOfLifeIn)));
+        () ->
+            new Attachments(fetcher)
+                .of(digest)
+                .thenApply(listed -> listed.map(Attachment::endOfLifeIn)));
   }
 
   /** Resolves the name anew, and describes each architecture's image under that digest. */

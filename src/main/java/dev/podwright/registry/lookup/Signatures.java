@@ -1,18 +1,35 @@
 package dev.podwright.registry.lookup;
 
+import static dev.podwright.registry.lookup.Answers.found;
 import static dev.podwright.registry.lookup.Answers.then;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.github.benmanes.caffeine.cache.Ticker;
+import dev.podwright.base.json.Json;
+import dev.podwright.base.text.Text;
 import dev.podwright.engine.Answer;
+import dev.podwright.image.ImageReference;
+import dev.podwright.registry.LookupException;
+import dev.podwright.registry.Responses;
+import dev.podwright.signature.Envelope;
 import dev.podwright.signature.SignedImage;
 import dev.podwright.signature.Trust;
 import dev.podwright.signature.Verification;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import tools.jackson.databind.JsonNode;
 
 /** Verifies each digest once for all the pods that name it, and keeps the result for a while. */
 final class Signatures {
@@ -21,15 +38,27 @@ final class Signatures {
 
   private static final String METRIC = "podwright.signature.verifications";
 
+  /** As in Notation. It bounds the manifests that are opened, and the signatures in them. */
+  private static final int MAX_SIGNATURES = 100;
+
+  private static final Duration LONGEST_SEARCH = Duration.ofSeconds(60);
+  private static final String DETACHED_SIGNATURE = "dev.cosignproject.cosign/signature";
+  private static final int MAX_DETACHED_BYTES = 2048;
+
   private record Request(Key digest, Trust trust) {}
 
-  private final SignatureSearch.Tools tools;
+  private record Layer(Envelope.Format format, String digest, long size, String detached) {}
+
+  private final Vertx vertx;
+  private final Fetcher fetcher;
+  private final Ticker ticker;
   private final MeterRegistry metrics;
   private final AnswerCache<Request, Verification> results;
 
-  Signatures(
-      Vertx vertx, Fetcher fetcher, Attachments attachments, MeterRegistry metrics, Ticker ticker) {
-    this.tools = new SignatureSearch.Tools(vertx, fetcher, attachments, ticker);
+  Signatures(Vertx vertx, Fetcher fetcher, MeterRegistry metrics, Ticker ticker) {
+    this.vertx = vertx;
+    this.fetcher = fetcher;
+    this.ticker = ticker;
     this.metrics = metrics;
     this.results =
         new AnswerCache<>(
@@ -45,7 +74,7 @@ final class Signatures {
     return results.get(
         new Request(digest, trust),
         () ->
-            then(image.get(), signed -> new SignatureSearch(tools, digest, signed, trust).run())
+            then(image.get(), signed -> new Search(digest, signed, trust).run())
                 .thenApply(this::count));
   }
 
@@ -57,5 +86,154 @@ final class Signatures {
             .orElse("failed");
     metrics.counter(METRIC, "outcome", outcome).increment();
     return answer;
+  }
+
+  /** Fetches the signatures of one digest in one repository, one at a time, until one passes. */
+  private final class Search {
+    private final Key digest;
+    private final SignedImage image;
+    private final Trust trust;
+    private final long deadlineNanos = ticker.read() + LONGEST_SEARCH.toNanos();
+    private final AtomicInteger signaturesLeft = new AtomicInteger(MAX_SIGNATURES);
+
+    Search(Key digest, SignedImage image, Trust trust) {
+      this.digest = digest;
+      this.image = image;
+      this.trust = trust;
+    }
+
+    /** It is never missing. */
+    CompletableFuture<Answer<Verification>> run() {
+      return firstToPass(
+          List.<Supplier<CompletableFuture<Answer<Verification>>>>of(this::attached, this::tagged),
+          Supplier::get);
+    }
+
+    private CompletableFuture<Answer<Verification>> attached() {
+      return then(
+          new Attachments(fetcher).of(digest),
+          listed -> {
+            List<Attachment> candidates =
+                listed.stream()
+                    .filter(attachment -> attachment.mayBeSignatureFor(trust))
+                    .sorted(Comparator.comparing(Attachment::created).reversed())
+                    .toList();
+            return candidates.size() > MAX_SIGNATURES
+                ? failed(tooMany())
+                : firstToPass(candidates, this::inAttachment);
+          });
+    }
+
+    private CompletableFuture<Answer<Verification>> inAttachment(Attachment attachment) {
+      return inManifest(digest.sibling(attachment.digest()))
+          .thenApply(
+              answer ->
+                  attachment.isNotation()
+                          && answer.equals(new Answer.Found<>(Verification.UNSIGNED))
+                      ? new Answer.Found<>(Verification.invalid("it is damaged"))
+                      : answer);
+    }
+
+    private CompletableFuture<Answer<Verification>> tagged() {
+      return trust.reads(Envelope.Format.COSIGN_TAG)
+          ? inManifest(digest.sibling(digest.reference().replace(':', '-') + ".sig"))
+          : found(Verification.UNSIGNED);
+    }
+
+    private CompletableFuture<Answer<Verification>> inManifest(Key key) {
+      return then(
+          fetcher.manifest(key, body -> layersOf(key, body)),
+          layers -> firstToPass(layers, this::verify));
+    }
+
+    private List<Layer> layersOf(Key key, Buffer manifest) {
+      Responses.verifiedDigest(manifest, key.isDigest() ? key.reference() : "");
+      List<Layer> layers = new ArrayList<>();
+      for (JsonNode layer : Responses.json(manifest).path("layers")) {
+        Optional<Envelope.Format> format =
+            Envelope.Format.of(Json.text(layer, "mediaType")).filter(trust::reads);
+        if (format.isPresent() && ImageReference.isDigest(Json.text(layer, "digest"))) {
+          if (signaturesLeft.decrementAndGet() < 0) {
+            throw tooMany();
+          }
+          layers.add(
+              new Layer(
+                  format.get(),
+                  Json.text(layer, "digest"),
+                  layer.path("size").longValue(0),
+                  Text.cut(
+                      Json.text(layer, "annotations", DETACHED_SIGNATURE), MAX_DETACHED_BYTES)));
+        }
+      }
+      return layers;
+    }
+
+    private CompletableFuture<Answer<Verification>> verify(Layer layer) {
+      Verification tooLarge =
+          Verification.invalid("it is larger than " + (Envelope.MAX_BYTES >> 10) + " KiB");
+      if (layer.size() > Envelope.MAX_BYTES) {
+        return found(tooLarge);
+      }
+      return then(
+          fetcher.blob(
+              digest.sibling(layer.digest()),
+              body -> {
+                Responses.verifiedDigest(body, layer.digest());
+                return body;
+              }),
+          body ->
+              body.length() > Envelope.MAX_BYTES
+                  ? found(tooLarge)
+                  : verifyOffEventLoop(
+                      new Envelope(layer.format(), body.getBytes(), layer.detached())));
+    }
+
+    private CompletableFuture<Answer<Verification>> verifyOffEventLoop(Envelope envelope) {
+      return vertx
+          .executeBlocking(() -> trust.verify(envelope, image, Instant.now()), /* ordered= */ false)
+          .toCompletionStage()
+          .toCompletableFuture()
+          .thenCompose(Answers::found);
+    }
+
+    private <T> CompletableFuture<Answer<Verification>> firstToPass(
+        List<T> items, Function<T, CompletableFuture<Answer<Verification>>> attempt) {
+      CompletableFuture<Answer<Verification>> best = found(Verification.UNSIGNED);
+      for (T item : items) {
+        best =
+            best.thenCompose(
+                soFar -> {
+                  if (passed(soFar)) {
+                    return completedFuture(soFar);
+                  }
+                  return ticker.read() - deadlineNanos > 0
+                      ? failed(LookupException.busy("is too slow to send the image's signatures"))
+                      : attempt.apply(item).thenApply(next -> better(soFar, next));
+                });
+      }
+      return best;
+    }
+
+    /** What could not be fetched may have been the good signature, so that outweighs a bad one. */
+    private static Answer<Verification> better(
+        Answer<Verification> one, Answer<Verification> other) {
+      if (passed(other) || (other instanceof Answer.Failed && !(one instanceof Answer.Failed))) {
+        return other;
+      }
+      return one.map(first -> other.found().map(first::or).orElse(first));
+    }
+
+    private static boolean passed(Answer<Verification> answer) {
+      return answer.found().filter(Verification::passed).isPresent();
+    }
+
+    private static LookupException tooMany() {
+      return LookupException.permanent(
+          "lists more than " + MAX_SIGNATURES + " signatures for the image");
+    }
+
+    private CompletableFuture<Answer<Verification>> failed(LookupException why) {
+      return completedFuture(why.asAnswer(digest.repository().registry()));
+    }
   }
 }

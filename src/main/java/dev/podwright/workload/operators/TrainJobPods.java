@@ -15,9 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -149,24 +147,20 @@ public record TrainJobPods(List<PodTemplate> pods, Map<String, String> ownFields
 
   /** Partial pod templates, from whichever of its three fields this release of Trainer has. */
   private static List<JsonNode> overrides(JsonNode spec, String job) {
-    Predicate<JsonNode> targeted =
+    List<JsonNode> overrides = new ArrayList<>();
+    Predicate<JsonNode> isForJob =
         override -> Edits.indexOfNamed(override.path("targetJobs"), job) >= 0;
-    return Stream.<Stream<JsonNode>>of(
-            spec.path("podSpecOverrides")
-                .valueStream()
-                .filter(targeted)
-                .map(override -> Json.object().set("spec", override)),
-            spec.path("podTemplateOverrides").valueStream().filter(targeted),
-            spec.path("runtimePatches")
-                .valueStream()
-                .map(
-                    patch ->
-                        Edits.named(
-                                patch.at("/trainingRuntimeSpec/template/spec/replicatedJobs"), job)
-                            .at("/template/spec/template")))
-        .flatMap(Function.identity())
-        .filter(override -> !override.isMissingNode())
-        .toList();
+    spec.path("podSpecOverrides")
+        .valueStream()
+        .filter(isForJob)
+        .forEach(override -> overrides.add(Json.object().set("spec", override)));
+    spec.path("podTemplateOverrides").valueStream().filter(isForJob).forEach(overrides::add);
+    for (JsonNode patch : spec.path("runtimePatches")) {
+      JsonNode jobs = patch.at("/trainingRuntimeSpec/template/spec/replicatedJobs");
+      overrides.add(Edits.named(jobs, job).at("/template/spec/template"));
+    }
+    overrides.removeIf(JsonNode::isMissingNode);
+    return overrides;
   }
 
   private static void overlay(ObjectNode base, JsonNode over) {

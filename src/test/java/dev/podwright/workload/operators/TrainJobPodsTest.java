@@ -30,7 +30,7 @@ class TrainJobPodsTest {
     List<PodTemplate> pods = TrainJobPods.of(job, Optional.of(runtime)).pods();
 
     assertThat(pods)
-        .filteredOn(pod -> pod.asksForNodes("pool", "a"))
+        .filteredOn(pod -> pod.requiredNodeLabel("pool").equals(Optional.of("a")))
         .singleElement()
         .satisfies(
             pod -> {
