@@ -368,6 +368,7 @@
           </includes>
           <excludes>
             <exclude>**/WithTestbedSuite.java</exclude>
+            <exclude>**/CpuHeavySuite.java</exclude>
           </excludes>
           <forkCount>${integration.jvms}</forkCount>
           <excludedGroups>long</excludedGroups>
@@ -394,6 +395,7 @@
               <skipITs>${testbed.skip}</skipITs>
               <includes>
                 <include>**/WithTestbedSuite.java</include>
+                <include>**/CpuHeavySuite.java</include>
               </includes>
               <excludes combine.self="override"/>
               <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-testbed.xml</summaryFile>
@@ -500,7 +502,7 @@
 
   <profiles>
     <profile>
-      <!-- -Dtestbed: also the tests on the testbed, after the others. -->
+      <!-- -Dtestbed: also the tests on the testbed and the CPU-heavy ones, after the others. -->
       <id>testbed</id>
       <activation>
         <property><name>testbed</name></property>

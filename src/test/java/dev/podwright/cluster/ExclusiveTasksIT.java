@@ -10,6 +10,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The pages that need the cluster to themselves, on an installation with the chart's defaults. */
 @Isolated
 @Order(15)
+@Tag(OnInstallation.TAG)
 @Installed(Testbed.OPTIONS_OFF)
 class ExclusiveTasksIT extends OnTaskPages {
   private static final Path README = Path.of("README.md");

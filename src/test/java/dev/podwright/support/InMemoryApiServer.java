@@ -228,6 +228,9 @@ public final class InMemoryApiServer implements Cluster.Transport, Watches {
       return failure(404, "NotFound", request.name() + " not found");
     }
     JsonNode body = request.body();
+    if (request.part().equals("status") && body.get("metadata") instanceof ObjectNode metadata) {
+      metadata.remove("uid"); // A write to a custom resource's status keeps the stored metadata.
+    }
     if (Stream.of("/metadata", "/preconditions", "/deleteOptions/preconditions")
         .flatMap(pointer -> body.at(pointer).propertyStream())
         .filter(field -> Set.of("uid", "resourceVersion").contains(field.getKey()))

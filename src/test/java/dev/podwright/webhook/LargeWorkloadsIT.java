@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.cluster.CpuHeavySuite;
 import dev.podwright.k8s.Meta;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Operators;
@@ -35,6 +36,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,7 +48,7 @@ import tools.jackson.databind.node.ObjectNode;
  * The packaged webhook, with the heap that the chart's memory limit gives it, under the largest
  * workloads of every kind at once.
  */
-@Order(0)
+@Tag(CpuHeavySuite.TAG)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LargeWorkloadsIT {
   private static final int CALLERS = 8;
