@@ -3,6 +3,7 @@ package dev.podwright.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.bundles.archive.BundleLimits;
+import dev.podwright.cluster.CpuHeavySuite;
 import dev.podwright.support.QuickJvm;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
@@ -13,12 +14,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.ZipFile;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The bundle commands, in processes of their own. */
-@Order(3)
 class BundleIT {
   private static final String LAUNCHER = Path.of("podwright").toAbsolutePath().toString();
 
@@ -82,6 +82,7 @@ class BundleIT {
   }
 
   @Test
+  @Tag(CpuHeavySuite.TAG)
   void aBundleAtBothLimitsPacksAndExtractsIn128MiB() throws IOException {
     path = System.getenv("PATH"); // At this size, the optimising compiler pays off.
     int files = BundleLimits.DEFAULT.maxFiles();

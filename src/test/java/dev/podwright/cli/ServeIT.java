@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
+import dev.podwright.cluster.CpuHeavySuite;
 import dev.podwright.support.Needs;
 import dev.podwright.support.RunningWebhook;
 import dev.podwright.support.Shell;
@@ -33,7 +34,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -42,7 +43,6 @@ import tools.jackson.databind.node.ObjectNode;
 
 /** The packaged program, started through the launcher from another directory. */
 @Execution(ExecutionMode.CONCURRENT)
-@Order(2)
 class ServeIT {
   private static final String LAUNCHER = Path.of("podwright").toAbsolutePath().toString();
 
@@ -111,6 +111,7 @@ class ServeIT {
   }
 
   @Test
+  @Tag(CpuHeavySuite.TAG)
   void badAndSlowClientsAreRefusedWithinASmallHeapAndTheServerGoesOn() throws Exception {
     Files.writeString(
         folder.resolve("policy.yaml"),

@@ -7,7 +7,7 @@ import org.junit.platform.suite.api.SelectPackages;
 import org.junit.platform.suite.api.Suite;
 
 /**
- * The tests that need no cluster, but a core each: those of a server under its largest load, and
+ * The tests that need no cluster, but a core each: those of Podwright under its largest loads, and
  * the build of a release. They run with -Dtestbed, one at a time, while the testbed's tests leave a
  * core idle. A server that gets only a small part of a core rightly times such a load out.
  */

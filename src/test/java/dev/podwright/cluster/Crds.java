@@ -23,13 +23,18 @@ final class Crds {
   /** Those of Kubeflow Trainer, JobSet, KubeRay and the older Kubeflow operators. */
   void installOperators() {
     install("jobset.x-k8s.io/v1alpha2", "JobSet");
-    install("trainer.kubeflow.org/v1alpha1", "TrainJob");
-    install("trainer.kubeflow.org/v1alpha1", "TrainingRuntime");
-    install("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", "Cluster");
+    installTrainer();
     install("ray.io/v1", "RayCluster");
     install("ray.io/v1", "RayJob");
     install("kubeflow.org/v1", "PyTorchJob");
     install("kubeflow.org/v2beta1", "MPIJob");
+  }
+
+  /** A real CRD can take the API server a second, so a test installs only those that it needs. */
+  void installTrainer() {
+    install("trainer.kubeflow.org/v1alpha1", "TrainJob");
+    install("trainer.kubeflow.org/v1alpha1", "TrainingRuntime");
+    install("trainer.kubeflow.org/v1alpha1", "ClusterTrainingRuntime", "Cluster");
   }
 
   /** A namespaced kind, whose plural is its name with an "s". */

@@ -1,6 +1,5 @@
 package dev.podwright.cluster;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
@@ -98,12 +97,7 @@ abstract class InNamespace {
   }
 
   void applyPolicies(String... documents) {
-    send(
-            Stream.of(documents)
-                .map(document -> confined(document).toString())
-                .collect(joining("\n---\n")),
-            "apply")
-        .ok();
+    Stream.of(documents).forEach(document -> cluster.api().apply("", confined(document)).ok());
     cluster.awaitPolicies();
   }
 

@@ -150,7 +150,8 @@ class NodeWarmupIT extends OnNodePolicies {
 
   @Test
   void everyKindsImagesArePulledAsPolicyWouldHaveThem() {
-    cluster.crds.installOperators();
+    cluster.crds.installTrainer();
+    cluster.crds.install("ray.io/v1", "RayJob");
     String node = node("gpu");
     images.push(namespace, false, Map.of("version", namespace));
     String image = images.reference(namespace);

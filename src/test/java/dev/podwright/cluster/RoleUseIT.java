@@ -50,7 +50,7 @@ class RoleUseIT extends OnInstallation {
 
   @Test
   void eachVerbOfEachRuleIsUsed() {
-    cluster.crds.installOperators();
+    cluster.crds.installTrainer();
     cluster.crds.install("openreports.io/v1alpha1", "Report");
     String values = "--set=staging.namespaces={" + namespace + "}";
     // With no certificate, the webhook has to issue one and hand out its CA.

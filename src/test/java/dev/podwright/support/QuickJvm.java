@@ -20,6 +20,8 @@ public final class QuickJvm {
   private static final String NO_OPTIMISER = "-XX:TieredStopAtLevel=1";
   private static final Path ARCHIVE = Path.of("target/podwright.jsa").toAbsolutePath();
 
+  private static String path;
+
   private QuickJvm() {}
 
   /** For JDK_JAVA_OPTIONS. There are none in a benchmark, whose own JVM optimises too. */
@@ -46,7 +48,14 @@ public final class QuickJvm {
    * A PATH on which {@code ./podwright} finds a Java with those options. JDK_JAVA_OPTIONS would add
    * a line to a command's standard error, which tests read.
    */
-  public static String path() {
+  public static synchronized String path() {
+    if (path == null) {
+      path = folderWithJava() + ":" + System.getenv("PATH");
+    }
+    return path;
+  }
+
+  private static Path folderWithJava() {
     String script =
         """
         #!/bin/sh
@@ -57,7 +66,7 @@ public final class QuickJvm {
     try {
       Path folder = Files.createTempDirectory(PROGRAM.getParent(), "java");
       Files.writeString(folder.resolve("java"), script).toFile().setExecutable(true);
-      return folder + ":" + System.getenv("PATH");
+      return folder;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
