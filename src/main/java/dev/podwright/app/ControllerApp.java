@@ -65,7 +65,7 @@ public final class ControllerApp {
   public record Settings(
       Function<Vertx, Cluster> connect,
       String namespace,
-      HealthSettings health,
+      HealthServer health,
       ReviewSettings review,
       List<String> stagingTolerations,
       Optional<Duration> collectAfter,
@@ -114,13 +114,8 @@ public final class ControllerApp {
     }
     String cause = lead(cluster, starter);
     throw new FailureException(
-        "The Lease "
-            + settings.namespace()
-            + "/"
-            + NAME
-            + " was lost: "
-            + cause
-            + ". Stopping, so that only one replica writes.",
+        "The Lease %s/%s was lost: %s. Stopping, so that only one replica writes."
+            .formatted(settings.namespace(), NAME, cause),
         null);
   }
 

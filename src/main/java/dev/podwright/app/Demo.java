@@ -22,11 +22,9 @@ public record Demo(Terminal terminal) {
     try (var webhook =
         new LoopbackWebhook(vertx, policies, verdict -> {}, new SimpleMeterRegistry())) {
       terminal.print(
-          "The webhook is serving "
-              + webhook.url()
-              + " with policies/starter: "
-              + policies.all().stream().map(Policy::id).collect(joining(", "))
-              + ".");
+          "The webhook is serving %s with policies/starter: %s."
+              .formatted(
+                  webhook.url(), policies.all().stream().map(Policy::id).collect(joining(", "))));
       boolean asExpected =
           submit(webhook, Bundled.ADMITTED_EXAMPLE) && !submit(webhook, Bundled.DENIED_EXAMPLE);
       if (!asExpected) {

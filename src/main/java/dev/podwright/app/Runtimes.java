@@ -1,12 +1,11 @@
 package dev.podwright.app;
 
+import dev.podwright.base.runtime.PodRuntime;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.reconcile.Scheduler;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -21,21 +20,12 @@ public final class Runtimes {
 
   /** For a server, whose log should tell of a thread that is stuck. */
   public static Vertx serverVertx() {
-    return Vertx.vertx(options());
+    return Vertx.vertx(PodRuntime.options());
   }
 
   /** For a command. On a busy machine, merely loading classes would count as a stuck thread. */
   public static Vertx vertx() {
-    return Vertx.vertx(options().setMaxEventLoopExecuteTime(Long.MAX_VALUE));
-  }
-
-  /** No cache folder is written, since the image's file system is read-only. */
-  private static VertxOptions options() {
-    return new VertxOptions()
-        .setFileSystemOptions(
-            new FileSystemOptions()
-                .setClassPathResolvingEnabled(false)
-                .setFileCachingEnabled(false));
+    return Vertx.vertx(PodRuntime.options().setMaxEventLoopExecuteTime(Long.MAX_VALUE));
   }
 
   /**
@@ -88,13 +78,8 @@ public final class Runtimes {
       return listening.toCompletionStage().toCompletableFuture().join();
     } catch (CompletionException e) {
       throw new FailureException(
-          "Cannot listen on "
-              + address
-              + ": "
-              + Text.reason(e)
-              + ". Choose another address with "
-              + flags
-              + ".",
+          "Cannot listen on %s: %s. Choose another address with %s."
+              .formatted(address, Text.reason(e), flags),
           e);
     }
   }

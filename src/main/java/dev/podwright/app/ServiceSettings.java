@@ -6,8 +6,8 @@ import java.util.concurrent.TimeUnit;
 
 /** The settings of a server that runs behind a Service. */
 public record ServiceSettings(String host, int port, int healthPort, Duration shutdownDelay) {
-  public HealthSettings health() {
-    return new HealthSettings(host, healthPort);
+  public HealthServer health() {
+    return new HealthServer(host, healthPort);
   }
 
   /** Waits for a server to listen on this address, and returns its port. */

@@ -4,6 +4,7 @@ import dev.podwright.api.DenialHistory;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
 import dev.podwright.engine.Finding;
+import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
@@ -168,7 +169,7 @@ public final class HistoryQueue {
       Cluster.await(cluster.create(Cluster.path(Resource.DENIAL_HISTORIES, namespace), history));
     } else {
       // Another replica may be adding to it too.
-      metadata.put("resourceVersion", Json.text(stored.get(), "metadata", "resourceVersion"));
+      metadata.put("resourceVersion", Meta.resourceVersion(stored.get()));
       Cluster.await(cluster.patch(path, history));
     }
     return Math.max(0, all.dropped() - droppedBefore);

@@ -130,11 +130,8 @@ public record ClusterImpact(
           "You may not list any workloads in " + where + ". Give -n a namespace in which you may.");
     }
     terminal.warn(
-        "skipped these kinds, which you may not list in "
-            + where
-            + ": "
-            + String.join(", ", names(result.forbidden()))
-            + ".");
+        "skipped these kinds, which you may not list in %s: %s."
+            .formatted(where, String.join(", ", names(result.forbidden()))));
   }
 
   private static List<String> names(List<Resource> kinds) {

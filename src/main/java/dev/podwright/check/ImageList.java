@@ -39,11 +39,9 @@ public final class ImageList {
     }
     if (!withoutTarget.isEmpty()) {
       terminal.warn(
-          "the target is "
-              + NOWHERE
-              + " for "
-              + Text.count(withoutTarget.size(), "refused image", "refused images")
-              + ", which no copy would get admitted. Add a rewrite rule, or run without -o images to see why.");
+          "the target is %s for %s, which no copy would get admitted. Add a rewrite rule, or run without -o images to see why."
+              .formatted(
+                  NOWHERE, Text.count(withoutTarget.size(), "refused image", "refused images")));
     }
   }
 }

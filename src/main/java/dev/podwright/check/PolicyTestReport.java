@@ -25,12 +25,11 @@ public record PolicyTestReport(List<CaseResult> outcomes) {
       }
     }
     terminal.say(
-        Text.count(outcomes.size(), "case", "cases")
-            + ": "
-            + (outcomes.size() - failed())
-            + " passed, "
-            + failed()
-            + " failed.");
+        "%s: %s passed, %s failed."
+            .formatted(
+                Text.count(outcomes.size(), "case", "cases"),
+                outcomes.size() - failed(),
+                failed()));
   }
 
   static List<String> diff(CaseResult outcome) {

@@ -25,11 +25,8 @@ final class LimitOptions {
     long bytes = maxBytes();
     if (maxFiles < 1 || maxFiles > BundleLimits.HIGHEST.maxFiles()) {
       throw new BadInputException(
-          "--max-files: "
-              + maxFiles
-              + " is out of range. Give a number from 1 to "
-              + BundleLimits.HIGHEST.maxFiles()
-              + ".");
+          "--max-files: %s is out of range. Give a number from 1 to %s."
+              .formatted(maxFiles, BundleLimits.HIGHEST.maxFiles()));
     }
     return new BundleLimits(bytes, maxFiles);
   }

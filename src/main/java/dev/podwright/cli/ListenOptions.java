@@ -2,7 +2,7 @@ package dev.podwright.cli;
 
 import static dev.podwright.base.text.BadInputException.refuseIf;
 
-import dev.podwright.app.HealthSettings;
+import dev.podwright.app.HealthServer;
 import picocli.CommandLine.Option;
 
 /** The options of every server command: where it listens, and where it answers health checks. */
@@ -28,7 +28,7 @@ class ListenOptions {
         port < 0 || port > 65_535, flag + " must lie between 1 and 65535. Give 0 for a free port.");
   }
 
-  HealthSettings health() {
-    return new HealthSettings(host, healthPort);
+  HealthServer health() {
+    return new HealthServer(host, healthPort);
   }
 }

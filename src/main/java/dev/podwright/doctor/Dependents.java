@@ -108,10 +108,7 @@ public record Dependents(List<Dependent> workloads) {
   }
 
   private static boolean isKnown(WorkloadKinds kinds, Owner owner) {
-    return kinds
-        .find(Resource.groupOf(owner.apiVersion()), owner.kind())
-        .filter(kind -> !kind.isPod())
-        .isPresent();
+    return kinds.ofOwner(owner).filter(kind -> !kind.isPod()).isPresent();
   }
 
   public void print(Terminal terminal) {

@@ -44,11 +44,8 @@ record NodeChecks(Installation installation) {
       int ready = agent.at("/status/numberReady").intValue(0);
       if (ready < wanted) {
         return failed(
-            "The agent is ready on "
-                + ready
-                + " of "
-                + wanted
-                + " nodes, so faults on the others go unseen.",
+            "The agent is ready on %s of %s nodes, so faults on the others go unseen."
+                .formatted(ready, wanted),
             "See that the chart's nodeHealth.agent.log names a file on those nodes, and read `kubectl -n "
                 + Meta.namespace(agent)
                 + " logs daemonset/podwright-node-agent`.");

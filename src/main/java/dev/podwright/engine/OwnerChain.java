@@ -129,8 +129,7 @@ public final class OwnerChain {
   private Optional<Link> ownerOf(JsonNode object) {
     String field = "metadata.ownerReferences";
     Optional<Owner> owner = Owner.of(object);
-    Optional<WorkloadKind> kind =
-        owner.flatMap(found -> kinds.find(Resource.groupOf(found.apiVersion()), found.kind()));
+    Optional<WorkloadKind> kind = owner.flatMap(kinds::ofOwner);
     if (kind.isPresent() && !kind.get().isBuiltIn()) {
       Resource resource = kind.get().resource(owner.get().apiVersion());
       return fetch(kind.get(), resource, owner.get().name(), owner.get().uid(), field);

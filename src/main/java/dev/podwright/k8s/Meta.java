@@ -27,6 +27,16 @@ public final class Meta {
     return Json.text(object, "metadata", "uid");
   }
 
+  public static String resourceVersion(JsonNode object) {
+    return Json.text(object, "metadata", "resourceVersion");
+  }
+
+  /** The start of a merge patch that fails with a conflict if the object has changed since. */
+  public static ObjectNode patchIfUnchanged(JsonNode read) {
+    return Json.object()
+        .set("metadata", Json.object().put("resourceVersion", resourceVersion(read)));
+  }
+
   public static long generation(JsonNode object) {
     return object.path("metadata").path("generation").longValue(0);
   }

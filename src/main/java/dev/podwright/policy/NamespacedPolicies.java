@@ -40,20 +40,14 @@ public interface NamespacedPolicies {
         : Optional.of(
             new Problem(
                 "spec",
-                "is "
-                    + bytes
-                    + " bytes as JSON, and the limit is "
-                    + MAX_SPEC_BYTES
-                    + ". Keep long text in a ConfigMap."));
+                "is %s bytes as JSON, and the limit is %s. Keep long text in a ConfigMap."
+                    .formatted(bytes, MAX_SPEC_BYTES)));
   }
 
   static Problem tooMany(String kind) {
     return new Problem(
         "metadata.namespace",
-        "already has "
-            + MAX_IN_NAMESPACE
-            + " "
-            + kind
-            + "s, which is the limit. Merge or delete some.");
+        "already has %s %ss, which is the limit. Merge or delete some."
+            .formatted(MAX_IN_NAMESPACE, kind));
   }
 }

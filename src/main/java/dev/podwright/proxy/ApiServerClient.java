@@ -219,10 +219,7 @@ final class ApiServerClient {
             ? new StatusException(401, "Podwright's proxy cannot sign in. " + error.getMessage())
             : new StatusException(
                 502,
-                "Podwright's proxy got no answer from the API server at "
-                    + source.endpoint()
-                    + ": "
-                    + Text.reason(error)
-                    + ". Check that it can be reached from where the proxy runs.");
+                "Podwright's proxy got no answer from the API server at %s: %s. Check that it can be reached from where the proxy runs."
+                    .formatted(source.endpoint(), Text.reason(error)));
   }
 }

@@ -25,12 +25,14 @@ record ApplyAdmission(WorkloadWrite write, WriteReviewer reviewer, ObjectNode st
             write.target().parameter("fieldManager"),
             write.target().subresource(),
             write.target().kind().isBuiltIn());
+    // A Pod or Job cannot change, so its review copies values from the stored one.
+    boolean fromStored = write.target().kind().immutable();
     ObjectNode estimate = apply.estimate(submitted);
     Decision first = reviewer.review(estimate, stored);
     ObjectNode config = submitted;
     if (first.allowed()) {
       reviewer.accept(first);
-      config = withChanges(apply, submitted, estimate, first.object());
+      config = apply.withChanges(submitted, estimate, first.object(), fromStored);
     }
     for (int round = 0; round < MAX_ROUNDS; round++) {
       BufferedResponse dryRun = write.dryRun(ContentType.APPLY, Buffer.buffer(config.toString()));
@@ -40,7 +42,8 @@ record ApplyAdmission(WorkloadWrite write, WriteReviewer reviewer, ObjectNode st
         reviewer.noteDenials(dryRun, submitted, stored);
       }
       ObjectNode result = write.objectIn(dryRun);
-      ObjectNode next = withChanges(apply, config, result, reviewer.admit(result, stored));
+      ObjectNode next =
+          apply.withChanges(config, result, reviewer.admit(result, stored), fromStored);
       if (next.equals(config)) {
         return config;
       }
@@ -49,13 +52,5 @@ record ApplyAdmission(WorkloadWrite write, WriteReviewer reviewer, ObjectNode st
     throw new StatusException(
         409,
         "Podwright's proxy cannot apply the policies to this server-side apply, because something in the cluster undoes their changes. Use client-side apply, or replace the object.");
-  }
-
-  /** A Pod or Job cannot change, so its review copies values from the stored one. */
-  private ObjectNode withChanges(
-      ServerSideApply apply, ObjectNode config, ObjectNode before, ObjectNode after) {
-    return write.target().kind().immutable()
-        ? apply.withStoredValues(config, before, after)
-        : apply.withChanges(config, before, after);
   }
 }

@@ -50,13 +50,8 @@ final class LookupTransport implements Cluster.Transport {
 
   private static Cluster.Reply tooLarge() {
     String message =
-        "the proxy reads at most "
-            + WriteMemory.MAX_VALUES
-            + " values at a time, and "
-            + MAX_VALUES_IN_ALL
-            + " values or "
-            + (MAX_BYTES_IN_ALL >> 20)
-            + " MiB for one workload";
+        "the proxy reads at most %s values at a time, and %s values or %s MiB for one workload"
+            .formatted(WriteMemory.MAX_VALUES, MAX_VALUES_IN_ALL, MAX_BYTES_IN_ALL >> 20);
     return new Cluster.Reply(413, List.of(), Json.bytes(Json.object().put("message", message)));
   }
 }

@@ -121,11 +121,8 @@ public final class ProxyServer {
         capacity,
         authenticator.isShared(),
         used ->
-            "Podwright's proxy has no room for more of your "
-                + what
-                + ": you have "
-                + used
-                + ". Close some, or try again shortly.");
+            "Podwright's proxy has no room for more of your %s: you have %s. Close some, or try again shortly."
+                .formatted(what, used));
   }
 
   private void connected(HttpConnection connection) {

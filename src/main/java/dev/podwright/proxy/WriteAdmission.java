@@ -142,11 +142,8 @@ record WriteAdmission(WorkloadWrite write, WriteReviewer reviewer) {
         && !(named.isString() && List.of("", "0", version).contains(named.stringValue()))) {
       throw new StatusException(
           409,
-          "Operation cannot be fulfilled on "
-              + write.target().plural()
-              + " "
-              + Text.quote(write.target().name())
-              + ": the object has been modified; please apply your changes to the latest version and try again");
+          "Operation cannot be fulfilled on %s %s: the object has been modified; please apply your changes to the latest version and try again"
+              .formatted(write.target().plural(), Text.quote(write.target().name())));
     }
     Edits.objectAt(object, "metadata").put(VERSION, version);
     return object;

@@ -31,12 +31,8 @@ final class WriteMemory implements AutoCloseable {
     if (size.values() > MAX_VALUES || size.bytes() > ApiServerClient.MAX_ANSWER_BYTES) {
       throw new StatusException(
           413,
-          what
-              + " holds more than "
-              + MAX_VALUES
-              + " values or "
-              + (ApiServerClient.MAX_ANSWER_BYTES >> 20)
-              + " MiB, which is the limit of Podwright's proxy. Make the workload smaller.");
+          "%s holds more than %s values or %s MiB, which is the limit of Podwright's proxy. Make the workload smaller."
+              .formatted(what, MAX_VALUES, ApiServerClient.MAX_ANSWER_BYTES >> 20));
     }
     if (size.values() > LARGE_VALUES || size.bytes() > LARGE_BYTES) {
       reserveLarge();

@@ -29,11 +29,8 @@ public record EgressPolicy(Predicate<String> listed, boolean onlyListed, HttpPro
     List<InetAddress> addresses = onlyListed ? List.of() : List.of(InetAddress.getAllByName(host));
     if (addresses.isEmpty() || !addresses.stream().allMatch(EgressPolicy::isPublic)) {
       throw LookupException.permanent(
-          "leads to "
-              + Text.quote(host)
-              + ", "
-              + (onlyListed ? "a host" : "an internal address")
-              + " that Podwright calls only once its registry settings list it");
+          "leads to %s, %s that Podwright calls only once its registry settings list it"
+              .formatted(Text.quote(host), onlyListed ? "a host" : "an internal address"));
     }
     return addresses.get(0);
   }

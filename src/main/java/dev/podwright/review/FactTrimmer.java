@@ -81,11 +81,8 @@ final class FactTrimmer {
     JsonSize size = JsonSize.of(object);
     return size.values() > MAX_VALUES || size.bytes() > MAX_BYTES
         ? new Answer.Failed<>(
-            "it holds more than "
-                + MAX_VALUES
-                + " values or "
-                + (MAX_BYTES >> 10)
-                + " KiB, which is the limit",
+            "it holds more than %s values or %s KiB, which is the limit"
+                .formatted(MAX_VALUES, MAX_BYTES >> 10),
             false)
         : new Answer.Found<>(object);
   }

@@ -59,12 +59,8 @@ public final class CertificateFiles {
       return changed;
     } catch (GeneralSecurityException e) {
       throw new BadInputException(
-          certificate
-              + " and "
-              + key
-              + ": "
-              + Text.reason(e)
-              + ". Give a PEM certificate and its own key.",
+          "%s and %s: %s. Give a PEM certificate and its own key."
+              .formatted(certificate, key, Text.reason(e)),
           e);
     }
   }

@@ -4,6 +4,7 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
@@ -93,10 +94,7 @@ public final class SelfManagedCertificate {
                     .allMatch(configuration -> bundlePatch(configuration, bundle).isEmpty()));
 
     if (!stored.entrySet().containsAll(set.toSecret().entrySet())) {
-      ObjectNode patch = Json.object();
-      patch
-          .putObject("metadata")
-          .put("resourceVersion", Json.text(secret, "metadata", "resourceVersion"));
+      ObjectNode patch = Meta.patchIfUnchanged(secret);
       set.toSecret()
           .forEach((key, value) -> Edits.objectAt(patch, "data").put(key, Secrets.encode(value)));
       cluster.patch(secretPath, patch).join();
@@ -109,7 +107,7 @@ public final class SelfManagedCertificate {
                 .addObject()
                 .put("op", "replace")
                 .put("path", "/metadata/resourceVersion")
-                .put("value", Json.text(configuration, "metadata", "resourceVersion"));
+                .put("value", Meta.resourceVersion(configuration));
             cluster.patch(path, patch).join();
           }
         });

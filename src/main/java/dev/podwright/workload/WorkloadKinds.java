@@ -8,6 +8,7 @@ import static dev.podwright.workload.WorkloadKind.Nature.TRAINING_RUNTIME;
 import static dev.podwright.workload.WorkloadKind.row;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Owner;
 import dev.podwright.k8s.Resource;
 import java.util.List;
 import java.util.Optional;
@@ -119,6 +120,10 @@ public record WorkloadKinds(List<WorkloadKind> all) {
       }
     }
     return Optional.empty();
+  }
+
+  public Optional<WorkloadKind> ofOwner(Owner owner) {
+    return find(Resource.groupOf(owner.apiVersion()), owner.kind());
   }
 
   /** The kind that a manifest declares, when it is a workload. */

@@ -8,14 +8,16 @@ import io.vertx.core.file.FileSystemOptions;
 public final class PodRuntime {
   private PodRuntime() {}
 
-  /** One small event loop, which writes nothing to the read-only file system. */
+  /** One small event loop. */
   public static Vertx vertx() {
+    return Vertx.vertx(
+        options().setEventLoopPoolSize(1).setMaxEventLoopExecuteTime(Long.MAX_VALUE));
+  }
+
+  /** No cache folder is written, since the image's file system is read-only. */
+  public static VertxOptions options() {
     var files =
         new FileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
-    return Vertx.vertx(
-        new VertxOptions()
-            .setEventLoopPoolSize(1)
-            .setMaxEventLoopExecuteTime(Long.MAX_VALUE)
-            .setFileSystemOptions(files));
+    return new VertxOptions().setFileSystemOptions(files);
   }
 }

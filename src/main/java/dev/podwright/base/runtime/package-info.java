@@ -1,4 +1,4 @@
-/** The threads of the programs that run in pods. */
+/** Podwright's own threads, and the other programs that it runs. */
 @NullMarked
 package dev.podwright.base.runtime;
 

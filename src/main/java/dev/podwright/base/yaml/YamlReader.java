@@ -220,11 +220,8 @@ final class YamlReader {
     if (copied.values > MAX_COPIED_VALUES || copied.chars > MAX_COPIED_CHARS) {
       throw mistake(
           alias,
-          "the aliases of this file expand to more than "
-              + MAX_COPIED_VALUES
-              + " values or "
-              + (MAX_COPIED_CHARS >> 20)
-              + " MiB of text. Use fewer aliases, or split the file.");
+          "the aliases of this file expand to more than %s values or %s MiB of text. Use fewer aliases, or split the file."
+              .formatted(MAX_COPIED_VALUES, MAX_COPIED_CHARS >> 20));
     }
     return anchored;
   }
@@ -235,11 +232,8 @@ final class YamlReader {
     if (values > MAX_VALUES || depth >= Json.MAX_DEPTH) {
       throw mistake(
           event,
-          "the document has more than "
-              + MAX_VALUES
-              + " values or "
-              + Json.MAX_DEPTH
-              + " levels, with its aliases expanded. Make it smaller.");
+          "the document has more than %s values or %s levels, with its aliases expanded. Make it smaller."
+              .formatted(MAX_VALUES, Json.MAX_DEPTH));
     }
   }
 

@@ -142,11 +142,8 @@ record BundleAnnotations(PodReview review) {
       return deny(
           Annotations.SOURCE_IMAGE,
           "does not go with a SourceBundle or a claim",
-          "Give "
-              + Annotations.SOURCE_BUNDLE
-              + " the bundle's digest, and remove "
-              + Annotations.SOURCE_CLAIM
-              + ".");
+          "Give %s the bundle's digest, and remove %s."
+              .formatted(Annotations.SOURCE_BUNDLE, Annotations.SOURCE_CLAIM));
     }
     return review.pod().allContainers().stream()
             .noneMatch(

@@ -114,11 +114,8 @@ public final class Bundle implements Closeable {
         VerifiedFile.open(archive, limits, (done, total) -> progress.update(done, 2 * total))) {
       if (!file.digest().equals(digest)) {
         throw new BundleException(
-            "has the digest "
-                + file.digest()
-                + ", not "
-                + digest
-                + ". It is damaged or another bundle: get it again, or check the digest.");
+            "has the digest %s, not %s. It is damaged or another bundle: get it again, or check the digest."
+                .formatted(file.digest(), digest));
       }
       try (var bundle = new Bundle(file, ZipDirectory.read(file, limits), progress)) {
         use.accept(bundle);

@@ -38,11 +38,8 @@ public final class BundleException extends RuntimeException {
 
   static BundleException member(String name, String problem) {
     return new BundleException(
-        "its member "
-            + Text.quote(name)
-            + " "
-            + problem
-            + ". Pack it again with `podwright bundle pack`.");
+        "its member %s %s. Pack it again with `podwright bundle pack`."
+            .formatted(Text.quote(name), problem));
   }
 
   /** Describes an I/O error. Java's own message is often only the file's name. */

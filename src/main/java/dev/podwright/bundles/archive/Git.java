@@ -1,7 +1,6 @@
 package dev.podwright.bundles.archive;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.podwright.base.runtime.ProcessResult;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -29,16 +28,9 @@ public final class Git {
             .redirectError(ProcessBuilder.Redirect.DISCARD);
     command.environment().keySet().removeAll(LOCATION_VARIABLES);
     try {
-      Process git = command.start();
-      git.getOutputStream().close();
-      try (var out = git.getInputStream()) {
-        String printed = new String(out.readAllBytes(), UTF_8);
-        return git.waitFor() == 0 ? Optional.of(printed) : Optional.empty();
-      }
+      ProcessResult git = ProcessResult.await(command.start(), "", Integer.MAX_VALUE);
+      return git.status() == 0 ? Optional.of(git.output()) : Optional.empty();
     } catch (IOException e) {
-      return Optional.empty();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
       return Optional.empty();
     }
   }

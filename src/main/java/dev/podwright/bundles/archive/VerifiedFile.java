@@ -37,11 +37,8 @@ final class VerifiedFile implements Closeable {
       var file = new VerifiedFile(channel);
       if (file.size > limits.maxArchiveBytes()) {
         throw new BundleException(
-            "is "
-                + BundleLimits.format(file.size)
-                + ", and a bundle may hold "
-                + BundleLimits.format(limits.maxBytes())
-                + ". Pack less, or raise --max-size.");
+            "is %s, and a bundle may hold %s. Pack less, or raise --max-size."
+                .formatted(BundleLimits.format(file.size), BundleLimits.format(limits.maxBytes())));
       }
       MessageDigest whole = Hashes.start("SHA-256");
       for (int index = 0; (long) index * BLOCK_BYTES < file.size; index++) {

@@ -191,10 +191,7 @@ record ZipDirectory(List<Entry> entries, List<String> folders, long start) {
 
   private static BundleException tooMany(BundleLimits limits) {
     return new BundleException(
-        "holds more than "
-            + limits.maxFiles()
-            + " files or folders, or more than "
-            + BundleLimits.format(limits.maxNameBytes())
-            + " of names. Pack less, or raise --max-files.");
+        "holds more than %s files or folders, or more than %s of names. Pack less, or raise --max-files."
+            .formatted(limits.maxFiles(), BundleLimits.format(limits.maxNameBytes())));
   }
 }

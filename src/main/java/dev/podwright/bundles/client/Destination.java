@@ -92,10 +92,7 @@ public record Destination(String claim, Optional<BundleRepository> repository) {
     String names = claims.stream().limit(20).map(Meta::name).collect(joining(", "));
     return claims.isEmpty()
         ? "has no PersistentVolumeClaim. Create one to hold bundles"
-        : "has the claims "
-            + names
-            + ". Name one, or label one "
-            + Annotations.SOURCE_CLAIM
-            + "=true";
+        : "has the claims %s. Name one, or label one %s=true"
+            .formatted(names, Annotations.SOURCE_CLAIM);
   }
 }

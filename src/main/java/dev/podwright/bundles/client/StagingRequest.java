@@ -96,11 +96,9 @@ record StagingRequest(Terminal terminal, Cluster cluster, String namespace, Obje
     if (same && !isFinished(existing) && Phase.of(existing) != Phase.Collecting) {
       return Optional.empty();
     }
-    ObjectNode patch = Json.object().set("spec", spec);
+    ObjectNode patch = Meta.patchIfUnchanged(existing).set("spec", spec);
     patch
-        .putObject("metadata")
-        .put("resourceVersion", Json.text(existing, "metadata", "resourceVersion"))
-        .putObject("annotations")
+        .withObject("/metadata/annotations")
         .put(Annotations.RESTAGE, UUID.randomUUID().toString());
     return Optional.of(patch);
   }

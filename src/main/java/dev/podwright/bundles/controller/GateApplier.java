@@ -112,7 +112,7 @@ final class GateApplier {
     /** The controller may list workloads, but not get them. */
     private Optional<Origin> find(Owner owner) {
       return kinds
-          .find(Resource.groupOf(owner.apiVersion()), owner.kind())
+          .ofOwner(owner)
           .filter(kind -> BundleRef.isName(owner.name()))
           .map(
               kind ->

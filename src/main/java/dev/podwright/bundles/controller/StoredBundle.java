@@ -34,7 +34,7 @@ record StoredBundle(
     JsonNode spec = bundle.path("spec");
     return new StoredBundle(
         ObjectRef.of(bundle),
-        Json.text(bundle, "metadata", "resourceVersion"),
+        Meta.resourceVersion(bundle),
         Meta.generation(bundle),
         Meta.annotation(bundle, Annotations.RESTAGE),
         BundleRef.of(spec),

@@ -67,11 +67,8 @@ public final class Stager {
     } catch (IOException e) {
       return Report.failed(
           claim.isEmpty() ? StagingTask.NEW_CLAIM : "ClaimNotWritable",
-          "The claim cannot be written ("
-              + BundleException.reason(e).replace(claim.root() + "/", "")
-              + "). Set the SourceBundle's runAsUser or fsGroup (`bundle push --run-as-user`, `--fs-group`), or make its folder podwright writable by user "
-              + OwnPod.USER
-              + ".");
+          "The claim cannot be written (%s). Set the SourceBundle's runAsUser or fsGroup (`bundle push --run-as-user`, `--fs-group`), or make its folder podwright writable by user %s."
+              .formatted(BundleException.reason(e).replace(claim.root() + "/", ""), OwnPod.USER));
     }
     String success =
         Files.exists(claim.file(task.digest()))

@@ -47,11 +47,8 @@ record HookCompiler(HookSpec spec, ScriptSyntax syntax, FieldChecks checks) {
     if (bytes > StartupHookSpec.MAX_SCRIPT_BYTES) {
       checks.problem(
           "spec.script",
-          "is "
-              + bytes
-              + " bytes, and the limit is "
-              + StartupHookSpec.MAX_SCRIPT_BYTES
-              + ". Keep long scripts on a volume, and source them.");
+          "is %s bytes, and the limit is %s. Keep long scripts on a volume, and source them."
+              .formatted(bytes, StartupHookSpec.MAX_SCRIPT_BYTES));
     } else if (script.indexOf('\0') >= 0) {
       checks.problem("spec.script", "holds a NUL character, which bash cannot read. Remove it.");
     } else {

@@ -1,13 +1,11 @@
 package dev.podwright.hooks.syntax;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.podwright.base.runtime.ProcessResult;
 import dev.podwright.base.text.Text;
 import dev.podwright.policy.ScriptSyntax;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -22,8 +20,6 @@ public final class BashSyntax implements ScriptSyntax {
 
   private static final int TIMEOUT_SECONDS = 3;
   private static final int SYNTAX_ERROR = 2;
-
-  private record Exit(int status, String output) {}
 
   private final Cache<String, Optional<String>> errors =
       Caffeine.newBuilder().maximumSize(256).executor(Runnable::run).build();
@@ -57,7 +53,7 @@ public final class BashSyntax implements ScriptSyntax {
         .map(line -> Text.printable(Text.cut(line, 200)));
   }
 
-  private static Optional<Exit> run(List<String> command, String input) {
+  private static Optional<ProcessResult> run(List<String> command, String input) {
     var builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().clear();
     builder.environment().put("SHELL", command.get(0));
@@ -65,22 +61,9 @@ public final class BashSyntax implements ScriptSyntax {
       Process process = builder.start();
       CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS)
           .execute(process::destroyForcibly);
-      feed(process, input);
-      String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-      return Optional.of(new Exit(process.waitFor(), output));
+      return Optional.of(ProcessResult.await(process, input, Integer.MAX_VALUE));
     } catch (IOException e) {
       return Optional.empty();
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      return Optional.empty();
-    }
-  }
-
-  private static void feed(Process process, String input) {
-    try (OutputStream in = process.getOutputStream()) {
-      in.write(input.getBytes(UTF_8));
-    } catch (IOException e) {
-      // Bash stopped reading at an error, and its output says which.
     }
   }
 }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.json.Edits;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.runtime.ProcessResult;
 import dev.podwright.base.text.Text;
 import java.io.IOException;
-import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -33,40 +33,15 @@ final class CredentialPlugin {
     if (exec.text("command").isEmpty()) {
       throw exec.problem("command", "is required. Name the credential plugin to run.");
     }
+    ProcessResult result;
     try {
       Process process = command(config, exec).start();
-      try {
-        process.getOutputStream().close();
-        var unused =
-            process
-                .onExit()
-                .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-                .exceptionally(late -> process.destroyForcibly());
-        String output;
-        // Closing it stops a plugin that would write more than the limit.
-        try (InputStream out = process.getInputStream()) {
-          output = new String(out.readNBytes(MAX_OUTPUT_BYTES), UTF_8);
-        }
-        int exit = process.onExit().join().exitValue();
-        JsonNode status = Json.objectOrEmpty(output).path("status");
-        if (exit != 0
-            || (Json.text(status, "token") + Json.text(status, "clientCertificateData"))
-                .isBlank()) {
-          throw config
-              .user()
-              .problem(
-                  "exec",
-                  program
-                      + " gave no credential: "
-                      + (exit != 0
-                          ? "it exited with status " + exit
-                          : "it printed no ExecCredential with a token or a certificate")
-                      + ". Run `kubectl get pods` with this kubeconfig to see why.");
-        }
-        return status;
-      } finally {
-        process.destroy();
-      }
+      var unused =
+          process
+              .onExit()
+              .orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
+              .exceptionally(late -> process.destroyForcibly());
+      result = ProcessResult.await(process, "", MAX_OUTPUT_BYTES);
     } catch (IOException | IllegalArgumentException e) {
       throw exec.problem(
           "command",
@@ -75,6 +50,19 @@ final class CredentialPlugin {
                   + Text.printable(exec.text("installHint")))
               .strip());
     }
+    JsonNode status = Json.objectOrEmpty(result.output()).path("status");
+    String credential = Json.text(status, "token") + Json.text(status, "clientCertificateData");
+    if (result.status() == 0 && !credential.isBlank()) {
+      return status;
+    }
+    String why =
+        result.status() != 0
+            ? "it exited with status " + result.status()
+            : "it printed no ExecCredential with a token or a certificate";
+    String problem =
+        "%s gave no credential: %s. Run `kubectl get pods` with this kubeconfig to see why."
+            .formatted(program, why);
+    throw config.user().problem("exec", problem);
   }
 
   private static ProcessBuilder command(Kubeconfig config, KubeconfigEntry exec) {

@@ -30,7 +30,7 @@ public record EventFeed(Cluster cluster, String namespace, String label) {
     Map<String, String> versions = new HashMap<>();
     Consumer<JsonNode> once =
         event -> {
-          String version = Json.text(event, "metadata", "resourceVersion");
+          String version = Meta.resourceVersion(event);
           if (!version.equals(versions.put(Meta.uid(event), version))) {
             each.accept(event);
           }

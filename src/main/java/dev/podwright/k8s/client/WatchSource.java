@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.Meta;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -164,7 +165,7 @@ final class WatchSource {
     } else if (!type.equals("BOOKMARK")) {
       put(object);
     }
-    resourceVersion = Json.text(object, "metadata", "resourceVersion");
+    resourceVersion = Meta.resourceVersion(object);
     return true;
   }
 

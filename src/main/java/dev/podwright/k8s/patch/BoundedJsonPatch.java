@@ -36,11 +36,8 @@ public final class BoundedJsonPatch {
       } catch (RuntimeException e) {
         throw new InvalidPatchException(
             InvalidPatchException.Reason.DOES_NOT_APPLY,
-            "Operation "
-                + (i + 1)
-                + " of the JSON patch does not apply: "
-                + Text.reason(e)
-                + ". Compare its path with `kubectl get -o json`.");
+            "Operation %s of the JSON patch does not apply: %s. Compare its path with `kubectl get -o json`."
+                .formatted(i + 1, Text.reason(e)));
       }
       if (copied > maxCopiedBytes
           || Json.text(operation, "path").chars().filter(c -> c == '/').count() > Json.MAX_DEPTH) {

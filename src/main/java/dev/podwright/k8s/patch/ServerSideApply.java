@@ -25,17 +25,14 @@ public final class ServerSideApply {
     return StrategicMergePatch.apply(fields.prune(stored, configuration), configuration);
   }
 
-  /** The configuration, changed so that it gives {@code after} where it gave {@code before}. */
-  public ObjectNode withChanges(ObjectNode configuration, ObjectNode before, ObjectNode after) {
-    return editor.edit(configuration, before, after, Json.object());
-  }
-
   /**
-   * As {@link #withChanges}, for changes that were copied from the stored object. They hold the API
-   * server's defaults, which are left out, so that the manager does not come to own them.
+   * The configuration, changed so that it gives {@code after} where it gave {@code before}.
+   *
+   * @param fromStored whether the changes were copied from the stored object. They then hold the
+   *     API server's defaults, which are left out, so that the manager does not come to own them
    */
-  public ObjectNode withStoredValues(
-      ObjectNode configuration, ObjectNode before, ObjectNode after) {
-    return editor.edit(configuration, before, after, fields.own());
+  public ObjectNode withChanges(
+      ObjectNode configuration, ObjectNode before, ObjectNode after, boolean fromStored) {
+    return editor.edit(configuration, before, after, fromStored ? fields.own() : Json.object());
   }
 }

@@ -61,10 +61,7 @@ public record StatusWriter(Cluster cluster) {
     if (wanted.equals(stored)) {
       return completedFuture(false);
     }
-    ObjectNode patch = Json.object();
-    patch
-        .putObject("metadata")
-        .put("resourceVersion", Json.text(object, "metadata", "resourceVersion"));
+    ObjectNode patch = Meta.patchIfUnchanged(object);
     patch.set("status", MergePatch.between(Statuses.json(stored), Statuses.json(wanted)));
     return send(resource, ObjectRef.of(object), patch).thenApply(patched -> true);
   }

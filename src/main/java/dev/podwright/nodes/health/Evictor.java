@@ -99,7 +99,7 @@ record Evictor(ControllerContext context, WorkloadKinds kinds) {
   private Optional<Owned> read(String namespace, Owner owner) {
     try {
       return kinds
-          .find(Resource.groupOf(owner.apiVersion()), owner.kind())
+          .ofOwner(owner)
           .map(WorkloadKind::resource)
           .flatMap(
               kind -> context.api().get(kind, namespace, owner).map(json -> Owned.of(kind, json)));

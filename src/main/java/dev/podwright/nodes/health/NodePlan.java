@@ -1,6 +1,6 @@
 package dev.podwright.nodes.health;
 
-import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Taint;
 import dev.podwright.k8s.reconcile.PlannedEvent;
 import dev.podwright.nodes.health.NodeState.Phase;
@@ -112,11 +112,9 @@ final class NodePlan {
    * @param node the object that the plan was made from
    */
   ObjectNode patch(JsonNode node) {
-    ObjectNode patch = Json.object();
+    ObjectNode patch = Meta.patchIfUnchanged(node);
     patch
-        .putObject("metadata")
-        .put("resourceVersion", Json.text(node, "metadata", "resourceVersion"))
-        .putObject("annotations")
+        .withObject("/metadata/annotations")
         .put(
             HealthAnnotation.KEY,
             state.equals(NodeState.NONE) ? null : HealthAnnotation.write(state))

@@ -5,7 +5,6 @@ import dev.podwright.engine.Answer;
 import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
-import dev.podwright.k8s.Resource;
 import dev.podwright.workload.WorkloadKind;
 import dev.podwright.workload.WorkloadKinds;
 import dev.podwright.workload.operators.WorkloadStatus;
@@ -60,10 +59,7 @@ record WaitingJob(
     return new WorkloadStatus(object).isSuspended()
         && !new WorkloadStatus(object).hasEnded()
         && !Meta.isBeingDeleted(object)
-        && Owner.of(object)
-            .flatMap(owner -> kinds.find(Resource.groupOf(owner.apiVersion()), owner.kind()))
-            .filter(WaitingJob::canWait)
-            .isEmpty();
+        && Owner.of(object).flatMap(kinds::ofOwner).filter(WaitingJob::canWait).isEmpty();
   }
 
   /** Whether asking again may give another result. */

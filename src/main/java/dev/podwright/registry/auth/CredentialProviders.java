@@ -1,9 +1,8 @@
 package dev.podwright.registry.auth;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.github.benmanes.caffeine.cache.Ticker;
 import dev.podwright.base.json.Json;
+import dev.podwright.base.runtime.ProcessResult;
 import dev.podwright.base.text.Durations;
 import dev.podwright.image.ImageReference;
 import dev.podwright.registry.Credential;
@@ -16,7 +15,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -128,7 +126,7 @@ final class CredentialProviders {
   }
 
   /** What the program prints may hold a secret, so none of it is logged or quoted. */
-  private String run(Identity.Provider provider, JsonNode request) throws InterruptedException {
+  private String run(Identity.Provider provider, JsonNode request) {
     var builder =
         new ProcessBuilder(provider.command()).redirectError(ProcessBuilder.Redirect.DISCARD);
     builder.environment().putAll(provider.environment());
@@ -147,30 +145,21 @@ final class CredentialProviders {
               stop(process);
             });
     try {
-      send(request, process);
-      byte[] output = process.getInputStream().readNBytes(MAX_OUTPUT_BYTES + 1);
-      if (output.length > MAX_OUTPUT_BYTES) {
+      ProcessResult result = ProcessResult.await(process, request.toString(), MAX_OUTPUT_BYTES);
+      if (result.printedTooMuch()) {
         throw LookupException.permanent("printed more than " + (MAX_OUTPUT_BYTES >> 10) + " KiB");
       }
-      if (process.waitFor() != 0) {
+      if (result.status() != 0) {
         throw LookupException.busy(
-            timedOut.get() ? "did not answer in time" : "exited with " + process.exitValue());
+            timedOut.get() ? "did not answer in time" : "exited with " + result.status());
       }
-      return new String(output, UTF_8);
+      return result.output();
     } catch (IOException e) {
       throw LookupException.busy(
           timedOut.get() ? "did not answer in time" : "broke off its answer");
     } finally {
       vertx.cancelTimer(timer);
       stop(process);
-    }
-  }
-
-  private static void send(JsonNode request, Process process) {
-    try (OutputStream input = process.getOutputStream()) {
-      input.write(Json.bytes(request));
-    } catch (IOException e) {
-      // It has ended without reading. Its output and exit status say whether it succeeded.
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.podwright.registry.auth;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.base.runtime.ProcessResult;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.image.ImageReference;
@@ -11,7 +11,6 @@ import dev.podwright.registry.Credential;
 import dev.podwright.registry.Keyring;
 import dev.podwright.registry.KeyringFile;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -50,13 +49,7 @@ public final class DockerLogin {
     try {
       Process process =
           new ProcessBuilder(program, "get").redirectError(ProcessBuilder.Redirect.INHERIT).start();
-      try (OutputStream in = process.getOutputStream()) {
-        in.write(server.getBytes(UTF_8));
-      } catch (IOException e) {
-        // A helper for one registry may answer and exit without reading which is meant.
-      }
-      JsonNode answer =
-          Json.objectOrEmpty(new String(process.getInputStream().readNBytes(1 << 20), UTF_8));
+      JsonNode answer = Json.objectOrEmpty(ProcessResult.await(process, server, 1 << 20).output());
       String user = Json.text(answer, "Username");
       String secret = Json.text(answer, "Secret");
       Credential credential =

@@ -48,11 +48,8 @@ final class LongCommands {
     }
     if (used + bytes > MAX_BYTES) {
       throw LookupException.busy(
-          "gives the image a long start command, and Podwright reads at most "
-              + (MAX_BYTES >> 20)
-              + " MiB of those in "
-              + PERIOD.toSeconds()
-              + " s");
+          "gives the image a long start command, and Podwright reads at most %s MiB of those in %s s"
+              .formatted(MAX_BYTES >> 20, PERIOD.toSeconds()));
     }
     used += bytes;
     return command;

@@ -77,11 +77,7 @@ public record Following(Terminal terminal, Cluster cluster, WorkloadKinds kinds,
 
   private void sayHowToAttach(Run run) {
     terminal.say(
-        run.name()
-            + " goes on. To attach again: podwright follow "
-            + run.name()
-            + " -n "
-            + Meta.namespace(run.object())
-            + flags);
+        "%s goes on. To attach again: podwright follow %s -n %s%s"
+            .formatted(run.name(), run.name(), Meta.namespace(run.object()), flags));
   }
 }

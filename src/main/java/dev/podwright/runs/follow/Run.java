@@ -49,11 +49,8 @@ public record Run(WorkloadKind kind, ObjectNode object) {
         .orElseThrow(
             () ->
                 new FailureException(
-                    "There is no "
-                        + Text.printable(name)
-                        + " in namespace "
-                        + Text.quote(namespace)
-                        + ". `podwright runs` lists what there is."));
+                    "There is no %s in namespace %s. `podwright runs` lists what there is."
+                        .formatted(Text.printable(name), Text.quote(namespace))));
   }
 
   private static boolean isCalled(WorkloadKind kind, String name) {

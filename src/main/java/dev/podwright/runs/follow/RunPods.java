@@ -54,7 +54,7 @@ final class RunPods {
         owner.uid(),
         uid ->
             kinds
-                .find(Resource.groupOf(owner.apiVersion()), owner.kind())
+                .ofOwner(owner)
                 .flatMap(
                     kind ->
                         ApiException.unlessForbidden(
