@@ -20,9 +20,11 @@
     <!-- Where the tests of this build note what they skip. -->
     <maven.build.timestamp.format>yyyyMMddHHmmss</maven.build.timestamp.format>
     <skipped.file>${project.build.directory}/skipped-${maven.build.timestamp}.txt</skipped.file>
-    <!-- One for each suite of integration tests that needs no testbed. -->
+    <!-- How many suites of integration tests run at once. -->
     <integration.jvms>4</integration.jvms>
-    <testbed.skip>true</testbed.skip>
+    <!-- Each suite has a JVM of its own, and its cluster ends with that. -->
+    <integration.share.jvm>false</integration.share.jvm>
+    <suites.left.out>**/WithTestbedSuite.java,**/BusyCoreSuite.java</suites.left.out>
     <!-- The newest releases of these two that run on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
     <google-java-format.version>1.28.0</google-java-format.version>
@@ -367,15 +369,15 @@
             <include>**/*Suite.java</include>
           </includes>
           <excludes>
-            <exclude>**/WithTestbedSuite.java</exclude>
-            <exclude>**/CpuHeavySuite.java</exclude>
+            <exclude>${suites.left.out}</exclude>
           </excludes>
           <forkCount>${integration.jvms}</forkCount>
+          <reuseForks>${integration.share.jvm}</reuseForks>
+          <!-- WithTestbedSuite takes longest, so it starts first. BusyCoreSuite starts last, when there is CPU to spare. -->
+          <runOrder>reversealphabetical</runOrder>
           <excludedGroups>long</excludedGroups>
           <systemPropertyVariables>
             <skipped.file>${skipped.file}</skipped.file>
-            <!-- Names the folder of its logs. -->
-            <control.plane>jvm-${surefire.forkNumber}</control.plane>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -384,22 +386,6 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
-          </execution>
-          <execution>
-            <id>testbed</id>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-            <configuration>
-              <skipITs>${testbed.skip}</skipITs>
-              <includes>
-                <include>**/WithTestbedSuite.java</include>
-                <include>**/CpuHeavySuite.java</include>
-              </includes>
-              <excludes combine.self="override"/>
-              <summaryFile>${project.build.directory}/failsafe-reports/failsafe-summary-testbed.xml</summaryFile>
-            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -502,13 +488,13 @@
 
   <profiles>
     <profile>
-      <!-- -Dtestbed: also the tests on the testbed and the CPU-heavy ones, after the others. -->
+      <!-- -Dtestbed: also the tests on the testbed, and those that keep a core busy. -->
       <id>testbed</id>
       <activation>
         <property><name>testbed</name></property>
       </activation>
       <properties>
-        <testbed.skip>false</testbed.skip>
+        <suites.left.out>none</suites.left.out>
       </properties>
     </profile>
     <profile>
@@ -518,7 +504,7 @@
         <property><name>testbed.reuse</name></property>
       </activation>
       <properties>
-        <testbed.skip>false</testbed.skip>
+        <suites.left.out>none</suites.left.out>
       </properties>
     </profile>
     <profile>
@@ -528,7 +514,7 @@
         <property><name>env.PODWRIGHT_TEST_KUBECONFIG</name></property>
       </activation>
       <properties>
-        <testbed.skip>false</testbed.skip>
+        <suites.left.out>none</suites.left.out>
       </properties>
     </profile>
     <profile>
@@ -539,7 +525,7 @@
         </property>
       </activation>
       <properties>
-        <testbed.skip>false</testbed.skip>
+        <suites.left.out>none</suites.left.out>
         <integration.jvms>1</integration.jvms>
         <oldest.kubernetes>1.30.3</oldest.kubernetes>
       </properties>
@@ -566,6 +552,7 @@
                     <include>**/cluster/*IT.java</include>
                   </includes>
                   <excludedGroups>long</excludedGroups>
+                  <reuseForks>true</reuseForks>
                   <environmentVariables>
                     <TESTBED_KUBERNETES>${oldest.kubernetes}</TESTBED_KUBERNETES>
                   </environmentVariables>
@@ -602,15 +589,14 @@
       </build>
     </profile>
     <profile>
-      <!-- Classes that are chosen by name run once, and in one JVM, since only one can start the testbed.
-           It comes after the profiles that it overrides. -->
+      <!-- Classes that are chosen by name share one JVM, since only one can start the testbed. -->
       <id>chosen-tests</id>
       <activation>
         <property><name>it.test</name></property>
       </activation>
       <properties>
         <integration.jvms>1</integration.jvms>
-        <testbed.skip>true</testbed.skip>
+        <integration.share.jvm>true</integration.share.jvm>
       </properties>
     </profile>
     <profile>

@@ -3,7 +3,7 @@ package dev.podwright.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.bundles.archive.BundleLimits;
-import dev.podwright.cluster.CpuHeavySuite;
+import dev.podwright.cluster.BusyCoreSuite;
 import dev.podwright.support.QuickJvm;
 import dev.podwright.support.Reviews;
 import dev.podwright.support.Shell;
@@ -82,7 +82,7 @@ class BundleIT {
   }
 
   @Test
-  @Tag(CpuHeavySuite.TAG)
+  @Tag(BusyCoreSuite.TAG)
   void aBundleAtBothLimitsPacksAndExtractsIn128MiB() throws IOException {
     path = System.getenv("PATH"); // At this size, the optimising compiler pays off.
     int files = BundleLimits.DEFAULT.maxFiles();

@@ -7,7 +7,7 @@ import dev.podwright.app.Bundled;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
-import dev.podwright.cluster.CpuHeavySuite;
+import dev.podwright.cluster.BusyCoreSuite;
 import dev.podwright.support.Needs;
 import dev.podwright.support.Ports;
 import dev.podwright.support.Shell;
@@ -20,13 +20,15 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 /** Builds the release once, and has it sign an image in a registry on loopback. */
-@Tag(CpuHeavySuite.TAG)
+@Order(0)
+@Tag(BusyCoreSuite.TAG)
 class ReleaseIT {
   private static final String NAME = "podwright-" + Bundled.version();
   private static final String REGISTRY = "127.0.0.1:" + Ports.free();

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.Text;
-import dev.podwright.cluster.CpuHeavySuite;
+import dev.podwright.cluster.BusyCoreSuite;
 import dev.podwright.support.Needs;
 import dev.podwright.support.RunningWebhook;
 import dev.podwright.support.Shell;
@@ -111,7 +111,7 @@ class ServeIT {
   }
 
   @Test
-  @Tag(CpuHeavySuite.TAG)
+  @Tag(BusyCoreSuite.TAG)
   void badAndSlowClientsAreRefusedWithinASmallHeapAndTheServerGoesOn() throws Exception {
     Files.writeString(
         folder.resolve("policy.yaml"),

@@ -24,7 +24,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The ways to install and to uninstall. */
-@Order(17)
+@Order(12)
 @Installed(Testbed.SMALL)
 class ChartIT extends OnInstallation {
 

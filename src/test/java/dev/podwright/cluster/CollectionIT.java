@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
-@Order(19)
+@Order(14)
 @Installed(Installed.BY_THE_TEST)
 class CollectionIT extends OnInstallation {
   private String leader() {

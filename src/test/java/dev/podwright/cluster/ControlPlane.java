@@ -36,6 +36,7 @@ final class ControlPlane extends TestCluster {
       List.of("etcd", "kube-apiserver", "kube-controller-manager", "kubectl", "helm", "crane");
   private static final Once<ControlPlane> SHARED = new Once<>(ControlPlane::new);
 
+  private final String startedAt = Instant.now().toString().replace(':', '-');
   private final Path directory = temporaryFolder();
   private final Daemons daemons = new Daemons(directory.resolve("log"));
   private final int apiPort = Ports.free();
@@ -256,9 +257,7 @@ final class ControlPlane extends TestCluster {
   private void close() {
     daemons.close();
     try {
-      Path kept = Path.of("target/control-plane", System.getProperty("control.plane", "default"));
-      delete(Files.createDirectories(kept));
-      Files.createDirectories(kept);
+      Path kept = Files.createDirectories(Path.of("target/control-plane", startedAt));
       for (File log : directory.resolve("log").toFile().listFiles()) {
         Files.copy(log.toPath(), kept.resolve(log.getName()));
       }

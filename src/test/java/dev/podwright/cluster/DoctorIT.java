@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
-@Order(11)
+@Order(18)
 class DoctorIT extends OnInstallation {
   private Shell.Result doctor(String... flags) {
     return cluster.tool(

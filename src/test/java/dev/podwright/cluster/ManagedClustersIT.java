@@ -14,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The values files for managed clusters, with this test in each platform's place. */
-@Order(16)
+@Order(11)
 @Installed(Testbed.SMALL)
 class ManagedClustersIT extends OnInstallation {
 

@@ -15,7 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
  * What can go wrong around the webhook, under a stream of good and forbidden pods. With -Dlong, at
  * full size.
  */
-@Order(13)
+@Order(17)
 class OutageIT extends OnInstallation {
 
   @Test

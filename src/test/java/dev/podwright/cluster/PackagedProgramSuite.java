@@ -9,5 +9,5 @@ import org.junit.platform.suite.api.Suite;
 @Suite(failIfNoTests = false) // -Dgroups may leave it none.
 @SelectPackages("dev.podwright")
 @IncludeClassNamePatterns(".*IT")
-@ExcludeTags({WithTestbedSuite.TAG, OnControlPlane.TAG, CpuHeavySuite.TAG})
+@ExcludeTags({WithTestbedSuite.TAG, OnControlPlane.TAG, BusyCoreSuite.TAG})
 class PackagedProgramSuite {}

@@ -5,13 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
 /** The cap and a quota hold for every pre-pull in the cluster. */
 @Isolated
-@Order(12)
 class PrepullLimitsIT extends OnCuratedImages {
   @BeforeEach
   void startWithNoPrepull() {

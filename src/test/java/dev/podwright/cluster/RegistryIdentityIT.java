@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Private images of pods that have no pull secret, as where nodes pull by their own identity. */
-@Order(18)
+@Order(13)
 @Installed(Installed.BY_THE_TEST)
 class RegistryIdentityIT extends OnInstallation {
   private static final String PROVIDER =

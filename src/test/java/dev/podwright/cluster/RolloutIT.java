@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 
 /** The webhook's replicas are moved and replaced, under a stream of good and forbidden pods. */
-@Order(14)
+@Order(16)
 class RolloutIT extends OnInstallation {
   @Test
   void neitherADrainNorAnUpgradeThatTurnsClientCertificatesOnOrOffFailsARequest() {
@@ -60,8 +60,7 @@ class RolloutIT extends OnInstallation {
         .as("the answer to a caller that has no certificate")
         .containsIgnoringCase("certificate");
 
-    // These are the next class's flags, so that it needs no upgrade of its own.
-    assertNoRequestFailsDuring(() -> install(Testbed.OPTIONS_OFF));
+    assertNoRequestFailsDuring(() -> install());
   }
 
   private void drainTheSecondNode() {

@@ -155,7 +155,12 @@ class SignaturesIT extends OnCuratedImages {
             "/unsigned: admitted unchanged; would be denied by ImagePolicy/"
                 + policyName("signed"));
 
-    Shell.Result saved = send(confined(signedPolicy("").replace("}}]", withSource)), "apply");
+    Shell.Result saved =
+        send(
+            confined(signedPolicy("").replace("}}]", withSource)),
+            "apply",
+            "--server-side",
+            "--field-manager=test");
     assertThat(saved.err())
         .contains("by the last scan, 1 running workload could no longer replace its pods");
     cluster.awaitPolicies();

@@ -8,7 +8,7 @@ import org.junit.platform.suite.api.SelectClasses;
 import org.junit.platform.suite.api.SelectPackages;
 import org.junit.platform.suite.api.Suite;
 
-/** The tests on the testbed. They run with -Dtestbed, after those on the control plane. */
+/** The tests on the testbed. They run with -Dtestbed. */
 @Suite(failIfNoTests = false) // -Dgroups may leave it none.
 @SelectClasses({WithTestbedSuite.OneAtATime.class, WithTestbedSuite.SideBySide.class})
 class WithTestbedSuite {
@@ -16,8 +16,8 @@ class WithTestbedSuite {
   static final String TAG = "testbed";
 
   /**
-   * The tests that change the installation. They mostly wait, so they go first, while {@link
-   * CpuHeavySuite} runs. By their {@code @Order}, they need few upgrades.
+   * The tests that change the installation. They mostly wait, so they go first, while the other
+   * suites use the CPU. By their {@code @Order}, they need few upgrades.
    */
   @Suite(failIfNoTests = false)
   @SelectPackages("dev.podwright")

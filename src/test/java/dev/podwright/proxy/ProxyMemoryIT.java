@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.pem.Pem;
-import dev.podwright.cluster.CpuHeavySuite;
+import dev.podwright.cluster.BusyCoreSuite;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -32,7 +32,7 @@ import org.junit.jupiter.api.Test;
  * The packaged shared proxy at the chart's heap. Some callers take all that they can, and another
  * is still served. {@code -Dconnections=1500} goes past a caller's share of streams.
  */
-@Tag(CpuHeavySuite.TAG)
+@Tag(BusyCoreSuite.TAG)
 class ProxyMemoryIT extends OnFakeCluster {
   private static final int CONNECTIONS = Integer.getInteger("connections", 100);
   private static final String BOB = "Authorization: Bearer bob";

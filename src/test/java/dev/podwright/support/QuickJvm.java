@@ -9,6 +9,9 @@ import java.lang.management.ManagementFactory;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Java's options for a Podwright that a test starts, which lives for seconds: no optimising
@@ -18,6 +21,13 @@ public final class QuickJvm {
   public static final Path PROGRAM = Path.of("target/podwright.jar").toAbsolutePath();
 
   private static final String NO_OPTIMISER = "-XX:TieredStopAtLevel=1";
+
+  /** It compiles only the methods that are called often. */
+  private static final String FRUGAL =
+      "-XX:Tier3InvocationThreshold=1000 -XX:Tier3MinInvocationThreshold=500";
+
+  private static final String JAVA =
+      Path.of(System.getProperty("java.home"), "bin", "java").toString();
   private static final Path ARCHIVE = Path.of("target/podwright.jsa").toAbsolutePath();
 
   private static String path;
@@ -33,15 +43,46 @@ public final class QuickJvm {
     try (var lock = FileChannel.open(Path.of(ARCHIVE + ".lock"), CREATE, WRITE)) {
       lock.lock();
       if (ARCHIVE.toFile().lastModified() < PROGRAM.toFile().lastModified()) {
-        Files.deleteIfExists(ARCHIVE);
-        var demo = new ProcessBuilder("./podwright", "demo");
-        demo.environment().put("JDK_JAVA_OPTIONS", "'-XX:ArchiveClassesAtExit=" + ARCHIVE + "'");
-        Shell.run(demo, "").ok();
+        makeArchive();
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return NO_OPTIMISER + " '-XX:SharedArchiveFile=" + ARCHIVE + "'";
+    return "%s %s '-XX:SharedArchiveFile=%s'".formatted(NO_OPTIMISER, FRUGAL, ARCHIVE);
+  }
+
+  /** It holds what a review and a server load, and what a command loads to call a cluster. */
+  private static void makeArchive() throws IOException {
+    Path unreachable =
+        Files.writeString(
+            Path.of(ARCHIVE + ".kubeconfig"),
+            """
+            current-context: c
+            contexts: [{name: c, context: {cluster: c}}]
+            clusters: [{name: c, cluster: {server: 'https://127.0.0.1:1'}}]
+            """);
+    Path list = Path.of(ARCHIVE + ".classes");
+    Set<String> classes = new LinkedHashSet<>();
+    for (List<String> command :
+        List.of(List.of("demo"), List.of("runs", "--kubeconfig=" + unreachable))) {
+      var run =
+          new ProcessBuilder(
+              JAVA, NO_OPTIMISER, "-XX:DumpLoadedClassList=" + list, "-jar", PROGRAM.toString());
+      run.command().addAll(command);
+      Shell.run(run, "");
+      // Each run numbers its classes anew.
+      Files.readAllLines(list).forEach(line -> classes.add(line.replaceFirst(" id: .*", "")));
+    }
+    Files.write(list, classes);
+    Files.deleteIfExists(ARCHIVE);
+    Shell.run(
+            JAVA,
+            "-Xshare:dump",
+            "-XX:SharedClassListFile=" + list,
+            "-XX:SharedArchiveFile=" + ARCHIVE,
+            "-cp",
+            PROGRAM.toString())
+        .ok();
   }
 
   /**
@@ -60,9 +101,9 @@ public final class QuickJvm {
         """
         #!/bin/sh
         case "$*" in *"-jar "*/target/podwright.jar*) set -- %s -Xlog:disable "$@" ;; esac
-        exec '%s/bin/java' "$@"
+        exec '%s' "$@"
         """
-            .formatted(options(), System.getProperty("java.home"));
+            .formatted(options(), JAVA);
     try {
       Path folder = Files.createTempDirectory(PROGRAM.getParent(), "java");
       Files.writeString(folder.resolve("java"), script).toFile().setExecutable(true);

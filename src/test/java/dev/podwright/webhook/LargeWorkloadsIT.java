@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.SourceFile;
-import dev.podwright.cluster.CpuHeavySuite;
+import dev.podwright.cluster.BusyCoreSuite;
 import dev.podwright.k8s.Meta;
 import dev.podwright.support.FakeRegistry;
 import dev.podwright.support.Operators;
@@ -48,7 +48,7 @@ import tools.jackson.databind.node.ObjectNode;
  * The packaged webhook, with the heap that the chart's memory limit gives it, under the largest
  * workloads of every kind at once.
  */
-@Tag(CpuHeavySuite.TAG)
+@Tag(BusyCoreSuite.TAG)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class LargeWorkloadsIT {
   private static final int CALLERS = 8;
