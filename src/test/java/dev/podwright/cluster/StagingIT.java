@@ -26,9 +26,11 @@ import java.util.stream.IntStream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
+@Order(5)
 class StagingIT extends InNamespace {
   private final List<HttpsServer> servers = new ArrayList<>();
 

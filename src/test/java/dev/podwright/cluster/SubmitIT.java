@@ -11,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.node.ObjectNode;
 
 /** A researcher's path, from a folder to a running pod. */
+@Order(6)
 class SubmitIT extends InNamespace {
   @Test
   void aResearcherSubmitsAFolderToARestrictedNamespaceAndTheJobRunsThatCode() throws IOException {
