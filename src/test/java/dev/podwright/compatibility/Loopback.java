@@ -7,6 +7,7 @@ import static com.github.tomakehurst.wiremock.client.WireMock.okJson;
 import static com.github.tomakehurst.wiremock.client.WireMock.post;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathEqualTo;
 import static com.github.tomakehurst.wiremock.client.WireMock.urlPathMatching;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.pem.Pem;
 import dev.podwright.support.FakeRegistry;
@@ -26,7 +27,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Runs a program's servers under a release's stored policies, with a stand-in for all they call.
@@ -49,16 +49,15 @@ final class Loopback implements AutoCloseable {
     Files.writeString(
         folder.resolve("registries.yaml"), "registries: {'*': {endpoint: '" + remote.url() + "'}}");
     Release.read(release.input("registry.json"))
-        .forEachEntry(
-            (path, body) ->
-                remote.stubFor(get(path).atPriority(10).willReturn(ok(body.asString()))));
+        .forEachEntry((path, body) -> serve(path, body.asString().getBytes(UTF_8)));
     if (Files.exists(release.stored("pushed.json"))) {
-      Release.read(release.stored("pushed.json")).forEachEntry(this::servePushed);
+      Release.read(release.stored("pushed.json"))
+          .forEachEntry(
+              (path, base64) -> serve(path, Base64.getDecoder().decode(base64.asString())));
     }
   }
 
-  private void servePushed(String path, JsonNode base64) {
-    byte[] body = Base64.getDecoder().decode(base64.asString());
+  private void serve(String path, byte[] body) {
     remote.stubFor(
         any(urlPathEqualTo(path))
             .willReturn(

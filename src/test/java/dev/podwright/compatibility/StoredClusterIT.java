@@ -1,6 +1,7 @@
 package dev.podwright.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 import static org.awaitility.Awaitility.await;
 
 import dev.podwright.support.Needs;
@@ -88,6 +89,11 @@ class StoredClusterIT {
           .atMost(Duration.ofMinutes(1))
           .untilAsserted(
               () -> assertThat(controller.metrics()).containsAll(Server.metricsIn(released)));
+      // The controller also refreshes a CuratedImage by the clock, which must change nothing.
+      assertThat(controller.health("/metrics").body().lines())
+          .filteredOn(line -> line.startsWith("podwright_curated_checks_total"))
+          .singleElement(STRING)
+          .contains("outcome=\"Passed\"");
     }
   }
 
