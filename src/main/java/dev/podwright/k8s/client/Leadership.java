@@ -22,6 +22,8 @@ public final class Leadership {
 
   private final LeaderElector elector;
   private final CompletableFuture<?> term;
+  private final CompletableFuture<String> loss = new CompletableFuture<>();
+  private volatile boolean resigned;
 
   /** Starts to compete for the Lease. */
   public Leadership(
@@ -41,13 +43,18 @@ public final class Leadership {
                     .build())
             .build();
     term = elector.start();
+    var unused =
+        term.whenComplete(
+            (ended, error) -> {
+              if (!resigned) {
+                loss.complete(error == null ? "it could not be renewed" : Text.reason(error));
+              }
+            });
   }
 
   /** Waits until the lease is lost, after which this replica must stop writing. Says why. */
   public String awaitLoss() {
-    return term.handle(
-            (ended, error) -> error == null ? "it could not be renewed" : Text.reason(error))
-        .join();
+    return loss.join();
   }
 
   /**
@@ -55,6 +62,8 @@ public final class Leadership {
    * end now.
    */
   public void resign() {
+    resigned = true;
+    term.cancel(false); // Otherwise a renewal could take the Lease back.
     try {
       elector.release();
     } catch (KubernetesClientException e) {

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -53,6 +54,9 @@ class LeadershipTest {
 
       leadership.resign();
 
+      assertThat(lease.at("/spec/leaseDurationSeconds").intValue()).isEqualTo(1);
+      // A renewal would be due within this time, and would take the Lease back.
+      LockSupport.parkNanos(Duration.ofSeconds(3).toNanos());
       assertThat(lease.at("/spec/leaseDurationSeconds").intValue()).isEqualTo(1);
     }
   }
