@@ -9,9 +9,9 @@ import dev.podwright.audit.Verdict;
 import dev.podwright.engine.Finding;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.EventWriter;
+import dev.podwright.k8s.reconcile.Scheduler;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.PrintStream;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -67,7 +66,7 @@ public final class VerdictRecorder {
 
   /** {@code flush} runs every second, and {@code drain} once at the end. */
   private void start(String name, Consumer<Verdict> queue, Runnable flush, Runnable drain) {
-    var thread = Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory(name, true));
+    var thread = Scheduler.SYSTEM.threads(name, 1);
     var unused = thread.scheduleWithFixedDelay(flush, 0, 1, TimeUnit.SECONDS);
     writers.add(new Writer(queue, drain, thread));
   }
