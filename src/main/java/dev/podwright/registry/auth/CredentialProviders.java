@@ -145,7 +145,9 @@ final class CredentialProviders {
               stop(process);
             });
     try {
-      ProcessResult result = ProcessResult.await(process, request.toString(), MAX_OUTPUT_BYTES);
+      ProcessResult result =
+          ProcessResult.await(
+              process, request.toString(), MAX_OUTPUT_BYTES, CredentialProviders::stop);
       if (result.printedTooMuch()) {
         throw LookupException.permanent("printed more than " + (MAX_OUTPUT_BYTES >> 10) + " KiB");
       }

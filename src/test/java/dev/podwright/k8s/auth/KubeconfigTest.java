@@ -2,6 +2,7 @@ package dev.podwright.k8s.auth;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.podwright.base.pem.Pem;
 import dev.podwright.base.text.BadInputException;
@@ -203,6 +204,18 @@ class KubeconfigTest {
         .hasMessageStartingWith(file.toString())
         .hasMessageContaining(message)
         .hasMessageNotContaining("own-secret");
+  }
+
+  /** Such as a browser that it opened for signing in. */
+  @Test
+  void whatAPluginStartedOutlivesItWhenItPrintsTooMuch(@TempDir Path signals) throws IOException {
+    String script =
+        "cd %s; (until [ -e asked ] || [ ! -d $PWD ]; do sleep 0.1; done; touch alive) >/dev/null & yes"
+            .formatted(signals);
+    kubeconfig("server: a", "exec: {command: sh, args: [-c, '" + script + "']}");
+    assertThatThrownBy(this::load).hasMessageContaining("gave no credential");
+    Files.createFile(signals.resolve("asked"));
+    await().until(() -> Files.exists(signals.resolve("alive")));
   }
 
   @Test

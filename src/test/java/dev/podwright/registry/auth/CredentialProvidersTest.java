@@ -94,6 +94,15 @@ class CredentialProvidersTest extends OnRegistrySettings {
   }
 
   @Test
+  void whatItStartedIsStoppedWithItWhenItPrintsTooMuch() throws IOException {
+    provide("sleep 600 >/dev/null & echo $! >\"$0.child\"; yes");
+    assertThat(newTagOf("a.test", "x").whyNot()).contains("printed more than");
+    long child = Long.parseLong(Files.readString(folder.resolve("provider.child")).strip());
+    // A process that has ended, and that nobody has waited for yet, has no command.
+    await().until(() -> ProcessHandle.of(child).flatMap(left -> left.info().command()).isEmpty());
+  }
+
+  @Test
   void itServesOnlyRegistriesThatAreNamed() {
     for (String host : List.of("*", "*.azurecr.io")) {
       assertThatThrownBy(
