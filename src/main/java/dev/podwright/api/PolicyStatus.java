@@ -42,18 +42,13 @@ public record PolicyStatus(
       @JsonPropertyDescription("The cause, and what to do.") String message,
       @JsonPropertyDescription("When the status last changed.") String lastTransitionTime) {
 
-    /**
-     * Keeps the transition time of the condition in {@code current} that has the same type and
-     * status.
-     */
-    public static Condition of(
-        @Nullable List<Condition> current,
-        String type,
-        boolean holds,
-        String reason,
-        String message,
-        Instant now) {
-      String status = holds ? "True" : "False";
+    /** One that has no time yet. */
+    public static Condition of(String type, boolean holds, String reason, String message) {
+      return new Condition(type, holds ? "True" : "False", reason, message, "");
+    }
+
+    /** With the transition time of the one in {@code current} that has the same type and status. */
+    public Condition replacing(@Nullable List<Condition> current, Instant now) {
       String since =
           find(current, type)
               .filter(condition -> status.equals(condition.status()))

@@ -3,6 +3,7 @@ package dev.podwright.app;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.k8s.client.WebhookErrors;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -21,13 +22,13 @@ final class WebhookProbe {
   /** The first attempts fail while the webhook's own replicas start. */
   private static final int ATTEMPTS_PER_WARNING = 10;
 
-  private final Cluster cluster;
+  private final ObjectClient api;
   private final String namespace;
   private volatile boolean answered;
   private int attempts;
 
   WebhookProbe(Cluster cluster, String namespace) {
-    this.cluster = cluster;
+    this.api = new ObjectClient(cluster);
     this.namespace = namespace;
   }
 
@@ -44,8 +45,7 @@ final class WebhookProbe {
         .putObject("source")
         .putObject("upload");
     try {
-      Cluster.await(
-          cluster.create(Cluster.path(Resource.SOURCE_BUNDLES, namespace) + "?dryRun=All", bundle));
+      api.dryRun(Resource.SOURCE_BUNDLES, namespace, bundle);
       answered = true;
     } catch (ApiException e) {
       // Any other refusal says nothing about the webhook, and must not hold up the controller.

@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.ObjectNode;
 
 /**
  * Reviews the workloads among some manifests, as the webhook would when they are created.
@@ -99,9 +100,8 @@ public record ManifestCheck(
   }
 
   private CheckResult review(Reviewer reviewer, WorkloadKind kind, Document document) {
-    String own = Meta.namespace(document.root());
-    var submission =
-        Submission.create(kind, own.isEmpty() ? namespace : own, document.requireObject());
+    ObjectNode object = document.requireObject();
+    var submission = Submission.create(kind, Meta.namespaceOr(namespace, object), object);
     return new CheckResult(
         document, submission.namespace(), reviewer.reviewAndWait(stage, submission, policies));
   }

@@ -40,8 +40,7 @@ public record ServerCheck(Cluster cluster, WorkloadKinds kinds, String namespace
 
   private CheckResult check(WorkloadKind kind, Document document) {
     ObjectNode submitted = document.requireObject();
-    String own = Meta.namespace(submitted);
-    String where = !kind.isNamespaced() ? "" : own.isEmpty() ? namespace : own;
+    String where = kind.isNamespaced() ? Meta.namespaceOr(namespace, submitted) : "";
     Resource resource = kind.resource(Json.text(submitted, "apiVersion"));
     Set<Finding> findings = new LinkedHashSet<>();
     ObjectNode admitted = submitted;

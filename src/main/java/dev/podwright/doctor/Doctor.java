@@ -2,6 +2,7 @@ package dev.podwright.doctor;
 
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -20,10 +21,11 @@ public final class Doctor {
    */
   public static void examine(
       Cluster cluster, String system, String namespace, boolean pull, Consumer<Diagnosis> each) {
-    var installation = new Installation(cluster, system);
+    var api = new ObjectClient(cluster);
+    var installation = new Installation(api, system);
     var probes = new Probes(installation, namespace);
-    var platform = new Platform(installation);
-    var nodes = new NodeChecks(installation);
+    var platform = new Platform(api, installation);
+    var nodes = new NodeChecks(api, installation);
     Map<String, Supplier<Diagnosis>> checks = new LinkedHashMap<>();
     checks.put("CRDs", installation::crds);
     checks.put("registration", installation::registration);

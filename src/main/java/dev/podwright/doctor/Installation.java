@@ -11,7 +11,6 @@ import dev.podwright.catalog.Catalog;
 import dev.podwright.k8s.Condition;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.k8s.client.Permission;
 import dev.podwright.k8s.client.Secrets;
@@ -27,12 +26,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** The checks that read the installation's objects, and create nothing. */
-record Installation(Cluster cluster, String namespace) {
+record Installation(ObjectClient api, String namespace) {
   static final String UPGRADE = "Run `helm upgrade --install` again, with your values.";
   private static final Duration EXPIRY_WARNING = Duration.ofDays(7);
   private static final Resource DEPLOYMENTS = new Resource("apps/v1", "Deployment", "deployments");
@@ -42,24 +40,16 @@ record Installation(Cluster cluster, String namespace) {
   private static final String WEBHOOK = "podwright-webhook";
   private static final String CONTROLLER = "podwright-controller";
 
-  Optional<JsonNode> get(Resource resource, String in, String name) {
-    return new ObjectClient(cluster).get(resource, in, name);
-  }
-
-  List<JsonNode> list(Resource resource, String in, Predicate<JsonNode> wanted) {
-    return Cluster.await(cluster.list(Cluster.path(resource, in), wanted));
-  }
-
   Optional<JsonNode> webhookDeployment() {
-    return get(DEPLOYMENTS, namespace, "podwright");
+    return api.get(DEPLOYMENTS, namespace, "podwright");
   }
 
   Optional<JsonNode> controllerDeployment() {
-    return get(DEPLOYMENTS, namespace, CONTROLLER);
+    return api.get(DEPLOYMENTS, namespace, CONTROLLER);
   }
 
   Diagnosis crds() {
-    return InstalledCrds.whatIsOutdated(cluster, Catalog.STANDARD.policyTypes())
+    return InstalledCrds.whatIsOutdated(api.cluster(), Catalog.STANDARD.policyTypes())
         .map(problem -> failed(problem, InstalledCrds.REMEDY))
         .orElseGet(() -> ok("All kinds are installed, and are current."));
   }
@@ -72,7 +62,7 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   private List<JsonNode> webhooks(Resource resource) {
-    return get(resource, "", "podwright").stream()
+    return api.get(resource, "", "podwright").stream()
         .flatMap(configuration -> configuration.path("webhooks").valueStream())
         .toList();
   }
@@ -134,7 +124,7 @@ record Installation(Cluster cluster, String namespace) {
     try {
       X509Certificate serving =
           Pem.certificates(
-                  Cluster.await(cluster.get(Secrets.path(namespace, name)))
+                  api.get(Secrets.RESOURCE, namespace, name)
                       .map(Secrets::data)
                       .orElse(Map.of())
                       .getOrDefault("tls.crt", ""))
@@ -205,7 +195,7 @@ record Installation(Cluster cluster, String namespace) {
   /** Checks a permission without which a service account cannot do its work. */
   private void need(String account, String verb, Resource resource, List<String> lacking) {
     if (!new Permission(verb, resource.group(), resource.plural(), "")
-        .isHeldBy("system:serviceaccount:" + namespace + ":" + account, cluster)) {
+        .isHeldBy("system:serviceaccount:" + namespace + ":" + account, api.cluster())) {
       lacking.add(account + " may not " + verb + " " + resource.plural());
     }
   }
@@ -218,7 +208,7 @@ record Installation(Cluster cluster, String namespace) {
       if (kind.has(PolicyType.Trait.NAMESPACED)) {
         continue; // A team's mistake is no fault of the installation.
       }
-      for (JsonNode policy : list(kind.resource(), "", any -> true)) {
+      for (JsonNode policy : api.list(kind.resource(), "", any -> true)) {
         String id = kind.kind() + "/" + Meta.name(policy) + ": ";
         count++;
         if (policy.path("status").path("observedGeneration").longValue(0)
@@ -245,7 +235,7 @@ record Installation(Cluster cluster, String namespace) {
   }
 
   Diagnosis controller() {
-    return get(LEASES, namespace, "podwright-controller")
+    return api.get(LEASES, namespace, "podwright-controller")
             .filter(lease -> !Json.text(lease, "spec", "holderIdentity").isEmpty())
             .flatMap(lease -> Json.instant(lease.path("spec").path("renewTime")))
             .filter(time -> time.isAfter(Instant.now().minusSeconds(60)))

@@ -3,14 +3,15 @@ package dev.podwright.doctor;
 import static dev.podwright.doctor.Diagnosis.failed;
 import static dev.podwright.doctor.Diagnosis.ok;
 import static dev.podwright.doctor.Diagnosis.warning;
-import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.NodeHealthPolicy;
+import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Node;
 import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.Taint;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.nodes.policy.CompiledNodeHealthPolicy;
 import dev.podwright.nodes.policy.CompiledNodeWarmup;
 import dev.podwright.nodes.prepull.PrepullSettings;
@@ -28,7 +29,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** The checks for node health, and for the start of new nodes. */
-record NodeChecks(Installation installation) {
+record NodeChecks(ObjectClient api, Installation installation) {
 
   /** A GPU's driver, toolkit and device plugin, and what labels a node so that those come. */
   private static final Pattern GPU_SOFTWARE =
@@ -38,7 +39,7 @@ record NodeChecks(Installation installation) {
 
   Diagnosis agent() {
     List<JsonNode> agents =
-        list(Resource.DAEMON_SETS, set -> Meta.name(set).equals("podwright-node-agent"));
+        api.list(Resource.DAEMON_SETS, "", set -> Meta.name(set).equals("podwright-node-agent"));
     for (JsonNode agent : agents) {
       int wanted = agent.at("/status/desiredNumberScheduled").intValue(0);
       int ready = agent.at("/status/numberReady").intValue(0);
@@ -66,8 +67,7 @@ record NodeChecks(Installation installation) {
                 || warmups.stream().anyMatch(warmup -> warmup.startupTaint().equals(key))
                 || (key.contains("podwright") && !health.contains(key));
     List<String> stuck = new ArrayList<>();
-    installation
-        .cluster()
+    api.cluster()
         .forEach(
             Resource.NODES,
             "",
@@ -85,7 +85,7 @@ record NodeChecks(Installation installation) {
         ? ok("No node has one that nothing will lift.")
         : failed(
             "These nodes have a start-up taint, and no NodeWarmup will lift it: "
-                + some(stuck)
+                + Text.some(stuck, MAX_NAMED)
                 + ".",
             "Create a NodeWarmup that selects them and names that startupTaint, and list it in the chart's nodeWarmup.startupTaints.");
   }
@@ -97,12 +97,12 @@ record NodeChecks(Installation installation) {
         .map(CompiledNodeWarmup::startupTaint)
         .filter(key -> !key.isEmpty())
         .forEach(keys::add);
-    if (!list(CompiledNodeHealthPolicy.TYPE.resource(), any -> true).isEmpty()) {
+    if (!api.list(CompiledNodeHealthPolicy.TYPE.resource(), "", any -> true).isEmpty()) {
       keys.add(option("--unhealthy-taint=").stream().findFirst().orElse(NodeHealthPolicy.TAINT));
     }
     List<String> lacking = new ArrayList<>();
     List<JsonNode> sets =
-        keys.isEmpty() ? List.of() : list(Resource.DAEMON_SETS, NodeChecks::isGpuSoftware);
+        keys.isEmpty() ? List.of() : api.list(Resource.DAEMON_SETS, "", NodeChecks::isGpuSoftware);
     for (JsonNode set : sets) {
       JsonNode tolerations = set.at("/spec/template/spec/tolerations");
       List<String> untolerated =
@@ -117,7 +117,7 @@ record NodeChecks(Installation installation) {
         ? ok("None is kept off a node by a taint that Podwright is to lift.")
         : warning(
             "These do not tolerate a taint that Podwright is to lift, so a check may wait for GPUs in vain: "
-                + some(lacking)
+                + Text.some(lacking, MAX_NAMED)
                 + ".",
             "Give each a toleration with that key and the operator Exists. In the GPU Operator's chart, that is daemonsets.tolerations.");
   }
@@ -131,8 +131,7 @@ record NodeChecks(Installation installation) {
 
   private List<CompiledNodeWarmup> warmups() {
     var compiler = new PolicyCompiler(List.of(CompiledNodeWarmup.TYPE), ScriptSyntax.UNCHECKED);
-    return Policies.of(PolicyStore.list(installation.cluster(), compiler))
-        .ofType(CompiledNodeWarmup.class);
+    return Policies.of(PolicyStore.list(api.cluster(), compiler)).ofType(CompiledNodeWarmup.class);
   }
 
   /** The values that the controller was started with. */
@@ -142,14 +141,5 @@ record NodeChecks(Installation installation) {
         .filter(argument -> argument.startsWith(prefix))
         .map(argument -> argument.substring(prefix.length()))
         .toList();
-  }
-
-  private List<JsonNode> list(Resource resource, Predicate<JsonNode> wanted) {
-    return installation.list(resource, "", wanted);
-  }
-
-  private static String some(List<String> names) {
-    return names.stream().limit(MAX_NAMED).collect(joining(", "))
-        + (names.size() > MAX_NAMED ? " and " + (names.size() - MAX_NAMED) + " more" : "");
   }
 }

@@ -9,13 +9,14 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ExemptNamespaces;
+import dev.podwright.k8s.client.ObjectClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
 /** The checks for what managed clusters do to an installation. */
-record Platform(Installation installation) {
+record Platform(ObjectClient api, Installation installation) {
   private static final String NAME_LABEL = "kubernetes.io/metadata.name";
   private static final Resource CONFIG_MAPS = new Resource("v1", "ConfigMap", "configmaps");
 
@@ -49,12 +50,11 @@ record Platform(Installation installation) {
 
   private Optional<Diagnosis> aksNamespaces() {
     ExemptNamespaces exempt =
-        installation
-            .get(Resource.VALIDATING_WEBHOOKS, "", "podwright")
+        api.get(Resource.VALIDATING_WEBHOOKS, "", "podwright")
             .map(ExemptNamespaces::of)
             .orElse(ExemptNamespaces.USUAL);
     List<String> reviewed =
-        installation
+        api
             .list(
                 Resource.NAMESPACES,
                 "",
@@ -76,11 +76,10 @@ record Platform(Installation installation) {
   /** Azure's webhook adds the variables to pods, and not to the Deployment. */
   private Optional<Diagnosis> azureIdentity() {
     String namespace = installation.namespace();
-    return installation
-        .get(CONFIG_MAPS, namespace, "podwright-config")
+    return api.get(CONFIG_MAPS, namespace, "podwright-config")
         .map(config -> Json.text(config, "data", "registries.yaml"))
         .filter(registries -> registries.contains("identity: azure-workload"))
-        .filter(any -> !installation.list(Resource.PODS, namespace, Platform::lacksToken).isEmpty())
+        .filter(any -> !api.list(Resource.PODS, namespace, Platform::lacksToken).isEmpty())
         .map(
             any ->
                 failed(
@@ -101,7 +100,7 @@ record Platform(Installation installation) {
             .controllerDeployment()
             .filter(controller -> !Installation.hasOption(controller, "--leave-user-unset"))
             .isPresent();
-    return setsUser && installation.cluster().servesGroup("security.openshift.io")
+    return setsUser && api.cluster().servesGroup("security.openshift.io")
         ? Optional.of(
             failed(
                 "OpenShift assigns each namespace its user IDs, and refuses the one that staging and pre-pull pods name.",

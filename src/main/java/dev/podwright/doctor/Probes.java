@@ -16,7 +16,6 @@ import dev.podwright.k8s.OwnPod;
 import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.client.WebhookErrors;
@@ -52,7 +51,7 @@ final class Probes {
   private static final String BUSYBOX = "/opt/podwright/bin/busybox";
   private static final Resource SERVICES = new Resource("v1", "Service", "services");
 
-  private final ObjectClient objects;
+  private final ObjectClient api;
   private final Installation installation;
   private final String namespace;
 
@@ -62,7 +61,7 @@ final class Probes {
   private String podNamespace = "";
 
   Probes(Installation installation, String namespace) {
-    this.objects = new ObjectClient(installation.cluster());
+    this.api = installation.api();
     this.installation = installation;
     this.namespace = namespace;
   }
@@ -72,8 +71,7 @@ final class Probes {
     ObjectNode pod = pod(namespace, "");
     Meta.setAnnotation(pod, Annotations.SOURCE_BUNDLE, BAD_DIGEST);
     try {
-      Cluster.await(
-          objects.cluster().create(Cluster.path(Resource.PODS, namespace) + "?dryRun=All", pod));
+      api.dryRun(Resource.PODS, namespace, pod);
       return failed(
           "A pod that must be refused was admitted in namespace " + Text.quote(namespace) + ".",
           "If that namespace is exempt, give another with -n. Otherwise fix the registration.");
@@ -98,8 +96,7 @@ final class Probes {
       return warning("Not checked, as its name is not known.", "Fix the installation first.");
     }
     String address =
-        installation
-            .get(SERVICES, installation.namespace(), "podwright")
+        api.get(SERVICES, installation.namespace(), "podwright")
             .map(service -> Json.text(service, "spec", "clusterIP"))
             .orElse("");
     JsonNode created;
@@ -117,8 +114,7 @@ final class Probes {
           System.nanoTime() - end < 0;
           LockSupport.parkNanos(300_000_000)) {
         PodStatus pod =
-            PodStatus.of(
-                installation.get(Resource.PODS, podNamespace, Meta.name(created)).orElse(created));
+            PodStatus.of(api.get(Resource.PODS, podNamespace, Meta.name(created)).orElse(created));
         Optional<Cause> obstacle = pod.whyItWaits();
         Optional<ContainerStatus.Exit> exit =
             pod.containers().stream()
@@ -147,7 +143,7 @@ final class Probes {
           "It was not pulled within " + PULL_TIMEOUT.toSeconds() + " s.",
           "See the namespace's Events.");
     } finally {
-      objects.delete(Resource.PODS, ObjectRef.of(created));
+      api.delete(Resource.PODS, ObjectRef.of(created));
     }
   }
 
@@ -182,7 +178,7 @@ final class Probes {
   }
 
   private JsonNode createIn(String target, String webhookAddress) {
-    return objects.create(Resource.PODS, target, pod(target, webhookAddress));
+    return api.create(Resource.PODS, target, pod(target, webhookAddress));
   }
 
   private ObjectNode pod(String target, String webhookAddress) {
@@ -195,8 +191,7 @@ final class Probes {
             .webhookDeployment()
             .map(found -> Json.text(found.at("/spec/template/spec/containers/0"), "image"))
             .orElse("podwright");
-    List<LimitRange> ranges =
-        objects.list(Scope.all(Resource.LIMIT_RANGES).in(target), LimitRange::of);
+    List<LimitRange> ranges = api.list(Scope.all(Resource.LIMIT_RANGES).in(target), LimitRange::of);
     own.addContainer(
             "probe", image, List.of(BUSYBOX, "sh", "-c", CALL_WEBHOOK, BUSYBOX, webhookAddress))
         .resource("cpu", "10m", "100m", ranges)

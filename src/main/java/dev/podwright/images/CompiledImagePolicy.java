@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.podwright.api.ImagePolicy;
 import dev.podwright.api.ImagePolicySpec;
+import dev.podwright.api.PolicyStatus.Condition;
 import dev.podwright.base.text.Globs;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
@@ -226,14 +227,14 @@ public record CompiledImagePolicy(
   }
 
   @Override
-  public List<StatusCondition> conditions(String helperImage) {
+  public List<Condition> conditions(String helperImage) {
     List<Refusal> refusals = refusals(ImageReference.parse(helperImage));
     String verdict =
         refusals.isEmpty()
             ? "is allowed."
             : refusals.get(0).problem() + ", so only Podwright's own containers may run it.";
     return List.of(
-        new StatusCondition(
+        Condition.of(
             "HelperImageAllowed",
             true,
             refusals.isEmpty() ? "Allowed" : "Exempt",

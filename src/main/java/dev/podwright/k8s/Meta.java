@@ -23,6 +23,11 @@ public final class Meta {
     return Json.text(object, "metadata", "namespace");
   }
 
+  /** Its own namespace, or else the one that it is submitted to. */
+  public static String namespaceOr(String fallback, JsonNode object) {
+    return namespace(object).isEmpty() ? fallback : namespace(object);
+  }
+
   public static String uid(JsonNode object) {
     return Json.text(object, "metadata", "uid");
   }

@@ -1,6 +1,7 @@
 package dev.podwright.policy;
 
 import dev.podwright.api.Mode;
+import dev.podwright.api.PolicyStatus.Condition;
 import dev.podwright.base.text.Problem;
 import dev.podwright.image.ImageReference;
 import java.util.List;
@@ -23,12 +24,12 @@ public interface Policy {
   }
 
   /** The Ready condition of a valid policy that this installation cannot apply. */
-  default Optional<StatusCondition> whyNotInForce() {
+  default Optional<Condition> whyNotInForce() {
     return Optional.empty();
   }
 
   /** What its status says besides Ready, on an installation that has this helper image. */
-  default List<StatusCondition> conditions(String helperImage) {
+  default List<Condition> conditions(String helperImage) {
     return List.of();
   }
 
@@ -68,9 +69,6 @@ public interface Policy {
                         + ", which does not exist, so it has no effect. Check the name, or create that policy."))
         .toList();
   }
-
-  /** A condition, without its time. */
-  record StatusCondition(String type, boolean holds, String reason, String message) {}
 
   /**
    * What all policies have in common.

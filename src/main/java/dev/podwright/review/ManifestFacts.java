@@ -57,12 +57,8 @@ public final class ManifestFacts implements ClusterFacts {
     return byKind.getOrDefault(resource.kind(), List.of()).stream()
         .filter(resource::describes)
         .filter(
-            object ->
-                namespace.isEmpty()
-                    || namespace.equals(
-                        Meta.namespace(object).isEmpty()
-                            ? defaultNamespace
-                            : Meta.namespace(object)));
+            one ->
+                namespace.isEmpty() || namespace.equals(Meta.namespaceOr(defaultNamespace, one)));
   }
 
   private static <T> CompletableFuture<Answer<T>> answer(Optional<T> value) {

@@ -103,7 +103,7 @@ public final class PullSecrets {
 
   private CompletableFuture<Found> readOne(String namespace, String name) {
     return cluster
-        .get(Secrets.path(namespace, name))
+        .get(Cluster.path(Secrets.RESOURCE, namespace, name))
         .thenApply(
             secret ->
                 secret

@@ -75,7 +75,7 @@ public final class SelfManagedCertificate {
       String path = Cluster.path(resource, "", names.webhookConfiguration());
       cluster.get(path).join().ifPresent(configuration -> configurations.put(path, configuration));
     }
-    String secretPath = Secrets.path(names.namespace(), names.secret());
+    String secretPath = Cluster.path(Secrets.RESOURCE, names.namespace(), names.secret());
     Optional<JsonNode> found = cluster.get(secretPath).join();
     if (found.isEmpty()) {
       throw new BadInputException(

@@ -113,6 +113,12 @@ public final class Text {
         .collect(joining("\n- ", lines.size() + " problems:\n- ", more));
   }
 
+  /** The first few, such as "a, b and 3 more". */
+  public static String some(List<String> items, int max) {
+    return items.stream().limit(max).collect(joining(", "))
+        + (items.size() > max ? " and " + (items.size() - max) + " more" : "");
+  }
+
   /** A clause in lower case, as a sentence. */
   public static String sentence(String clause) {
     return Character.toUpperCase(clause.charAt(0)) + clause.substring(1) + ".";

@@ -9,6 +9,7 @@ import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -42,13 +43,10 @@ public record Destination(String claim, Optional<BundleRepository> repository) {
     if (given.isPresent()) {
       return onClaim(given.get(), settings.registry());
     }
+    var api = new ObjectClient(cluster);
     Optional<List<JsonNode>> claims =
         ApiException.unlessForbidden(
-            () ->
-                Cluster.await(
-                    cluster.list(
-                        Cluster.path(Resource.CLAIMS, namespace),
-                        claim -> !Meta.isBeingDeleted(claim))));
+            () -> api.list(Resource.CLAIMS, namespace, claim -> !Meta.isBeingDeleted(claim)));
     List<String> likeliest = likeliest(claims.orElse(List.of()), mounted);
     if (likeliest.size() == 1) {
       return onClaim(likeliest.get(0), settings.registry());

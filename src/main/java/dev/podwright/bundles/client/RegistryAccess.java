@@ -6,7 +6,6 @@ import dev.podwright.base.text.Text;
 import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
-import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.registry.RegistriesFile;
@@ -40,9 +39,8 @@ public record RegistryAccess(
 
   private static Optional<ImageReference> defaultOf(Cluster cluster, String namespace) {
     String text =
-        ApiException.unlessForbidden(
-                () -> new ObjectClient(cluster).get(Resource.NAMESPACES, "", namespace))
-            .orElse(Optional.empty())
+        new ObjectClient(cluster)
+            .getIfAllowed(Resource.NAMESPACES, "", namespace)
             .map(found -> Meta.annotation(found, Annotations.SOURCE_REPOSITORY))
             .orElse("");
     Optional<ImageReference> repository = parse(text);

@@ -3,6 +3,7 @@ package dev.podwright.bundles.controller;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.podwright.api.PolicyStatus;
+import dev.podwright.api.PolicyStatus.Condition;
 import dev.podwright.api.SourceBundleStatus;
 import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.api.StagingTask;
@@ -153,15 +154,9 @@ final class StatusBuilder {
     reason = why.isEmpty() ? null : why;
     message = Text.cut(Text.printable(bundle.withoutSecrets(text)), MAX_MESSAGE_BYTES);
     nextAttemptAt = null;
-    conditions =
-        List.of(
-            PolicyStatus.Condition.of(
-                bundle.status().conditions(),
-                "Ready",
-                next == Phase.Ready,
-                why.isEmpty() ? next.name() : why,
-                message,
-                now));
+    var ready =
+        Condition.of("Ready", next == Phase.Ready, why.isEmpty() ? next.name() : why, message);
+    conditions = List.of(ready.replacing(bundle.status().conditions(), now));
   }
 
   void scheduleAttempt(Instant time) {

@@ -139,10 +139,7 @@ record Suite(
                         document.mistake(
                             at + ".manifest", "holds no workload. Check its apiVersion and kind."));
     WorkloadKind kind = reviewers.kinds().of(workload).orElseThrow();
-    String namespace =
-        requireNonNullElse(
-            each.namespace(),
-            Meta.namespace(workload).isEmpty() ? "default" : Meta.namespace(workload));
+    String namespace = requireNonNullElse(each.namespace(), Meta.namespaceOr("default", workload));
     objects.addAll(requireNonNullElse(each.objects(), List.of()));
     ObjectNode namespaceObject = Resource.NAMESPACES.newObject(namespace);
     requireNonNullElse(each.namespaceLabels(), Map.<String, String>of())

@@ -3,6 +3,7 @@ package dev.podwright.hooks.admission;
 import dev.podwright.api.HookSpec;
 import dev.podwright.api.NamespaceHook;
 import dev.podwright.api.NamespaceHookSpec;
+import dev.podwright.api.PolicyStatus.Condition;
 import dev.podwright.api.StartupHook;
 import dev.podwright.api.StartupHookSpec;
 import dev.podwright.base.text.Problem;
@@ -88,10 +89,9 @@ public record CompiledStartupHook(
   }
 
   @Override
-  public Optional<StatusCondition> whyNotInForce() {
+  public Optional<Condition> whyNotInForce() {
     return isOff
-        ? Optional.of(
-            new StatusCondition("Ready", false, "OnNodesOff", "spec.onNodes " + ON_NODES_IS_OFF))
+        ? Optional.of(Condition.of("Ready", false, "OnNodesOff", "spec.onNodes " + ON_NODES_IS_OFF))
         : Optional.empty();
   }
 

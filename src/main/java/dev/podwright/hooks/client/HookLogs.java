@@ -2,19 +2,20 @@ package dev.podwright.hooks.client;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.podwright.base.json.Edits;
-import dev.podwright.base.json.Json;
 import dev.podwright.base.text.FailureException;
 import dev.podwright.base.text.Text;
 import dev.podwright.console.Terminal;
 import dev.podwright.injection.InitArguments;
 import dev.podwright.injection.ScriptName;
 import dev.podwright.k8s.ContainerStatus;
+import dev.podwright.k8s.Meta;
+import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.PodStatus;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.PodLogs;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -24,20 +25,19 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
 /** Reads the runs of hooks from the start of pods' logs. */
 public record HookLogs(Cluster cluster, Terminal terminal) {
   private static final int READERS = 8;
 
-  /** One container that has started with hooks. {@code pod} has only its name and age. */
+  /** One container that has started with hooks. */
   private record Source(
-      JsonNode pod, String container, List<ScriptName> planned, Set<String> untimed) {
-    String created() {
-      return Json.text(pod, "metadata", "creationTimestamp");
-    }
-  }
+      ObjectRef pod,
+      Instant created,
+      String container,
+      List<ScriptName> planned,
+      Set<String> untimed) {}
 
   /**
    * Warns of the logs that it leaves out.
@@ -85,10 +85,7 @@ public record HookLogs(Cluster cluster, Terminal terminal) {
 
   private static List<Source> sourcesIn(ObjectNode pod) {
     InitArguments plan = InitArguments.ofPod(pod);
-    ObjectNode name = Json.object();
-    name.set(
-        "metadata",
-        Edits.objectAt(pod, "metadata").retain("name", "namespace", "creationTimestamp"));
+    ObjectRef ref = ObjectRef.of(pod);
     List<Source> sources = new ArrayList<>();
     for (ContainerStatus status : PodStatus.of(pod).allContainers().toList()) {
       List<ScriptName> planned =
@@ -99,9 +96,9 @@ public record HookLogs(Cluster cluster, Terminal terminal) {
         Set<String> untimed =
             planned.stream()
                 .filter(script -> !plan.logsTiming(script))
-                .map(script -> HookRun.idOf(script, pod))
+                .map(script -> HookRun.idOf(script, ref))
                 .collect(toSet());
-        sources.add(new Source(name, status.name(), planned, untimed));
+        sources.add(new Source(ref, Meta.created(pod), status.name(), planned, untimed));
       }
     }
     return sources;
@@ -109,11 +106,8 @@ public record HookLogs(Cluster cluster, Terminal terminal) {
 
   private List<HookRun> runsIn(Source source, Map<String, Integer> unreadByCause) {
     try {
-      return HookRun.in(
-          PodLogs.head(cluster, source.pod(), source.container()),
-          source.pod(),
-          source.container(),
-          source.planned());
+      String log = PodLogs.head(cluster, source.pod(), source.container());
+      return HookRun.in(log, source.pod(), source.container(), source.planned());
     } catch (ApiException e) {
       unreadByCause.merge(
           ApiException.statusOf(e) == 403

@@ -47,8 +47,8 @@ public record HookTrial(
 
   /** Prints the pod's output, and returns whether the draft succeeded. */
   public boolean run(Cluster cluster, String namespace, Terminal terminal) {
-    String path = Cluster.path(Resource.PODS, namespace);
-    JsonNode admitted = Cluster.await(cluster.create(path + "?dryRun=All", pod()));
+    var objects = new ObjectClient(cluster);
+    JsonNode admitted = objects.dryRun(Resource.PODS, namespace, pod());
     List<ScriptName> planned =
         InitArguments.ofPod(admitted)
             .scriptsOf(Json.text(admitted.at("/spec/containers/0"), "name"));
@@ -65,7 +65,7 @@ public record HookTrial(
               .map(ScriptName::inLog)
               .collect(joining(", ", "These saved hooks run before the draft: ", ".")));
     }
-    var objects = new ObjectClient(cluster);
+
     var pod =
         new Run(
             WorkloadKinds.POD,

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ObjectNode;
 
@@ -21,6 +22,17 @@ public record ObjectClient(Cluster cluster) {
   /** Empty when there is no such object. */
   public Optional<JsonNode> get(Resource resource, String namespace, String name) {
     return Cluster.await(cluster.get(Cluster.path(resource, namespace, name)));
+  }
+
+  /** The same, and empty too when the caller may not read it. */
+  public Optional<JsonNode> getIfAllowed(Resource resource, String namespace, String name) {
+    return ApiException.unlessForbidden(() -> get(resource, namespace, name))
+        .flatMap(found -> found);
+  }
+
+  public List<JsonNode> list(Resource resource, String namespace, Predicate<JsonNode> wanted) {
+    return listSome(
+        Scope.all(resource).in(namespace), object -> Optional.of(object).filter(wanted));
   }
 
   /** Empty when the owner is gone, even if another object has taken its name. */
@@ -49,6 +61,11 @@ public record ObjectClient(Cluster cluster) {
   public JsonNode create(
       Resource resource, String namespace, JsonNode object, Consumer<String> warnings) {
     return Cluster.await(cluster.create(Cluster.path(resource, namespace), object, warnings));
+  }
+
+  /** What would be stored. */
+  public JsonNode dryRun(Resource resource, String namespace, JsonNode object) {
+    return Cluster.await(cluster.create(Cluster.path(resource, namespace) + "?dryRun=All", object));
   }
 
   /** Evicts that pod, and none that has since taken its name. */

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.k8s.ObjectRef;
 import dev.podwright.k8s.Resource;
-import tools.jackson.databind.JsonNode;
 
 /**
  * Reads a part of a container's log. This is one plain GET, since fabric8's log API goes through
@@ -21,8 +20,8 @@ public final class PodLogs {
   }
 
   /** The first 256 KiB that the node still has. */
-  public static String head(Cluster cluster, JsonNode pod, String container) {
-    return read(cluster, ObjectRef.of(pod), container, BYTES);
+  public static String head(Cluster cluster, ObjectRef pod, String container) {
+    return read(cluster, pod, container, BYTES);
   }
 
   private static String read(Cluster cluster, ObjectRef pod, String container, String bounds) {

@@ -3,6 +3,7 @@ package dev.podwright.k8s.client;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.k8s.Resource;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.Map;
@@ -10,11 +11,9 @@ import tools.jackson.databind.JsonNode;
 
 /** The data of a Secret, which the API carries in base64. */
 public final class Secrets {
-  private Secrets() {}
+  public static final Resource RESOURCE = new Resource("v1", "Secret", "secrets");
 
-  public static String path(String namespace, String name) {
-    return Cluster.path("api", "v1", "namespaces", namespace, "secrets", name);
-  }
+  private Secrets() {}
 
   public static Map<String, String> data(JsonNode secret) {
     Map<String, String> data = new HashMap<>();

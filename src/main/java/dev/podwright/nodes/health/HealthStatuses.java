@@ -1,7 +1,7 @@
 package dev.podwright.nodes.health;
 
 import dev.podwright.api.NodeHealthPolicyStatus;
-import dev.podwright.api.PolicyStatus;
+import dev.podwright.api.PolicyStatus.Condition;
 import dev.podwright.base.text.Problem;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.client.Statuses;
@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 
 /** Writes the status of each NodeHealthPolicy. */
@@ -34,10 +35,11 @@ record HealthStatuses(ControllerContext context, UnhealthyNodes unhealthy, boole
     List<UnhealthyNodes.Entry> nodes = unhealthy.of(policy.name()).toList();
     ToIntFunction<Predicate<NodeState>> count =
         wanted -> (int) nodes.stream().map(UnhealthyNodes.Entry::state).filter(wanted).count();
-    PolicyStatus.Condition ready = ready(policy.problems(), stored);
+    Condition ready = ready(policy.problems());
+    var conditions = spec.has("evict") ? Stream.of(ready, evictionAllowed()) : Stream.of(ready);
     return new NodeHealthPolicyStatus(
         policy.generation(),
-        spec.has("evict") ? List.of(ready, evictionAllowed(stored)) : List.of(ready),
+        conditions.map(wanted -> wanted.replacing(stored.conditions(), context.now())).toList(),
         count.applyAsInt(state -> state.phase() == Phase.Tainted),
         count.applyAsInt(state -> state.phase() == Phase.HeldBack),
         spec.has("quarantine") ? count.applyAsInt(state -> state.history().quarantined()) : null,
@@ -57,25 +59,17 @@ record HealthStatuses(ControllerContext context, UnhealthyNodes unhealthy, boole
         .toList();
   }
 
-  private PolicyStatus.Condition ready(List<Problem> problems, NodeHealthPolicyStatus stored) {
-    return PolicyStatus.Condition.of(
-        stored.conditions(),
-        "Ready",
-        problems.isEmpty(),
-        problems.isEmpty() ? "InForce" : "Unusable",
-        problems.isEmpty() ? "The policy is in force." : Statuses.unusable(problems),
-        context.now());
+  private static Condition ready(List<Problem> problems) {
+    return problems.isEmpty()
+        ? Condition.of("Ready", true, "InForce", "The policy is in force.")
+        : Condition.of("Ready", false, "Unusable", Statuses.unusable(problems));
   }
 
-  private PolicyStatus.Condition evictionAllowed(NodeHealthPolicyStatus stored) {
-    return PolicyStatus.Condition.of(
-        stored.conditions(),
-        "EvictionAllowed",
-        mayEvict,
-        mayEvict ? "Allowed" : "EvictionOff",
-        mayEvict
-            ? "Podwright may evict pods."
-            : "spec.evict has no effect, since Podwright may not evict pods. Set the chart's value nodeHealth.evict=true.",
-        context.now());
+  private Condition evictionAllowed() {
+    String off =
+        "spec.evict has no effect, since Podwright may not evict pods. Set the chart's value nodeHealth.evict=true.";
+    return mayEvict
+        ? Condition.of("EvictionAllowed", true, "Allowed", "Podwright may evict pods.")
+        : Condition.of("EvictionAllowed", false, "EvictionOff", off);
   }
 }

@@ -13,6 +13,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a CuratedImage's status is to say, and the Events that announce what is new in it. */
@@ -21,25 +22,25 @@ record PrepullReport(CuratedImageStatus status, List<PlannedEvent> events) {
 
   static PrepullReport of(
       CuratedImageObject image, DigestStatus digest, Rollout rollout, Instant now) {
-    List<Condition> old = image.status().conditions();
+
     String pinned = "Pods that name the tag get " + digest.digest() + ".";
     String passed = "The tag's digest passed its checks.";
     boolean isDone = rollout.reason().equals(Rollout.DONE);
-    List<Condition> conditions =
-        List.of(
+    Stream<Condition> conditions =
+        Stream.of(
             digest.hasDigest()
-                ? Condition.of(old, "Ready", true, "Pinned", pinned, now)
-                : Condition.of(old, "Ready", false, digest.reason(), digest.message(), now),
+                ? Condition.of("Ready", true, "Pinned", pinned)
+                : Condition.of("Ready", false, digest.reason(), digest.message()),
             digest.passed()
-                ? Condition.of(old, UP_TO_DATE, true, "Passed", passed, now)
-                : Condition.of(old, UP_TO_DATE, false, digest.reason(), digest.message(), now),
-            Condition.of(old, PREPULLED, isDone, rollout.reason(), rollout.message(), now));
+                ? Condition.of(UP_TO_DATE, true, "Passed", passed)
+                : Condition.of(UP_TO_DATE, false, digest.reason(), digest.message()),
+            Condition.of(PREPULLED, isDone, rollout.reason(), rollout.message()));
     Integer wanted = rollout.daemonSet().map(set -> set.counts().wanted()).orElse(null);
     var status =
         new CuratedImageStatus(
             image.generation(),
             unlessEmpty(image.refreshAnnotation()),
-            conditions,
+            conditions.map(each -> each.replacing(image.status().conditions(), now)).toList(),
             unlessEmpty(
                 digest.passed() && rollout.isTrouble() ? rollout.reason() : digest.reason()),
             unlessEmpty(digest.image()),
@@ -59,12 +60,12 @@ record PrepullReport(CuratedImageStatus status, List<PlannedEvent> events) {
   /** For an invalid spec. The status keeps the digest, for when the spec is corrected. */
   static PrepullReport unusable(CuratedImageObject image, List<Problem> problems, Instant now) {
     CuratedImageStatus old = image.status();
-    String message = Statuses.unusable(problems);
+    Condition ready = Condition.of("Ready", false, "Unusable", Statuses.unusable(problems));
     var status =
         new CuratedImageStatus(
             image.generation(),
             old.observedRefresh(),
-            List.of(Condition.of(old.conditions(), "Ready", false, "Unusable", message, now)),
+            List.of(ready.replacing(old.conditions(), now)),
             "Unusable",
             old.image(),
             old.resolvedImage(),

@@ -1,7 +1,5 @@
 package dev.podwright.nodes.prepull;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.podwright.api.CuratedImageStatus.Failure;
 import dev.podwright.base.text.Text;
 import dev.podwright.k8s.Cause;
@@ -95,18 +93,12 @@ record Rollout(
   }
 
   private static Optional<Cause> summarize(List<Failure> failures) {
-    String named =
-        failures.stream()
-            .limit(MAX_NAMED)
-            .map(failure -> failure.node() + " (" + failure.reason() + ")")
-            .collect(joining(", "));
-    String others =
-        failures.size() > MAX_NAMED ? " and " + (failures.size() - MAX_NAMED) + " more" : "";
+    List<String> nodes =
+        failures.stream().map(each -> each.node() + " (" + each.reason() + ")").toList();
+    String where = "It fails on " + Text.some(nodes, MAX_NAMED);
     return failures.stream()
         .findFirst()
-        .map(
-            first ->
-                "It fails on " + named + others + ". On " + first.node() + ": " + first.message())
+        .map(first -> where + ". On " + first.node() + ": " + first.message())
         .map(message -> new Cause("NodesFailing", message));
   }
 

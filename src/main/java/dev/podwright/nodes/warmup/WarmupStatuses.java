@@ -2,7 +2,7 @@ package dev.podwright.nodes.warmup;
 
 import dev.podwright.api.NodeWarmupStatus;
 import dev.podwright.api.NodeWarmupStatus.HeldNode;
-import dev.podwright.api.PolicyStatus;
+import dev.podwright.api.PolicyStatus.Condition;
 import dev.podwright.k8s.Cause;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Statuses;
@@ -123,21 +123,16 @@ public final class WarmupStatuses implements Controller {
   }
 
   private NodeWarmupStatus status(PolicyObject warmup, NodeWarmupStatus stored) {
-    Optional<Cause> amiss = whatIsAmiss(warmup);
-    var ready =
-        PolicyStatus.Condition.of(
-            stored.conditions(),
-            "Ready",
-            amiss.isEmpty(),
-            amiss.map(Cause::reason).orElse("InForce"),
-            amiss.map(Cause::message).orElse("The NodeWarmup is in force."),
-            context.now());
+    Condition ready =
+        whatIsAmiss(warmup)
+            .map(cause -> Condition.of("Ready", false, cause.reason(), cause.message()))
+            .orElse(Condition.of("Ready", true, "InForce", "The NodeWarmup is in force."));
     Optional<List<HeldNode>> held = heldBy(warmup.name());
     List<HeldNode> listed = held.orElse(List.of()).stream().limit(MAX_LISTED).toList();
     Optional<Map<String, NodeWarmupStatus.Prepulls>> prepulls = prepulls();
     return new NodeWarmupStatus(
         warmup.generation(),
-        List.of(ready),
+        List.of(ready.replacing(stored.conditions(), context.now())),
         held.map(List::size).orElse(stored.held()),
         held.isEmpty() ? stored.heldNodes() : listed.isEmpty() ? null : listed,
         prepulls.isEmpty() ? stored.waitingJobs() : prepulls.get().get(warmup.name()));

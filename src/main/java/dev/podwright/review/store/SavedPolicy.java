@@ -1,6 +1,7 @@
 package dev.podwright.review.store;
 
 import dev.podwright.api.PolicyStatus;
+import dev.podwright.api.PolicyStatus.Condition;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.Problem;
 import dev.podwright.injection.HelperImage;
@@ -78,19 +79,11 @@ public record SavedPolicy(
   /** The status that the object should have. A condition that has not changed keeps its time. */
   PolicyStatus status(
       PolicyStatus current, HelperImage helper, List<Problem> missingReferences, Instant now) {
-    List<PolicyStatus.Condition> conditions =
+    List<Condition> conditions =
         Stream.concat(
                 Stream.concat(Stream.of(ready(now)), references(missingReferences).stream()),
                 inForce.stream().flatMap(policy -> policy.conditions(helper.image()).stream()))
-            .map(
-                wanted ->
-                    PolicyStatus.Condition.of(
-                        current.conditions(),
-                        wanted.type(),
-                        wanted.holds(),
-                        wanted.reason(),
-                        wanted.message(),
-                        now))
+            .map(wanted -> wanted.replacing(current.conditions(), now))
             .toList();
     return new PolicyStatus(
         generation,
@@ -103,12 +96,12 @@ public record SavedPolicy(
   }
 
   /** Only for a policy that names others. */
-  private Optional<Policy.StatusCondition> references(List<Problem> missing) {
+  private Optional<Condition> references(List<Problem> missing) {
     return inForce
         .filter(policy -> !policy.references().isEmpty())
         .map(
             policy ->
-                new Policy.StatusCondition(
+                Condition.of(
                     "ReferencesResolved",
                     missing.isEmpty(),
                     missing.isEmpty() ? "Found" : "NotFound",
@@ -117,7 +110,7 @@ public record SavedPolicy(
                         : Statuses.describe(missing)));
   }
 
-  private Policy.StatusCondition ready(Instant now) {
+  private Condition ready(Instant now) {
     if (!problems.isEmpty()) {
       String instead =
           inForce.isEmpty()
@@ -127,21 +120,17 @@ public record SavedPolicy(
                   : inForce.get() instanceof UnreadablePolicy
                       ? "It cannot be told what the policy allows, so it denies every pod that it selects. "
                       : "Only what can be read of it is in force. ";
-      return new Policy.StatusCondition(
-          "Ready", false, "Unusable", instead + Statuses.describe(problems));
+      return Condition.of("Ready", false, "Unusable", instead + Statuses.describe(problems));
     }
     return hasExpired(now)
-        ? new Policy.StatusCondition(
+        ? Condition.of(
             "Ready",
             false,
             "Expired",
             "The exception has expired. Delete it, or give it a later expiresAt.")
         : inForce
             .flatMap(Policy::whyNotInForce)
-            .orElseGet(
-                () ->
-                    new Policy.StatusCondition(
-                        "Ready", true, "InForce", "The policy is in force."));
+            .orElseGet(() -> Condition.of("Ready", true, "InForce", "The policy is in force."));
   }
 
   boolean hasExpired(Instant now) {

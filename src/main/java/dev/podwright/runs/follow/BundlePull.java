@@ -3,7 +3,7 @@ package dev.podwright.runs.follow;
 import dev.podwright.api.Annotations;
 import dev.podwright.api.BundleRef;
 import dev.podwright.api.CodeImage;
-import dev.podwright.api.SourceBundleStatus;
+import dev.podwright.api.SourceBundleStatus.Phase;
 import dev.podwright.base.json.Json;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.FailureException;
@@ -23,6 +23,7 @@ import dev.podwright.image.ImageReference;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.workload.WorkloadKinds;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -124,12 +125,10 @@ public record BundlePull(
   }
 
   private Optional<BundleRef> declared(Predicate<JsonNode> wanted) {
-    return Cluster.await(cluster.list(Cluster.path(Resource.SOURCE_BUNDLES, namespace), wanted))
-        .stream()
-        .min(
-            Comparator.comparing(
-                object -> SourceBundleStatus.Phase.of(object) != SourceBundleStatus.Phase.Ready))
-        .map(object -> BundleRef.of(object.path("spec")));
+    return new ObjectClient(cluster)
+        .list(Resource.SOURCE_BUNDLES, namespace, wanted).stream()
+            .min(Comparator.comparing(object -> Phase.of(object) != Phase.Ready))
+            .map(object -> BundleRef.of(object.path("spec")));
   }
 
   private void fetch(BundleRef bundle, Path archive, Path layer) throws IOException {

@@ -143,10 +143,10 @@ record ObjectCreator(Terminal terminal, Cluster cluster, String namespace) {
                             + " of "
                             + Text.quote(apiVersion)
                             + " is not served by this cluster. Check the spelling, or install its CRD."));
-    String own = Meta.namespace(document.root());
+    boolean isNamespaced = served.path("namespaced").booleanValue(false);
     return Cluster.path(
         new Resource(apiVersion, kind, Json.text(served, "name")),
-        !served.path("namespaced").booleanValue(false) ? "" : own.isEmpty() ? namespace : own);
+        isNamespaced ? Meta.namespaceOr(namespace, document.root()) : "");
   }
 
   private static RuntimeException refusal(Document document, ApiException error) {

@@ -5,9 +5,9 @@ import dev.podwright.base.json.Edits;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.bundles.admission.BundleContainers;
+import dev.podwright.engine.PullAccess;
 import dev.podwright.k8s.Meta;
-import dev.podwright.k8s.client.ApiException;
-import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.runs.follow.Run;
 import dev.podwright.workload.Container;
 import dev.podwright.workload.MalformedWorkloadException;
@@ -18,7 +18,6 @@ import dev.podwright.workload.operators.KubeRay;
 import dev.podwright.workload.operators.MpiOperator;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
@@ -73,7 +72,7 @@ record SubmittedWorkload(WorkloadKind kind, Document document) {
   }
 
   /** Naming any pull secret would displace the ServiceAccount's, so those are named too. */
-  void addPullSecrets(Cluster cluster, String namespace, List<String> names) {
+  void addPullSecrets(ObjectClient api, String namespace, List<String> names) {
     List<PodTemplate> pods = kind.templates(document.requireObject());
     if (pods.isEmpty()) {
       throw new BadInputException(
@@ -83,18 +82,12 @@ record SubmittedWorkload(WorkloadKind kind, Document document) {
     for (PodTemplate pod : pods) {
       ArrayNode secrets = Edits.listAt(pod.spec(), "imagePullSecrets");
       if (secrets.isEmpty()) {
-        account(cluster, namespace, pod.serviceAccount())
+        api.getIfAllowed(PullAccess.SERVICE_ACCOUNTS, namespace, pod.serviceAccount())
             .ifPresent(found -> found.path("imagePullSecrets").forEach(secrets::add));
       }
       names.stream()
           .filter(name -> Edits.indexOfNamed(secrets, name) < 0)
           .forEach(name -> secrets.addObject().put("name", name));
     }
-  }
-
-  private static Optional<JsonNode> account(Cluster cluster, String namespace, String name) {
-    String path = Cluster.path("api", "v1", "namespaces", namespace, "serviceaccounts", name);
-    return ApiException.unlessForbidden(() -> Cluster.await(cluster.get(path)))
-        .orElse(Optional.empty());
   }
 }

@@ -7,6 +7,7 @@ import dev.podwright.bundles.client.PushSettings;
 import dev.podwright.bundles.client.TemporaryFolder;
 import dev.podwright.console.Terminal;
 import dev.podwright.k8s.client.Cluster;
+import dev.podwright.k8s.client.ObjectClient;
 import dev.podwright.runs.follow.Run;
 import io.vertx.core.Vertx;
 import java.nio.file.Path;
@@ -43,7 +44,7 @@ public record WorkloadSubmitter(
         manifests.annotate(workload, packed);
         manifests.requireEntrypoints(workload, push::contains);
         if (destination.claim().isEmpty() && !secrets.isEmpty()) {
-          workload.addPullSecrets(cluster, namespace, secrets);
+          workload.addPullSecrets(new ObjectClient(cluster), namespace, secrets);
         }
       }
       // A refusal should come before the upload, which may be long.

@@ -3,7 +3,7 @@ package dev.podwright.hooks.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.injection.ScriptName;
-import dev.podwright.support.Yaml;
+import dev.podwright.k8s.ObjectRef;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -22,12 +22,7 @@ class HookStatsTest {
         podwright: hook=NamespaceHook/a result=ok status=0 ms=99999999999999999999
         podwright: hook=NamespaceHook/a result=timeout status=124 ms=1000\r
         """;
-    assertThat(
-            HookRun.in(
-                log,
-                Yaml.object("metadata: {namespace: team, name: p}"),
-                "main",
-                List.of(CLUSTER, TEAM)))
+    assertThat(HookRun.in(log, new ObjectRef("team", "p", "uid"), "main", List.of(CLUSTER, TEAM)))
         .containsExactly(
             new HookRun("StartupHook/a", "team/p/main", false, 12),
             new HookRun("NamespaceHook/team/a", "team/p/main", true, 1000));
