@@ -15,8 +15,7 @@ install_chart() { # [helm flags]
   local namespace=podwright-system tag
   # Named by its content, so that a new build rolls out.
   tag=$(cut -c 8-19 "$ROOT/target/jib-image.digest")
-  SSL_CERT_FILE=$DIR/pki/ca.crt crane push "$ROOT/target/jib-image.tar" \
-    "$CONTROL_IP/${IMAGE#*/}:$tag" &>"$DIR/log/push"
+  crane_here push "$ROOT/target/jib-image.tar" "$CONTROL_IP/${IMAGE#*/}:$tag" >/dev/null
   kubectl apply -f "$ROOT/webhook/namespace.yaml" >&2
   kubectl -n $namespace create secret generic testbed-ca --from-file "$DIR/pki/ca.crt" \
     --dry-run=client -o yaml | kubectl apply -f - >&2
@@ -37,6 +36,8 @@ nodeHealth: {evict: true, taint: status-taint.cluster-autoscaler.kubernetes.io/p
 nodeWarmup: {waitingJobs: true, startupTaints: [startup-taint.cluster-autoscaler.kubernetes.io/podwright]}
 proxy: {enabled: true, replicas: 1, tlsSecret: testbed-proxy, service: {type: NodePort}}
 E
+  [ -z "${TESTBED_JAVA_OPTIONS:-}" ] ||
+    echo "extraEnv: [{name: JDK_JAVA_OPTIONS, value: '$TESTBED_JAVA_OPTIONS'}]" >>"$DIR/etc/values.yaml"
   # Helm installs CRDs, but does not upgrade them.
   ! helm status podwright -n $namespace &>/dev/null ||
     kubectl apply --server-side --force-conflicts --field-manager=helm -f "$ROOT/charts/podwright/crds" >&2

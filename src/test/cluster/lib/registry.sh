@@ -29,20 +29,19 @@ ca = "$DIR/pki/ca.crt"
 E
 }
 
-push_layer() { # tar-file repository:tag [crane mutate flags]
-  local layer=$1 target=$CONTROL_IP/$2
-  shift 2
-  export SSL_CERT_FILE=$DIR/pki/ca.crt
-  crane append -f "$layer" -t "$target" &>/dev/null
-  crane mutate "$target" --set-platform linux/amd64 -t "$target" "$@" 2>/dev/null
+crane_here() { SSL_CERT_FILE=$DIR/pki/ca.crt crane "$@" 2>>"$DIR/log/crane"; }
+
+configure_image() { # repository:tag [crane mutate flags]
+  crane_here mutate "$CONTROL_IP/$1" --set-platform linux/amd64 -t "$CONTROL_IP/$1" "${@:2}"
 }
 
 push() { # rootfs repository:tag [crane mutate flags]
   local layer
   layer=$(mktemp)
   tar -C "$1" -cf "$layer" .
-  push_layer "$layer" "${@:2}"
+  crane_here append -f "$layer" -t "$CONTROL_IP/$2" >/dev/null
   rm "$layer"
+  configure_image "${@:2}"
 }
 
 push_sample_images() {

@@ -36,7 +36,8 @@ install_missing_tools() {
 install_debian_packages() {
   local debs=(etcd-server containerd runc containernetworking-plugins docker-registry
     busybox-static bash-static iptables conntrack iproute2 openssl apache2-utils shellcheck python3
-    openssh-server openssh-client curl git tinyproxy-bin)
+    openssh-server openssh-client curl git tinyproxy-bin
+    isal) # containerd unpacks layers sooner with its igzip.
   dpkg -s "${debs[@]}" >/dev/null 2>&1 && [ -x "$TOOLS/bin/promtool" ] && return
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${debs[@]}" >&2

@@ -2,7 +2,7 @@
 # Small stand-ins for the public training images that the manual's tasks name. They hold real
 # PyTorch for CPUs, from conda-forge, and real Open MPI and OpenSSH, from Debian.
 
-LAYERS=${TESTBED_TOOLS:-/var/tmp/podwright-tools}-layers
+TRAINING_IMAGES=${TESTBED_TOOLS:-/var/tmp/podwright-tools}-images
 
 add_debs() { # rootfs package...
   local rootfs=$1 cache
@@ -14,14 +14,17 @@ add_debs() { # rootfs package...
   apt-get install -y -qq --download-only --no-install-recommends -o Dir::State::status=/dev/null \
     -o Dir::Cache::archives="$cache" -o APT::Sandbox::User=root "$@" >&2
   for deb in "$cache"/*.deb; do dpkg -x "$deb" "$rootfs"; done
-  rm -rf "$cache" "$rootfs"/usr/share/{doc,man,locale,info}
+  rm -rf "$cache" "$rootfs"/usr/share/{doc,man,locale,info,perl,X11} "$rootfs"/usr/lib/*/{gconv,perl,perl-base}
 }
 
 build_pytorch() {
   add_debs "$1" libc6 dash
   micromamba create -q -y -p "$1/opt/conda" --relocate-prefix /opt/conda --always-copy -c conda-forge \
     python=3.12 pytorch-cpu nomkl numpy >&2
-  rm -rf "$1"/opt/conda/{include,share/{doc,man},lib/*.a,lib/python3.12/site-packages/torch/{include,test}}
+  # Each node unpacks the image in every run, so it keeps only what a training script can load.
+  rm -rf "$1"/opt/conda/{conda-meta,include,share,lib/{*.a,libprotoc*,libarcher*,libompd*}} \
+    "$1"/opt/conda/lib/python3.12/site-packages/{pip,setuptools,torch/{include,test}}
+  find "$1/opt/conda/lib/python3.12" -type d -name tests -prune -exec rm -r {} +
   echo 'root:x:0:0::/root:/bin/sh' >"$1/etc/passwd"
 }
 
@@ -37,23 +40,27 @@ build_mpi() {
   chown -R 1000:1000 "$1/home/mpiuser"
 }
 
-build_training_layers() {
-  local rootfs
-  mkdir -p "$LAYERS"
+build_training_images() {
+  local work=$TRAINING_IMAGES/part
   for name in pytorch mpi; do
-    [ ! -e "$LAYERS/$name.tar.gz" ] || continue
-    rootfs=$LAYERS/$name
-    rm -rf "$rootfs"
-    "build_$name" "$rootfs"
-    tar -C "$rootfs" -c . | gzip -1 >"$LAYERS/part"
-    mv "$LAYERS/part" "$LAYERS/$name.tar.gz"
-    rm -rf "$rootfs"
+    [ ! -e "$TRAINING_IMAGES/$name.tar" ] || continue
+    rm -rf "$work"
+    "build_$name" "$work/rootfs"
+    tar -C "$work/rootfs" -c . | igzip >"$work/layer.tar.gz"
+    crane append -f "$work/layer.tar.gz" -t "$name" -o "$work/image.tar"
+    mv "$work/image.tar" "$TRAINING_IMAGES/$name.tar"
+    rm -rf "$work"
   done
+}
+
+push_training_image() { # name repository:tag [crane mutate flags]
+  crane_here push "$TRAINING_IMAGES/$1.tar" "$CONTROL_IP/$2" >/dev/null
+  configure_image "${@:2}"
 }
 
 push_training_images() {
   require_up
-  build_training_layers
-  push_layer "$LAYERS/pytorch.tar.gz" pytorch/pytorch:2.8.0-cuda12.8-cudnn9-runtime --env PATH=/opt/conda/bin:/bin
-  push_layer "$LAYERS/mpi.tar.gz" kubeflow/trainer/deepspeed-runtime:v2.1.0 --env PATH=/usr/bin:/bin --user 1000
+  build_training_images
+  push_training_image pytorch pytorch/pytorch:2.8.0-cuda12.8-cudnn9-runtime --env PATH=/opt/conda/bin:/bin
+  push_training_image mpi kubeflow/trainer/deepspeed-runtime:v2.1.0 --env PATH=/usr/bin:/bin --user 1000
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.base.json.Json;
 import dev.podwright.support.Needs;
 import dev.podwright.support.QuickJvm;
+import dev.podwright.support.Shell;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -60,7 +61,9 @@ final class Testbed extends TestCluster {
     }
     if (System.getProperty("testbed.reuse", "false").equals("false")) {
       Runtime.getRuntime().addShutdownHook(new Thread(() -> testbed("down")));
-      testbed("start").ok();
+      var start = new ProcessBuilder(Needs.TESTBED, "start");
+      start.environment().put("TESTBED_JAVA_OPTIONS", QuickJvm.compilerOptions());
+      Shell.build(start).ok();
     } else {
       forgetValues();
     }

@@ -34,9 +34,16 @@ public final class QuickJvm {
 
   private QuickJvm() {}
 
-  /** For JDK_JAVA_OPTIONS. There are none in a benchmark, whose own JVM optimises too. */
+  /** For any Java. There are none in a benchmark, whose own JVM optimises too. */
+  public static String compilerOptions() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().contains(NO_OPTIMISER)
+        ? NO_OPTIMISER + " " + FRUGAL
+        : "";
+  }
+
+  /** Those and the archive, for this machine's Java. */
   public static synchronized String options() {
-    if (!ManagementFactory.getRuntimeMXBean().getInputArguments().contains(NO_OPTIMISER)) {
+    if (compilerOptions().isEmpty()) {
       return "";
     }
     // The other JVMs of this build need the same archive. Closing the file frees the lock.
@@ -48,7 +55,7 @@ public final class QuickJvm {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return "%s %s '-XX:SharedArchiveFile=%s'".formatted(NO_OPTIMISER, FRUGAL, ARCHIVE);
+    return "%s '-XX:SharedArchiveFile=%s'".formatted(compilerOptions(), ARCHIVE);
   }
 
   /** It holds what a review and a server load, and what a command loads to call a cluster. */
