@@ -35,13 +35,10 @@ public record ClusterRecords(Cluster cluster, String namespace, Consumer<String>
         });
     // The proxy's denials, and those of the last few seconds, are in Events alone.
     new EventFeed(cluster, namespace, VerdictEvent.KEY)
-        .list(
-            event ->
-                AuditEntry.ofEvent(event)
-                    .filter(
-                        entry ->
-                            !entry.was(AuditDecision.DENIED) || !inHistory.contains(key(entry)))
-                    .ifPresent(each));
+        .list().stream()
+            .flatMap(event -> AuditEntry.ofEvent(event).stream())
+            .filter(entry -> !entry.was(AuditDecision.DENIED) || !inHistory.contains(key(entry)))
+            .forEach(each);
   }
 
   private void readHistories(Instant from, Consumer<AuditEntry> each) {

@@ -6,7 +6,6 @@ import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.app.ControllerApp;
 import dev.podwright.base.text.BadInputException;
 import dev.podwright.base.text.Durations;
-import dev.podwright.base.text.Problem;
 import dev.podwright.nodes.health.NodeSettings;
 import dev.podwright.policy.FieldChecks;
 import java.util.ArrayList;
@@ -101,12 +100,11 @@ final class ControllerCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     listening.validate();
     refuseIf(maxPrepulls < 0, "--max-prepulls is negative. Give a number of images, or 0.");
-    List<Problem> problems = new ArrayList<>();
-    var checks = new FieldChecks(problems);
+    var checks = new FieldChecks();
     checks.name(taint, "--unhealthy-taint", FieldChecks.Name.TAINT_KEY);
     startupTaints.forEach(key -> checks.name(key, "--startup-taint", FieldChecks.Name.TAINT_KEY));
-    if (!problems.isEmpty()) {
-      throw new BadInputException(problems.get(0).toString());
+    if (!checks.problems().isEmpty()) {
+      throw new BadInputException(checks.problems().get(0).toString());
     }
     refuseIf(
         startupTaints.contains(taint) || startupTaints.contains(NodeHealthPolicy.TAINT),

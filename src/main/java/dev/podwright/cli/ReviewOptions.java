@@ -2,14 +2,11 @@ package dev.podwright.cli;
 
 import dev.podwright.app.ReviewSettings;
 import dev.podwright.base.text.BadInputException;
-import dev.podwright.base.text.Problem;
 import dev.podwright.bundles.archive.BundleLimits;
 import dev.podwright.injection.HelperImage;
 import dev.podwright.policy.FieldChecks;
 import dev.podwright.registry.RegistriesFile;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,10 +44,10 @@ final class ReviewOptions {
     if (helperImage == null) {
       return ReviewSettings.placeholderImage();
     }
-    List<Problem> problems = new ArrayList<>();
-    return new FieldChecks(problems)
+    var checks = new FieldChecks();
+    return checks
         .image(helperImage, "--helper-image")
-        .orElseThrow(() -> new BadInputException(problems.get(0).toString()))
+        .orElseThrow(() -> new BadInputException(checks.problems().get(0).toString()))
         .toString();
   }
 }

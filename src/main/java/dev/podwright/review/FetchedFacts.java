@@ -91,9 +91,7 @@ public final class FetchedFacts implements ClusterFacts {
             cluster
                 .get(Cluster.path(question.resource(), question.namespace(), question.name()))
                 .thenApply(found -> found.map(object -> FactTrimmer.trim((ObjectNode) object)))
-                .thenApply(
-                    found ->
-                        found.map(FactTrimmer::unlessTooLarge).orElseGet(Answer.Missing::new)));
+                .thenApply(found -> Answer.of(found).flatMap(FactTrimmer::unlessTooLarge)));
   }
 
   private <T> CompletableFuture<Answer<T>> limited(Supplier<CompletableFuture<Answer<T>>> request) {

@@ -77,14 +77,8 @@ final class Reports {
     metadata.putObject("labels").put("app.kubernetes.io/managed-by", "podwright");
     metadata.putArray("ownerReferences").add(workload.toJson());
     report.set("scope", workload.toJson().put("namespace", subject.namespace()));
-    ObjectNode summary =
-        report
-            .putObject("summary")
-            .put("pass", 0)
-            .put("fail", 0)
-            .put("warn", 0)
-            .put("error", 0)
-            .put("skip", 0);
+    ObjectNode summary = report.putObject("summary");
+    List.of("pass", "fail", "warn", "error", "skip").forEach(result -> summary.put(result, 0));
     ArrayNode results = report.putArray("results");
     subject.findings().stream()
         .filter(ScanCounts::isViolation)

@@ -7,6 +7,7 @@ import dev.podwright.base.text.BadInputException;
 import dev.podwright.engine.Finding;
 import dev.podwright.engine.Stage;
 import dev.podwright.engine.Submission;
+import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Owner;
 import dev.podwright.workload.WorkloadKind;
 import java.time.Instant;
@@ -106,8 +107,7 @@ record AdmissionRequest(JsonNode node, int values, int containers) {
   /** The request's. The object's own may be absent. */
   String namespace() {
     String named = Json.text(node, "namespace");
-    String own = named.isEmpty() ? Json.text(node, "object", "metadata", "namespace") : named;
-    return own.isEmpty() ? "default" : own;
+    return named.isEmpty() ? Meta.namespaceOr("default", node.path("object")) : named;
   }
 
   Submission submission(WorkloadKind kind, String controllerUser) {

@@ -103,11 +103,7 @@ public final class SelfManagedCertificate {
         (path, configuration) -> {
           ArrayNode patch = bundlePatch(configuration, set.caBundle());
           if (!patch.isEmpty()) {
-            patch
-                .addObject()
-                .put("op", "replace")
-                .put("path", "/metadata/resourceVersion")
-                .put("value", Meta.resourceVersion(configuration));
+            add(patch, "/metadata/resourceVersion", Meta.resourceVersion(configuration));
             cluster.patch(path, patch).join();
           }
         });
@@ -124,13 +120,13 @@ public final class SelfManagedCertificate {
     JsonNode webhooks = configuration.path("webhooks");
     for (int i = 0; i < webhooks.size(); i++) {
       if (!Json.text(webhooks.get(i), "clientConfig", "caBundle").equals(encoded)) {
-        patch
-            .addObject()
-            .put("op", "add")
-            .put("path", "/webhooks/" + i + "/clientConfig/caBundle")
-            .put("value", encoded);
+        add(patch, "/webhooks/" + i + "/clientConfig/caBundle", encoded);
       }
     }
     return patch;
+  }
+
+  private static void add(ArrayNode patch, String path, String value) {
+    patch.addObject().put("op", "add").put("path", path).put("value", value);
   }
 }

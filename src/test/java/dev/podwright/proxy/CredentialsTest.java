@@ -64,8 +64,7 @@ class CredentialsTest extends OnFakeCluster {
   void itsKubeconfigIsPrivateAndHoldsNoneOfTheUsersCredentials() throws IOException {
     var source =
         CredentialSource.ofUser(
-            vertx,
-            new ClusterSelection(Optional.of(kubeconfig("token: own-secret")), Optional.empty()));
+            vertx, new ClusterSelection(Optional.of(kubeconfig("token: own-secret"))));
     var written =
         PrivateKubeconfig.write(
             "https://127.0.0.1:1", authority.certificate(), authenticator, source.namespace());

@@ -125,7 +125,7 @@ abstract class OnFakeCluster {
   void start(Path kubeconfig) {
     var keys = new ServingKeys();
     keys.serve(Issuer.serving(authority, List.of("127.0.0.1"), Instant.now()));
-    var selection = new ClusterSelection(Optional.of(kubeconfig), Optional.empty());
+    var selection = new ClusterSelection(Optional.of(kubeconfig));
     CredentialSource credentials =
         authenticator.isShared()
             ? CredentialSource.anonymous(vertx, selection)

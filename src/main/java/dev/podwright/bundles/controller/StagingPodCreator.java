@@ -14,8 +14,6 @@ import dev.podwright.k8s.client.Permission;
 import dev.podwright.k8s.client.Scope;
 import dev.podwright.k8s.reconcile.ControllerContext;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import tools.jackson.databind.JsonNode;
 
@@ -76,25 +74,19 @@ final class StagingPodCreator {
     if (Json.strings(claim.at("/spec/accessModes")).contains("ReadWriteMany")) {
       return Optional.empty();
     }
-    List<Neighbour> first = new ArrayList<>();
-    api.cluster()
-        .forEach(
-            Resource.PODS,
-            Meta.namespace(claim),
-            pod -> {
-              String node = Json.text(pod, "spec", "nodeName");
-              if (first.isEmpty() && !node.isEmpty() && mounts(pod, Meta.name(claim))) {
-                first.add(new Neighbour(node, pod.at("/spec/tolerations")));
-              }
-            });
-    return first.stream().findFirst();
+    Scope pods = Scope.all(Resource.PODS).in(Meta.namespace(claim));
+    return api.listSome(pods, pod -> asNeighbour(pod, Meta.name(claim))).stream().findFirst();
   }
 
-  private static boolean mounts(JsonNode pod, String claim) {
-    return pod.at("/spec/volumes")
+  private static Optional<Neighbour> asNeighbour(JsonNode pod, String claim) {
+    String node = Json.text(pod, "spec", "nodeName");
+    boolean mountsIt =
+        pod.at("/spec/volumes")
             .valueStream()
             .anyMatch(
-                volume -> Json.text(volume, "persistentVolumeClaim", "claimName").equals(claim))
-        && !PodStatus.of(pod).hasEnded();
+                volume -> Json.text(volume, "persistentVolumeClaim", "claimName").equals(claim));
+    return mountsIt && !node.isEmpty() && !PodStatus.of(pod).hasEnded()
+        ? Optional.of(new Neighbour(node, pod.at("/spec/tolerations")))
+        : Optional.empty();
   }
 }

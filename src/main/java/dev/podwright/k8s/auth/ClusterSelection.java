@@ -13,7 +13,7 @@ import java.util.Optional;
  */
 public record ClusterSelection(
     Optional<Path> kubeconfig, Optional<String> context, Impersonation impersonation) {
-  public ClusterSelection(Optional<Path> kubeconfig, Optional<String> context) {
-    this(kubeconfig, context, Impersonation.NONE);
+  public ClusterSelection(Optional<Path> kubeconfig) {
+    this(kubeconfig, Optional.empty(), Impersonation.NONE);
   }
 }

@@ -1,5 +1,6 @@
 package dev.podwright.k8s.client;
 
+import dev.podwright.k8s.client.Cluster.Reply;
 import io.fabric8.kubernetes.client.http.AsyncBody;
 import io.fabric8.kubernetes.client.http.HttpResponse;
 import java.io.ByteArrayOutputStream;
@@ -13,33 +14,24 @@ import java.util.concurrent.TimeUnit;
 final class CappedBody implements AsyncBody.Consumer<List<ByteBuffer>> {
   private final int maxBytes;
   private final ByteArrayOutputStream received = new ByteArrayOutputStream();
-  private final CompletableFuture<Optional<Cluster.Reply>> reply = new CompletableFuture<>();
+  private final CompletableFuture<Optional<Reply>> tooLarge = new CompletableFuture<>();
 
   CappedBody(int maxBytes) {
     this.maxBytes = maxBytes;
   }
 
   /** Empty when the body is too large. */
-  CompletableFuture<Optional<Cluster.Reply>> read(
-      HttpResponse<AsyncBody> response, int timeoutSeconds) {
+  CompletableFuture<Optional<Reply>> read(HttpResponse<AsyncBody> response, int timeoutSeconds) {
     AsyncBody body = response.body();
-    var unused =
+    CompletableFuture<Reply> whole =
         body.done()
-            .whenComplete(
-                (done, error) -> {
-                  if (error == null) {
-                    reply.complete(
-                        Optional.of(
-                            new Cluster.Reply(response.code(), List.of(), received.toByteArray())));
-                  } else {
-                    reply.completeExceptionally(error);
-                  }
-                });
+            .thenApply(done -> new Reply(response.code(), List.of(), received.toByteArray()));
     body.consume();
-    return reply
+    return tooLarge
+        .applyToEither(whole.thenApply(Optional::of), reply -> reply)
         .orTimeout(timeoutSeconds, TimeUnit.SECONDS)
         .whenComplete(
-            (whole, error) -> {
+            (reply, error) -> {
               if (!body.done().isDone()) {
                 body.cancel();
               }
@@ -50,7 +42,7 @@ final class CappedBody implements AsyncBody.Consumer<List<ByteBuffer>> {
   public void consume(List<ByteBuffer> buffers, AsyncBody body) {
     for (ByteBuffer buffer : buffers) {
       if (buffer.remaining() > maxBytes - received.size()) {
-        reply.complete(Optional.empty());
+        tooLarge.complete(Optional.empty());
         return;
       }
       byte[] bytes = new byte[buffer.remaining()];

@@ -16,7 +16,6 @@ import io.fabric8.kubernetes.client.http.HttpRequest;
 import io.vertx.core.Vertx;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -72,11 +71,6 @@ public final class Cluster implements AutoCloseable {
   /** For a command. It may wait for a credential plugin. */
   public static Cluster connect(Vertx vertx, ClusterSelection selection) {
     return new Cluster(Clients.create(vertx, selection), COMMAND_TIMEOUT_SECONDS);
-  }
-
-  /** Without a kubeconfig, finds the cluster as kubectl does, or from within a pod. */
-  public static Cluster connect(Vertx vertx, Optional<Path> kubeconfig) {
-    return connect(vertx, new ClusterSelection(kubeconfig, Optional.empty()));
   }
 
   public static Cluster connectAsServer(Vertx vertx, ClusterSelection selection) {

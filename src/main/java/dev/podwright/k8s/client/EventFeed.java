@@ -17,11 +17,8 @@ import tools.jackson.databind.JsonNode;
  * @param namespace empty for all
  */
 public record EventFeed(Cluster cluster, String namespace, String label) {
-  /** Returns how many there were. */
-  public int list(Consumer<JsonNode> each) {
-    List<JsonNode> events = read();
-    events.forEach(each);
-    return events.size();
+  public List<JsonNode> list() {
+    return new ObjectClient(cluster).list(scope(), event -> event);
   }
 
   /** Gives those there are, oldest first, then each new one and each repeat. It does not return. */
@@ -35,7 +32,7 @@ public record EventFeed(Cluster cluster, String namespace, String label) {
             each.accept(event);
           }
         };
-    read().stream()
+    list().stream()
         .sorted(Comparator.comparing(event -> Json.text(event, "eventTime")))
         .forEach(once);
     new ClusterWatches(cluster)
@@ -46,10 +43,6 @@ public record EventFeed(Cluster cluster, String namespace, String label) {
                 after.ifPresentOrElse(once, () -> versions.remove(Meta.uid(before.orElseThrow()))))
         .start();
     return new CompletableFuture<Integer>().join();
-  }
-
-  private List<JsonNode> read() {
-    return new ObjectClient(cluster).list(scope(), event -> event);
   }
 
   private Scope scope() {

@@ -22,15 +22,14 @@ public record Permission(
 
   /** Whether the connection's own user has it. Blocks. */
   public boolean isHeld(Cluster cluster) {
-    return isGranted(
-        Cluster.await(cluster.create(Cluster.path(SELF_REVIEWS, ""), review(SELF_REVIEWS))));
+    return isGranted(new ObjectClient(cluster).create(SELF_REVIEWS, "", review(SELF_REVIEWS)));
   }
 
   /** Blocks. */
   public boolean isHeldBy(String user, Cluster cluster) {
     ObjectNode review = review(REVIEWS);
     review.withObject("/spec").put("user", user);
-    return isGranted(Cluster.await(cluster.create(Cluster.path(REVIEWS, ""), review)));
+    return isGranted(new ObjectClient(cluster).create(REVIEWS, "", review));
   }
 
   public ObjectNode review(Resource kind) {

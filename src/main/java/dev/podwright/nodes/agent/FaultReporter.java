@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.podwright.api.NodeHealthPolicy;
 import dev.podwright.base.runtime.PodRuntime;
 import dev.podwright.base.text.Text;
+import dev.podwright.k8s.auth.ClusterSelection;
 import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Cluster;
 import dev.podwright.k8s.client.ClusterWatches;
@@ -57,7 +58,7 @@ public final class FaultReporter {
       LOG.warn(
           "{} does not exist yet. If that stays so, check the chart's nodeHealth.agent.log", path);
     }
-    Cluster cluster = Cluster.connect(PodRuntime.vertx(), Optional.empty());
+    Cluster cluster = Cluster.connect(PodRuntime.vertx(), new ClusterSelection(Optional.empty()));
     var policies =
         PolicyStore.forControllers(
                 new ClusterWatches(cluster).connect(),

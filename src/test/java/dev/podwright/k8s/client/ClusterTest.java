@@ -8,6 +8,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.pem.Pem;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.auth.ClusterSelection;
 import dev.podwright.support.Yaml;
 import dev.podwright.tls.Identity;
 import dev.podwright.tls.Issuer;
@@ -98,16 +99,17 @@ class ClusterTest {
   private Cluster connect(String cluster, String user) throws IOException {
     return Cluster.connect(
         vertx,
-        Optional.of(
-            Files.writeString(
-                folder.resolve("config"),
-                """
+        new ClusterSelection(
+            Optional.of(
+                Files.writeString(
+                    folder.resolve("config"),
+                    """
         current-context: c
         contexts: [{name: c, context: {cluster: c, user: u}}]
         clusters: [{name: c, cluster: {server: 'https://127.0.0.1:%d/prefix', %s}}]
         users: [{name: u, user: {%s}}]
         """
-                    .formatted(port, cluster, user))));
+                        .formatted(port, cluster, user)))));
   }
 
   private static void get(Cluster cluster) {

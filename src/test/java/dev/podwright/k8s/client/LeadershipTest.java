@@ -3,6 +3,7 @@ package dev.podwright.k8s.client;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.k8s.auth.ClusterSelection;
 import dev.podwright.k8s.patch.MergePatch;
 import dev.podwright.support.StandInApiServer;
 import dev.podwright.support.Yaml;
@@ -44,7 +45,7 @@ class LeadershipTest {
   void aLeaderTakesTheChartsEmptyLeaseAndLetsItRunOutAtOnceWhenItResigns(@TempDir Path folder)
       throws IOException {
     Path kubeconfig = StandInApiServer.start(vertx, this::answer, folder);
-    try (Cluster cluster = Cluster.connect(vertx, Optional.of(kubeconfig))) {
+    try (Cluster cluster = Cluster.connect(vertx, new ClusterSelection(Optional.of(kubeconfig)))) {
       var elected = new CompletableFuture<Void>();
       var leadership =
           new Leadership(cluster, "system", "leader", "me", () -> elected.complete(null));

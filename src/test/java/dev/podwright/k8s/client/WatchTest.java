@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.podwright.base.json.Json;
 import dev.podwright.k8s.Meta;
 import dev.podwright.k8s.Resource;
+import dev.podwright.k8s.auth.ClusterSelection;
 import dev.podwright.support.ControllerHarness;
 import dev.podwright.support.StandInApiServer;
 import io.vertx.core.Vertx;
@@ -46,7 +47,9 @@ class WatchTest {
   @BeforeEach
   void serve(@TempDir Path folder) throws IOException {
     cluster =
-        Cluster.connect(vertx, Optional.of(StandInApiServer.start(vertx, this::answer, folder)));
+        Cluster.connect(
+            vertx,
+            new ClusterSelection(Optional.of(StandInApiServer.start(vertx, this::answer, folder))));
   }
 
   private void answer(HttpServerRequest request) {
