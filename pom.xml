@@ -358,6 +358,9 @@
         <configuration>
           <systemPropertyVariables>
             <skipped.file>${skipped.file}</skipped.file>
+            <!-- Many of them wait for a time-out. -->
+            <junit.jupiter.execution.parallel.config.fixed.parallelism>5</junit.jupiter.execution.parallel.config.fixed.parallelism>
+            <junit.jupiter.execution.parallel.config.fixed.max-pool-size>5</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -10,10 +10,10 @@ import java.io.PrintStream;
 import java.util.stream.Stream;
 
 /** Runs a command within the test's own JVM. */
-final class InProcess {
+public final class InProcess {
   private InProcess() {}
 
-  static Shell.Result run(String input, Object... arguments) {
+  public static Shell.Result run(String input, Object... arguments) {
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
     int status =

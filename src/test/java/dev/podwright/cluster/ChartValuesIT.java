@@ -72,7 +72,9 @@ class ChartValuesIT extends OnInstallation {
       }
       applyPolicies(mirrorPolicy().replace("allow: [", "allow: [private.registry.test, "));
       install(
-          endpoint, "--set=pullSecrets.namespaces={" + namespace + "},webhook.mutateJobs=false");
+          NO_CONTROLLER,
+          endpoint,
+          "--set=pullSecrets.namespaces={" + namespace + "},webhook.mutateJobs=false");
       assertThat(List.of(may("get", "secrets", namespace), may("get", "secrets", other)))
           .containsExactly(true, false);
       assertThat(Yaml.image(dryRun(pod))).contains("@sha256:");
@@ -86,7 +88,7 @@ class ChartValuesIT extends OnInstallation {
       assertThat(send(job.apply("q.test/x"), "create").refused())
           .contains("is not from an allowed source");
 
-      install(endpoint, "--set=pullSecrets.enabled=false");
+      install(NO_CONTROLLER, endpoint, "--set=pullSecrets.enabled=false");
       assertThat(may("get", "secrets", namespace)).isFalse();
       assertThat(send(pod, "create").refused())
           .contains("Podwright is set not to read pull secrets");

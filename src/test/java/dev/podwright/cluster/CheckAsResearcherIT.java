@@ -13,8 +13,7 @@ import tools.jackson.databind.JsonNode;
 @OnControlPlane
 class CheckAsResearcherIT extends InNamespace {
   private Shell.Result check(String where) {
-    return cluster.tool(
-        "./podwright",
+    return cluster.podwright(
         Yaml.imagePolicy("only", "allow: [good.test]"),
         List.of("check", "--cluster", "-p", "-", "--as=researcher", "-o", "json", where));
   }

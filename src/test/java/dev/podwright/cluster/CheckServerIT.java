@@ -15,8 +15,7 @@ import tools.jackson.databind.node.ObjectNode;
 @OnControlPlane
 class CheckServerIT extends InNamespace {
   private Shell.Result check(Object manifest, String... flags) {
-    return cluster.tool(
-        "./podwright",
+    return cluster.podwright(
         manifest.toString(),
         Stream.concat(
                 Stream.of("check", "--server", "-f", "-", "-n", namespace, "--as=researcher"),

@@ -115,6 +115,7 @@ final class ControlPlane extends TestCluster {
                 "--token-auth-file=" + write("pki/tokens", token + ",admin,admin,system:masters"),
                 "--authorization-mode=Node,RBAC",
                 "--allow-privileged",
+                "--enable-priority-and-fairness=false",
                 "--service-cluster-ip-range=10.96.0.0/24",
                 "--service-account-issuer=https://kubernetes.default.svc",
                 "--service-account-key-file=" + certificate,

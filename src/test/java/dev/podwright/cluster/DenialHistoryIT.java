@@ -16,10 +16,8 @@ import tools.jackson.databind.node.ObjectNode;
 @Tag(ReplicasSuite.TAG)
 class DenialHistoryIT extends OnInstallation {
   private Shell.Result audit(String... flags) {
-    return cluster.tool(
-        "./podwright",
-        "",
-        Stream.concat(Stream.of("audit", "--since=30d", "-o=json"), Stream.of(flags)).toList());
+    return cluster.podwright(
+        "", Stream.concat(Stream.of("audit", "--since=30d", "-o=json"), Stream.of(flags)).toList());
   }
 
   private long recorded(String in) {

@@ -72,9 +72,7 @@ class DependentsIT extends InNamespace {
     create("step", step);
 
     String listed =
-        cluster
-            .tool("./podwright", "", List.of("doctor", "--dependents", "-n", namespace, "-o=json"))
-            .ok();
+        cluster.podwright("", List.of("doctor", "--dependents", "-n", namespace, "-o=json")).ok();
 
     assertThat(Json.MAPPER.readTree(listed).valueStream())
         .map(

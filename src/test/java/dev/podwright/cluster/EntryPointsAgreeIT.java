@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.json.Json;
+import dev.podwright.cli.InProcess;
 import dev.podwright.k8s.Meta;
 import dev.podwright.support.GeneratedCases;
 import dev.podwright.support.RunningProxy;
@@ -217,19 +218,14 @@ class EntryPointsAgreeIT extends InNamespace {
 
   private JsonNode check(List<ObjectNode> workloads) {
     Shell.Result result =
-        Shell.run(
-            new ProcessBuilder(
-                "./podwright",
-                "check",
-                "-f",
-                "-",
-                "-o",
-                "json",
-                "-n",
-                UNREVIEWED,
-                "--policies=" + folder.resolve("policies.yaml"),
-                "--helper-image=" + Unreviewed.helperImage(cluster)),
-            documents(workloads));
+        InProcess.run(
+            documents(workloads),
+            "check",
+            "--filename=-",
+            "-o=json",
+            "-n=" + UNREVIEWED,
+            "--policies=" + folder.resolve("policies.yaml"),
+            "--helper-image=" + Unreviewed.helperImage(cluster));
     assertThat(result.out()).as(result.err()).startsWith("{");
     return Json.MAPPER.readTree(result.out()).get("results");
   }

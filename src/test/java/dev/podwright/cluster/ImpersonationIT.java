@@ -28,10 +28,8 @@ class ImpersonationIT extends InNamespace {
   }
 
   private Shell.Result audit(String... flags) {
-    return cluster.tool(
-        "./podwright",
-        "",
-        Stream.concat(Stream.of("audit", "-n", namespace), Stream.of(flags)).toList());
+    return cluster.podwright(
+        "", Stream.concat(Stream.of("audit", "-n", namespace), Stream.of(flags)).toList());
   }
 
   @BeforeEach

@@ -26,7 +26,7 @@ class ManagedClustersIT extends OnInstallation {
   }
 
   private String doctor() {
-    return cluster.tool("./podwright", "", List.of("doctor", "--no-pull", "-n", namespace)).out();
+    return cluster.podwright("", List.of("doctor", "--no-pull", "-n", namespace)).out();
   }
 
   /** What AKS's admissions enforcer does to every configuration that has not opted out. */

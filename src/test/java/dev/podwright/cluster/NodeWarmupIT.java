@@ -47,7 +47,7 @@ class NodeWarmupIT extends OnNodePolicies {
   }
 
   private String doctor() {
-    return cluster.tool("./podwright", "", List.of("doctor", "-n", namespace, "--no-pull")).out();
+    return cluster.podwright("", List.of("doctor", "-n", namespace, "--no-pull")).out();
   }
 
   @Test

@@ -25,10 +25,7 @@ class OlderCrdsIT extends OnInstallation {
         "CRDs are older than this release (imagepolicies.podwright.dev)", COMMAND
       };
       assertThat(cluster.helm(render).refused()).contains(expected);
-      assertThat(
-              cluster
-                  .tool("./podwright", "", List.of("doctor", "--no-pull", "-n", namespace))
-                  .out())
+      assertThat(cluster.podwright("", List.of("doctor", "--no-pull", "-n", namespace)).out())
           .contains(expected);
       ControlPlane.shared().restart("webhook");
       TestCluster.eventually(() -> assertThat(cluster.webhookLog()).contains(expected));

@@ -32,6 +32,10 @@ import tools.jackson.databind.node.ObjectNode;
 abstract class OnInstallation extends InNamespace {
   static final String TAG = "installation";
   static final String TWO_REPLICAS = "--set=replicas=2";
+
+  /** For a test of the webhook alone. Each start of a controller takes seconds of CPU time. */
+  static final String NO_CONTROLLER = "--set=controller.replicas=0";
+
   static final String CHART = TestCluster.CHART;
 
   @BeforeEach

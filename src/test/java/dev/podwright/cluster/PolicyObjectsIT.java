@@ -60,7 +60,7 @@ class PolicyObjectsIT extends InNamespace {
     String digest = Storage.create(this, "ReadWriteMany").push(Storage.tree("name", "code\n"));
     run(Yaml.annotated(shellPod("cat name"), "source-bundle", digest, "source-claim", "data"));
     assertThat(logs("main")).isEqualTo("hooked\ncode\n");
-    assertThat(cluster.tool("./podwright", "", List.of("doctor", "-n", namespace)).out())
+    assertThat(cluster.podwright("", List.of("doctor", "-n", namespace)).out())
         .containsPattern("ok +helper image: A node pulled .* \"podwright-system\"");
   }
 }

@@ -3,6 +3,7 @@ package dev.podwright.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.podwright.base.yaml.SourceFile;
+import dev.podwright.cli.InProcess;
 import dev.podwright.support.Shell;
 import dev.podwright.support.Yaml;
 import java.io.IOException;
@@ -81,9 +82,12 @@ class ReapplyIT extends InNamespace {
 
     job.withObject("/metadata").put("name", "checked");
     String checked =
-        Shell.run(
-                new ProcessBuilder("./podwright", "check", "-p", "-", "-f", "-", "-o", "yaml"),
-                String.join("\n---\n", policies[0], policies[1], job.toString()))
+        InProcess.run(
+                String.join("\n---\n", policies[0], policies[1], job.toString()),
+                "check",
+                "--policies=-",
+                "--filename=-",
+                "-o=yaml")
             .ok();
     String onlyTheJob = new SourceFile("out", checked).objects().get(2).root().toString();
     send(onlyTheJob, "apply").ok();

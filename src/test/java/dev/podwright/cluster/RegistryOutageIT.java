@@ -22,7 +22,9 @@ class RegistryOutageIT extends OnInstallation {
   void aRegistryInTroubleCostsOnlyThePodsThatNeedIt() {
     try (var registry = new FakeRegistry()) {
       String digest = registry.serveImage("cached", "1", "/run");
-      install("--set-json=registries.shaky\\.test={\"endpoint\": \"" + registry.url() + "\"}");
+      install(
+          NO_CONTROLLER,
+          "--set-json=registries.shaky\\.test={\"endpoint\": \"" + registry.url() + "\"}");
       applyPolicies(mirrorPolicy().replace("allow: [", "allow: [shaky.test, "));
       submit(withoutCommand("cached"));
 

@@ -136,8 +136,7 @@ class SignaturesIT extends OnCuratedImages {
             "registries: {'*': " + cluster.registrySettings() + "}");
     assertThat(
             cluster
-                .tool(
-                    "./podwright",
+                .podwright(
                     "",
                     List.of(
                         "check",

@@ -42,8 +42,8 @@ record Storage(InNamespace test, Path folder) {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    test.send(
-            """
+    String objects =
+        """
         {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: %1$s},
          provisioner: kubernetes.io/no-provisioner, volumeBindingMode: WaitForFirstConsumer}
         ---
@@ -54,20 +54,20 @@ record Storage(InNamespace test, Path folder) {
         {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: %2$s},
          spec: {storageClassName: %1$s, accessModes: [%3$s], resources: {requests: {storage: 1Gi}}}}
         """
-                .formatted(id, name, accessMode, folder),
-            "create")
-        .ok();
+            .formatted(id, name, accessMode, folder);
+    Stream.of(objects.split("---\n"))
+        .forEach(text -> test.cluster.api().create(test.namespace, Yaml.object(text)).ok());
     return new Storage(test, folder);
   }
 
   void optIn() {
-    test.kubectl(
-            "create",
-            "rolebinding",
-            "podwright-stager",
-            "--clusterrole=podwright-stager",
-            "--serviceaccount=podwright-system:podwright-controller")
-        .ok();
+    String binding =
+        """
+        {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: podwright-stager},
+          roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: podwright-stager},
+          subjects: [{kind: ServiceAccount, namespace: podwright-system, name: podwright-controller}]}
+        """;
+    test.cluster.api().create(test.namespace, Yaml.object(binding)).ok();
   }
 
   Path file(String digest) {

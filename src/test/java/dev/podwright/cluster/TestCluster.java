@@ -7,6 +7,7 @@ import dev.podwright.base.json.Json;
 import dev.podwright.base.yaml.Document;
 import dev.podwright.base.yaml.SourceFile;
 import dev.podwright.catalog.Catalog;
+import dev.podwright.cli.InProcess;
 import dev.podwright.k8s.Meta;
 import dev.podwright.policy.PolicyType;
 import dev.podwright.support.Needs;
@@ -18,6 +19,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -190,6 +192,16 @@ abstract class TestCluster {
                 .toList());
     builder.environment().putAll(environment);
     return Shell.run(builder, input);
+  }
+
+  /** Runs a command in this JVM, which is much quicker than starting {@code ./podwright}. */
+  Shell.Result podwright(String input, List<String> arguments) {
+    assertRunning();
+    List<String> all = new ArrayList<>(arguments);
+    if (all.stream().noneMatch(argument -> argument.startsWith("--kubeconfig="))) {
+      all.add("--kubeconfig=" + environment.get("KUBECONFIG"));
+    }
+    return InProcess.run(input, all.toArray());
   }
 
   Shell.Result kubectl(String... arguments) {

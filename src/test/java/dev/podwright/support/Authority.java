@@ -8,6 +8,7 @@ import java.security.KeyPair;
 import java.security.KeyPairGenerator;
 import java.security.MessageDigest;
 import java.security.PublicKey;
+import java.security.SecureRandom;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.RSAPublicKey;
 import java.time.Instant;
@@ -161,18 +162,28 @@ public record Authority(KeyPair keys, List<X509Certificate> chain) {
   }
 
   public static KeyPair ecKeys(int bits) {
-    return generate("EC", bits);
+    return generate("EC", bits, new SecureRandom());
   }
 
-  /** They are slow to make, so all tests share one of each size. */
+  /** They are slow to make, so all tests share one of each size, from a seed that finds it soon. */
   public static KeyPair rsaKeys(int bits) {
-    return RSA_KEYS.computeIfAbsent(bits, size -> generate("RSA", size));
+    return RSA_KEYS.computeIfAbsent(bits, size -> generate("RSA", size, seeded(8)));
   }
 
-  private static KeyPair generate(String kind, int bits) {
+  private static SecureRandom seeded(long seed) {
+    try {
+      SecureRandom random = SecureRandom.getInstance("SHA1PRNG");
+      random.setSeed(seed);
+      return random;
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static KeyPair generate(String kind, int bits, SecureRandom random) {
     try {
       KeyPairGenerator generator = KeyPairGenerator.getInstance(kind);
-      generator.initialize(bits);
+      generator.initialize(bits, random);
       return generator.generateKeyPair();
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
