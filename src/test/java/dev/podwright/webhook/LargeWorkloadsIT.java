@@ -53,8 +53,8 @@ import tools.jackson.databind.node.ObjectNode;
 class LargeWorkloadsIT {
   private static final int CALLERS = 8;
 
-  /** Each try uploads megabytes. This is still soon enough to keep a caller's turn. */
-  private static final Duration RETRY_AFTER = Duration.ofSeconds(3);
+  /** What the server asks for. */
+  private static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
   @AutoClose private static FakeRegistry registry;
   @AutoClose private static RunningWebhook server;
@@ -233,7 +233,7 @@ class LargeWorkloadsIT {
     JsonNode ordinary = WebhookClient.review(Yaml.podOf("a.test/x:1"));
     do {
       assertThat(server.client().ask("/mutate", ordinary).has("patch")).isTrue();
-      LockSupport.parkNanos(Duration.ofMillis(500).toNanos());
+      LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
     } while (!load.isDone());
     load.join();
   }
