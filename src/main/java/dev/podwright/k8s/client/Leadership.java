@@ -2,6 +2,7 @@ package dev.podwright.k8s.client;
 
 import dev.podwright.base.text.Text;
 import io.fabric8.kubernetes.api.model.coordination.v1.Lease;
+import io.fabric8.kubernetes.client.KubernetesClient;
 import io.fabric8.kubernetes.client.KubernetesClientException;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderCallbacks;
 import io.fabric8.kubernetes.client.extended.leaderelection.LeaderElectionConfigBuilder;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 
 /** Lets one replica at a time do the controller's work, by a Lease. */
@@ -21,7 +23,6 @@ public final class Leadership {
   private static final Duration RETRY = Duration.ofSeconds(2);
 
   private final LeaderElector elector;
-  private final CompletableFuture<?> term;
   private final CompletableFuture<String> loss = new CompletableFuture<>();
   private volatile boolean resigned;
 
@@ -42,7 +43,7 @@ public final class Leadership {
                     .withLeaderCallbacks(new LeaderCallbacks(whenElected, () -> {}, leader -> {}))
                     .build())
             .build();
-    term = elector.start();
+    CompletableFuture<?> term = elector.start();
     var unused =
         term.whenComplete(
             (ended, error) -> {
@@ -63,7 +64,6 @@ public final class Leadership {
    */
   public void resign() {
     resigned = true;
-    term.cancel(false); // Otherwise a renewal could take the Lease back.
     try {
       elector.release();
     } catch (KubernetesClientException e) {
@@ -71,12 +71,21 @@ public final class Leadership {
     }
   }
 
-  /** The chart's Lease starts out empty, which fabric8 cannot read. */
-  private static final class Lock extends LeaseLock {
+  private final class Lock extends LeaseLock {
     Lock(String namespace, String name, String identity) {
       super(namespace, name, identity);
     }
 
+    /** Ends the elector here, because one that is cancelled can still renew once more. */
+    @Override
+    public synchronized void update(KubernetesClient client, LeaderElectionRecord record) {
+      if (resigned && identity().equals(record.getHolderIdentity())) {
+        throw new CancellationException("this replica has resigned");
+      }
+      super.update(client, record);
+    }
+
+    /** The chart's Lease starts out empty, which fabric8 cannot read. */
     @Override
     protected LeaderElectionRecord toRecord(Lease lease) {
       ZonedDateTime never = Instant.EPOCH.atZone(ZoneOffset.UTC);
