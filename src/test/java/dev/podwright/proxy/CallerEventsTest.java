@@ -7,6 +7,8 @@ import dev.podwright.k8s.client.ApiException;
 import dev.podwright.k8s.client.Event;
 import dev.podwright.support.RecordingApiServer;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class CallerEventsTest {
@@ -24,7 +26,10 @@ class CallerEventsTest {
                 "CREATE",
                 "A note.",
                 "host-1",
-                Instant.EPOCH));
+                Instant.EPOCH,
+                Optional.empty(),
+                Map.of(),
+                Map.of()));
   }
 
   @Test

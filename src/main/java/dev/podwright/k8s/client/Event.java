@@ -47,32 +47,6 @@ public record Event(
   /** How often an Event has happened, and when it last did. */
   public record Series(int count, Instant last) {}
 
-  /** One that has happened once, and has no labels or annotations. */
-  public Event(
-      String namespace,
-      String name,
-      Subject regarding,
-      Type type,
-      String reason,
-      String action,
-      String note,
-      String instance,
-      Instant time) {
-    this(
-        namespace,
-        name,
-        regarding,
-        type,
-        reason,
-        action,
-        note,
-        instance,
-        time,
-        Optional.empty(),
-        Map.of(),
-        Map.of());
-  }
-
   /** Makes any text safe to print, and short enough for a note. */
   public static String asNote(String text) {
     return Text.cut(Text.printable(text), MAX_NOTE_BYTES);

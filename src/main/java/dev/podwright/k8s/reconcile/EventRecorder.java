@@ -13,6 +13,8 @@ import dev.podwright.k8s.client.Event;
 import dev.podwright.k8s.client.EventWriter;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,7 +56,10 @@ public final class EventRecorder {
             "Reconcile",
             Event.asNote(planned.note()),
             instance,
-            Instant.now());
+            Instant.now(),
+            Optional.empty(),
+            Map.of(),
+            Map.of());
     var unused =
         writer
             .send(event)

@@ -133,7 +133,10 @@ public final class FaultReporter {
             "",
             line,
             node,
-            now);
+            now,
+            Optional.empty(),
+            Map.of(),
+            Map.of());
     for (int failures = 1; ; failures++) {
       try {
         events.create(event);

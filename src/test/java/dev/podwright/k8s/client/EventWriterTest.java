@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.podwright.support.RecordingApiServer;
 import dev.podwright.support.Yaml;
 import java.time.Instant;
+import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class EventWriterTest {
@@ -18,7 +20,10 @@ class EventWriterTest {
           "CREATE",
           "A note.",
           "host-1",
-          Instant.parse("2030-01-01T00:00:00.5Z"));
+          Instant.parse("2030-01-01T00:00:00.5Z"),
+          Optional.empty(),
+          Map.of(),
+          Map.of());
   private static final String COMMON =
       "kind: Event, metadata: {name: e, namespace: ns}, type: Warning, reason: Why";
   private static final String POD = "{apiVersion: v1, kind: Pod, namespace: ns, name: p, uid: u}";
