@@ -6,7 +6,7 @@
 
 MAX_NODES=9
 
-# All of a node's pods get the CPU time of four busy processes of the tests, and not of one. This
+# All of a node's pods get four times the CPU weight that Linux gives to a session by default. This
 # hides a fault of the webhook: when a replica is short of CPU, a registry look-up misses its
 # deadline, and a sound pod is denied where its submitter should be told to try again.
 PODS_CPU_WEIGHT=4
